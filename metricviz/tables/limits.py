@@ -1,0 +1,7 @@
+"""The sizes past which a table is refused."""
+
+MAX_FILE_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 2**30
+MAX_ROWS = 1_000_000
+MAX_FEATURES = 5_000
+MAX_CELLS = 50_000_000
