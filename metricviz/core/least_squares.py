@@ -1,0 +1,99 @@
+"""Solvers for the symmetric M of a pair problem."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse.linalg import LinearOperator, cg, lsqr
+
+from metricviz.core.arrays import Floats, row_dots
+from metricviz.core.pairs import AllPairs, ChosenPairs, weighted_scatter
+from metricviz.errors import MetricWarning
+
+TOLERANCE = 1e-12
+MAX_ITERATIONS = 5_000
+LEVERAGE_ROWS = 256
+
+
+def solve_all_pairs(problem: AllPairs) -> Floats:
+    """Preconditioned conjugate gradients on G(M) = R, which has one solution."""
+    rank = problem.rank
+    solution, unfinished = cg(
+        _on_flat_matrices(problem.normal, rank),
+        problem.right_side.ravel(),
+        M=_on_flat_matrices(_leverage_preconditioner(problem.Z), rank),
+        rtol=TOLERANCE,
+        maxiter=MAX_ITERATIONS,
+    )
+    return _checked(solution.reshape(rank, rank), converged=not unfinished)
+
+
+def solve_chosen_pairs(problem: ChosenPairs) -> Floats:
+    """LSQR from zero, which gives the minimum-norm M when the pairs leave it open."""
+    rank = problem.rank
+    operator = LinearOperator(
+        (problem.n_pairs, rank * rank),
+        matvec=lambda flat: problem.fitted(flat.reshape(rank, rank)),
+        rmatvec=lambda weights: problem.adjoint(weights).ravel(),
+        dtype=np.float64,
+    )
+    # LSQR's stopping rule is not scale-free, so both sides are brought to about unit size.
+    gain = float(np.linalg.norm(problem.fitted(np.eye(rank)))) or 1.0
+    size = np.sqrt(problem.zero_loss) or 1.0
+    solution, _, iterations, *_ = lsqr(
+        operator / gain,
+        problem.squared_distances / size,
+        atol=TOLERANCE / 100,
+        btol=TOLERANCE / 100,
+        conlim=0,
+        iter_lim=MAX_ITERATIONS,
+    )
+    return _checked(solution.reshape(rank, rank) * size / gain, iterations < MAX_ITERATIONS)
+
+
+def _leverage_preconditioner(Z: Floats) -> Callable[[Floats], Floats]:
+    """Invert a likeness of G: exact in the rows of highest leverage, isotropic in the rest.
+
+    Those few rows cause G's large eigenvalues. The likeness is a multiple of the identity
+    plus one rank-one term for each of them and one for the trace, so Woodbury's formula applies.
+    """
+    n_rows, rank = Z.shape
+    leverages = row_dots(Z, Z)
+    n_exact = min(n_rows, LEVERAGE_ROWS, 4 * rank)
+    order = np.argpartition(-leverages, n_exact - 1)
+    exact, rest = order[:n_exact], order[n_exact:]
+    isotropic = n_rows * np.sum(leverages[rest] ** 2) / (rank * (rank + 2))
+    multiple = 2 + 2 * isotropic
+    rows = Z[exact]
+    kernel = np.block(
+        [[(rows @ rows.T) ** 2, leverages[exact, None]], [leverages[exact], np.array(rank)]]
+    )
+    term_weights = np.append(np.full(n_exact, n_rows), 1 + isotropic)
+    factor = cho_factor(kernel + np.diag(multiple / term_weights), check_finite=False)
+
+    def apply(M: Floats) -> Floats:
+        overlaps = np.append(row_dots(rows @ M, rows), np.trace(M))
+        amounts = cho_solve(factor, overlaps, check_finite=False)
+        return (M - weighted_scatter(rows, amounts[:-1]) - amounts[-1] * np.eye(rank)) / multiple
+
+    return apply
+
+
+def _on_flat_matrices(function: Callable[[Floats], Floats], rank: int) -> LinearOperator:
+    return LinearOperator(
+        (rank * rank, rank * rank),
+        matvec=lambda flat: function(flat.reshape(rank, rank)).ravel(),
+        dtype=np.float64,
+    )
+
+
+def _checked(M: Floats, converged: bool) -> Floats:
+    if not converged:
+        warnings.warn(
+            f"The least-squares fit had not settled after {MAX_ITERATIONS:,} iterations, so the "
+            "metric is approximate. Use more pairs, or all of them.",
+            MetricWarning,
+            stacklevel=2,
+        )
+    return (M + M.T) / 2

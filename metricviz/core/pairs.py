@@ -1,0 +1,113 @@
+"""Least squares over pairs of rows: minimise Σ (vᵀMv − t)², v = zᵢ−zⱼ, t = ‖yᵢ−yⱼ‖².
+
+The loss is ⟨M, G(M)⟩ − 2⟨M, R⟩ + Σt², so the best symmetric M solves G(M) = R. Each problem
+here applies G without forming the pair features.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from scipy import sparse
+
+from metricviz.core.arrays import Floats, Indexes, row_blocks, row_dots
+from metricviz.core.targets import Targets
+
+MIN_BLOCK_ROWS = 512
+
+
+class PairProblem(ABC):
+    rank: int
+    n_pairs: int
+    right_side: Floats  # R
+    zero_loss: float  # Σt²
+
+    @abstractmethod
+    def normal(self, M: Floats) -> Floats:
+        """G(M)."""
+
+    @abstractmethod
+    def loss(self, M: Floats) -> float:
+        """Σ(residual²)."""
+
+    @property
+    def n_unknowns(self) -> int:
+        return self.rank * (self.rank + 1) // 2
+
+    def relative(self, loss: float) -> float:
+        """A loss over that of the zero metric: 0 is perfect, 1 has learned nothing."""
+        return loss / self.zero_loss if self.zero_loss else 0.0
+
+
+class AllPairs(PairProblem):
+    """Every pair i<j, at O(nr²) a product. Z must be centred, with orthonormal columns."""
+
+    def __init__(self, Z: Floats, targets: Targets) -> None:
+        self.Z = Z
+        n_rows, self.rank = Z.shape
+        self.n_pairs = count_pairs(n_rows)
+        self._blocks = list(row_blocks(n_rows, self.rank, MIN_BLOCK_ROWS))
+        moments = targets.moments(Z)
+        norms = moments.squared_norms
+        self.zero_loss = moments.zero_loss
+        self.right_side = norms.sum() * np.eye(self.rank) + 2 * moments.cross @ moments.cross.T
+        for block in self._blocks:
+            self.right_side += n_rows * weighted_scatter(Z[block], norms[block])
+
+    def normal(self, M: Floats) -> Floats:
+        scatter = np.zeros_like(M)
+        for block in self._blocks:
+            rows = self.Z[block]
+            scatter += weighted_scatter(rows, row_dots(rows @ M, rows))
+        return len(self.Z) * scatter + np.trace(M) * np.eye(self.rank) + 2 * M
+
+    def loss(self, M: Floats) -> float:
+        return max(float(np.vdot(M, self.normal(M) - 2 * self.right_side)) + self.zero_loss, 0.0)
+
+
+class ChosenPairs(PairProblem):
+    """m given pairs, at O(nr² + mr) a product."""
+
+    def __init__(self, Z: Floats, pairs: Indexes, squared_distances: Floats) -> None:
+        self.rank, self.n_pairs = Z.shape[1], len(pairs)
+        used, ends = np.unique(pairs.ravel(), return_inverse=True)
+        self._rows = Z[used]
+        self._difference = sparse.csr_array(
+            (np.tile([1.0, -1.0], len(pairs)), ends, np.arange(0, pairs.size + 1, 2))
+        )
+        self._vectors = self._difference @ self._rows
+        self.squared_distances = squared_distances
+        self.zero_loss = float(squared_distances @ squared_distances)
+        self.right_side = self.adjoint(squared_distances)
+
+    def fitted(self, M: Floats) -> Floats:
+        """vᵀMv for each pair."""
+        return row_dots(self._difference @ (self._rows @ M), self._vectors)
+
+    def adjoint(self, weights: Floats) -> Floats:
+        """Σ w·vvᵀ."""
+        scatter = self._rows.T @ (self._difference.T @ (weights[:, None] * self._vectors))
+        return (scatter + scatter.T) / 2
+
+    def normal(self, M: Floats) -> Floats:
+        return self.adjoint(self.fitted(M))
+
+    def loss(self, M: Floats) -> float:
+        return float(np.sum((self.fitted(M) - self.squared_distances) ** 2))
+
+
+def weighted_scatter(rows: Floats, weights: Floats) -> Floats:
+    """Σ w·zzᵀ."""
+    return rows.T @ (weights[:, None] * rows)
+
+
+def count_pairs(n_rows: int) -> int:
+    return n_rows * (n_rows - 1) // 2
+
+
+def sample_pairs(n_rows: int, n_pairs: int, rng: np.random.Generator) -> Indexes:
+    """Distinct pairs i>j, drawn uniformly; all of them if there are no more than asked for."""
+    total = count_pairs(n_rows)
+    numbers = rng.choice(total, size=min(n_pairs, total), replace=False)
+    row_starts = np.cumsum(np.arange(n_rows)) - np.arange(n_rows)
+    first = np.searchsorted(row_starts, numbers, side="right") - 1
+    return np.column_stack([first, numbers - row_starts[first]])

@@ -1,0 +1,58 @@
+"""Ranges of λ, and two ways to choose one."""
+
+import numpy as np
+
+from metricviz.core.arrays import Floats, row_dots
+from metricviz.core.neighbours import nearest_under_scalings
+from metricviz.core.spectrum import Spectrum
+from metricviz.core.targets import Targets
+
+END_MARGIN = 100.0  # λ this far past the spectrum is within 0.5% of the limiting distance
+TUNING_CANDIDATES = 13
+TUNING_NEIGHBOURS = 7
+TUNING_ANCHORS = 1_000
+TUNING_ROWS = 5_000
+
+
+def penalty_grid(spectrum: Spectrum, n_values: int, margin: float = END_MARGIN) -> Floats:
+    """λ on a log scale, from well under the smallest eigenvalue to well over the largest."""
+    positive = spectrum.eigenvalues[spectrum.eigenvalues > 0]
+    if not len(positive):
+        positive = np.ones(1)
+    return np.geomspace(positive.min() / margin, positive.max() * margin, n_values)
+
+
+def leave_one_out_penalty(spectrum: Spectrum, X: Floats, targets: Targets) -> float:
+    """The λ with the best leave-one-out kNN score, averaged over k = 1, 3, 5, 7.
+
+    A tie goes to the larger λ, the one nearer to Euclidean distance. A large table is judged
+    on a fixed-seed sample of its rows.
+    """
+    rows = np.arange(len(X))
+    if len(X) > TUNING_ANCHORS:
+        rows = np.random.default_rng(0).permutation(rows)[:TUNING_ROWS]
+    points, targets = spectrum.coordinates(X[rows]), targets.take(rows)
+    anchors = np.arange(min(len(rows), TUNING_ANCHORS))
+    candidates = penalty_grid(spectrum, TUNING_CANDIDATES, margin=10.0)[::-1]
+    neighbours = nearest_under_scalings(
+        points,
+        points[anchors],
+        [spectrum.scales(penalty) for penalty in candidates],
+        k=min(TUNING_NEIGHBOURS, len(rows) - 1),
+        own=anchors,
+    )
+    scores = targets.row_scores(targets.predict(neighbours)[::2], anchors).mean(axis=(0, 2))
+    return float(candidates[scores.round(12).argmax()])
+
+
+def ledoit_wolf_penalty(spectrum: Spectrum, X: Floats) -> float:
+    """The λ that makes XᵀX + λI a multiple of the Ledoit-Wolf covariance estimate."""
+    n_rows, n_features = X.shape
+    variances = spectrum.eigenvalues / n_rows
+    mean_variance = variances.sum() / n_features
+    rows = X - spectrum.mean
+    dispersion = variances @ variances - n_features * mean_variance**2
+    noise = max(np.mean(row_dots(rows, rows) ** 2) - variances @ variances, 0) / n_rows
+    if noise >= dispersion:  # all shrinkage: the estimate is a multiple of the identity
+        return float(spectrum.eigenvalues[0] * END_MARGIN**2)
+    return float(n_rows * mean_variance * noise / (dispersion - noise))

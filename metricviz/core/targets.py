@@ -1,0 +1,132 @@
+"""What a metric is learned for: classes or numeric responses, behind one interface."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metricviz.core.arrays import Floats, Indexes, centred, row_dots
+from metricviz.core.spectrum import group_sums
+
+MIN_SLICE_ROWS = 8
+SLICES_PER_RESPONSE = 8
+
+
+@dataclass(frozen=True)
+class TargetMoments:
+    """All that the all-pairs fit needs of the centred responses Y."""
+
+    squared_norms: Floats  # ‖yᵢ‖²
+    cross: Floats  # ZᵀY
+    zero_loss: float  # Σ‖yᵢ−yⱼ‖⁴ over i<j: the loss of the zero metric
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Labels as codes from 0. They act as one-hot responses, which are never formed."""
+
+    values: Indexes
+    n_classes: int
+
+    def take(self, rows: Indexes) -> "Classes":
+        return Classes(self.values[rows], self.n_classes)
+
+    def groups(self) -> Indexes:
+        return self.values
+
+    def squared_distances(self, pairs: Indexes) -> Floats:
+        return 2.0 * (self.values[pairs[:, 0]] != self.values[pairs[:, 1]])
+
+    def moments(self, centred_rows: Floats) -> TargetMoments:
+        shares = np.bincount(self.values) / len(self.values)
+        purity = float(shares @ shares)
+        return TargetMoments(
+            squared_norms=1 - 2 * shares[self.values] + purity,
+            cross=group_sums(centred_rows, self.values).T,
+            zero_loss=2 * len(self.values) ** 2 * (1 - purity),
+        )
+
+    def predict(self, neighbours: Indexes) -> NDArray[Any]:
+        """The vote for every k: neighbours (..., rows, K) give (K, ..., rows).
+
+        A tied vote goes to the lowest code, as in scikit-learn.
+        """
+        n_neighbours, last = neighbours.shape[-1], self.n_classes - 1
+        compact = np.min_scalar_type((n_neighbours + 1) * self.n_classes)
+        labels = np.moveaxis(self.values.astype(compact)[neighbours], -1, 0).copy()
+        votes_so_far = np.zeros_like(labels)
+        for shift in range(1, n_neighbours):
+            votes_so_far[shift:] += labels[shift:] == labels[:-shift]
+        standing = votes_so_far * self.n_classes + (last - labels)
+        for rank in range(1, n_neighbours):
+            np.maximum(standing[rank], standing[rank - 1], out=standing[rank])
+        return last - standing % self.n_classes
+
+    def baseline(self) -> NDArray[Any]:
+        """The prediction that takes no skill: the commonest class."""
+        return np.asarray(np.bincount(self.values).argmax())
+
+    def row_scores(self, predicted: NDArray[Any], rows: Indexes) -> NDArray[Any]:
+        """Each row's share of the accuracy: their mean over rows is the score."""
+        return predicted == self.values[rows]
+
+
+@dataclass(frozen=True)
+class Responses:
+    """Numeric targets, one column each."""
+
+    values: Floats
+
+    def take(self, rows: Indexes) -> "Responses":
+        return Responses(self.values[rows])
+
+    def groups(self) -> Indexes:
+        """Stand-ins for classes: rows with like responses, by repeated median splits."""
+        n_rows, n_responses = self.values.shape
+        most = min(n_rows // MIN_SLICE_ROWS, SLICES_PER_RESPONSE * n_responses)
+        slices = [np.arange(n_rows)]
+        for _ in range(max(most.bit_length() - 1, 1)):
+            slices = [half for rows in slices for half in self._halves(rows) if len(half)]
+        groups = np.empty(n_rows, dtype=np.intp)
+        for number, rows in enumerate(slices):
+            groups[rows] = number
+        return groups
+
+    def _halves(self, rows: Indexes) -> tuple[Indexes, Indexes]:
+        column = self.values[rows, self.values[rows].var(axis=0).argmax()]
+        middle = np.median(column)
+        lower = column < middle if middle == column.max() else column <= middle
+        return rows[lower], rows[~lower]
+
+    def squared_distances(self, pairs: Indexes) -> Floats:
+        differences = self.values[pairs[:, 0]] - self.values[pairs[:, 1]]
+        return row_dots(differences, differences)
+
+    def moments(self, centred_rows: Floats) -> TargetMoments:
+        Y, _ = centred(self.values)
+        norms = row_dots(Y, Y)
+        zero_loss = len(Y) * (norms @ norms) + norms.sum() ** 2 + 2 * np.sum((Y.T @ Y) ** 2)
+        return TargetMoments(norms, centred_rows.T @ Y, float(zero_loss))
+
+    def predict(self, neighbours: Indexes) -> NDArray[Any]:
+        """The mean for every k: neighbours (..., rows, K) give (K, ..., rows, responses)."""
+        sums = np.cumsum(self.values[np.moveaxis(neighbours, -1, 0)], axis=0)
+        return sums / np.arange(1, len(sums) + 1).reshape(-1, *[1] * (sums.ndim - 1))
+
+    def baseline(self) -> NDArray[Any]:
+        """The prediction that takes no skill: the mean."""
+        return self.values.mean(axis=0)
+
+    def row_scores(self, predicted: NDArray[Any], rows: Indexes) -> NDArray[Any]:
+        """Each row's share of R², averaged over responses.
+
+        The variance is that of all rows, so a small or uniform fold cannot blow the score up.
+        """
+        variances = centred(self.values)[0].var(axis=0)
+        inverse = np.divide(1, variances, out=np.zeros_like(variances), where=variances > 0)
+        errors = (predicted - self.values[rows]) ** 2
+        return 1 - errors @ inverse / max(np.count_nonzero(inverse), 1)
+
+
+Targets = Classes | Responses

@@ -1,0 +1,84 @@
+"""What every learned metric shares: all of it derives from `components_`."""
+
+from collections.abc import Callable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from metricviz.core.arrays import Floats
+from metricviz.core.targets import Targets
+from metricviz.errors import InputError
+from metricviz.estimators.targets import TARGET_KINDS, encode_targets
+
+
+class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A distance ‖A(x − x′)‖. Subclasses set `components_` (A) and `mean_` in `fit`."""
+
+    components_: Floats
+    mean_: Floats
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Map rows to the space in which the learned distance is Euclidean."""
+        check_is_fitted(self)
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        return (rows - self.mean_) @ self.components_.T
+
+    def get_mahalanobis_matrix(self) -> Floats:
+        """AᵀA, one row and one column for each feature."""
+        check_is_fitted(self)
+        return self.components_.T @ self.components_
+
+    def get_metric(self) -> Callable[..., float]:
+        """A function `(u, v, squared=False)` that later fits leave unchanged."""
+        check_is_fitted(self)
+        return _Distance(self.components_.copy())
+
+    def pair_distance(self, pairs: ArrayLike) -> Floats:
+        """The distance within each pair of points, given with shape (pairs, 2, features)."""
+        check_is_fitted(self)
+        points = np.asarray(pairs, dtype=np.float64)
+        if points.shape[1:] != (2, self.n_features_in_):
+            raise InputError(
+                f"pairs has shape {points.shape}. "
+                f"Give pairs of points, with shape (n_pairs, 2, {self.n_features_in_})."
+            )
+        return np.linalg.norm((points[:, 0] - points[:, 1]) @ self.components_.T, axis=1)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _validate_supervised(
+        self, X: ArrayLike, y: ArrayLike | None, target: str
+    ) -> tuple[Floats, Targets]:
+        check_choice("target", target, TARGET_KINDS)
+        rows, labels = validate_data(
+            self, X, y, dtype=np.float64, multi_output=True, ensure_min_samples=2
+        )
+        return rows, encode_targets(labels, target)
+
+
+class _Distance:
+    """A class and not a closure, so that a neighbour model that holds it can be pickled."""
+
+    def __init__(self, components: Floats) -> None:
+        self.components = components
+
+    def __call__(self, u: ArrayLike, v: ArrayLike, squared: bool = False) -> float:
+        mapped = self.components @ (np.asarray(u, dtype=float) - np.asarray(v, dtype=float))
+        return float(mapped @ mapped if squared else np.sqrt(mapped @ mapped))
+
+
+def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(
+            f"{name}={value!r} is unknown. Use one of {', '.join(map(repr, choices))}."
+        )
+
+
+def is_count(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1

@@ -1,0 +1,130 @@
+"""A metric learned by least squares over pairs of rows."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.closed_form import PROJECTIONS, ClosedFormFit
+from metricviz.core.pairs import count_pairs, sample_pairs
+from metricviz.core.threads import blas_threads_for
+from metricviz.errors import InputError, MetricWarning
+from metricviz.estimators.base import LinearMetric, check_choice, is_count
+
+MAX_PAIR_CELLS = 100_000_000
+
+
+class ClosedFormMetric(LinearMetric):
+    """Minimise Σ ((xᵢ−xⱼ)ᵀB(xᵢ−xⱼ) − ‖yᵢ−yⱼ‖²)² over symmetric B, then make B a metric.
+
+    Parameters
+    ----------
+    pairs : "all", int or array of shape (m, 2)
+        Every pair (exact, and no pair is ever formed), a number of distinct pairs to sample,
+        or row indexes.
+    projection : "clip" or "optimal"
+        Set B's negative eigenvalues to zero, or find the PSD matrix that fits the pairs best.
+    target : "auto", "classes" or "numeric"
+        With "auto", floats and 2-D y are numeric. Classes count as one-hot responses.
+    random_state : int, RandomState, Generator or None
+        Seeds the sample of pairs.
+
+    Attributes
+    ----------
+    components_ : A = √Δ Qᵀ, one row for each direction that X spans.
+    mean_ : the column means, which `transform` subtracts.
+    raw_metric_ : B before the projection.
+    raw_eigenvalues_, eigenvalues_ : B's eigenvalues before and after it, descending.
+    raw_loss_, loss_ : Σ(residual²) before and after it, over that of the zero metric.
+    n_pairs_ : the number of pairs fitted.
+    """
+
+    def __init__(
+        self,
+        pairs: str | int | ArrayLike = "all",
+        projection: str = "clip",
+        target: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        self.pairs = pairs
+        self.projection = projection
+        self.target = target
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_choice("projection", self.projection, PROJECTIONS)
+        rows, targets = self._validate_supervised(X, y, self.target)
+        pairs = choose_pairs(self.pairs, rows.shape, self.random_state)
+        with blas_threads_for(*rows.shape):
+            fit = ClosedFormFit(rows, targets, pairs)
+            projected = fit.project(self.projection)
+        problem = fit.problem
+        if problem.n_pairs < problem.n_unknowns:
+            warnings.warn(
+                f"The fit is underdetermined: {problem.n_pairs:,} pairs for "
+                f"{problem.n_unknowns:,} unknowns. This is the minimum-norm solution, one of many "
+                'that fit as well. Use more pairs, or pairs="all".',
+                MetricWarning,
+                stacklevel=2,
+            )
+        self._raw = fit.raw
+        self.mean_ = fit.mean
+        self.components_ = projected.components
+        self.raw_eigenvalues_ = fit.raw.all_eigenvalues()
+        self.eigenvalues_ = projected.eigenvalues
+        self.raw_loss_ = problem.relative(fit.raw_loss)
+        self.loss_ = problem.relative(projected.loss)
+        self.n_pairs_ = problem.n_pairs
+        return self
+
+    @property
+    def raw_metric_(self) -> Floats:
+        # Built on demand: for wide data it is far larger than everything else.
+        check_is_fitted(self)
+        return self._raw.matrix()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.target_tags.multi_output = True
+        return tags
+
+
+def choose_pairs(request: Any, shape: tuple[int, ...], random_state: Any) -> Indexes | None:
+    """The row indexes that a `pairs` parameter asks for. None stands for all pairs."""
+    n_rows, n_features = shape
+    if isinstance(request, str) and request == "all":
+        return None
+    if is_count(request):
+        if request >= count_pairs(n_rows):
+            return None
+        _check_size(request, min(n_rows, n_features))
+        if not isinstance(random_state, np.random.Generator):
+            random_state = check_random_state(random_state).randint(2**31)
+        return sample_pairs(n_rows, request, np.random.default_rng(random_state))
+    pairs = np.asarray(request)
+    if pairs.dtype.kind not in "iu" or pairs.shape[1:] != (2,) or not len(pairs):
+        given = repr(request) if pairs.ndim == 0 else f"{pairs.dtype} with shape {pairs.shape}"
+        raise InputError(
+            f'pairs is {given}. Give "all", a positive whole number, '
+            "or integer row indexes with shape (m, 2)."
+        )
+    if pairs.min() < 0 or pairs.max() >= n_rows:
+        raise InputError(
+            f"pairs has indexes from {pairs.min()} to {pairs.max()}, but X has {n_rows} rows. "
+            f"Use indexes from 0 to {n_rows - 1}."
+        )
+    _check_size(len(pairs), min(n_rows, n_features))
+    return pairs.astype(np.intp)
+
+
+def _check_size(n_pairs: int, rank: int) -> None:
+    if n_pairs * rank > MAX_PAIR_CELLS:
+        raise InputError(
+            f"{n_pairs:,} pairs of {rank:,} features pass the limit of {MAX_PAIR_CELLS:,} cells. "
+            "Use fewer pairs, or all of them, which takes no such memory."
+        )
