@@ -1,0 +1,158 @@
+"""Make each column of text into numbers, dates or labels, and report what that changed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.reading.dates import read_compact_dates, read_dates
+from metricviz.tables.reading.decimals import settle_marks
+from metricviz.tables.reading.grid import Cells
+from metricviz.tables.reading.labels import read_labels
+from metricviz.tables.reading.numerals import Numerals, read_numerals, spelled_numerals
+from metricviz.tables.reading.wording import MAX_LISTED, named, quoted
+
+Column = np.ndarray | pd.Series
+
+# By code: how grave it is, and the message around the list of columns.
+_MESSAGES = {
+    "stray_text": (
+        Severity.WARNING,
+        "Text among numbers was read as missing: {}. Correct those cells to use their values.",
+    ),
+    "mixed_decimals": (
+        Severity.WARNING,
+        "The file mixes decimal points and commas, and both were read as decimal marks: {}. "
+        "If those cells are not numbers, set the decimal mark.",
+    ),
+    "other_decimal": (
+        Severity.WARNING,
+        "Numbers written with the other decimal mark were kept as text: {}. "
+        "If they are numbers, change the decimal mark or leave it to be detected.",
+    ),
+    "mixed_signs": (
+        Severity.WARNING,
+        "Numbers with different signs were read as written, without conversion: {}. "
+        "Check that each column is in one unit.",
+    ),
+    "signs": (
+        Severity.NOTE,
+        "Percent and currency signs were left off, so that 12% is 12: {}. Nothing needs doing.",
+    ),
+    "merged_labels": (
+        Severity.NOTE,
+        "Labels that differ only in letter case were merged: {}. "
+        "If they are different classes, rename them in the file.",
+    ),
+    "missing_label": (
+        Severity.NOTE,
+        "A label looks like a mark for a missing value, but was kept as a label: {}. "
+        "If it means missing, empty those cells.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class TypedColumns:
+    columns: dict[str, Column]
+    decimal: str | None
+    findings: list[Finding]
+
+
+def type_columns(
+    cells: dict[str, Cells],
+    lines: np.ndarray,
+    line_word: str,
+    *,
+    decimal: str | None,
+    separator: str | None = None,
+) -> TypedColumns:
+    numerals = {name: found for name, column in cells.items() if (found := read_numerals(column))}
+    marks = dict.fromkeys(numerals, decimal or ".")
+    if decimal is None:
+        decimal, marks = settle_marks(numerals, cells, separator, lines, line_word)
+    typist = _Typist(lines, line_word)
+    if decimal is None:
+        typist.note_minority_mark(numerals)
+
+    columns: dict[str, Column] = {}
+    for name, column in cells.items():
+        values = None
+        if name in numerals:
+            values = typist.numbers(name, column, numerals[name], marks[name], decimal is None)
+        columns[name] = typist.dates_or_labels(name, column) if values is None else values
+
+    has_marks = any(found.proofs or found.doubtful_row is not None for found in numerals.values())
+    return TypedColumns(columns, decimal if separator or has_marks else None, typist.findings())
+
+
+class _Typist:
+    """Converts columns one by one, and gathers what it did into one finding for each code."""
+
+    def __init__(self, lines: np.ndarray, line_word: str) -> None:
+        self.lines = lines
+        self.line_word = line_word
+        self.details: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def numbers(
+        self, name: str, cells: Cells, numerals: Numerals, mark: str, accepts_both: bool
+    ) -> Column | None:
+        if mark not in numerals.values:
+            numerals = spelled_numerals(cells)
+        values, stray_rows = numerals.values[mark], numerals.stray_rows
+        other_mark = "," if mark == "." else "."
+        if numerals.proofs[other_mark]:
+            others = numerals.values[other_mark]
+            other_rows = np.flatnonzero(np.isnan(values) & ~np.isnan(others))
+            if accepts_both:
+                values = np.where(np.isnan(values), others, values)
+            elif numerals.proofs[other_mark] > numerals.proofs[mark]:
+                self.details["other_decimal"][name] = self._examples(cells, other_rows[:1])
+                return None
+            else:
+                stray_rows = np.union1d(stray_rows, other_rows)
+        if len(stray_rows):
+            self.details["stray_text"][name] = self._examples(cells, stray_rows)
+        if signs := sorted(numerals.signs - {""}):
+            is_mixed = len(signs) > 1 or numerals.signs == {"", "%"}
+            shown = ", ".join(sign or "none" for sign in sorted(numerals.signs))
+            self.details["mixed_signs" if is_mixed else "signs"][name] = shown
+        dates = read_compact_dates(values)
+        return values if dates is None else dates
+
+    def dates_or_labels(self, name: str, cells: Cells) -> Column:
+        if (dates := read_dates(cells)) is not None:
+            return dates
+        labels = read_labels(cells)
+        if labels.merged:
+            old, new = next(iter(labels.merged.items()))
+            more = f", and {len(labels.merged) - 1:,} more" if len(labels.merged) > 1 else ""
+            self.details["merged_labels"][name] = f"{quoted(old)} into {quoted(new)}{more}"
+        if labels.markers:
+            self.details["missing_label"][name] = named(labels.markers)
+        return labels.values
+
+    def note_minority_mark(self, numerals: dict[str, Numerals]) -> None:
+        mark = min(",.", key=lambda mark: sum(found.proofs[mark] for found in numerals.values()))
+        for name, found in numerals.items():
+            if found.proofs[mark]:
+                self.details["mixed_decimals"][name] = f"has “{mark}”"
+
+    def findings(self) -> list[Finding]:
+        findings = []
+        for code, (severity, message) in _MESSAGES.items():
+            if details := self.details[code]:
+                parts = [f"{quoted(name)} ({detail})" for name, detail in details.items()]
+                if len(parts) > MAX_LISTED:
+                    parts[MAX_LISTED:] = [f"and {len(parts) - MAX_LISTED:,} more"]
+                text = message.format("; ".join(parts))
+                findings.append(Finding(code, tuple(details), text, severity))
+        return findings
+
+    def _examples(self, cells: Cells, rows: np.ndarray) -> str:
+        shown = [
+            f"{quoted(cells.at(row))} in {self.line_word} {self.lines[row]}" for row in rows[:2]
+        ]
+        return ", ".join(shown) + (f", and {len(rows) - 2:,} more" if len(rows) > 2 else "")
