@@ -1,10 +1,12 @@
 """Make each column of text into numbers, dates or labels, and report what that changed."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.reading.dates import read_compact_dates, read_dates
@@ -15,6 +17,9 @@ from metricviz.tables.reading.numerals import Numerals, read_numerals, spelled_n
 from metricviz.tables.reading.wording import MAX_LISTED, named, quoted
 
 Column = np.ndarray | pd.Series
+
+LONG_COLUMN = 10_000
+MAX_THREADS = 4
 
 # By code: how grave it is, and the message around the list of columns.
 _MESSAGES = {
@@ -34,16 +39,16 @@ _MESSAGES = {
     ),
     "mixed_signs": (
         Severity.WARNING,
-        "Numbers with different signs were read as written, without conversion: {}. "
+        "Numbers with different units or signs were read as written, without conversion: {}. "
         "Check that each column is in one unit.",
     ),
     "signs": (
         Severity.NOTE,
-        "Percent and currency signs were left off, so that 12% is 12: {}. Nothing needs doing.",
+        "Units, percent and currency signs were left off, so that 12% is 12: {}. Nothing needs doing.",
     ),
     "merged_labels": (
         Severity.NOTE,
-        "Labels that differ only in letter case were merged: {}. "
+        "Labels that differ only in letter case, spacing or a final full stop were merged: {}. "
         "If they are different classes, rename them in the file.",
     ),
     "missing_label": (
@@ -69,7 +74,7 @@ def type_columns(
     decimal: str | None,
     separator: str | None = None,
 ) -> TypedColumns:
-    numerals = {name: found for name, column in cells.items() if (found := read_numerals(column))}
+    numerals = _find_numerals(cells, len(lines))
     marks = dict.fromkeys(numerals, decimal or ".")
     if decimal is None:
         decimal, marks = settle_marks(numerals, cells, separator, lines, line_word)
@@ -86,6 +91,13 @@ def type_columns(
 
     has_marks = any(found.proofs or found.doubtful_row is not None for found in numerals.values())
     return TypedColumns(columns, decimal if separator or has_marks else None, typist.findings())
+
+
+def _find_numerals(cells: dict[str, Cells], n_rows: int) -> dict[str, Numerals]:
+    # Arrow converts without the interpreter's lock, which pays off on long columns.
+    with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
+        found = (pool.map if n_rows >= LONG_COLUMN else map)(read_numerals, cells.values())
+        return {name: column for name, column in zip(cells, found, strict=True) if column}
 
 
 class _Typist:

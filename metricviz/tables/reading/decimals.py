@@ -36,9 +36,20 @@ def settle_marks(
             is_settled = True
         else:
             is_settled = marks[name] in cell or (marks[name] == usual and bool(column.proofs))
-        if not is_settled:
+        if not is_settled or (marks[name] in cell and _continues_as_thousands(column, cell)):
             raise _ambiguity(name, cell, f"{line_word} {lines[column.doubtful_row]}")
     return (None if len(proofs) > 1 else usual), marks
+
+
+def _continues_as_thousands(column: Numerals, cell: str) -> bool:
+    """In a column of 560, 735 and 1,065, the comma is hardly a decimal mark."""
+    if column.proofs:
+        return False
+    values = np.abs(column.values["." if "." in cell else ","])
+    whole, fractions = values[values % 1 == 0], values[values % 1 > 0]
+    if not len(whole) or not len(fractions) or whole.max() >= 1_000:
+        return False
+    return bool(np.median(whole) > max(100, 20 * np.median(fractions)))
 
 
 def _ambiguity(name: str, cell: str, place: str) -> InputError:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from codecs import BOM_UTF8
 from itertools import islice
 
 import chardet
@@ -10,6 +11,7 @@ from metricviz.errors import InputError
 from metricviz.tables.reading.source import empty_file, not_a_table, refuse_foreign
 from metricviz.tables.reading.table import Peek
 
+WINDOW_BYTES = 2**16
 PEEKED_BYTES = 2**20
 PEEKED_CHARACTERS = 1_000
 
@@ -26,8 +28,8 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         raise not_a_table("binary data")
     try:
-        text = content.decode(encoding).lstrip("\ufeff")
-        utf8 = content if len(text) == len(content) and text.isascii() else text.encode()
+        is_plain = encoding == "utf-8" and content.isascii()  # spares two copies of a large file
+        utf8 = content if is_plain else content.decode(encoding).encode().removeprefix(BOM_UTF8)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -57,10 +59,12 @@ def peek_text(content: bytes, encoding: str | None, n_lines: int) -> Peek:
 
 
 def detect_encoding(content: bytes) -> str | None:
-    detected = chardet.detect(
-        content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=max(len(content), 1)
-    )["encoding"]
-    return detected and detected.lower()
+    # Plain ASCII says nothing, and the first accent may be far into a long file.
+    starts = range(0, len(content), WINDOW_BYTES)
+    start = next((at for at in starts if not content[at : at + WINDOW_BYTES].isascii()), 0)
+    telling = content[start : start + 4 * WINDOW_BYTES]
+    detected = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return "utf-8" if detected == "ascii" else detected and detected.lower()
 
 
 def _refuse_other_text(utf8: bytes) -> None:

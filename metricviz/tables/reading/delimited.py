@@ -17,7 +17,7 @@ from metricviz.tables.reading.table import WHITESPACE
 SEPARATORS = [",", ";", "\t", "|", " "]
 SNIFFED_BYTES = 20_000
 SNIFFED_LINES = 5
-MAX_SNIFFED_BYTES = 300_000
+MAX_SNIFFED_BYTES = 150_000
 CELLS_PER_BATCH = 500_000
 BLOCK_BYTES = 2**22
 
@@ -25,6 +25,8 @@ BLOCK_BYTES = 2**22
 def sniff_separator(utf8: bytes) -> str:
     # Whole lines, and several of them even when the table is wide.
     start = utf8[:MAX_SNIFFED_BYTES]
+    if len(utf8) > len(start) and b"\n" in start:
+        start = start[: start.rindex(b"\n")]
     n_lines = max(SNIFFED_LINES, start.count(b"\n", 0, SNIFFED_BYTES))
     sample = b"\n".join(start.split(b"\n")[:n_lines]).decode(errors="ignore")
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS)

@@ -270,7 +270,7 @@ def _is_units(row: Row) -> bool:
 
 
 def _is_rule(row: Row) -> bool:
-    return all(re.fullmatch(r"[-=:+ ]{3,}", cell) for cell in row.cells if cell)
+    return all(re.fullmatch(r"[-–—]|[-=:+ ]{3,}", cell) for cell in row.cells if cell)
 
 
 def _index_of_line(head: list[Row], line: int, line_word: str) -> int:

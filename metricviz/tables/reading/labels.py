@@ -2,14 +2,20 @@
 
 from dataclasses import dataclass
 
+from typing import Literal
+from unicodedata import normalize
+
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from metricviz.tables.reading.grid import Cells
 from metricviz.tables.reading.spelling import MISSING_MARKERS
 
 # "None" beside "Mild" and "Severe", or "-" beside "+", is an ordinary label.
-_SUSPECT_MARKERS = MISSING_MARKERS - {"none", "nil", "missing", "nat", "-", "--", "−"}
+_SUSPECT_MARKERS = pa.array(
+    sorted(MISSING_MARKERS - {"none", "nil", "missing", "nat", "-", "--", "−"})
+)
 
 
 @dataclass(frozen=True)
@@ -22,17 +28,30 @@ class Labels:
 
 
 def read_labels(cells: Cells) -> Labels:
-    text = cells.stripped()
+    text = cells.stripped().combine_chunks()
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        # macOS stores an accent apart from its letter, and web pages hold no-break spaces.
+        text = pc.replace_substring(_normalized(text, "NFC"), "\u00a0", " ")
+    spellings, counts = pc.value_counts(text.drop_null()).flatten()
+    keys = pc.utf8_lower(_normalized(spellings, "NFKC"))
+    markers = spellings.filter(pc.is_in(keys, _SUSPECT_MARKERS)).to_pylist()
+    keys = pc.replace_substring_regex(keys, r"(\pL)\.$", r"\1")
+    keys = pc.replace_substring_regex(keys, r"\s\s+", " ")
+
     values = pd.Series(text, dtype="str")
-    spellings = pd.Series(pc.unique(text).drop_null(), dtype="str")
-    lowered = spellings.str.lower()
     merged = {}
-    if lowered.duplicated().any():
-        counts = values[values.isin(spellings[lowered.duplicated(keep=False)])].value_counts()
+    if pc.count_distinct(keys).as_py() < len(keys):
+        order = pc.array_sort_indices(counts, order="descending")
         commonest: dict[str, str] = {}
-        for spelling in counts.index:
-            if (kept := commonest.setdefault(spelling.lower(), spelling)) != spelling:
-                merged[spelling] = kept
-        values = values.map(merged).fillna(values).astype("str") if merged else values
-    markers = [label for label in spellings[lowered.isin(_SUSPECT_MARKERS)] if label not in merged]
-    return Labels(values, merged, markers)
+        ranked = zip(keys.take(order).to_pylist(), spellings.take(order).to_pylist(), strict=True)
+        for key, spelling in ranked:
+            if commonest.setdefault(key, spelling) != spelling:
+                merged[spelling] = commonest[key]
+        values = values.map(merged).fillna(values).astype("str")
+    return Labels(values, merged, [marker for marker in markers if marker not in merged])
+
+
+def _normalized(text: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    encoded = text.dictionary_encode()
+    spellings = [normalize(form, spelling) for spelling in encoded.dictionary.to_pylist()]
+    return pa.array(spellings, pa.string()).take(encoded.indices)

@@ -1,6 +1,7 @@
 """Give every column a name of its own, and leave out those that hold nothing."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import pyarrow.compute as pc
@@ -18,7 +19,7 @@ def name_columns(
     header: Sequence[str] | None, is_empty: Sequence[bool], *, starts_with_index: bool = False
 ) -> tuple[dict[int, str], list[Finding]]:
     """Return the names of the columns to keep, by position."""
-    given = [re.sub(r"\s*\n\s*", " ", name.strip()) for name in header or []]
+    given = [" ".join(unicodedata.normalize("NFC", name).split()) for name in header or []]
     given += [""] * (len(is_empty) - len(given))
     used = [i for i, name in enumerate(given) if name or not is_empty[i]]
     # Nameless empty columns on either side are the table's margins, not columns.

@@ -117,8 +117,8 @@ def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
 
 def _are_labels(cells: Cells, numerals: Numerals) -> bool:
     """Tell 1, 2, 3, 4, 5+ from measurements with a slip of the keyboard among them."""
-    n_strays = len(numerals.stray_rows)
-    if not n_strays:
+    n_strays, has_several_units = len(numerals.stray_rows), len(numerals.signs - {""}) > 1
+    if not (n_strays or has_several_units):
         return False
     values = np.fmin(*numerals.values.values())
     values = values[~np.isnan(values)]
@@ -128,6 +128,8 @@ def _are_labels(cells: Cells, numerals: Numerals) -> bool:
     if len(levels) > MAX_LEVELS:
         return share > MAX_STRAY_SHARE and (len(strays) > MAX_STRAY_SPELLINGS or share > 0.8)
     if (levels == np.round(levels)).all():
+        if has_several_units:  # 12 hours, 2 days
+            return True
         is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
         if is_a_level or any(map(_RANGE_LABEL.fullmatch, strays)):
             return True

@@ -83,7 +83,9 @@ def _is_footer(grid: Grid, row: int) -> bool:
     column = grid.columns[filled[0]]
     if _SUMMARY.fullmatch(first):
         return _is_unique(column, first) and (filled[0] == 0 or not any(cells[: filled[0]]))
-    is_remark = first.startswith(("#", "*")) or ":" in first or len(first.split()) > 2
+    is_remark = (
+        first.startswith(("#", "*", "```", "---", "\x1a")) or ":" in first or len(first.split()) > 2
+    )
     recent = grid.lines[max(0, row - 5) : row + 1]
     follows_gap = bool((np.diff(recent) > 1).sum() == 1)
     if len(filled) == 1:

@@ -12,13 +12,20 @@ MISSING_MARKERS = frozenset(
 )
 
 _SIGN = r"%|‰|(?:US|R|A|C|CA|AU|NZ|HK)?\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr\.?|zł|Kč"
+# A unit of one letter needs its space: "4g" and "2s" are more often labels.
+_UNIT = (
+    r"[kcmµμn]m[²³23]?|m[²³]|[kmµμn]g|[mdµ][lL]|ms|min|sec|°[CF]?|lbs?|oz|ft|km/h|m/s|mph"
+    r"|k?Hz|[khM]?Pa|kWh?|mV|ppm|mmHg|kcal|years?|yrs?|days?|hours?|(?<= )(?:[mgslLhKVW]|in)"
+)
 _NUMBER = re.compile(
     rf"(?P<minus>[-+]?) ?(?P<before>{_SIGN})? ?(?P<late_minus>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf" ?(?P<after>{_SIGN})?"
+    rf" ?(?P<after>{_SIGN}|{_UNIT})?"
 )
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
-_TYPOGRAPHY = str.maketrans("−–‐‑’\u00a0\u202f\u2009", "----'   ")
+_TYPOGRAPHY = str.maketrans(
+    "−–‐‑’\u00a0\u202f\u2009０１２３４５６７８９．，－％", "----'   0123456789.,-%"
+)
 _DIGITS = {
     ".": re.compile(
         r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"  # 12,34,567 too
