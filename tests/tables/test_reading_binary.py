@@ -31,7 +31,8 @@ def workbook(extension="xlsx", **sheets):
     else:
         with pd.ExcelWriter(file, engine={"xlsx": "openpyxl", "ods": "odf"}[extension]) as writer:
             for name, rows in sheets.items():
-                pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+                frame = pd.DataFrame([dict(enumerate(row)) for row in rows])
+                frame.to_excel(writer, sheet_name=name, header=False, index=False)
     return file.getvalue()
 
 
@@ -72,7 +73,7 @@ def test_a_sheet_is_chosen_by_name_before_number():
         "A",
         "1",
     ]
-    with pytest.raises(InputError, match="no sheet “4”.*“A”, “1” and “Blank”"):
+    with pytest.raises(InputError, match=r"no sheet “4”.*“A”, “1” and “Blank”"):
         read_table(content, sheet="4")
     with pytest.raises(InputError, match="“Blank” is empty"):
         read_table(content, sheet="Blank")

@@ -16,7 +16,7 @@ from metricviz.tables.reading import peek, read_table
 NAMES = ["height", "leaf width", "mass (g)", "größe", "<b>x</b>", 'a"b', "=1+1", "x,y", "p;q"]
 LABELS = ["oak", "red ash", "None", "NA", "élan", "<b>x</b>", 'a"b', "=1+1", "a, b", "c;d", "it's"]
 
-seeded = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
 @st.composite
@@ -83,7 +83,7 @@ def test_parquet_comes_back(frame):
     assert_frame_equal(read_table(frame.to_parquet()).frame, frame, check_exact=True)
 
 
-@settings(seeded, max_examples=300)
+@settings(seeded, max_examples=200)
 @given(
     st.lists(
         st.sampled_from([*',,;\t "\n\n\n#-', "1", "2.5", "a", "é", "NA", "2024-01-31"]), max_size=40

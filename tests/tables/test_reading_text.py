@@ -87,7 +87,9 @@ FORMS = {
     "settings": ("Site,North\nTrees,5\n\n" + CLEAN, ["title_rows"]),
     "settings without gap": ("Site,North\nTrees,5\n" + CLEAN, ["title_rows"]),
     "comments": ("# by A, B, C\n# in May\n" + CLEAN, ["title_rows"]),
-    "commented header": ("# " + CLEAN, []),
+    "aligned decimal commas": (FRAME.to_string(index=False, decimal=","), []),
+    "code fence": (f"```csv\n{CLEAN}```\n", ["title_rows", "footer"]),
+    "footnote under spaces": (CLEAN.replace(",", " ") + "\nBy the park office\n", ["footer"]),
     "commented header with spaces": ("# " + CLEAN.replace(",", " "), []),
     "separator line": ("sep=;\n" + EUROPEAN, ["title_rows"]),
     "group names": ("Size,,Class\n" + CLEAN, ["title_rows"]),
@@ -172,9 +174,21 @@ def test_stray_text_is_reported_with_its_line():
     assert "“broken” in line 4" in finding.message
 
 
+@pytest.mark.parametrize(("late", "value"), [("NA", np.nan), ("lost", np.nan), ("1,200.5", 1200.5)])
+def test_a_late_surprise_in_plain_numbers(late, value):
+    np.testing.assert_array_equal(column(*["0.5"] * 500, late).frame["x"], [0.5] * 500 + [value])
+
+
 def test_stray_text_in_the_first_row_does_not_make_it_units():
     table = read(CLEAN.replace("1.5,", "lost,"))
     assert (len(table.frame), codes(table)) == (5, ["stray_text"])
+
+
+@pytest.mark.parametrize("before", ["", "1.5,2.5,a\n\n"])
+def test_a_row_of_stray_text_with_a_known_label_is_data(before):
+    table = read(f"x,y,kind\n{before}<LOD,<LOD,a\n" + "1.5,2.5,a\n3.5,4.5,b\n" * 10)
+    assert list(table.frame) == ["x", "y", "kind"]
+    assert table.frame["x"].isna().sum() == 1
 
 
 def test_many_values_under_the_detection_limit_stay_numbers():
@@ -309,6 +323,11 @@ def test_headers_that_are_numbers(names, label):
     table = read(frame.to_csv(index=False))
     assert_frame_equal(table.frame, frame, check_exact=True)
     assert not table.findings
+
+
+def test_years_as_names():
+    table = read("country,2019,2020\nChad,15,25\nPeru,12,22\nIran,11,20\n")
+    assert (list(table.frame), table.findings) == (["country", "2019", "2020"], ())
 
 
 def test_a_doubtful_header_of_numbers_is_reported():

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from metricviz.tables.reading.grid import Row
+from metricviz.tables.reading.sizes import SPARE_LINES, check_shape
 from metricviz.tables.reading.spelling import Kind, kind_of
 
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t]+)')
@@ -20,6 +21,10 @@ MAX_ALIGNED_CHARACTERS = 200_000_000
 
 def split_aligned(text: str) -> list[Row]:
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if not lines:
+        return []
+    middle = list(lines.values())[len(lines) // 2]
+    check_shape(len(lines), len(_phrases(middle)), spare_rows=SPARE_LINES)
     rows = [Row(number, _words(line)) for number, line in lines.items()]
     if len({len(row.cells) for row in rows}) == 1 and not _has_phrases(list(lines.values())):
         return rows

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from metricviz.tables.reading.labels import read_labels
 from metricviz.tables.reading.numerals import Numerals, read_numerals, spelled_numerals
 from metricviz.tables.reading.wording import MAX_LISTED, named, quoted
 
-Column = np.ndarray | pd.Series
+Column: TypeAlias = np.ndarray | pd.Series
 
 LONG_COLUMN = 10_000
 MAX_THREADS = 4
@@ -44,7 +45,7 @@ _MESSAGES = {
     ),
     "signs": (
         Severity.NOTE,
-        "Units, percent and currency signs were left off, so that 12% is 12: {}. Nothing needs doing.",
+        "Units and signs were left off, so that 12% or $12 is 12: {}. Nothing needs doing.",
     ),
     "merged_labels": (
         Severity.NOTE,

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metricviz.tables.finding import Finding
+from metricviz.tables.reading.spelling import parse_number
 from metricviz.tables.reading.table import Reading
 
 
@@ -19,17 +20,36 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Cells:
-    """One column as text.
+    """One column: text, or floats if the parser met nothing but plain decimal numbers.
 
     A workbook also knows which cells hold true numbers, which no decimal mark may alter:
     `stored` has their values, and NaN elsewhere.
     """
 
-    text: pa.ChunkedArray
+    content: pa.ChunkedArray
     stored: np.ndarray | None = None
 
+    @property
+    def is_parsed(self) -> bool:
+        return pa.types.is_floating(self.content.type)
+
+    @property
+    def text(self) -> pa.ChunkedArray:
+        return self.content.cast(pa.string()) if self.is_parsed else self.content
+
     def at(self, row: int) -> str:
-        return (self.text[row].as_py() or "").strip()
+        cell = self.content[row].as_py()
+        return "" if cell is None else str(cell).strip()
+
+    def equals(self, cell: str, rows: np.ndarray) -> np.ndarray:
+        """Which of the ascending `rows` hold `cell`."""
+        content = self.content if len(rows) == len(self.content) else self.content.take(rows)
+        if not self.is_parsed:
+            return to_mask(pc.equal(pc.utf8_trim_whitespace(content).fill_null(""), cell))
+        if not cell:
+            return to_mask(content.is_null())
+        number = parse_number(cell)
+        return to_mask(pc.equal(content, number.with_point if number else np.nan))
 
     def stripped(self) -> pa.ChunkedArray:
         """The text without surrounding spaces, and null where none is left."""
@@ -38,15 +58,20 @@ class Cells:
 
     def sample(self, size: int) -> list[str]:
         """Filled cells from the whole length of the column."""
-        text = self.text.drop_null()
-        rows = np.linspace(0, len(text) - 1, min(size, len(text))).astype(int)
-        return [cell for cell in map(str.strip, text.take(rows).to_pylist()) if cell]
+        filled = self.content.drop_null()
+        rows = np.linspace(0, len(filled) - 1, min(size, len(filled))).astype(int).tolist()
+        return [cell for row in rows if (cell := str(filled[row].as_py()).strip())]
 
     def is_empty(self) -> bool:
-        return not (len(self.text) and self.at(0)) and self.stripped().null_count == len(self.text)
+        n_rows = len(self.content)
+        return (
+            not (n_rows and self.at(0))
+            and not self.is_parsed
+            and self.stripped().null_count == n_rows
+        )
 
     def keep(self, rows: np.ndarray) -> "Cells":
-        return Cells(self.text.filter(rows), None if self.stored is None else self.stored[rows])
+        return Cells(self.content.filter(rows), None if self.stored is None else self.stored[rows])
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ HEAD_ROWS = 200
 ROWS_SAMPLED = 30
 COLUMNS_SAMPLED = 40
 
-_REMARK = re.compile(r"# (?!of )|##|//|sep=")
+_REMARK = re.compile(r"# (?!of )|##|//|sep=|@(?:relation|attribute|data)")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–—=:+_ ]*|[%‰$€£#]|°.?|\S{1,5}/\S{1,5}|a\.?u\.?"
     r"|[kcdmµμunp]?(?:m[²³23]?|g|l|s|mol|hz|pa|v|w|j|bar)"
@@ -105,12 +105,8 @@ def _find_start(head: list[Row], body: _Body) -> tuple[int, bool]:
         start = _best_header(head, wide[:1] + _after_gap(head, wide), body) if wide else 0
         return start, not _recurs_below(head[start], head[start + 1 :], body)
 
-    # "Samples,150" in a block of settings looks like data, but the real header follows it.
     for i in _after_gap(head, wide) + _first_full(head, wide, body):
-        is_words = body.count_fits(head[i]) == (0, len(body.kinds))
-        is_new = all(row.cells != head[i].cells for row in head[:i])
-        is_over_data = any(map(body.is_data, head[i + 1 : i + 4]))
-        if i > first_data and is_words and is_new and is_over_data:
+        if i > first_data and _follows_settings(head, i, body):
             return i, True
 
     above = [i for i in wide if i < first_data]
@@ -127,6 +123,20 @@ def _find_start(head: list[Row], body: _Body) -> tuple[int, bool]:
     if _is_numeric_header(first, below, body):
         return first_data, True
     return min(first_data, _first_wide(head, body)), False
+
+
+def _follows_settings(head: list[Row], i: int, body: _Body) -> bool:
+    """Whether row `i` is a header under lines such as "Samples,150", which look like data."""
+    n_typed = len(body.kinds)
+    return (
+        body.count_fits(head[i]) == (0, n_typed)
+        and not any(
+            _n_filled(row) >= body.n_filled and body.count_fits(row) == (n_typed, 0)
+            for row in head[:i]
+        )
+        and any(map(body.is_data, head[i + 1 : i + 4]))
+        and not _recurs_below(head[i], head[i + 1 :], body)
+    )
 
 
 def _first_wide(head: list[Row], body: _Body) -> int:
@@ -155,8 +165,13 @@ def _best_header(head: list[Row], candidates: list[int], body: _Body) -> int:
 
     def merit(i: int) -> tuple[bool, int, bool]:
         row = head[i]
-        is_names = i == candidates[0] or (not _is_units(row) and body.count_fits(row)[1] > 0)
-        n_names = _n_filled(row) + (not row.cells[0]) - body.count_fits(row)[0]
+        is_names = i == candidates[0] or (
+            body.count_fits(row)[1] > 0
+            and not _is_units(row)
+            and not _recurs_below(row, head[i + 1 :], body)
+        )
+        n_numbers = sum(kind_of(_cell(row, column)) is Kind.NUMBER for column in body.sampled)
+        n_names = _n_filled(row) + (not row.cells[0]) - n_numbers
         follows_gap = i > 0 and row.line > head[i - 1].line + 1
         return is_names, min(n_names, body.n_cells), follows_gap
 
@@ -187,9 +202,11 @@ def _recurs_below(row: Row, below: list[Row], body: _Body) -> bool:
 
 def _is_numeric_header(row: Row, below: list[Row], body: _Body) -> bool:
     """Tell names such as 400, 410, 420 from a first row of data."""
+    if _recurs_below(row, below, body):
+        return False
     if body.count_fits(row)[1]:
         return True
-    if not below or _recurs_below(row, below, body):
+    if not below:
         return False
     numbers = _numbers(row, body)
     stands_out, has_name = _stands_out(row, below, body), _names_a_class(row, below, body)
@@ -198,7 +215,7 @@ def _is_numeric_header(row: Row, below: list[Row], body: _Body) -> bool:
     if has_name or (not row.cells[0] and all(other.cells[0] for other in below)):
         return stands_out or len(numbers) >= 4 or _is_evenly_spaced(numbers)
     if stands_out:
-        return len(numbers) >= 3 or numbers == [0, 1]
+        return len(numbers) >= 3 or numbers[1] - numbers[0] == 1
     return _is_evenly_spaced(numbers) and not any(
         _is_evenly_spaced(_numbers(other, body)) for other in below[:ROWS_SAMPLED]
     )
@@ -257,7 +274,8 @@ def _units_rows(below: list[Row], body: _Body) -> list[Row]:
     units: list[Row] = []
     for row in below[:2]:
         n_fit, n_misfit = body.count_fits(row)
-        is_words = n_misfit > 0 and (_is_units(row) or (n_misfit > 1 and not units))
+        is_second_header = n_misfit > 1 and not units and not _recurs_below(row, below, body)
+        is_words = n_misfit > 0 and (_is_units(row) or is_second_header)
         if not (_is_rule(row) or (is_words and n_fit == 0)):
             break
         units.append(row)

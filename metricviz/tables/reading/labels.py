@@ -1,7 +1,6 @@
 """Tidy a column of labels."""
 
 from dataclasses import dataclass
-
 from typing import Literal
 from unicodedata import normalize
 

@@ -41,6 +41,8 @@ class Numerals:
 
 
 def read_numerals(cells: Cells) -> Numerals | None:
+    if cells.is_parsed:
+        return Numerals({".": cells.content.to_numpy()}, Counter({".": len(cells.content)}))
     numerals = _plain_numerals(cells)
     if numerals is None and any(map(parse_number, cells.sample(SAMPLED_CELLS))):
         numerals = spelled_numerals(cells)
@@ -142,7 +144,9 @@ def _are_codes(cells: Cells, numerals: Numerals) -> bool:
         return False
     if cells.stored is not None and not np.isnan(cells.stored).all():
         return False
-    if pc.any(pc.match_substring_regex(cells.text, r"^\s*0\d+\s*$")).as_py():
+    # Spaces and "0" sort before "1", which finds the few candidates faster than a pattern does.
+    candidates = pc.unique(cells.text.filter(pc.less(cells.text, "1")))
+    if pc.any(pc.match_substring_regex(candidates, r"^\s*0\d+\s*$")).as_py():
         return True
     is_huge = np.abs(numerals.values["."]) >= 2**53
     return bool(is_huge.any()) and all(

@@ -3,10 +3,9 @@
 import re
 
 import numpy as np
-import pyarrow.compute as pc
 
 from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.reading.grid import Cells, Grid, RawTable, to_mask
+from metricviz.tables.reading.grid import Cells, Grid, RawTable
 from metricviz.tables.reading.spelling import Kind, kind_of
 from metricviz.tables.reading.wording import counted, numbered, quoted
 
@@ -60,8 +59,7 @@ def _rows_equal_to(grid: Grid, cells: list[str]) -> np.ndarray:
     for column, cell in zip(grid.columns, cells, strict=False):
         if not len(rows):
             break
-        text = column.text if len(rows) == len(grid.lines) else column.text.take(rows)
-        rows = rows[to_mask(pc.equal(pc.utf8_trim_whitespace(text).fill_null(""), cell))]
+        rows = rows[column.equals(cell, rows)]
     return rows
 
 
@@ -105,7 +103,7 @@ def _is_footer(grid: Grid, row: int) -> bool:
 
 
 def _is_unique(column: Cells, cell: str) -> bool:
-    return to_mask(pc.equal(column.stripped(), cell)).sum() == 1
+    return column.equals(cell, np.arange(len(column.content))).sum() == 1
 
 
 def _holds_numbers(column: Cells) -> bool:

@@ -1,5 +1,6 @@
 """Read CSV, TSV and space-aligned text as far as a grid of cells."""
 
+import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -32,6 +33,7 @@ def read_text(
     separator = separator or sniff_separator(utf8)
     n_lines = utf8.count(b"\n")
     _check_lines(utf8, n_lines, 1)
+    _check_first_line(utf8, separator)
 
     rows: Callable[[], Iterator[Row]]
     if separator == WHITESPACE:
@@ -45,8 +47,11 @@ def read_text(
     _check_lines(utf8, n_lines, width)
 
     is_aligned = separator == WHITESPACE
-    evener = _Evener(width, header, is_aligned=is_aligned)
-    grid = None if is_aligned else regular_grid(utf8, separator, width, layout.last_line)
+    evener = _Evener(width, header, layout.last_line, is_aligned=is_aligned)
+    grid = None
+    if not is_aligned:
+        first_rows = [row for row in head if row.line > layout.last_line]
+        grid = regular_grid(utf8, separator, width, first_rows, layout.last_line)
     if grid is None:
         body = (row for row in rows() if row.line > layout.last_line)
         grid = grid_of_rows(map(evener.even, body), width)
@@ -62,6 +67,13 @@ def _check_lines(utf8: bytes, n_lines: int, width: int) -> None:
     except InputError:
         # Some Windows programs follow every row with a blank line.
         check_shape(n_lines - utf8.count(b"\n\n"), width, spare_rows=SPARE_LINES)
+
+
+def _check_first_line(utf8: bytes, separator: str) -> None:
+    """Splitting a line of millions of cells would take long."""
+    line = io.BytesIO(utf8).readline()
+    if separator != WHITESPACE and b'"' not in line:
+        check_shape(0, line.count(separator.encode()) + 1)
 
 
 def _head(rows: Iterable[Row], header_row: int) -> list[Row]:
@@ -97,9 +109,7 @@ def _header_and_width(layout: Layout, head: list[Row]) -> tuple[list[str] | None
     if layout.header is None:
         return None, usual
     header = layout.header.cells
-    if header[0].startswith("# ") and not header[0].startswith("# of "):
-        header = [header[0][2:].strip(), *header[1:]]
-    elif header[0] == "#" and len(header) == usual + 1:
+    if header[0] == "#" and len(header) == usual + 1:  # as `numpy.savetxt` writes it
         header = header[1:]
     if usual == len(header) + 1 and _has_row_names([row for row in body if len(row) == usual]):
         header = ["", *header]
@@ -119,24 +129,25 @@ def _has_row_names(body: list[list[str]]) -> bool:
 class _Evener:
     """Brings rows to one width, and remembers those that needed it."""
 
-    def __init__(self, width: int, header: list[str] | None, *, is_aligned: bool) -> None:
+    def __init__(
+        self, width: int, header: list[str] | None, after_line: int, *, is_aligned: bool
+    ) -> None:
         self.width = width
         self.n_named = width if header is None else _n_up_to_last_filled(header)
         self.is_aligned = is_aligned
         self.uneven_lines: list[int] = []
+        self.previous_line = after_line
 
     def even(self, row: Row) -> Row:
-        n_cells = len(row.cells)
-        if n_cells == self.width:
+        follows_gap, self.previous_line = row.line > self.previous_line + 1, row.line
+        if len(row.cells) == self.width:
             return row
-        n_filled = _n_up_to_last_filled(row.cells)
+        if self.is_aligned and _is_sentence(row.cells, follows_gap=follows_gap):
+            row = Row(row.line, [" ".join(row.cells)])
+        n_cells, n_filled = len(row.cells), _n_up_to_last_filled(row.cells)
         if n_cells > self.width and n_filled > self.n_named:
-            if self.is_aligned and _is_sentence(row.cells):
-                return self.even(Row(row.line, [" ".join(row.cells)]))
             raise _too_many_cells(row.line, n_filled, self.n_named, row.cells[n_filled - 1])
         if self.is_aligned and n_cells > 1:
-            if _is_sentence(row.cells):
-                return self.even(Row(row.line, [" ".join(row.cells)]))
             raise InputError(
                 f"Line {row.line:,} has {counted(n_cells, 'cell')} where the table has "
                 f"{self.width:,}, and spaces do not show which is missing. "
@@ -147,8 +158,9 @@ class _Evener:
         return Row(row.line, (row.cells + [""] * self.width)[: self.width])
 
 
-def _is_sentence(words: list[str]) -> bool:
-    return words[0].startswith("#") or words[0].endswith(":")
+def _is_sentence(words: list[str], *, follows_gap: bool) -> bool:
+    is_remark = words[0].startswith("#") or words[0].endswith(":")
+    return is_remark or (follows_gap and all(kind_of(word) is Kind.TEXT for word in words))
 
 
 def _n_up_to_last_filled(cells: list[str]) -> int:
