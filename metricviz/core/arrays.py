@@ -32,5 +32,7 @@ def row_dots(A: Floats, B: Floats) -> Floats:
 
 def with_fixed_signs(directions: Floats) -> Floats:
     """Make each column's largest entry positive, so that every route gives the same axes."""
-    largest = np.abs(directions).argmax(axis=0)
+    sizes = np.abs(directions)
+    # Entries often tie, as for any two standardised columns: rounding must not pick among them.
+    largest = (sizes >= sizes.max(axis=0) * (1 - 1e-6)).argmax(axis=0)
     return directions * np.where(directions[largest, np.arange(len(largest))] < 0, -1.0, 1.0)

@@ -59,7 +59,8 @@ class ClosedFormFit:
         self.raw_loss = self.problem.loss(self._M)
         # B and M have as many negative eigenvalues, but M's are free of the columns' units.
         inner = np.linalg.eigvalsh(self._M)
-        self.n_negative = int(np.sum(inner < -ROUNDING * np.abs(inner).max()))
+        noise = ROUNDING * np.abs(inner).max()
+        self.n_negative, self.n_positive = int(np.sum(inner < -noise)), int(np.sum(inner > noise))
         self.raw = _eigenform(self._whiten, self._M)
 
     def project(self, projection: str) -> Projection:
@@ -98,7 +99,7 @@ def _whitened(X: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     singular = np.sqrt(eigenvalues)
     to_white = directions / singular
     Z = np.empty((len(X), len(singular)))
-    for block in row_blocks(*rows.shape, min_rows=512):
+    for block in row_blocks(len(rows), rows.shape[1], min_rows=512):
         np.matmul(rows[block], to_white, out=Z[block])
     back = (directions * singular).T * (norms * varies)
     return Z, mean, to_white * inverse_norms[:, None], back

@@ -110,5 +110,5 @@ def _triangle(rows: Floats) -> Floats:
         return rows
     triangle = rows[:0]
     for block in row_blocks(n_rows, n_columns, min_rows=8 * n_columns):
-        triangle = np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r"))
     return triangle

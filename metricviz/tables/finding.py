@@ -20,3 +20,7 @@ class Finding:
     columns: tuple[str, ...]
     message: str
     severity: Severity = Severity.NOTE
+
+    @property
+    def heading(self) -> str:
+        return f"{self.severity.name.capitalize()}: {self.code.replace('_', ' ')}."

@@ -1,0 +1,41 @@
+"""Names and numbers as they appear in messages."""
+
+from collections.abc import Sequence
+
+MAX_LISTED = 6
+MAX_NAME_LENGTH = 60
+
+
+def shortened(text: str, length: int = MAX_NAME_LENGTH) -> str:
+    """One printable line of at most this length."""
+    line = "".join(character if character.isprintable() else " " for character in text)
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def quoted(name: str) -> str:
+    return f"“{shortened(name)}”"
+
+
+def listed(names: Sequence[str]) -> str:
+    """“a”, “b” and “c”; a long list ends with how many more there are."""
+    parts = [quoted(name) for name in names[:MAX_LISTED]]
+    if len(names) > MAX_LISTED:
+        parts.append(f"{len(names) - MAX_LISTED:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """A few significant digits, with an exponent only for very large or small values."""
+    value = float(f"{value:.{digits}g}")
+    if value and not 1e-3 <= abs(value) < 1e6:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{float(mantissa):g}e{int(exponent)}".replace("-", "−")
+    return f"{value:,g}".replace("-", "−")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
