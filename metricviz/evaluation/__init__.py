@@ -1,0 +1,1 @@
+"""Folds, kNN scores, λ sweeps, intervals, the verdict and findings."""

@@ -1,0 +1,120 @@
+"""How the features depend on each other: correlations, rank and condition number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from metricviz.core.arrays import Floats
+from metricviz.core.pairs import count_pairs
+from metricviz.core.spectrum import total_spectrum
+from metricviz.errors import InputError
+from metricviz.evaluation.preparation import Preparation
+from metricviz.tables.dataset import Dataset
+from metricviz.tables.finding import Finding, Severity
+from metricviz.wording import counted, listed, rounded
+
+MAX_CORRELATED = 64
+COLLINEAR_VARIANCE = 5e-5  # of a combination of standardised columns: about a file's rounding
+INVOLVED_SHARE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """Of the standardised features, less one indicator for each category, which is implied."""
+
+    n_features: int
+    eigenvalues: Floats  # of the correlation matrix, within numerical rank
+    dependent: tuple[str, ...]  # the columns that take part in a linear dependence
+    correlated_names: list[str]  # evenly spaced, where there are too many to draw
+    correlations: Floats
+
+    @property
+    def rank(self) -> int:
+        return len(self.eigenvalues)
+
+    @property
+    def condition_number(self) -> float:
+        """Largest over smallest singular value, within the rank."""
+        return float(np.sqrt(self.eigenvalues[0] / self.eigenvalues[-1]))
+
+
+def measure_structure(dataset: Dataset) -> Structure:
+    owners, kept = list(dataset.numbers), [True] * len(dataset.numbers)
+    for category in dataset.categories:
+        owners += [category.name] * (len(category.levels) - 1)
+        kept += [level != category.levels[0] for level in category.indicated]
+    X = dataset.X if all(kept) else dataset.X[:, kept]
+    complete = ~np.isnan(X).any(axis=1)
+    # A filled-in cell would break an exact dependence, so use complete rows if they suffice.
+    if not complete.all():
+        rows = X[complete]
+        suffice = len(rows) > max(len(X) / 2, 2 * X.shape[1]) and np.ptp(rows, axis=0).all()
+        X = (
+            rows
+            if suffice
+            else Preparation.fit(dataset, slice(None), False).apply(dataset.X)[:, kept]
+        )
+    n_rows, n_features = X.shape
+    spreads = X.std(axis=0)
+    # Left uncentred, so that the rank cut can allow for the rounding of values far from zero.
+    scaled = X / (np.where(spreads > 0, spreads, 1) * np.sqrt(n_rows))
+    spectrum = total_spectrum(scaled)
+    if not len(spectrum.eigenvalues):
+        raise InputError("The features vary by no more than rounding error. Add one that varies.")
+
+    dependent: tuple[str, ...] = ()
+    if n_features < n_rows:
+        # Random columns too have a small last eigenvalue when rows are few.
+        threshold = COLLINEAR_VARIANCE * (1 - np.sqrt(n_features / n_rows)) ** 2
+        sound = spectrum.directions[:, spectrum.eigenvalues > threshold]
+        involved = 1 - np.sum(sound**2, axis=1) > min(INVOLVED_SHARE, 0.5 / n_features)
+        dependent = tuple(dict.fromkeys(np.array(owners, dtype=object)[involved]))
+
+    shown = np.linspace(0, n_features - 1, min(n_features, MAX_CORRELATED)).round().astype(int)
+    names = [name for name, keep in zip(dataset.feature_names, kept, strict=True) if keep]
+    loadings = spectrum.directions[shown]
+    correlations = (loadings * spectrum.eigenvalues) @ loadings.T
+    return Structure(
+        n_features, spectrum.eigenvalues, dependent, [names[i] for i in shown], correlations
+    )
+
+
+def structure_findings(
+    dataset: Dataset, structure: Structure, n_pairs: int | None
+) -> Iterator[Finding]:
+    n_rows, n_features = len(dataset.X), structure.n_features
+    if n_features >= n_rows:
+        yield Finding(
+            "wide",
+            (),
+            f"{n_features:,} features for only {n_rows:,} rows. Plain Mahalanobis fails here: "
+            "the covariance has no inverse, and whitening puts all training rows equally far "
+            "apart. Every distance is computed on the directions that the rows span. Prefer a "
+            "penalized one.",
+            Severity.WARNING,
+        )
+    if structure.dependent:
+        exact = structure.rank < n_features
+        yield Finding(
+            "collinear",
+            structure.dependent,
+            f"Among {listed(structure.dependent)}, a column is {'' if exact else 'almost '}a "
+            f"combination of the others: rank {structure.rank:,} of {n_features:,}, condition "
+            f"number {rounded(structure.condition_number)}{' within it' if exact else ''}. All are "
+            "kept and every distance stays finite, but Euclidean counts that information twice. "
+            "You can set one aside.",
+            Severity.WARNING,
+        )
+    n_used = min(count_pairs(n_rows), n_pairs or count_pairs(n_rows))
+    free = n_features if n_features >= n_rows else structure.rank
+    n_unknowns = free * (free + 1) // 2
+    if n_used < n_unknowns:
+        yield Finding(
+            "underdetermined",
+            (),
+            f"The closed form has {counted(n_used, 'pair')} for {n_unknowns:,} unknowns, so its "
+            "fit is not unique. The smallest solution is used, and its low loss proves nothing. "
+            "Trust the cross-validated score, or use more pairs or fewer features.",
+            Severity.WARNING,
+        )

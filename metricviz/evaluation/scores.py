@@ -1,0 +1,79 @@
+"""Held-out neighbours under a distance, and the scores that follow for every k."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.neighbours import nearest
+from metricviz.evaluation.distances import Recipe
+from metricviz.evaluation.folds import Fold, Folds
+from metricviz.evaluation.parallel import Progress, map_folds
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each scored row, as seen from the fold that left it out."""
+
+    neighbours: Indexes  # (rows, max k): positions among the scored rows, nearest first
+    row_scores: Floats  # (max k, rows): their mean over rows is the accuracy or R²
+    fit_seconds: float  # processor time of one fold's fit, on average
+
+
+def cross_validate(
+    folds: Folds, recipe: Recipe | None, progress: Progress | None = None
+) -> HeldOut:
+    neighbours = np.empty((len(folds.rows), folds.max_k), dtype=np.intp)
+    row_scores = np.empty(neighbours.shape[::-1])
+
+    def score_fold(number: int) -> float:
+        fold = folds.fold(number)
+        train, test, seconds = fold.X_train, fold.X_test, 0.0
+        if recipe is not None and _has_something_to_learn(fold):
+            start = time.thread_time()
+            metric = recipe.fit(train, fold.targets, fold.share)
+            seconds = time.thread_time() - start
+            train, test = metric.transform(train), metric.transform(test)
+        neighbours[fold.test] = found = fold.train[nearest(train, test, folds.max_k)]
+        row_scores[:, fold.test] = folds.targets.row_scores(folds.targets.predict(found), fold.test)
+        return seconds
+
+    seconds = map_folds(score_fold, len(folds), progress)
+    return HeldOut(neighbours, row_scores, float(np.mean(seconds)))
+
+
+def _has_something_to_learn(fold: Fold) -> bool:
+    """Holding out a rare class or value can leave training rows that are all alike."""
+    return all((values != values[0]).any() for values in (fold.X_train, fold.targets.values))
+
+
+def baseline_predictions(folds: Folds) -> np.ndarray:
+    """For each row, the commonest class or the mean of its training rows."""
+    guesses = [
+        folds.targets.take(folds.split(number)[0]).baseline() for number in range(len(folds))
+    ]
+    return np.array(guesses)[folds.fold_of]
+
+
+def balanced_accuracy(correct: Floats, classes: Indexes) -> float:
+    sizes = np.bincount(classes)
+    return float(np.mean(np.bincount(classes, correct)[sizes > 0] / sizes[sizes > 0]))
+
+
+def true_neighbours(folds: Folds) -> Indexes:
+    """Each row's nearest training rows in the numeric targets."""
+    Y = np.asarray(folds.targets.values, dtype=np.float64)
+    neighbours = np.empty((len(Y), folds.max_k), dtype=np.intp)
+    for train, test in map(folds.split, range(len(folds))):
+        neighbours[test] = train[nearest(Y[train], Y[test], folds.max_k)]
+    return neighbours
+
+
+def shared_neighbours(found: Indexes, wanted: Indexes) -> Floats:
+    """(k, rows): the share of each row's first k wanted neighbours among its first k found."""
+    n_rows, max_k = found.shape
+    rows, found_rank, wanted_rank = np.nonzero(found[:, :, None] == wanted[:, None, :])
+    first_counted = np.zeros((max_k, n_rows))
+    np.add.at(first_counted, (np.maximum(found_rank, wanted_rank), rows), 1)
+    return first_counted.cumsum(axis=0) / np.arange(1, max_k + 1)[:, None]
