@@ -1,0 +1,65 @@
+"""Everything a user can set, in one frozen value. A link is this value spelled as a query."""
+
+from dataclasses import dataclass
+
+from metricviz.evaluation.distances import MetricSettings
+from metricviz.evaluation.folds import Protocol
+from metricviz.tables.roles import Changes
+
+UPLOAD = "upload"
+
+
+@dataclass(frozen=True)
+class View:
+    """The field names are the keys of links, which must keep working: never rename one."""
+
+    data: str = "breast-cancer"
+    roles: Changes = ()
+    task: str = "auto"
+    standardise: bool = Protocol.standardise
+    # The synthetic setup
+    rows: int = 100
+    features: int = 10
+    responses: int = 10
+    noise: float = 0.0
+    correlation: float = 0.0
+    draw: int = 0  # the seed of generated data
+    # The closed form
+    pairs: int | None = None
+    projection: str = "clip"
+    # Shrinkage
+    penalty: float | None = None
+    components: int | None = None
+    centre: bool = MetricSettings.center
+    route: str = MetricSettings.solver
+    scatter: str = MetricSettings.scatter
+    # Scoring
+    k: int = 5
+    folds: int = Protocol.n_folds
+    sample: int = Protocol.max_rows
+    seed: int = Protocol.seed
+    rivals: bool = False
+    # What is on show
+    panel: str | None = None
+    distance: str | None = None
+    left: str = "euclidean"
+    right: str = "penalized_mahalanobis"
+    row: int | None = None
+    lesson: int = 1
+    step: int | None = None
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(self.standardise, self.folds, self.sample, self.seed)
+
+    @property
+    def metric_settings(self) -> MetricSettings:
+        return MetricSettings(
+            n_pairs=self.pairs,
+            penalty=self.penalty,
+            n_components=self.components,
+            center=self.centre or self.scatter == "within",
+            solver=self.route,
+            scatter=self.scatter,
+            seed=self.seed,
+        )

@@ -1,0 +1,99 @@
+"""Pictures of rows and their neighbours."""
+
+import numpy as np
+
+from metricviz.analysis.geometry import FlatView, Neighbourhood, Regions
+from metricviz.analysis.points import MAX_POINTS
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.evaluation.distances import Distance
+from metricviz.figures.chart import Chart, Spec, axis, dots, figure, line, literal, translucent
+from metricviz.figures.points import GROUP_COLOURS, group_traces, sample_note
+
+
+def _shown(points: Floats) -> Indexes:
+    """The scored rows come shuffled, so the first ones are a random sample."""
+    return np.arange(min(len(points), MAX_POINTS))
+
+
+def _flat_axes(view: FlatView) -> Spec:
+    first, second = (
+        f"direction {number}: {share:.0%} of variance"
+        for number, share in enumerate(view.shares, 1)
+    )
+    return {
+        "xaxis": axis(first, showticklabels=False, showgrid=False),
+        "yaxis": axis(second, showticklabels=False, showgrid=False, scaleanchor="x"),
+    }
+
+
+def links(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """x and y of separate segments, for one trace."""
+    points = np.stack([starts, ends, np.full_like(ends, np.nan)], axis=1).reshape(-1, 2)
+    return points[:, 0], points[:, 1]
+
+
+def flat_chart(view: FlatView, distance: Distance) -> Chart:
+    rows = _shown(view.points)
+    return Chart(
+        distance.label,
+        figure(group_traces(view.points, view.groups, rows), height=400, **_flat_axes(view)),
+        f"The two widest directions under this distance hold {view.shares.sum():.0%} of the "
+        "variance; the metric was fitted on these rows, so the separation flatters it."
+        + sample_note(len(rows), view.groups),
+    )
+
+
+def neighbour_chart(view: FlatView, found: Neighbourhood, distance: Distance) -> Chart:
+    rows = np.union1d(_shown(view.points), [found.row, *found.neighbours])
+    centre, ends = view.points[found.row], view.points[found.neighbours]
+
+    def rings(points: Floats, symbol: str, size: int) -> Spec:
+        marker = {"color": distance.colour, "symbol": symbol, "size": size, "line": {"width": 2}}
+        return dots(points[:, 0], points[:, 1], marker, hoverinfo="skip")
+
+    traces = [
+        *group_traces(view.points, view.groups, rows, size=6, opacity=0.55),
+        line(*links(np.broadcast_to(centre, ends.shape), ends), distance.colour, 1.5),
+        rings(ends[~found.changed], "circle-open", 13),
+        rings(ends[found.changed], "square-open", 13),
+        rings(centre[None], "star-open", 22),
+    ]
+    for trace in traces:
+        trace["unselected"] = {"marker": {"opacity": trace.get("marker", {}).get("opacity", 1)}}
+    return Chart(
+        distance.label,
+        figure(traces, height=330, **_flat_axes(view)),
+        "The star is the row and squares are neighbours that changed; they are found in all "
+        "dimensions, so they need not look nearest here." + sample_note(len(rows), view.groups),
+    )
+
+
+def regions_chart(regions: Regions, distance: Distance) -> Chart:
+    n_groups, rows = len(regions.groups.names), _shown(regions.points)
+    scale = [
+        [edge / n_groups, translucent(colour, 0.25)]
+        for number, colour in enumerate(GROUP_COLOURS[:n_groups])
+        for edge in (number, number + 1)
+    ]
+    shading = {
+        "type": "heatmap",
+        "x": regions.x,
+        "y": regions.y,
+        "z": regions.predicted,
+        "zmin": -0.5,
+        "zmax": n_groups - 0.5,
+        "colorscale": scale,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    x_axis, y_axis = (
+        axis(literal(name, 40), showgrid=False, range=[values[0], values[-1]])
+        for name, values in zip(regions.names, (regions.x, regions.y), strict=True)
+    )
+    traces = [shading, *group_traces(regions.points, regions.groups, rows, opacity=1)]
+    return Chart(
+        distance.label,
+        figure(traces, height=400, xaxis=x_axis, yaxis=y_axis),
+        "A new row is given the group whose shade it lands on."
+        + sample_note(len(rows), regions.groups),
+    )
