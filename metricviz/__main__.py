@@ -1,0 +1,5 @@
+import sys
+
+from metricviz.cli import main
+
+sys.exit(main())

@@ -1,0 +1,35 @@
+"""The `metricviz` command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from metricviz.cli.arguments import parse_arguments
+from metricviz.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        options = parse_arguments(argv)
+        # Imported late, so that `--help` and a mistyped flag answer at once.
+        if options.command == "diagnose":
+            from metricviz.cli.diagnose import diagnose
+
+            return diagnose(options)
+        from metricviz.cli.serve import serve
+
+        return serve(options.port, options.address, open_browser=not options.no_browser)
+    except InputError as error:
+        print(f"metricviz: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # a reader such as `head` has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,1 @@
+"""What users take away: JSON, a summary, a report, CSV files and a code snippet."""
