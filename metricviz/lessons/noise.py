@@ -1,0 +1,73 @@
+"""Noise under an inverted covariance."""
+
+import numpy as np
+
+from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.shrinkage import shape_of, shrinkage
+from metricviz.analysis.view import View
+from metricviz.figures.chart import ALERT, Chart, axis, figure
+from metricviz.lessons.lesson import Lesson, Outcome, accuracy
+from metricviz.tables.generated import SIGNAL_DIRECTIONS
+from metricviz.wording import rounded
+
+
+def run(penalty: float, draw: int) -> Outcome:
+    view = View(data="faint-noise", draw=draw, penalty=penalty)
+    result = shrinkage(built_in_study(view), shape_of(view.metric_settings))
+    eigenvalues = result.kept.eigenvalues
+    shares = result.kept.weights(penalty) ** 2 / result.kept.effective_dimension(penalty)
+    signal, noise = slice(SIGNAL_DIRECTIONS), slice(SIGNAL_DIRECTIONS, None)
+    facts = {
+        "noise in the data": eigenvalues[noise].sum() / eigenvalues.sum(),
+        "noise in the distance": shares[noise].sum(),
+        "accuracy": accuracy(view, "penalized_mahalanobis"),
+    }
+    numbers = np.arange(1, len(shares) + 1)
+    bars = [
+        {
+            "type": "bar",
+            "name": f"{name}: {shares[part].sum():.0%} in all",
+            "x": numbers[part],
+            "y": shares[part],
+            "marker": marker,
+            "hovertemplate": "direction %{x}: %{y:.1%}<extra></extra>",
+        }
+        for name, part, marker in [
+            ("Signal", signal, {"color": result.distance.colour}),
+            ("Noise", noise, {"color": ALERT, "pattern": {"shape": "/"}}),
+        ]
+    ]
+    chart = Chart(
+        "What the distance is made of",
+        figure(
+            bars,
+            height=400,
+            barmode="overlay",
+            xaxis=axis("principal direction, strongest first"),
+            yaxis=axis("share of the squared distance", tickformat=".0%", range=[0, 0.55]),
+        ),
+        f"Only the first {SIGNAL_DIRECTIONS} bars know the class; all the others are noise.",
+    )
+    text = (
+        f"{len(shares)} sensors mix {SIGNAL_DIRECTIONS} signals. Their noise is faint: "
+        f"**{facts['noise in the data']:.0%}** of the variance. But inverting the "
+        "covariance divides "
+        "each direction by its own spread, so the faintest gets as much say as the strongest.\n\n"
+        f"At λ = {rounded(penalty)}, noise makes up "
+        f"**{facts['noise in the distance']:.0%}** of the "
+        f"distance, and accuracy is **{facts['accuracy']:.0%}**. A direction whose eigenvalue d is "
+        "well under λ is divided by λ instead, and stays faint."
+    )
+    return Outcome(chart, text, view, facts)
+
+
+LESSON = Lesson(
+    topic="Noise",
+    claim="Inverting the covariance blows up noise; λ stops it",
+    formula=r"\text{distance}^2=\sum_j\frac{\Delta_j^2}{d_j+\lambda}",
+    control="λ",
+    choices={rounded(value): float(value) for value in (0, 3, 10, 30, 100, 300, 1000, 3000)},
+    first_choice=0,
+    run=run,
+    page="shrinkage",
+)

@@ -1,0 +1,94 @@
+"""Widgets that show a value from the session and report changes to it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from metricviz.analysis.comparison import usable_k
+from metricviz.analysis.links import RANGES
+from metricviz.evaluation.distances import Distance
+from metricviz.ui import state
+
+_UNSET = object()
+
+
+def mirrored(
+    widget: Callable[..., Any],
+    key: str,
+    value: Any,
+    on_change: Callable[[Any], None],
+    **options: Any,
+) -> Any:
+    """The session's value is the truth: a link or another control may have changed it."""
+    if st.session_state.get(key, _UNSET) != value:
+        st.session_state[key] = value
+    return widget(key=key, on_change=lambda: on_change(st.session_state[key]), **options)
+
+
+def setting(
+    widget: Callable[..., Any], label: str, name: str, value: Any = _UNSET, **options: Any
+) -> Any:
+    """A widget for one field of the view. `value` is shown in place of the field's own."""
+    shown = getattr(state.view(), name) if value is _UNSET else value
+    return mirrored(
+        widget, name, shown, lambda new: state.change(**{name: new}), label=label, **options
+    )
+
+
+def ranged(widget: Callable[..., Any], label: str, name: str, **options: Any) -> Any:
+    low, high = RANGES[name]
+    return setting(widget, label, name, **({"min_value": low, "max_value": high} | options))
+
+
+def choice(label: str, name: str, labels: Mapping[Any, str], **options: Any) -> Any:
+    """A few options side by side."""
+    return setting(
+        st.segmented_control,
+        label,
+        name,
+        options=list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        **options,
+    )
+
+
+def distance_choice(
+    label: str, name: str, offered: Sequence[Distance], default: Distance
+) -> Distance:
+    by_name = {distance.name: distance for distance in offered}
+    chosen = by_name.get(getattr(state.view(), name), default)
+    setting(
+        st.selectbox,
+        label,
+        name,
+        chosen.name,
+        options=list(by_name),
+        format_func=lambda key: by_name[key].label,
+    )
+    return chosen
+
+
+def neighbours_slider() -> int:
+    study = state.study()
+    k = usable_k(study, state.view().k)
+    if study.folds.max_k > 1:
+        ranged(st.slider, "Neighbours, k", "k", value=k, max_value=study.folds.max_k)
+    return k
+
+
+def panels(labels: Mapping[str, str]) -> tuple[str, Any]:
+    """Tabs of which only the open one is computed: its name, and its container."""
+    names = {label: name for name, label in labels.items()}
+    current = state.view().panel or ""
+    if current not in labels:
+        current = next(iter(labels))
+    tabs = mirrored(
+        st.tabs,
+        f"panel of {state.session().page}",
+        labels[current],
+        lambda label: state.change(panel=names[label]),
+        tabs=list(names),
+    )
+    return current, tabs[list(labels).index(current)]

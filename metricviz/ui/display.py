@@ -1,0 +1,94 @@
+"""The heading, charts, tables and progress bars that all pages share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from metricviz.analysis.diagnosis import overview
+from metricviz.analysis.view import UPLOAD
+from metricviz.figures.chart import Chart
+from metricviz.tables.examples import EXAMPLES, SYNTHETIC
+from metricviz.ui import controls, state
+from metricviz.ui.text import literal
+from metricviz.wording import quoted, shortened
+
+PROGRESS_DELAY_SECONDS = 0.4
+_CONFIG = {"displayModeBar": False}
+
+
+def heading(question: str) -> None:
+    title, picker = st.columns([3, 1], vertical_alignment="center")
+    title.title(question, anchor=False)
+    with picker:
+        _data_picker()
+    study = state.study()
+    st.caption(f"**{literal(study.dataset.source.name)}** · {literal(overview(study))}")
+    notices()
+
+
+def notices() -> None:
+    """In one container, so that a notice coming or going moves nothing else in the page's tree."""
+    session, area = state.session(), st.container()
+    if session.link_notice:
+        area.warning(literal(session.link_notice), icon=":material/link_off:")
+    if session.problem:
+        name = quoted(state.study().dataset.source.name)
+        message = f"{session.problem} Until then, the results are still those of {name}."
+        area.error(literal(message), icon=":material/error:")
+        area.button("Go back to the data that worked", on_click=state.return_to_working)
+
+
+def _data_picker() -> None:
+    names = {key: example.name for key, example in EXAMPLES.items()}
+    lessons = {key: names.pop(key) for key in list(names) if names[key].startswith("Lesson")}
+    upload = state.session().upload
+    own = {UPLOAD: f"Your file: {shortened(upload.name, 30)}"} if upload else {}
+    labels = own | names | {SYNTHETIC: "Synthetic setup"} | lessons
+    controls.setting(
+        st.selectbox,
+        "Data set",
+        "data",
+        options=list(labels),
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+    )
+
+
+def chart(draw: Callable[..., Chart], *results: Any, titled: bool = True, **options: Any) -> None:
+    """Draw a chart of these results, which must be hashable: the figure is built once for them."""
+    show(state.study().memo.get((draw, results), lambda: draw(*results)), titled, **options)
+
+
+def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
+    with st.container(gap="xsmall"):
+        if titled:
+            st.markdown(f"**{literal(drawn.title)}**")
+        st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
+        st.caption(literal(drawn.caption))
+
+
+def table(rows: list[dict[str, str]]) -> None:
+    cells = [{literal(name): literal(cell) for name, cell in row.items()} for row in rows]
+    st.table(pd.DataFrame(cells), hide_index=True, border="horizontal")
+
+
+@contextmanager
+def progress_bar(text: str) -> Iterator[Callable[..., bool]]:
+    """A bar that appears only for slow work. The callback says whether it has.
+
+    Each update also lets Streamlit stop this run when a newer click has made it stale.
+    """
+    slot, start = st.empty(), time.monotonic()
+
+    def update(share: float, text: str = text) -> bool:
+        slow = time.monotonic() - start > PROGRESS_DELAY_SECONDS
+        if slow:
+            slot.progress(min(share, 1.0), text)
+        return slow
+
+    yield update
+    slot.empty()

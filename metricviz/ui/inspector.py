@@ -1,0 +1,120 @@
+"""One row's neighbours under two distances."""
+
+import numpy as np
+import streamlit as st
+
+from metricviz.analysis.comparison import held_out
+from metricviz.analysis.geometry import Neighbourhood, flat_view, images, neighbourhood, rows_won
+from metricviz.analysis.points import point_groups
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.evaluation.distances import Distance
+from metricviz.figures.geometry import neighbour_chart
+from metricviz.ui import controls, display, state
+from metricviz.ui.text import literal
+
+IMAGE_ZOOM = 8
+MAX_OFFERED = 200
+
+
+def inspector(left: Distance, right: Distance, k: int) -> None:
+    study, settings = state.study(), state.view().metric_settings
+    recipes = [left.recipe(settings), right.recipe(settings)]
+    with display.progress_bar("Finding neighbours…") as progress:
+        for recipe in recipes:
+            held_out(study, recipe, progress=progress)
+    table_rows = point_groups(study).table_rows
+    won = [rows_won(study, recipes[side], recipes[1 - side], k) for side in (0, 1)]
+    default = next((int(rows[0]) for rows in won[::-1] if len(rows)), int(table_rows.argmin()))
+    wanted = state.view().row or int(table_rows[default])
+    row = int(np.abs(table_rows - wanted).argmin())
+
+    number, *offers = st.columns(3)
+    with number:
+        last = len(study.dataset.source.frame)
+        shown = min(wanted, last)
+        controls.ranged(
+            st.number_input, "Row (or click a point)", "row", value=shown, max_value=last
+        )
+    for side, (column, distance) in enumerate(zip(offers, (left, right), strict=True)):
+        with column:
+            _offer(side, distance, table_rows[won[side]], int(table_rows[row]))
+    with st.container():
+        if table_rows[row] != wanted:
+            st.info(
+                f"Row {wanted:,} is not among the scored rows. This is row {table_rows[row]:,}."
+            )
+
+    for side, (column, distance) in enumerate(zip(st.columns(2), (left, right), strict=True)):
+        with column:
+            found = neighbourhood(study, recipes[side], recipes[1 - side], row, k)
+            st.markdown(f"**{distance.label}** {_outcome(found)}")
+            _map(side, distance, found)
+            _list(found, table_rows)
+
+
+def _offer(side: int, distance: Distance, rows: Indexes, current: int) -> None:
+    if state.study().dataset.has_classes:
+        label = f"Only {distance.label} is right ({len(rows):,})"
+    else:
+        label = f"{distance.label} gains the most"
+    offered = rows[:MAX_OFFERED].tolist()
+    controls.mirrored(
+        st.selectbox,
+        f"offer {side}",
+        current if current in offered else None,
+        lambda row: state.change(row=row),
+        label=label,
+        options=offered,
+        index=None,
+        format_func="Row {}".format,
+        placeholder="Choose a row" if offered else "No such row",
+        disabled=not offered,
+    )
+
+
+def _outcome(found: Neighbourhood) -> str:
+    prediction, truth = literal(found.prediction), literal(found.truth)
+    if found.right is None:
+        return f"predicts {prediction}; the truth is {truth}."
+    votes = f"{found.voted_for_prediction.sum()} of {len(found.neighbours)}"
+    if found.right:
+        return f"votes {prediction} ({votes}) :green-badge[✓ right]"
+    return f"votes {prediction} ({votes}) :red-badge[✗ wrong] It is {truth}."
+
+
+def _map(side: int, distance: Distance, found: Neighbourhood) -> None:
+    key = f"map {side}"
+
+    def pick() -> None:
+        for point in st.session_state[key].selection.points:
+            if "customdata" in point:
+                state.change(row=int(point["customdata"]))
+
+    with st.spinner("Fitting on all rows…"):
+        view = flat_view(state.study(), distance.recipe(state.view().metric_settings))
+    drawn = neighbour_chart(view, found, distance)
+    display.show(drawn, titled=False, key=key, on_select=pick, selection_mode="points")
+
+
+def _list(found: Neighbourhood, table_rows: Indexes) -> None:
+    pictures = images(state.study(), np.append(found.row, found.neighbours))
+    if pictures is not None:
+        captions = ["This row", *(f"Row {row}" for row in table_rows[found.neighbours])]
+        st.image([_enlarged(picture) for picture in pictures], captions, output_format="PNG")
+    rows = []
+    for rank, neighbour in enumerate(found.neighbours):
+        voted = found.right is not None and found.voted_for_prediction[rank]
+        rows.append(
+            {
+                "Rank": str(rank + 1),
+                "Row": str(table_rows[neighbour]),
+                "Target": found.labels[rank] + (" (wins the vote)" if voted else ""),
+                "Neighbour": "□ only here" if found.changed[rank] else "○ under both",
+            }
+        )
+    display.table(rows)
+
+
+def _enlarged(picture: Floats) -> np.ndarray:
+    ink = picture / (picture.max() or 1)
+    return np.kron(255 * (1 - ink), np.ones((IMAGE_ZOOM, IMAGE_ZOOM))).astype(np.uint8)

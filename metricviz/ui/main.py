@@ -1,0 +1,5 @@
+"""The script that the `metricviz` command starts."""
+
+from metricviz.ui.navigation import run
+
+run()

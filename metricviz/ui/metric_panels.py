@@ -1,0 +1,41 @@
+"""Panels about one fitted distance, which several pages offer."""
+
+import streamlit as st
+
+from metricviz.analysis.explanation import Combination, explain
+from metricviz.analysis.geometry import flat_view
+from metricviz.evaluation.distances import Distance
+from metricviz.figures.explanation import stretch_chart
+from metricviz.figures.geometry import flat_chart
+from metricviz.ui import display, state
+
+
+def what_it_found(distance: Distance) -> None:
+    with st.spinner("Fitting on all rows…"):
+        explanation = explain(state.study(), distance.recipe(state.view().metric_settings))
+    features, combinations = st.columns(2, gap="large")
+    with features:
+        display.chart(stretch_chart, explanation, distance)
+    with combinations:
+        _combinations("Combinations it stretches most", explanation.most_stretched)
+        _combinations("Combinations it shrinks or ignores", explanation.least_stretched)
+        if explanation.most_stretched:
+            st.caption(
+                "Features are counted in standard deviations, and only the "
+                "largest terms are shown. "
+                "The metric is fitted on all rows here."
+            )
+
+
+def _combinations(title: str, combinations: tuple[Combination, ...]) -> None:
+    if combinations:
+        display.table([{title: c.formula, "Stretch": f"{c.stretch:.2f}"} for c in combinations])
+
+
+def side_by_side(left: Distance, right: Distance) -> None:
+    """The rows in two dimensions under each of two distances."""
+    for side, (column, distance) in enumerate(zip(st.columns(2), (left, right), strict=True)):
+        with column:
+            with st.spinner("Fitting on all rows…"):
+                view = flat_view(state.study(), distance.recipe(state.view().metric_settings))
+            display.chart(flat_chart, view, distance, key=f"flat {side}")

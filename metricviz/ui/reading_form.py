@@ -1,0 +1,84 @@
+"""Uploading a file, and correcting how it is read."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from metricviz.export.result import DECIMAL_NAMES, SEPARATOR_NAMES, describe_reading
+from metricviz.ui import controls, state
+from metricviz.ui.text import literal
+from metricviz.ui.upload import Upload
+from metricviz.wording import shortened
+
+ENCODINGS = (
+    *("utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "iso-8859-15"),
+    *("mac-roman", "shift_jis", "gb18030", "big5", "euc-kr"),
+)
+MAX_PREVIEW_CHARACTERS = 200
+
+
+def uploader() -> None:
+    def accept() -> None:
+        file = st.session_state.file
+        if file is not None:
+            state.use_upload(Upload(file.name, file.getvalue()))
+
+    st.file_uploader(
+        "Your own table: CSV, TSV, text, Excel or Parquet. Nothing is stored or sent on.",
+        key="file",
+        on_change=accept,
+    )
+
+
+def reading_form(upload: Upload) -> None:
+    start, source = upload.start, upload.outcome
+    reading = None if isinstance(source, str) else source.reading
+    with st.container(border=True):
+        st.markdown(
+            literal(describe_reading(reading)) if reading else "Correct how the file is read:"
+        )
+        if start and start.format == "parquet":
+            return
+        first, second, third, fourth = st.columns(4)
+        if start and start.format == "workbook":
+            with first:
+                _choice(upload, "Sheet", "sheet", {name: name for name in start.sheets})
+        else:
+            with first:
+                encodings = {name: name for name in ENCODINGS}
+                _choice(upload, "Encoding", "encoding", encodings, accept_new_options=True)
+            with second:
+                _choice(upload, "Separator", "separator", SEPARATOR_NAMES)
+        with third:
+            _choice(upload, "Decimal mark", "decimal", DECIMAL_NAMES)
+        with fourth:
+            _option(
+                upload, st.number_input, "Header row (0: none)", "header_row", min_value=0, step=1
+            )
+        if start and start.lines:
+            with st.expander("The file's first lines", expanded=reading is None):
+                lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
+                st.code("\n".join(lines), language=None, line_numbers=True)
+
+
+def _choice(upload: Upload, label: str, name: str, labels: dict[str, str], **options: Any) -> None:
+    _option(
+        upload,
+        st.selectbox,
+        label,
+        name,
+        options=list(labels),
+        format_func=lambda value: labels.get(value, value),
+        index=None,
+        **options,
+    )
+
+
+def _option(upload: Upload, widget: Any, label: str, name: str, **options: Any) -> None:
+    def reread(value: Any) -> None:
+        latest = state.session().upload or upload
+        state.use_upload(replace(latest, options=replace(latest.options, **{name: value})))
+
+    current = getattr(upload.options, name)
+    controls.mirrored(widget, name, current, reread, label=label, placeholder="Detect", **options)

@@ -1,0 +1,143 @@
+"""One browser session's settings and data, kept in step with its URL."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.links import from_query, to_query
+from metricviz.analysis.study import Study
+from metricviz.analysis.view import UPLOAD, View
+from metricviz.errors import InputError
+from metricviz.ui.upload import Upload
+from metricviz.wording import listed
+
+DATA_FIELDS = (
+    "data",
+    "roles",
+    "task",
+    "rows",
+    "features",
+    "responses",
+    "noise",
+    "correlation",
+    "draw",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """The last choice of data that could be analysed. Pages fall back on it."""
+
+    view: View
+    upload: Upload | None
+    study: Study
+
+
+@dataclass
+class Session:
+    view: View
+    previous_view: View
+    upload: Upload | None = None
+    working: Working | None = None
+    problem: str | None = None  # why the chosen data cannot be analysed
+    link_notice: str | None = None
+    page: str | None = None
+
+
+def session() -> Session:
+    if "metricviz" not in st.session_state:
+        st.session_state.metricviz = Session(View(), View())
+    return st.session_state.metricviz
+
+
+def view() -> View:
+    return session().view
+
+
+def study() -> Study:
+    working = session().working
+    assert working is not None, "arrive() runs before every page"
+    return working.study.under(view().protocol)
+
+
+def change(**settings: Any) -> None:
+    current = session()
+    if "data" in settings or "features" in settings or "responses" in settings:
+        settings = {"roles": (), "task": "auto"} | settings  # they describe the old columns
+    current.previous_view, current.view = current.view, replace(current.view, **settings)
+    current.link_notice = None
+    _write_url()
+
+
+def undo() -> None:
+    current = session()
+    current.view = current.previous_view if current.previous_view != current.view else View()
+
+
+def use_upload(upload: Upload) -> None:
+    session().upload = upload
+    change(data=UPLOAD)
+
+
+def return_to_working() -> None:
+    current = session()
+    if current.working:
+        current.upload = current.working.upload
+        change(**{name: getattr(current.working.view, name) for name in DATA_FIELDS})
+
+
+def arrive(page: str) -> None:
+    """Start a run: follow a link if there is one, then find the data that the view names."""
+    current = session()
+    # Within a page the URL only mirrors the view, and may lag behind a quick second click.
+    follows_link = page != current.page and bool(st.query_params)
+    if page != current.page:
+        current.page, current.link_notice = page, None
+    if follows_link:
+        _follow_link(current)
+    try:
+        with st.spinner("Reading the table…"):
+            _open_data(current, keep_settings=follows_link)
+        current.problem = None
+    except InputError as error:
+        current.problem = str(error)
+    _write_url()
+
+
+def _follow_link(current: Session) -> None:
+    link = from_query(st.query_params.to_dict())
+    current.view, ignored = link.view, list(link.ignored)
+    try:
+        built_in_study(current.view)
+    except InputError:
+        current.view = replace(current.view, roles=(), task="auto")
+        ignored += [name for name in ("roles", "task") if name in st.query_params]
+    if ignored:
+        current.link_notice = (
+            f"This link is malformed: {listed(ignored)} could not be used, so the defaults apply."
+        )
+
+
+def _open_data(current: Session, keep_settings: bool) -> None:
+    chosen, before = current.view, current.working
+    if chosen.data == UPLOAD and current.upload:
+        opened = current.upload.study(chosen.roles, chosen.task)
+    else:
+        opened = built_in_study(chosen)
+    other_table = (
+        before and before.study.dataset.source.file_name != opened.dataset.source.file_name
+    )
+    if other_table and not keep_settings:
+        # These have no meaning outside the table that they were set for.
+        current.view = replace(chosen, penalty=None, components=None, row=None)
+    # A file that failed stays out of `working`, so that going back restores the one before it.
+    upload = before.upload if before and chosen.data != UPLOAD else current.upload
+    current.working = Working(current.view, upload, opened)
+
+
+def _write_url() -> None:
+    query = to_query(view())
+    if query != st.query_params.to_dict():
+        st.query_params.from_dict(query)
