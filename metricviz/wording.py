@@ -1,6 +1,6 @@
 """Names and numbers as they appear in messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 MAX_LISTED = 6
 MAX_NAME_LENGTH = 60
@@ -16,12 +16,21 @@ def quoted(name: str) -> str:
     return f"“{shortened(name)}”"
 
 
-def listed(names: Sequence[str]) -> str:
-    """“a”, “b” and “c”; a long list ends with how many more there are."""
-    parts = [quoted(name) for name in names[:MAX_LISTED]]
-    if len(names) > MAX_LISTED:
-        parts.append(f"{len(names) - MAX_LISTED:,} more")
+def joined(items: Sequence[object]) -> str:
+    """a, b and c; a long list ends with how many more there are."""
+    parts = [str(item) for item in items[:MAX_LISTED]]
+    if len(items) > MAX_LISTED:
+        parts.append(f"{len(items) - MAX_LISTED:,} more")
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def listed(names: Iterable[str]) -> str:
+    return joined([quoted(name) for name in names])
+
+
+def numbered(noun: str, numbers: Sequence[object]) -> str:
+    """For example "line 3" or "lines 3 and 7"."""
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {joined(numbers)}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
@@ -91,6 +91,7 @@ def test_parquet_comes_back(frame):
     st.sampled_from([None, ",", "whitespace"]),
     st.sampled_from([None, 0, 1, 2]),
 )
+@example(["#"], None, None)
 def test_any_text_gives_a_well_formed_table_or_an_input_error(pieces, separator, header_row):
     content = "".join(pieces).encode()
     peek(content)

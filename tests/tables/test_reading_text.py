@@ -398,7 +398,7 @@ def test_long_lists_of_columns_are_abbreviated():
     names = [f"c{i}" for i in range(40)]
     (finding,) = read(",".join(names) + "\n" + ("1%," * 39 + "2%\n") * 3).findings
     assert finding.columns == tuple(names)
-    assert "35 more" in finding.message
+    assert "34 more" in finding.message
 
 
 def test_peek_shows_lines_whatever_is_wrong():

@@ -15,7 +15,7 @@ from metricviz.tables.reading.decimals import settle_marks
 from metricviz.tables.reading.grid import Cells
 from metricviz.tables.reading.labels import read_labels
 from metricviz.tables.reading.numerals import Numerals, read_numerals, spelled_numerals
-from metricviz.tables.reading.wording import MAX_LISTED, named, quoted
+from metricviz.wording import MAX_LISTED, listed, quoted
 
 Column: TypeAlias = np.ndarray | pd.Series
 
@@ -144,7 +144,7 @@ class _Typist:
             more = f", and {len(labels.merged) - 1:,} more" if len(labels.merged) > 1 else ""
             self.details["merged_labels"][name] = f"{quoted(old)} into {quoted(new)}{more}"
         if labels.markers:
-            self.details["missing_label"][name] = named(labels.markers)
+            self.details["missing_label"][name] = listed(labels.markers)
         return labels.values
 
     def note_minority_mark(self, numerals: dict[str, Numerals]) -> None:

@@ -8,7 +8,7 @@ from metricviz.errors import InputError
 from metricviz.tables.reading.grid import Cells
 from metricviz.tables.reading.numerals import Numerals
 from metricviz.tables.reading.spelling import parse_number
-from metricviz.tables.reading.wording import quoted
+from metricviz.wording import quoted
 
 
 def settle_marks(

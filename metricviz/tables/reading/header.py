@@ -12,7 +12,7 @@ from metricviz.errors import InputError
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.reading.grid import Row
 from metricviz.tables.reading.spelling import Kind, kind_of, parse_number
-from metricviz.tables.reading.wording import numbered, quoted
+from metricviz.wording import numbered, quoted
 
 HEAD_ROWS = 200
 ROWS_SAMPLED = 30

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from metricviz.tables.finding import Finding
 from metricviz.tables.reading.grid import Cells
 from metricviz.tables.reading.spelling import Kind, kind_of
-from metricviz.tables.reading.wording import listed, named, quoted
+from metricviz.wording import joined, listed, quoted
 
 INDEX_NAME = "(index)"
 _PANDAS_INDEX = re.compile(r"Unnamed: 0|__index_level_\d+__")
@@ -57,7 +57,7 @@ def could_be_index(column: Cells) -> bool:
 def _findings(empty: list[str], renamed: dict[str, str]) -> list[Finding]:
     findings = []
     if empty:
-        message = f"Left out for holding no values: {named(empty)}. Fill them in to use them."
+        message = f"Left out for holding no values: {listed(empty)}. Fill them in to use them."
         findings.append(Finding("empty", tuple(empty), message))
     if renamed:
         changes = [
@@ -65,7 +65,7 @@ def _findings(empty: list[str], renamed: dict[str, str]) -> list[Finding]:
             for new, old in renamed.items()
         ]
         message = (
-            f"Every column needs a name of its own, so {listed(changes)}. "
+            f"Every column needs a name of its own, so {joined(changes)}. "
             "Edit the header to choose other names."
         )
         findings.append(Finding("renamed", tuple(renamed), message))

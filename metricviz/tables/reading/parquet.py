@@ -13,7 +13,7 @@ from metricviz.tables.reading.grid import Cells
 from metricviz.tables.reading.names import name_columns
 from metricviz.tables.reading.sizes import check_shape
 from metricviz.tables.reading.table import Peek, Reading, Table
-from metricviz.tables.reading.wording import named
+from metricviz.wording import listed
 
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
@@ -26,7 +26,7 @@ def read_parquet(content: bytes, decimal: str | None) -> Table:
     )
     if unusable := [name for i, name in names.items() if flat[i] is None]:
         message = (
-            f"Left out for holding lists or raw bytes: {named(unusable)}. "
+            f"Left out for holding lists or raw bytes: {listed(unusable)}. "
             "Spread the values over columns of their own to use them."
         )
         findings.append(Finding("nested", tuple(unusable), message, Severity.WARNING))

@@ -7,7 +7,7 @@ import numpy as np
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.reading.grid import Cells, Grid, RawTable
 from metricviz.tables.reading.spelling import Kind, kind_of
-from metricviz.tables.reading.wording import counted, numbered, quoted
+from metricviz.wording import counted, numbered, quoted
 
 MAX_FOOTER_ROWS = 20
 _SUMMARY = re.compile(

@@ -21,7 +21,7 @@ from metricviz.tables.reading.sizes import SPARE_LINES, check_shape
 from metricviz.tables.reading.source import empty_file
 from metricviz.tables.reading.spelling import Kind, kind_of
 from metricviz.tables.reading.table import WHITESPACE, Reading
-from metricviz.tables.reading.wording import counted, quoted
+from metricviz.wording import counted, quoted
 
 WORDS_IN_A_SENTENCE = 5
 
@@ -109,7 +109,7 @@ def _header_and_width(layout: Layout, head: list[Row]) -> tuple[list[str] | None
     if layout.header is None:
         return None, usual
     header = layout.header.cells
-    if header[0] == "#" and len(header) == usual + 1:  # as `numpy.savetxt` writes it
+    if header[0] == "#" and usual and len(header) == usual + 1:  # as `numpy.savetxt` writes it
         header = header[1:]
     if usual == len(header) + 1 and _has_row_names([row for row in body if len(row) == usual]):
         header = ["", *header]

@@ -25,7 +25,7 @@ from metricviz.tables.reading.header import HEAD_ROWS, find_layout
 from metricviz.tables.reading.sizes import SPARE_LINES, check_shape
 from metricviz.tables.reading.source import ZIP_SIGNATURE
 from metricviz.tables.reading.table import Peek, Reading
-from metricviz.tables.reading.wording import counted, named, quoted
+from metricviz.wording import counted, listed, quoted
 
 # A smaller sheet may be a cover or a legend, so the search for the data goes on past it.
 MIN_TABLE_ROWS = 10
@@ -103,7 +103,7 @@ def _choose_sheet(workbook: CalamineWorkbook, sheet: str | int | None) -> Calami
         return workbook.get_sheet_by_name(names[int(sheet) - 1])
     raise InputError(
         f"The workbook has no sheet {quoted(str(sheet))}. "
-        f"Set the sheet to a name or a number from 1: it has {named(names)}."
+        f"Set the sheet to a name or a number from 1: it has {listed(names)}."
     )
 
 
@@ -123,7 +123,7 @@ def _sheet_findings(name: str, sheets: Sequence[str]) -> list[Finding]:
     if not others:
         return []
     message = (
-        f"Read sheet {quoted(name)}. The workbook also has {named(others)}: "
+        f"Read sheet {quoted(name)}. The workbook also has {listed(others)}: "
         "set the sheet to read another."
     )
     return [Finding("sheet", (), message)]
