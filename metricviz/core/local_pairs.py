@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
-from metricviz.core.targets import Targets
+from metricviz.core.targets import Classes, Targets
 
 # Single precision halves the time, and its rounding is far below the sampling noise.
 Singles = NDArray[np.float32]
@@ -26,6 +26,7 @@ class NearPairs:
     depths: Singles  # squared distance past the nearest neighbour's, as a share of the reach
     reaches: Singles  # about the farthest squared distance less the nearest; one column
     mismatches: Floats  # ‖yᵢ−yⱼ‖²
+    has_classes: bool
 
     def weights(self, decay: float) -> Singles:
         """Sum to 1 for each anchor.
@@ -36,6 +37,14 @@ class NearPairs:
         weights = np.exp(-decay * self.depths)
         weights -= 0.999 * weights.min(axis=1, keepdims=True)
         return weights / weights.sum(axis=1, keepdims=True)
+
+    def wanted(self) -> Singles:
+        """1 for another class and 0 for the same. For numbers, a mismatch over the usual one."""
+        unit: Floats | float = 2.0
+        if not self.has_classes:
+            usual = (self.weights(FITTING_DECAY) * self.mismatches).sum(axis=1, keepdims=True)
+            unit = 2 * (usual + usual.mean()) + 1e-300
+        return (self.mismatches / unit).astype(np.float32)
 
     def mean_mismatch(self) -> float:
         """A smooth leave-one-out error: how much anchors differ from their nearest rows."""
@@ -60,9 +69,8 @@ def near_pairs(points: Floats, targets: Targets, anchors: Indexes, k: int) -> Ne
     reaches += REACH_FLOOR * reaches.mean() + 1e-3 * nearest + 1e-6
     pairs = np.column_stack([np.repeat(anchors, neighbours.shape[1]), neighbours.ravel()])
     mismatches = targets.squared_distances(pairs).reshape(neighbours.shape)
-    return NearPairs(
-        singles, anchors, neighbours, (distances - nearest) / reaches, reaches, mismatches
-    )
+    depths, has_classes = (distances - nearest) / reaches, isinstance(targets, Classes)
+    return NearPairs(singles, anchors, neighbours, depths, reaches, mismatches, has_classes)
 
 
 def _nearest_unordered(points: Singles, anchors: Indexes, k: int) -> tuple[Indexes, Singles]:

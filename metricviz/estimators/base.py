@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metricviz.core.arrays import Floats
@@ -62,6 +63,16 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return rows, encode_targets(labels, target)
 
 
+class SupervisedMetric(LinearMetric):
+    """One that always needs a target."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.target_tags.multi_output = True
+        return tags
+
+
 class _Distance:
     """A class and not a closure, so that a neighbour model that holds it can be pickled."""
 
@@ -78,6 +89,12 @@ def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
         raise InputError(
             f"{name}={value!r} is unknown. Use one of {', '.join(map(repr, choices))}."
         )
+
+
+def generator_of(random_state: Any) -> np.random.Generator:
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    return np.random.default_rng(check_random_state(random_state).randint(2**31))
 
 
 def is_count(value: Any) -> bool:

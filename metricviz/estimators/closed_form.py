@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, Indexes
@@ -13,12 +12,12 @@ from metricviz.core.closed_form import PROJECTIONS, ClosedFormFit
 from metricviz.core.pairs import count_pairs, sample_pairs
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError, MetricWarning
-from metricviz.estimators.base import LinearMetric, check_choice, is_count
+from metricviz.estimators.base import SupervisedMetric, check_choice, generator_of, is_count
 
 MAX_PAIR_CELLS = 100_000_000
 
 
-class ClosedFormMetric(LinearMetric):
+class ClosedFormMetric(SupervisedMetric):
     """Minimise Σ ((xᵢ−xⱼ)ᵀB(xᵢ−xⱼ) − ‖yᵢ−yⱼ‖²)² over symmetric B, then make B a metric.
 
     Parameters
@@ -87,12 +86,6 @@ class ClosedFormMetric(LinearMetric):
         check_is_fitted(self)
         return self._raw.matrix()
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.target_tags.multi_output = True
-        return tags
-
 
 def choose_pairs(request: Any, shape: tuple[int, ...], random_state: Any) -> Indexes | None:
     """The row indexes that a `pairs` parameter asks for. None stands for all pairs."""
@@ -103,9 +96,7 @@ def choose_pairs(request: Any, shape: tuple[int, ...], random_state: Any) -> Ind
         if request >= count_pairs(n_rows):
             return None
         _check_size(request, min(n_rows, n_features))
-        if not isinstance(random_state, np.random.Generator):
-            random_state = check_random_state(random_state).randint(2**31)
-        return sample_pairs(n_rows, request, np.random.default_rng(random_state))
+        return sample_pairs(n_rows, request, generator_of(random_state))
     pairs = np.asarray(request)
     if pairs.dtype.kind not in "iu" or pairs.shape[1:] != (2,) or not len(pairs):
         given = repr(request) if pairs.ndim == 0 else f"{pairs.dtype} with shape {pairs.shape}"

@@ -157,7 +157,7 @@ DISTANCES = {
             "Local metric",
             "#009E73",
             "star",
-            "Within-class whitening, then least squares over near pairs only.",
+            "Within-class whitening, then a few rounds of least squares on near pairs only.",
             lambda settings: _recipe("LocalMetric", random_state=settings.seed),
         ),
         Distance(

@@ -65,7 +65,7 @@ def run(n_irrelevant: int, draw: int) -> Outcome:
 
 LESSON = Lesson(
     topic="Near pairs",
-    claim="Fitting all distances is not finding good neighbours",
+    claim="Fitting all distances is not finding good neighbours: why near pairs win",
     formula=r"\min_B\sum_{(i,j)\ \text{near}}\left(v_{ij}^\top Bv_{ij}-t_{ij}\right)^2",
     control="Irrelevant features",
     choices={str(count): count for count in range(0, MAX_IRRELEVANT + 1, 2)},
