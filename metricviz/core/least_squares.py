@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -12,21 +13,33 @@ from metricviz.core.pairs import AllPairs, ChosenPairs, weighted_scatter
 from metricviz.errors import MetricWarning
 
 TOLERANCE = 1e-12
+ROUGH_TOLERANCE = 5e-7
+ROUGH_ITERATIONS = 20
 MAX_ITERATIONS = 5_000
 LEVERAGE_ROWS = 256
 
 
 def solve_all_pairs(problem: AllPairs) -> Floats:
-    """Preconditioned conjugate gradients on G(M) = R, which has one solution."""
-    rank = problem.rank
-    solution, unfinished = cg(
-        _on_flat_matrices(problem.normal, rank),
-        problem.right_side.ravel(),
-        M=_on_flat_matrices(_leverage_preconditioner(problem.Z), rank),
-        rtol=TOLERANCE,
-        maxiter=MAX_ITERATIONS,
-    )
-    return _checked(solution.reshape(rank, rank), converged=not unfinished)
+    """Preconditioned conjugate gradients on G(M) = R, which has one solution.
+
+    Single precision halves the cost of a product. It corrects the double-precision residual for as
+    long as that goes quickly, and double precision does whatever is left.
+    """
+    rank, singles = problem.rank, problem.Z.astype(np.float32)
+    normal = _on_flat_matrices(problem.normal, rank)
+    rough_normal = _on_flat_matrices(partial(problem.normal, Z=singles), rank)
+    solve = partial(cg, M=_on_flat_matrices(_leverage_preconditioner(problem.Z), rank))
+    residual = problem.right_side.ravel()
+    M, allowed = np.zeros(rank * rank), TOLERANCE * np.linalg.norm(residual)
+    slow = False
+    while (size := np.linalg.norm(residual)) > allowed and not slow:
+        wanted = max(ROUGH_TOLERANCE, allowed / size / 2)
+        correction, _ = solve(rough_normal, residual / size, rtol=wanted, maxiter=ROUGH_ITERATIONS)
+        M += size * correction
+        residual = problem.right_side.ravel() - normal @ M
+        slow = bool(np.linalg.norm(residual) > size * np.sqrt(ROUGH_TOLERANCE))
+    correction, unfinished = solve(normal, residual, rtol=0, atol=allowed, maxiter=MAX_ITERATIONS)
+    return _checked((M + correction).reshape(rank, rank), converged=not unfinished)
 
 
 def solve_chosen_pairs(problem: ChosenPairs) -> Floats:

@@ -18,12 +18,6 @@ def nearest(reference: Floats, queries: Floats, k: int, own: Indexes | None = No
     return nearest_under_scalings(reference, queries, [np.ones(reference.shape[1])], k, own)[0]
 
 
-def nearest_others(points: Floats, k: int, rows: Indexes | None = None) -> Indexes:
-    """The k nearest other points of each of `rows` (default: all)."""
-    rows = np.arange(len(points)) if rows is None else rows
-    return nearest(points, points[rows], k, own=rows)
-
-
 def nearest_under_scalings(
     reference: Floats,
     queries: Floats,

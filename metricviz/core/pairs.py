@@ -5,8 +5,10 @@ here applies G without forming the pair features.
 """
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks, row_dots
@@ -53,12 +55,14 @@ class AllPairs(PairProblem):
         for block in self._blocks:
             self.right_side += n_rows * weighted_scatter(Z[block], norms[block])
 
-    def normal(self, M: Floats) -> Floats:
-        scatter = np.zeros_like(M)
+    def normal(self, M: Floats, Z: NDArray[Any] | None = None) -> Floats:
+        """`Z` may be a copy of the rows in lower precision."""
+        Z = self.Z if Z is None else Z
+        scatter, rounded = np.zeros_like(M), M.astype(Z.dtype)
         for block in self._blocks:
-            rows = self.Z[block]
-            scatter += weighted_scatter(rows, row_dots(rows @ M, rows))
-        return len(self.Z) * scatter + np.trace(M) * np.eye(self.rank) + 2 * M
+            rows = Z[block]
+            scatter += weighted_scatter(rows, row_dots(rows @ rounded, rows))
+        return len(Z) * scatter + np.trace(M) * np.eye(self.rank) + 2 * M
 
     def loss(self, M: Floats) -> float:
         return max(float(np.vdot(M, self.normal(M) - 2 * self.right_side)) + self.zero_loss, 0.0)

@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 Progress = Callable[[float], object]  # told the share that is done; it may raise to cancel the rest
 
 HEARTBEAT_SECONDS = 0.2
-MAX_WORKERS = 4  # each holds a copy of its fold
+MAX_WORKERS = 5  # each holds a copy of its fold
 
 
 def map_folds(
@@ -21,7 +21,8 @@ def map_folds(
         with one_blas_thread():
             return work(number)
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_WORKERS))
+    # One more than the cores, so that an odd fold at the end does not leave a core idle.
+    pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MAX_WORKERS))
     try:
         futures = [pool.submit(on_one_thread, number) for number in range(n_folds)]
         while pending := wait(futures, HEARTBEAT_SECONDS).not_done:

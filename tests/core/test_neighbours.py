@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from metricviz.core.neighbours import nearest, nearest_others, nearest_under_scalings
+from metricviz.core.neighbours import nearest, nearest_under_scalings
 from metricviz.core.pairs import sample_pairs
 from metricviz.core.targets import Classes, Responses
 from tests import oracles
@@ -37,13 +37,13 @@ def test_equal_distances_go_to_the_lower_index():
 
 def test_a_row_is_not_its_own_neighbour_but_its_twin_is():
     X = np.repeat(np.random.default_rng(0).normal(size=(20, 3)), 2, axis=0)
-    assert np.array_equal(nearest_others(X, 1)[:, 0], np.arange(40) ^ 1)
+    assert np.array_equal(nearest(X, X, 1, own=np.arange(40))[:, 0], np.arange(40) ^ 1)
 
 
 def test_neighbours_ignore_a_huge_offset():
     X = np.random.default_rng(0).normal(size=(100, 4)) + 1e9
     expected = oracles.nearest_rows(X - 1e9, X - 1e9, 5, own=np.arange(100))
-    assert np.array_equal(nearest_others(X, 5), expected)
+    assert np.array_equal(nearest(X, X, 5, own=np.arange(100)), expected)
 
 
 @pytest.mark.parametrize("n_classes", [2, 5, 40])

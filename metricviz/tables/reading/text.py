@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 
+import numpy as np
+
+from metricviz.core.arrays import row_blocks
 from metricviz.errors import InputError
 from metricviz.tables.reading.aligned import split_aligned
 from metricviz.tables.reading.decoding import decode
@@ -31,7 +34,7 @@ def read_text(
 ) -> RawTable:
     utf8, encoding = decode(content, encoding)
     separator = separator or sniff_separator(utf8)
-    n_lines = utf8.count(b"\n")
+    n_lines = _count_lines(utf8)
     _check_lines(utf8, n_lines, 1)
     _check_first_line(utf8, separator)
 
@@ -59,6 +62,13 @@ def read_text(
         _refuse_cells_past_header(grid, len(header))
     reading = Reading("text", encoding, separator, header_row=layout.header_row)
     return RawTable(header, grid, reading, layout.findings, tuple(evener.uneven_lines))
+
+
+def _count_lines(utf8: bytes) -> int:
+    """Several times quicker than `bytes.count`."""
+    codes = np.frombuffer(utf8, np.uint8)
+    blocks = row_blocks(len(codes), 1)
+    return int(sum(np.count_nonzero(codes[block] == ord("\n")) for block in blocks))
 
 
 def _check_lines(utf8: bytes, n_lines: int, width: int) -> None:
