@@ -7,6 +7,7 @@ import numpy as np
 
 from metricviz.analysis.study import Study, once_per_protocol
 from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.evaluation import scores
 from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
 from metricviz.evaluation.intervals import Interval, mean_interval, score_interval
@@ -172,6 +173,16 @@ def _caveats(study: Study, settings: MetricSettings, rivals: bool) -> tuple[str,
         caveats.append(f"{label} is fitted without centring.")
     if settings.n_pairs is not None:
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
+    n_training = len(study.folds.rows) - int(np.bincount(study.folds.fold_of).min())
+    if n_training > TUNING_ANCHORS:
+        caveats.append(
+            f"Tuning looks at the neighbours of {TUNING_ANCHORS:,} sampled training rows at a time."
+        )
+    caveats += [
+        f"{distance.label} is fitted on {distance.fitted_on(n_training)} of a training fold."
+        for distance in DISTANCES.values()
+        if n_training > distance.fitted_rows
+    ]
     if rivals:
         caveats += filter(None, (_obstacle(study, distance) for distance in DISTANCES.values()))
     return tuple(caveats)

@@ -43,7 +43,7 @@ class View:
     panel: str | None = None
     distance: str | None = None
     left: str = "euclidean"
-    right: str = "penalized_mahalanobis"
+    right: str = "local"
     row: int | None = None
     lesson: int = 1
     step: int | None = None

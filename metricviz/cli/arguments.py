@@ -7,8 +7,6 @@ from typing import NoReturn
 
 from metricviz.errors import InputError
 
-_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": "whitespace", "spaces": "whitespace"}
-
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -57,11 +55,7 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
 
     reading = parser.add_argument_group("reading", "Each is detected unless given.")
     reading.add_argument("--encoding", help="such as utf-8 or windows-1252")
-    reading.add_argument(
-        "--separator",
-        type=lambda text: _SEPARATOR_WORDS.get(text, text),
-        help="one character, tab or spaces",
-    )
+    reading.add_argument("--separator", help="one character, tab or spaces")
     reading.add_argument("--decimal", metavar="MARK", help="the decimal mark: . or ,")
     reading.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for no header")
     reading.add_argument("--sheet", help="a name, or else a number from 1")

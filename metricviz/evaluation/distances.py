@@ -10,6 +10,7 @@ import numpy as np
 from metricviz.core.arrays import Floats
 from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
+from metricviz.estimators.local import MAX_SAMPLES
 
 NCA_MAX_ROWS = 5_000  # it holds several n×n matrices
 NCA_MAX_FEATURES = 500
@@ -86,6 +87,12 @@ class Distance:
     rival: bool = False
     max_rows: float = np.inf
     max_features: float = np.inf
+    fitted_rows: float = np.inf  # it is fitted on a sample where there are more
+
+    def fitted_on(self, n_rows: int) -> str:
+        if n_rows > self.fitted_rows:
+            return f"a seeded sample of {self.fitted_rows:,} of the {n_rows:,} rows"
+        return "all rows"
 
     def obstacle(self, n_rows: int, n_features: int, targets: Targets) -> str | None:
         """Why this distance cannot be scored on such a table, if it cannot."""
@@ -159,6 +166,7 @@ DISTANCES = {
             "star",
             "Within-class whitening, then a few rounds of least squares on near pairs only.",
             lambda settings: _recipe("LocalMetric", random_state=settings.seed),
+            fitted_rows=MAX_SAMPLES,
         ),
         Distance(
             "lda",

@@ -87,14 +87,16 @@ def matrix_chart(matrix: MetricMatrix, projected: bool) -> Chart:
     caption = (
         "The same cells once B is a valid metric, on the same colour scale."
         if projected
-        else "A diagonal cell weighs one feature's difference; the others weigh "
-        "two differing together."
+        else "A diagonal cell weighs one feature's difference; the others weigh two differing "
+        "together."
     )
     if len(matrix.names) < matrix.n_features:
         caption += f" Shown: the {len(matrix.names)} heaviest of {matrix.n_features:,} features."
     return Chart(
         "B as a metric" if projected else "B as fitted",
-        feature_matrix(matrix.projected if projected else matrix.raw, matrix.names, limit),
+        feature_matrix(
+            matrix.projected if projected else matrix.raw, matrix.names, limit, lift_small=True
+        ),
         caption,
     )
 

@@ -16,9 +16,12 @@ from metricviz.figures.chart import (
     figure,
     line,
     marker_of,
+    note,
     translucent,
 )
 from metricviz.wording import duration
+
+FAR_BASELINE = 2.5
 
 
 def ranked_chart(
@@ -26,9 +29,11 @@ def ranked_chart(
 ) -> Chart:
     """`scores` are drawn in the order given, from the top."""
     traces: list[Spec] = []
-    labels = []
+    labels, notes, span = [], [], _span(scores)
     for place, score in enumerate(scores):
         interval = score.interval
+        if interval.mean < span[0]:
+            notes.append(note(f"← {interval.mean:.3f}", span[0], place, xanchor="left"))
         marker = {"color": NEUTRAL, "symbol": "circle-open", "size": 10}
         if score.distance:
             marker = marker_of(score.distance, 13)
@@ -43,7 +48,7 @@ def ranked_chart(
                 mode="markers+text",
                 text=[f"{interval.mean:.3f}"],
                 textposition="top center",
-                cliponaxis=False,
+                cliponaxis=interval.mean < span[0],
                 hovertemplate=f"{score.label}: {interval.mean:.3f} "
                 f"({interval.low:.3f} to {interval.high:.3f})<extra></extra>",
             ),
@@ -53,13 +58,15 @@ def ranked_chart(
             details.append(f"balanced {score.balanced_accuracy:.3f}")
         if timed and score.fit_seconds:
             details.append(f"fit {duration(score.fit_seconds)}")
-        labels.append(score.label + (f"<br><sup>{', '.join(details)}</sup>" if details else ""))
+        small = f'<br><span style="font-size:11px">{", ".join(details)}</span>' if details else ""
+        labels.append(score.label + small)
     return Chart(
         "Ranking",
         figure(
             traces,
             height=60 + 40 * len(scores),
-            xaxis=axis(f"held-out {k}-NN {score_name}", showgrid=True),
+            xaxis=axis(f"held-out {k}-NN {score_name}", showgrid=True, range=span),
+            annotations=notes,
             yaxis=axis(
                 "",
                 tickvals=list(range(len(scores))),
@@ -71,6 +78,16 @@ def ranked_chart(
         "Further right is better; each bar is a 95% interval, and the dashed line is Euclidean's "
         "score.",
     )
+
+
+def _span(scores: Sequence[Score]) -> list[float]:
+    """A far baseline stays off the axis, where it would squeeze the distances into a corner."""
+    ends = np.array([(score.interval.low, score.interval.high) for score in scores])
+    distances = ends[[score.distance is not None for score in scores]]
+    if np.ptp(ends) > FAR_BASELINE * np.ptp(distances):
+        ends = np.append(distances, ends.max())
+    margin = 0.08 * max(np.ptp(ends), 0.01)
+    return [float(ends.min() - margin), float(ends.max() + margin)]
 
 
 def curves_chart(curves: Curves, highlighted: Distance) -> Chart:

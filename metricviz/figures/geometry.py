@@ -9,21 +9,29 @@ from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import Chart, Spec, axis, dots, figure, line, literal, translucent
 from metricviz.figures.points import GROUP_COLOURS, group_traces, sample_note
 
+MIN_REACH = 1.0  # of a close-up, in standard deviations of the widest direction
+
 
 def _shown(points: Floats) -> Indexes:
     """The scored rows come shuffled, so the first ones are a random sample."""
     return np.arange(min(len(points), MAX_POINTS))
 
 
-def _flat_axes(view: FlatView) -> Spec:
+def _flat_axes(view: FlatView, focus: Floats | None = None) -> Spec:
+    """With `focus`, the frame closes in on those points."""
     first, second = (
         f"direction {number}: {share:.0%} of variance"
         for number, share in enumerate(view.shares, 1)
     )
-    return {
+    axes = {
         "xaxis": axis(first, showticklabels=False, showgrid=False),
         "yaxis": axis(second, showticklabels=False, showgrid=False, scaleanchor="x"),
     }
+    if focus is not None:
+        reach = max(0.8 * np.ptp(focus, axis=0).max(), MIN_REACH)
+        for spec, middle in zip(axes.values(), (focus.min(0) + focus.max(0)) / 2, strict=True):
+            spec["range"] = [middle - reach, middle + reach]
+    return axes
 
 
 def links(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
@@ -62,9 +70,10 @@ def neighbour_chart(view: FlatView, found: Neighbourhood, distance: Distance) ->
         trace["unselected"] = {"marker": {"opacity": trace.get("marker", {}).get("opacity", 1)}}
     return Chart(
         distance.label,
-        figure(traces, height=330, **_flat_axes(view)),
-        "The star is the row and squares are neighbours that changed; they are found in all "
-        "dimensions, so they need not look nearest here." + sample_note(len(rows), view.groups),
+        figure(traces, height=330, **_flat_axes(view, np.vstack([centre, ends]))),
+        "A close-up: the star is the row and squares are neighbours that changed; they are found "
+        "in all dimensions, so they need not look nearest here."
+        + sample_note(len(rows), view.groups),
     )
 
 

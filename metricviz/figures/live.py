@@ -24,6 +24,7 @@ from metricviz.figures.shrinkage import (
     curves_note,
     end_notes,
     penalty_axis,
+    score_axis,
     score_curve,
     score_range,
     weight_curves,
@@ -31,6 +32,7 @@ from metricviz.figures.shrinkage import (
 from metricviz.wording import rounded
 
 PLAY_MILLISECONDS = 130
+FRAMED_SHARE = 0.97  # of the points: a few outliers must not shrink the cloud to a speck
 # Only scatter traces move without a full redraw, so everything that moves is one.
 _INSTANT = {
     "mode": "immediate",
@@ -77,7 +79,7 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
         line([], [], colour, 3, fill="toself", fillcolor=translucent(colour, 0.15), **_ELLIPSE),
         *group_traces(cloud.points, cloud.groups, rows, size=5, **_CLOUD),
     ]
-    start = int(np.abs(np.log(result.penalties / result.suggested)).argmin())
+    start = len(result.penalties) // 2
     numbers = list(range(len(still), len(still) + len(moving)))
     drawn = figure(
         still + [trace | place for trace, place in zip(moving, positions(start), strict=True)],
@@ -86,8 +88,8 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
             {"name": str(step), "data": positions(step), "traces": numbers}
             for step in range(len(result.penalties))
         ],
-        margin={"l": 8, "r": 8, "t": 92, "b": 8},
-        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": -0.15, "yanchor": "top"},
+        margin={"l": 8, "r": 8, "t": 104, "b": 8},
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": -0.13, "yanchor": "top"},
         annotations=[
             *end_notes(result, "2"),
             *(
@@ -107,9 +109,11 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
         "Live λ",
         drawn,
         "As λ grows, the faint components fade, the whitened cloud flattens back to the raw one, "
-        "and the ellipse of equally distant points becomes Euclid's circle."
+        "and the ellipse of equally distant points becomes Euclid's circle. This slider only "
+        "previews: choose λ below."
         + curves_note(result)
-        + sample_note(len(rows), cloud.groups),
+        + sample_note(len(rows), cloud.groups)
+        + " Outliers may lie outside the frame.",
     )
 
 
@@ -122,11 +126,11 @@ def _domain(number: str) -> Spec:
 
 
 def _axes(result: Shrinkage, cloud: Cloud, span: list[float], score_name: str) -> Spec:
-    """Every range is fixed, wide enough for all frames."""
+    """Every range is fixed, and serves all frames."""
     left, right, top, bottom = [0, 0.52], [0.6, 1], [0.56, 1], [0, 0.44]
-    extent = np.abs(cloud.points).max(axis=0)
-    reach = (extent * cloud.stretches).max(axis=0).clip(1) * 1.05
-    raw_reach = np.maximum(extent, cloud.semi_axes.max(axis=0)) * 1.05
+    extent = np.quantile(np.abs(cloud.points), FRAMED_SHARE, axis=0)
+    reach = (extent * cloud.stretches).max(axis=0).clip(1) * 1.1
+    raw_reach = np.maximum(extent, cloud.semi_axes.max(axis=0)) * 1.1
     first, second = (f"component {number + 1}" for number in cloud.directions)
     if first == second:
         second = "(only one)"
@@ -135,7 +139,7 @@ def _axes(result: Shrinkage, cloud: Cloud, span: list[float], score_name: str) -
         "xaxis": penalty_axis(result, "", domain=left, anchor="y", showticklabels=False),
         "yaxis": axis("weight", domain=top, anchor="x", range=[-0.04, 1.04]),
         "xaxis2": penalty_axis(result, domain=left, anchor="y2"),
-        "yaxis2": axis(score_name, domain=bottom, anchor="x2", range=span, nticks=5),
+        "yaxis2": score_axis(score_name, span, domain=bottom, anchor="x2"),
     }
     for number, domain, title, (x, y) in [(3, top, "", reach), (4, bottom, first, raw_reach)]:
         axes[f"xaxis{number}"] = axis(
@@ -163,7 +167,7 @@ def _controls(result: Shrinkage, start: int) -> Spec:
         "x": 0,
         "y": 1,
         "yanchor": "bottom",
-        "pad": {"b": 8, "l": 0},
+        "pad": {"b": 22, "l": 0},
         "currentvalue": {
             "prefix": "Preview λ = ",
             "xanchor": "right",
@@ -186,7 +190,7 @@ def _controls(result: Shrinkage, start: int) -> Spec:
         "xanchor": "left",
         "y": 1,
         "yanchor": "bottom",
-        "pad": {"b": 54},
+        "pad": {"b": 66},
         "bgcolor": "rgba(0,0,0,0)",
         "bordercolor": ACCENT,
         "font": {"color": ACCENT},

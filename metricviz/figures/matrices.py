@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import DIVERGING, Spec, axis, categories, figure
@@ -25,12 +26,23 @@ def signed_cells(values: Floats, limit: float, **more: object) -> Spec:
     }
 
 
-def feature_matrix(values: Floats, names: Sequence[str], limit: float | None = None) -> go.Figure:
+def _root_scale() -> list[list[float | str]]:
+    """Colour follows the signed square root, so that a few huge cells do not bleach the rest."""
+    shades = np.linspace(-1, 1, 21)
+    colours = sample_colorscale([colour for _, colour in DIVERGING], (shades + 1) / 2)
+    return [list(stop) for stop in zip((shades * np.abs(shades) + 1) / 2, colours, strict=True)]
+
+
+def feature_matrix(
+    values: Floats, names: Sequence[str], limit: float, lift_small: bool = False
+) -> go.Figure:
     labels = categories(names)
-    limit = limit or float(np.abs(values).max()) or 1.0
+    cells = signed_cells(values, limit or 1.0, x=labels, y=labels)
+    if lift_small:
+        cells["colorscale"] = _root_scale()
     small = {"tickfont": {"size": 11}} if len(names) > 12 else {}
     return figure(
-        [signed_cells(values, limit, x=labels, y=labels)],
+        [cells],
         height=int(np.clip(200 + 14 * len(names), 340, 600)),
         xaxis=axis("feature", type="category", showgrid=False, **small),
         yaxis=axis("feature", type="category", showgrid=False, autorange="reversed", **small),

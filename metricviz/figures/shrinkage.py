@@ -49,6 +49,15 @@ def score_range(scores: Floats) -> list[float]:
     return [scores.min() - 0.12 * span, scores.max() + 0.35 * span]
 
 
+def score_axis(title: str, span: list[float], **options: Any) -> Spec:
+    """No tick lies past 1, the best score there is."""
+    width = span[1] - span[0]
+    steps = np.array([1, 2, 5, 10]) * 10.0 ** np.floor(np.log10(width / 5))
+    step = steps[steps >= width / 5][0]
+    ticks = np.arange(np.ceil(span[0] / step), min(span[1], 1) / step + 1e-9) * step
+    return axis(title, range=span, tickvals=ticks.round(6).tolist(), **options)
+
+
 def end_notes(result: Shrinkage, suffix: str = "") -> list[Spec]:
     place = {"xref": f"x{suffix} domain", "yref": f"y{suffix} domain", "yanchor": "top"}
     low, high = result.end_labels
@@ -136,7 +145,7 @@ def sweep_chart(result: Shrinkage, sweep: Sweep, k: int, penalty: float, score_n
         figure(
             traces,
             xaxis=penalty_axis(result),
-            yaxis=axis(f"held-out {score_name}", range=span),
+            yaxis=score_axis(f"held-out {score_name}", span),
             annotations=end_notes(result),
         ),
         "Read the shape and not the peak: the best of many λ is partly luck, so Compare scores a λ "

@@ -19,6 +19,7 @@ DISTANCE = DISTANCES["penalized_mahalanobis"]
 
 def run(centre: bool, draw: int) -> Outcome:
     view = View(data="far-from-zero", draw=draw, standardise=False, penalty=1.0, centre=centre, k=1)
+    view = replace(view, right=DISTANCE.name)
     study = built_in_study(view)
     views = {flag: replace(view, centre=flag) for flag in (True, False)}
     nearest = {

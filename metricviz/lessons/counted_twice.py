@@ -61,7 +61,7 @@ LESSON = Lesson(
     formula=r"\|x-x'\|^2=\Delta_{\text{shade}}^2+c\,\Delta_{\text{size}}^2",
     control="Columns that record size, c",
     choices={str(copies): copies for copies in range(1, MAX_ECHOES + 1)},
-    first_choice=1,
+    first_choice=3,
     run=run,
     page="neighbours",
 )

@@ -1,66 +1,70 @@
 """Near pairs against all pairs."""
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.comparison import held_out
 from metricviz.analysis.explanation import fitted_map
+from metricviz.analysis.points import point_groups
+from metricviz.analysis.study import Study
 from metricviz.analysis.view import View
-from metricviz.core.arrays import row_dots
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import Chart, axis, dots, figure, marker_of
+from metricviz.evaluation.distances import DISTANCES, Recipe
+from metricviz.figures.chart import ALERT, Chart, Spec, axis, dots, figure, note
+from metricviz.figures.points import group_traces
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, without
 from metricviz.tables.generated import MAX_IRRELEVANT
 
-SHOWN = {"euclidean": "top center", "closed_form_optimal": "bottom center", "local": "top center"}
+SHOWN = {"closed_form_optimal": "All pairs", "local": "Near pairs"}
 
 
 def run(n_irrelevant: int, draw: int) -> Outcome:
     unused = (f"irrelevant {n}" for n in range(n_irrelevant + 1, MAX_IRRELEVANT + 1))
     view = without(View(data="chequerboard", draw=draw), unused)
     study = built_in_study(view)
-    pairs = np.column_stack(np.triu_indices(len(study.X), 1))
-    wanted = study.dataset.targets.squared_distances(pairs)
-    facts, traces = {}, []
-    for name, position in SHOWN.items():
-        distance = DISTANCES[name]
-        mapped = fitted_map(study, distance.recipe(view.metric_settings)).apply(study.X)
-        differences = mapped[pairs[:, 0]] - mapped[pairs[:, 1]]
-        fitted = row_dots(differences, differences)
-        # At each distance's best overall scale, which changes no neighbour.
-        loss = float(1 - (fitted @ wanted) ** 2 / ((fitted @ fitted) * (wanted @ wanted)))
-        facts[f"{name} loss"], facts[f"{name} accuracy"] = loss, accuracy(view, name)
-        traces.append(
-            dots(
-                [loss],
-                [facts[f"{name} accuracy"]],
-                marker_of(distance, 20),
-                mode="markers+text",
-                text=[distance.label],
-                textposition=position,
-                cliponaxis=False,
-                hovertemplate="loss %{x:.3f}, accuracy %{y:.0%}<extra></extra>",
-            )
+    points, groups = study.X[study.folds.rows], point_groups(study)
+    facts, traces, notes, axes = {}, [], [], Spec()
+    for side, (name, title) in enumerate(SHOWN.items()):
+        recipe = DISTANCES[name].recipe(view.metric_settings)
+        facts[f"{name} loss"] = loss = _all_pairs_loss(study, recipe)
+        facts[f"{name} accuracy"] = score = accuracy(view, name)
+        wrong = points[held_out(study, recipe).row_scores[view.k - 1] == 0]
+        x, y = ("x2", "y2") if side else ("x", "y")
+        panel = Spec(xaxis=x, yaxis=y, showlegend=not side)
+        ring = {"color": ALERT, "symbol": "circle-open", "size": 12, "line": {"width": 1.5}}
+        traces += group_traces(points, groups, np.arange(len(points)), size=5, **panel)
+        traces.append(dots(wrong[:, 0], wrong[:, 1], ring, name="Wrong", hoverinfo="skip", **panel))
+        label = f"<b>{title}</b><br>loss {loss:.2f}, {score:.1%} right"
+        notes.append(note(label, 0.5, 1, xref=f"{x} domain", yref=f"{y} domain", yanchor="bottom"))
+        bare = Spec(showticklabels=False, showgrid=False, range=[-2.1, 2.1])
+        domain = [0.53 * side, 0.53 * side + 0.47]
+        axes[f"xaxis{x[1:]}"] = axis("position 1", domain=domain, anchor=y, **bare)
+        axes[f"yaxis{y[1:]}"] = axis(
+            "" if side else "position 2", domain=[0, 0.86], anchor=x, **bare
         )
     chart = Chart(
-        "Fit against neighbours",
-        figure(
-            traces,
-            height=400,
-            xaxis=axis("loss over all pairs (lower fits better)", range=[0.5, 0.85]),
-            yaxis=axis("held-out kNN accuracy", range=[0.35, 1.08], tickformat=".0%"),
-        ),
-        "The best fit is furthest left, the best neighbours are highest: they need not coincide.",
+        "Held-out mistakes under two fits",
+        figure(traces, height=400, annotations=notes, **axes),
+        "A ring is a row that its neighbours get wrong; the irrelevant features are not drawn.",
     )
     text = (
         "The classes form a chequerboard in two features, so a far row is as likely a classmate as "
         "not. Most pairs are far pairs, and they steer the closed form. It fits them best, with a "
-        f"loss of **{facts['closed_form_optimal loss']:.3f}**, and its accuracy is "
-        f"**{facts['closed_form_optimal accuracy']:.0%}**.\n\n"
+        f"loss of **{facts['closed_form_optimal loss']:.2f}**, and its accuracy is "
+        f"**{facts['closed_form_optimal accuracy']:.1%}**.\n\n"
         "kNN only ever looks at near pairs. The local metric solves its least squares on those. "
-        f"Its loss over all pairs is **{facts['local loss']:.3f}**, and its accuracy "
-        f"**{facts['local accuracy']:.0%}**."
+        f"Its loss over all pairs is **{facts['local loss']:.2f}**, and its accuracy "
+        f"**{facts['local accuracy']:.1%}**."
     )
     return Outcome(chart, text, view, facts)
+
+
+def _all_pairs_loss(study: Study, recipe: Recipe | None) -> float:
+    """At the distance's best overall scale, which changes no neighbour."""
+    fitted = pdist(fitted_map(study, recipe).apply(study.X), "sqeuclidean")
+    pairs = np.column_stack(np.triu_indices(len(study.X), 1))
+    wanted = study.dataset.targets.squared_distances(pairs)
+    return float(1 - (fitted @ wanted) ** 2 / ((fitted @ fitted) * (wanted @ wanted)))
 
 
 LESSON = Lesson(

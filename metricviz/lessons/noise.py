@@ -1,7 +1,5 @@
 """Noise under an inverted covariance."""
 
-import numpy as np
-
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.shrinkage import shape_of, shrinkage
 from metricviz.analysis.view import View
@@ -22,41 +20,44 @@ def run(penalty: float, draw: int) -> Outcome:
         "noise in the distance": shares[noise].sum(),
         "accuracy": accuracy(view, "penalized_mahalanobis"),
     }
-    numbers = np.arange(1, len(shares) + 1)
+    wholes = {"The data's variance": eigenvalues / eigenvalues.sum(), "The distance": shares}
     bars = [
         {
             "type": "bar",
-            "name": f"{name}: {shares[part].sum():.0%} in all",
-            "x": numbers[part],
-            "y": shares[part],
-            "marker": marker,
-            "hovertemplate": "direction %{x}: %{y:.1%}<extra></extra>",
+            "orientation": "h",
+            "name": name,
+            "showlegend": values is shares,
+            "y": [whole] * len(values[part]),
+            "x": values[part],
+            "base": (values.cumsum() - values)[part],
+            "marker": marker | {"line": {"color": "white", "width": 1}},
+            "hoverinfo": "skip",
         }
+        for whole, values in wholes.items()
         for name, part, marker in [
             ("Signal", signal, {"color": result.distance.colour}),
-            ("Noise", noise, {"color": ALERT, "pattern": {"shape": "/"}}),
+            ("Noise", noise, {"color": ALERT, "pattern": {"shape": "/", "fillmode": "overlay"}}),
         ]
     ]
     chart = Chart(
-        "What the distance is made of",
+        "What the data and the distance are made of",
         figure(
             bars,
-            height=400,
             barmode="overlay",
-            xaxis=axis("principal direction, strongest first"),
-            yaxis=axis("share of the squared distance", tickformat=".0%", range=[0, 0.55]),
+            xaxis=axis("share", tickformat=".0%", range=[0, 1]),
+            yaxis=axis("", autorange="reversed"),
         ),
-        f"Only the first {SIGNAL_DIRECTIONS} bars know the class; all the others are noise.",
+        f"Each slice is one principal direction: only the first {SIGNAL_DIRECTIONS} know the "
+        "class.",
     )
     text = (
         f"{len(shares)} sensors mix {SIGNAL_DIRECTIONS} signals. Their noise is faint: "
-        f"**{facts['noise in the data']:.0%}** of the variance. But inverting the "
-        "covariance divides "
-        "each direction by its own spread, so the faintest gets as much say as the strongest.\n\n"
-        f"At λ = {rounded(penalty)}, noise makes up "
-        f"**{facts['noise in the distance']:.0%}** of the "
-        f"distance, and accuracy is **{facts['accuracy']:.0%}**. A direction whose eigenvalue d is "
-        "well under λ is divided by λ instead, and stays faint."
+        f"**{facts['noise in the data']:.0%}** of the variance. But inverting the covariance "
+        "divides each direction by its own spread, so the faintest gets as much say as the "
+        "strongest.\n\n"
+        f"At λ = {rounded(penalty)}, noise makes up **{facts['noise in the distance']:.0%}** of "
+        f"the distance, and accuracy is **{facts['accuracy']:.0%}**. A direction whose eigenvalue "
+        "d is well under λ is divided by λ instead, and stays faint."
     )
     return Outcome(chart, text, view, facts)
 

@@ -44,9 +44,8 @@ def run(size: int, draw: int) -> Outcome:
     text = (
         f"{opening} They are found by ordinary least squares over the {problem.n_pairs:,} pairs of "
         f"rows, and match ĀĀᵀ to a relative error of **{rounded(facts['B error'], 1)}**.\n\n"
-        f"The map A is another matter: it is **{facts['A error']:.0%}** off. "
-        "Turning or mirroring a "
-        "cloud changes no distance, so pairs cannot tell. After the best rotation the error is "
+        f"The map A is another matter: it is **{facts['A error']:.0%}** off. Turning or mirroring "
+        "a cloud changes no distance, so pairs cannot tell. After the best rotation the error is "
         f"**{rounded(facts['A error after rotation'], 1)}**."
     )
     return Outcome(chart, text, view, facts)

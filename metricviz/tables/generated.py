@@ -58,7 +58,7 @@ def far_from_zero(seed: int) -> pd.DataFrame:
 def uneven_units(seed: int) -> pd.DataFrame:
     """Correlated features in very different units, and one response at each level of noise."""
     rng = np.random.default_rng(seed)
-    features = rng.normal(size=(100, 8)) + rng.normal(size=(100, 1))
+    features = rng.normal(size=(100, 8)).cumsum(axis=1)
     response, noise = features @ rng.normal(size=8), rng.normal(size=100)
     responses = {
         noisy_response(level): response / response.std() + level * noise for level in NOISE_LEVELS

@@ -34,7 +34,8 @@ def downloads(comparison: Comparison, distance: Distance) -> None:
         for label, name, make in files:
             st.download_button(label, make, name, on_click="ignore", icon=":material/download:")
     st.caption(
-        f"The rows and the matrix are those of {distance.label}, fitted on all rows; the matrix is "
-        "in the file's own units. This script rebuilds the same rows:"
+        f"The rows and the matrix are those of {distance.label}, fitted on "
+        f"{distance.fitted_on(len(study.dataset.X))}; the matrix is in the file's own units. This "
+        "script rebuilds the same rows:"
     )
     st.code(snippet(study, distance, settings), language="python")

@@ -21,9 +21,8 @@ def what_it_found(distance: Distance) -> None:
         _combinations("Combinations it shrinks or ignores", explanation.least_stretched)
         if explanation.most_stretched:
             st.caption(
-                "Features are counted in standard deviations, and only the "
-                "largest terms are shown. "
-                "The metric is fitted on all rows here."
+                "Features are counted in standard deviations, and only the largest terms are "
+                f"shown. The metric is fitted on {distance.fitted_on(len(state.study().X))} here."
             )
 
 

@@ -20,13 +20,19 @@ TITLES = {
 }
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] {
-  padding: 3.2rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
+  padding: 3.9rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
 }
 [data-testid="stMainBlockContainer"] h1 { padding: 0.2rem 0; }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 [data-testid="stMetricLabel"] * { white-space: normal; }
+.st-key-claim { padding-bottom: 0.8rem; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""
+_WORDMARK = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="#7C6FE0">
+<ellipse cx="13" cy="13" rx="12" ry="6" transform="rotate(-35 13 13)" fill="none" stroke="#7C6FE0"
+ stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>
+<text x="31" y="19" font-family="Georgia, serif" font-size="19" font-weight="bold" textLength="91"
+ lengthAdjust="spacingAndGlyphs">metricviz</text></svg>"""
 
 # The pages say this beside the result.
 warnings.filterwarnings("ignore", "The fit is underdetermined", MetricWarning)
@@ -43,6 +49,7 @@ def run() -> None:
         for name, title in TITLES.items()
     ]
     page = st.navigation(pages, position="top")
+    st.logo(_WORDMARK)
     st.html(_STYLE)
     state.arrive(page.title)
     try:

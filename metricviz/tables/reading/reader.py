@@ -18,7 +18,7 @@ from metricviz.tables.reading.table import WHITESPACE, Peek, Table
 from metricviz.tables.reading.text import read_text
 from metricviz.tables.reading.workbook import peek_workbook, read_workbook
 
-_SEPARATOR_ALIASES = {" ": WHITESPACE, "\\t": "\t", "tab": "\t"}
+_SEPARATOR_ALIASES = {" ": WHITESPACE, "spaces": WHITESPACE, "\\t": "\t", "tab": "\t"}
 
 
 def read_table(

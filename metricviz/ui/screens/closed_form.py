@@ -58,9 +58,8 @@ def warnings(raw: RawFit, clipped: Projected, optimal: Projected) -> None:
     if closed_form.clipping_did_damage(clipped, optimal):
         remedy = "" if state.view().standardise else ", or standardise the features"
         st.warning(
-            "Clipping did real damage: its loss is "
-            f"{rounded(clipped.relative_loss)}, where a valid "
-            f"metric can reach {rounded(optimal.relative_loss)}. Use the optimal "
+            f"Clipping did real damage: its loss is {rounded(clipped.relative_loss)}, where a "
+            f"valid metric can reach {rounded(optimal.relative_loss)}. Use the optimal "
             f"projection{remedy}.",
             icon=":material/warning:",
         )

@@ -35,7 +35,7 @@ def page() -> None:
         required=True,
         label_visibility="collapsed",
     )
-    st.title(lesson.claim, anchor=False)
+    st.container(key="claim").title(lesson.claim, anchor=False)
     display.notices()
     labels = list(lesson.choices)
     step = lesson.first_choice if view.step is None else min(view.step, len(labels) - 1)
