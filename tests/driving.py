@@ -94,7 +94,9 @@ def visit(page, url):
 
 
 def open_page(page, title):
+    heading = page.locator("h1").inner_text()
     page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+    page.locator("h1").filter(has_not_text=heading).wait_for()
     settle(page)
 
 
@@ -103,3 +105,30 @@ def upload(page, name, content):
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_test_id("stMain").get_by_text(name).nth(1).wait_for(state="attached")
     settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def open_panel(page, title):
+    page.get_by_role("tab", name=title).click()
+    settle(page)
+
+
+def traces(page, number):
+    """The data of a chart, as Plotly has drawn it."""
+    script = """chart => chart._fullData.map(trace =>
+      ({name: trace.name, x: Array.from(trace.x ?? []), y: Array.from(trace.y ?? [])}))"""
+    return page.locator(".js-plotly-plot").nth(number).evaluate(script)
+
+
+def grab_live_slider(page):
+    """Press the mouse on the handle, and give the rail's box."""
+    page.locator(".slider-grip-rect").hover(force=True)
+    page.mouse.down()
+    return page.locator(".slider-rail-touch-rect").bounding_box()

@@ -42,6 +42,7 @@ class Projected:
     eigenvalues: Floats
     loss: float
     relative_loss: float
+    converged: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,12 @@ def projected(study: Study, choice: PairChoice, projection: str) -> Projected:
         eigenvalues[eigenvalues < 1e-18 * eigenvalues[0]] = 0
     relative = raw.fit.problem.relative(result.loss)
     return Projected(
-        BY_PROJECTION[projection], result.components, eigenvalues, result.loss, relative
+        BY_PROJECTION[projection],
+        result.components,
+        eigenvalues,
+        result.loss,
+        relative,
+        result.converged,
     )
 
 

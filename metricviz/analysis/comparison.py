@@ -8,8 +8,16 @@ import numpy as np
 from metricviz.analysis.study import Study, once_per_protocol
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.penalty import TUNING_ANCHORS
+from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation import scores
-from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
+from metricviz.evaluation.distances import (
+    BY_PROJECTION,
+    BY_SCATTER,
+    DISTANCES,
+    Distance,
+    MetricSettings,
+    Recipe,
+)
 from metricviz.evaluation.intervals import Interval, mean_interval, score_interval
 from metricviz.evaluation.parallel import Progress
 from metricviz.evaluation.scores import HeldOut
@@ -173,6 +181,8 @@ def _caveats(study: Study, settings: MetricSettings, rivals: bool) -> tuple[str,
         caveats.append(f"{label} is fitted without centring.")
     if settings.n_pairs is not None:
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
+    if not all(held_out(study, d.recipe(settings)).converged for d in BY_PROJECTION.values()):
+        caveats.append(NOT_CONVERGED)
     n_training = len(study.folds.rows) - int(np.bincount(study.folds.fold_of).min())
     if n_training > TUNING_ANCHORS:
         caveats.append(

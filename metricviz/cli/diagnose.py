@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from metricviz.analysis.diagnosis import findings
 from metricviz.analysis.links import RANGES
 from metricviz.analysis.study import Study
 from metricviz.analysis.view import View
-from metricviz.errors import InputError
+from metricviz.errors import InputError, MetricWarning
 from metricviz.evaluation.distances import Distance
 from metricviz.export.result import Result, as_json, as_text
 from metricviz.tables.dataset import build_dataset
@@ -27,6 +28,7 @@ READING_SHARE = 0.1
 
 
 def diagnose(options: argparse.Namespace) -> int:
+    warnings.simplefilter("ignore", MetricWarning)  # the result says these itself
     view = _view(options)
     if options.html:
         _check_report_path(Path(options.html), Path(options.file))

@@ -39,6 +39,7 @@ class Projection:
     components: Floats  # A = √Δ Qᵀ
     eigenvalues: Floats  # one for each feature, descending
     loss: float
+    converged: bool
 
 
 class ClosedFormFit:
@@ -52,10 +53,11 @@ class ClosedFormFit:
         self.problem: PairProblem
         if pairs is None:
             self.problem = AllPairs(Z, targets)
-            self._M = solve_all_pairs(self.problem)
+            M, self._converged = solve_all_pairs(self.problem)
         else:
             self.problem = ChosenPairs(Z, pairs, targets.squared_distances(pairs))
-            self._M = solve_chosen_pairs(self.problem)
+            M, self._converged = solve_chosen_pairs(self.problem)
+        self._M = (M + M.T) / 2
         self.raw_loss = self.problem.loss(self._M)
         # B and M have as many negative eigenvalues, but M's are free of the columns' units.
         inner = np.linalg.eigvalsh(self._M)
@@ -64,10 +66,12 @@ class ClosedFormFit:
         self.raw = _eigenform(self._whiten, self._M)
 
     def project(self, projection: str) -> Projection:
+        converged = self._converged
         if self.n_negative == 0:
             components = self._principal_rows(psd_root(self._M))
         elif projection == "optimal":
-            components = self._principal_rows(best_psd_root(self.problem, self._M))
+            best, converged = best_psd_root(self.problem, self._M)
+            components = self._principal_rows(best)
         else:
             components = (self.raw.directions * np.sqrt(np.maximum(self.raw.eigenvalues, 0))).T
         root = self._unwhiten @ components.T
@@ -76,6 +80,7 @@ class ClosedFormFit:
             components,
             np.pad(eigenvalues, (0, len(self.mean) - len(eigenvalues))),
             self.problem.loss(root @ root.T),
+            converged,
         )
 
     def _principal_rows(self, root: Floats) -> Floats:

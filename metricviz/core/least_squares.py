@@ -1,6 +1,5 @@
-"""Solvers for the symmetric M of a pair problem."""
+"""Solvers for the symmetric M of a pair problem. Each also says whether it converged."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +9,6 @@ from scipy.sparse.linalg import LinearOperator, cg, lsqr
 
 from metricviz.core.arrays import Floats, row_dots
 from metricviz.core.pairs import AllPairs, ChosenPairs, weighted_scatter
-from metricviz.errors import MetricWarning
 
 TOLERANCE = 1e-12
 ROUGH_TOLERANCE = 5e-7
@@ -19,7 +17,7 @@ MAX_ITERATIONS = 5_000
 LEVERAGE_ROWS = 256
 
 
-def solve_all_pairs(problem: AllPairs) -> Floats:
+def solve_all_pairs(problem: AllPairs) -> tuple[Floats, bool]:
     """Preconditioned conjugate gradients on G(M) = R, which has one solution.
 
     Single precision halves the cost of a product. It corrects the double-precision residual for as
@@ -39,10 +37,10 @@ def solve_all_pairs(problem: AllPairs) -> Floats:
         residual = problem.right_side.ravel() - normal @ M
         slow = bool(np.linalg.norm(residual) > size * np.sqrt(ROUGH_TOLERANCE))
     correction, unfinished = solve(normal, residual, rtol=0, atol=allowed, maxiter=MAX_ITERATIONS)
-    return _checked((M + correction).reshape(rank, rank), converged=not unfinished)
+    return (M + correction).reshape(rank, rank), not unfinished
 
 
-def solve_chosen_pairs(problem: ChosenPairs) -> Floats:
+def solve_chosen_pairs(problem: ChosenPairs) -> tuple[Floats, bool]:
     """LSQR from zero, which gives the minimum-norm M when the pairs leave it open."""
     rank = problem.rank
     operator = LinearOperator(
@@ -62,7 +60,7 @@ def solve_chosen_pairs(problem: ChosenPairs) -> Floats:
         conlim=0,
         iter_lim=MAX_ITERATIONS,
     )
-    return _checked(solution.reshape(rank, rank) * size / gain, iterations < MAX_ITERATIONS)
+    return solution.reshape(rank, rank) * size / gain, iterations < MAX_ITERATIONS
 
 
 def _leverage_preconditioner(Z: Floats) -> Callable[[Floats], Floats]:
@@ -99,14 +97,3 @@ def _on_flat_matrices(function: Callable[[Floats], Floats], rank: int) -> Linear
         matvec=lambda flat: function(flat.reshape(rank, rank)).ravel(),
         dtype=np.float64,
     )
-
-
-def _checked(M: Floats, converged: bool) -> Floats:
-    if not converged:
-        warnings.warn(
-            f"The least-squares fit had not settled after {MAX_ITERATIONS:,} iterations, so the "
-            "metric is approximate. Use more pairs, or all of them.",
-            MetricWarning,
-            stacklevel=2,
-        )
-    return (M + M.T) / 2

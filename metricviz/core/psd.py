@@ -1,12 +1,9 @@
 """The positive semidefinite M that fits the pairs best."""
 
-import warnings
-
 import numpy as np
 
 from metricviz.core.arrays import Floats
 from metricviz.core.pairs import PairProblem
-from metricviz.errors import MetricWarning
 
 TOLERANCE = 1e-8
 MAX_ITERATIONS = 3_000
@@ -19,8 +16,8 @@ def psd_root(M: Floats) -> Floats:
     return directions * np.sqrt(np.maximum(eigenvalues, 0))
 
 
-def best_psd_root(problem: PairProblem, unconstrained: Floats) -> Floats:
-    """L such that LLᵀ minimises the loss over PSD matrices.
+def best_psd_root(problem: PairProblem, unconstrained: Floats) -> tuple[Floats, bool]:
+    """L such that LLᵀ minimises the loss over PSD matrices, and whether the search converged.
 
     Accelerated projected gradient with restarts, from the clipped solution. It runs on N, where
     M = TNTᵀ, and bounds the curvature by step·‖ΔN‖² + tr(ΔN)²/r. The trace is G's one stiff
@@ -43,7 +40,7 @@ def best_psd_root(problem: PairProblem, unconstrained: Floats) -> Floats:
         move = proposal - ahead
         bound = curvature * np.vdot(move, move) + np.trace(move) ** 2 / rank
         if bound <= TOLERANCE**2 * problem.zero_loss:
-            return T @ root
+            return T @ root, True
         normal_proposal = normal(proposal)
         if np.vdot(move, normal_proposal - normal_ahead) > bound * (1 + 1e-6):
             curvature *= 1.5
@@ -55,13 +52,7 @@ def best_psd_root(problem: PairProblem, unconstrained: Floats) -> Floats:
         ahead = proposal + push * (proposal - current)
         normal_ahead = normal_proposal + push * (normal_proposal - normal_current)
         current, normal_current = proposal, normal_proposal
-    warnings.warn(
-        f"The optimal projection had not settled after {MAX_ITERATIONS:,} iterations, so the "
-        "metric is close to the best one but not equal to it. More pairs make it settle sooner.",
-        MetricWarning,
-        stacklevel=2,
-    )
-    return T @ psd_root(current)
+    return T @ psd_root(current), False
 
 
 def _balancing_map(problem: PairProblem) -> Floats:

@@ -15,6 +15,10 @@ from metricviz.errors import InputError, MetricWarning
 from metricviz.estimators.base import SupervisedMetric, check_choice, generator_of, is_count
 
 MAX_PAIR_CELLS = 100_000_000
+NOT_CONVERGED = (
+    "The closed form stopped at its iteration limit, so that metric is approximate. More pairs "
+    "make it settle sooner."
+)
 
 
 class ClosedFormMetric(SupervisedMetric):
@@ -40,6 +44,7 @@ class ClosedFormMetric(SupervisedMetric):
     raw_eigenvalues_, eigenvalues_ : B's eigenvalues before and after it, descending.
     raw_loss_, loss_ : Σ(residual²) before and after it, over that of the zero metric.
     n_pairs_ : the number of pairs fitted.
+    converged_ : False, with a warning, where the solver stopped at its iteration limit.
     """
 
     def __init__(
@@ -70,7 +75,10 @@ class ClosedFormMetric(SupervisedMetric):
                 MetricWarning,
                 stacklevel=2,
             )
+        if not projected.converged:
+            warnings.warn(NOT_CONVERGED, MetricWarning, stacklevel=2)
         self._raw = fit.raw
+        self.converged_ = projected.converged
         self.mean_ = fit.mean
         self.components_ = projected.components
         self.raw_eigenvalues_ = fit.raw.all_eigenvalues()

@@ -19,6 +19,7 @@ class HeldOut:
     neighbours: Indexes  # (rows, max k): positions among the scored rows, nearest first
     row_scores: Floats  # (max k, rows): their mean over rows is the accuracy or R²
     fit_seconds: float  # processor time of one fold's fit, on average
+    converged: bool
 
 
 def cross_validate(
@@ -27,9 +28,9 @@ def cross_validate(
     neighbours = np.empty((len(folds.rows), folds.max_k), dtype=np.intp)
     row_scores = np.empty(neighbours.shape[::-1])
 
-    def score_fold(number: int) -> float:
+    def score_fold(number: int) -> tuple[float, bool]:
         fold = folds.fold(number)
-        train, test, seconds = fold.X_train, fold.X_test, 0.0
+        train, test, seconds, metric = fold.X_train, fold.X_test, 0.0, None
         if recipe is not None and _has_something_to_learn(fold):
             start = time.thread_time()
             metric = recipe.fit(train, fold.targets, fold.share)
@@ -37,10 +38,10 @@ def cross_validate(
             train, test = metric.transform(train), metric.transform(test)
         neighbours[fold.test] = found = fold.train[nearest(train, test, folds.max_k)]
         row_scores[:, fold.test] = folds.targets.row_scores(folds.targets.predict(found), fold.test)
-        return seconds
+        return seconds, getattr(metric, "converged_", True)
 
-    seconds = map_folds(score_fold, len(folds), progress)
-    return HeldOut(neighbours, row_scores, float(np.mean(seconds)))
+    seconds, converged = zip(*map_folds(score_fold, len(folds), progress), strict=True)
+    return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
 
 
 def _has_something_to_learn(fold: Fold) -> bool:

@@ -3,7 +3,7 @@
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.shrinkage import shape_of, shrinkage
 from metricviz.analysis.view import View
-from metricviz.figures.chart import ALERT, Chart, axis, figure
+from metricviz.figures.chart import ALERT, Chart, Spec, axis, figure
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
 from metricviz.tables.generated import SIGNAL_DIRECTIONS
 from metricviz.wording import rounded
@@ -30,13 +30,13 @@ def run(penalty: float, draw: int) -> Outcome:
             "y": [whole] * len(values[part]),
             "x": values[part],
             "base": (values.cumsum() - values)[part],
-            "marker": marker | {"line": {"color": "white", "width": 1}},
+            "marker": {**marker, "line": {"color": "white", "width": 1}},
             "hoverinfo": "skip",
         }
         for whole, values in wholes.items()
         for name, part, marker in [
-            ("Signal", signal, {"color": result.distance.colour}),
-            ("Noise", noise, {"color": ALERT, "pattern": {"shape": "/", "fillmode": "overlay"}}),
+            ("Signal", signal, Spec(color=result.distance.colour)),
+            ("Noise", noise, Spec(color=ALERT, pattern={"shape": "/", "fillmode": "overlay"})),
         ]
     ]
     chart = Chart(

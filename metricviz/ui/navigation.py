@@ -34,8 +34,7 @@ _WORDMARK = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill
 <text x="31" y="19" font-family="Georgia, serif" font-size="19" font-weight="bold" textLength="91"
  lengthAdjust="spacingAndGlyphs">metricviz</text></svg>"""
 
-# The pages say this beside the result.
-warnings.filterwarnings("ignore", "The fit is underdetermined", MetricWarning)
+warnings.simplefilter("ignore", MetricWarning)  # the pages say these beside the result
 
 
 def script_of(page: str) -> Path:

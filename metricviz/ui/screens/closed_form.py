@@ -5,6 +5,7 @@ import streamlit as st
 from metricviz.analysis import closed_form
 from metricviz.analysis.closed_form import PairChoice, Projected, RawFit
 from metricviz.core.pairs import count_pairs
+from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN
 from metricviz.figures.closed_form import matrix_chart, pair_chart, recovery_chart, spectrum_chart
 from metricviz.ui import controls, display, state
@@ -63,6 +64,8 @@ def warnings(raw: RawFit, clipped: Projected, optimal: Projected) -> None:
             f"projection{remedy}.",
             icon=":material/warning:",
         )
+    if not (clipped.converged and optimal.converged):
+        st.warning(NOT_CONVERGED, icon=":material/warning:")
     if problem.n_pairs < problem.n_unknowns or n_features >= len(state.study().dataset.X):
         st.warning(
             f"There are fewer pairs ({problem.n_pairs:,}) than unknowns, so the fit is not unique "

@@ -1,0 +1,88 @@
+"""One server on 127.0.0.1 under many sessions and uploads: `python -m benchmarks.classroom`."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import psutil
+from streamlit.proto.Alert_pb2 import Alert
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import ClientConnection, connect
+
+from benchmarks.measuring import print_header, print_row
+from tests.driving import (
+    Server,
+    new_page,
+    open_page,
+    running_browser,
+    running_server,
+    upload,
+    visit,
+)
+
+N_SESSIONS = 30
+N_UPLOADS = 50
+UPLOAD_SHAPE = (20_000, 20)
+EXAMPLES = ("breast-cancer", "iris", "wine", "digits", "diabetes", "penguins", "coffee")
+PAGES = ("", "closed-form", "shrinkage", "compare", "neighbours", "lessons")
+TIMEOUT_SECONDS = 300
+
+
+def megabytes(server: Server) -> str:
+    return f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB"
+
+
+def ask(socket: ClientConnection, page: str, query: str) -> tuple[float, bool]:
+    """Request a page as the browser does. The seconds it took, and whether it came out well."""
+    request, start, well, drawn = BackMsg(), time.perf_counter(), True, False
+    request.rerun_script.page_name, request.rerun_script.query_string = page, query
+    socket.send(request.SerializeToString())
+    while True:
+        message = ForwardMsg.FromString(socket.recv(TIMEOUT_SECONDS))
+        if message.HasField("script_finished"):
+            return time.perf_counter() - start, well and (drawn or not page)
+        element = message.delta.new_element
+        well &= not element.HasField("exception") and element.alert.format != Alert.ERROR
+        drawn |= element.HasField("plotly_chart")
+
+
+def student(server: Server, number: int) -> list[tuple[float, bool]]:
+    query = f"data={EXAMPLES[number % len(EXAMPLES)]}&k={1 + number % 9}&lesson={1 + number % 7}"
+    address = server.url.replace("http", "ws") + "/_stcore/stream"
+    with connect(address, max_size=None, proxy=None, open_timeout=TIMEOUT_SECONDS) as socket:
+        return [ask(socket, page, query) for page in PAGES]
+
+
+def sessions() -> None:
+    columns = ["server", "pages", "failed", "median page", "slowest page", "memory after"]
+    print_header(f"{N_SESSIONS} sessions at once, each through every page with no pause", columns)
+    with running_server() as server, ThreadPoolExecutor(N_SESSIONS) as pool:
+        for state in ("just started", "warm"):
+            times, well = np.vstack(list(pool.map(partial(student, server), range(N_SESSIONS)))).T
+            waits = (f"{value:.1f} s" for value in (np.median(times), times.max()))
+            print_row(state, len(times), np.sum(well == 0), *waits, megabytes(server))
+
+
+def uploads() -> None:
+    shape = "{:,}×{}".format(*UPLOAD_SHAPE)
+    print_header(f"Different {shape} uploads, each taken to a verdict", ["uploads", "memory"])
+    with running_server() as server, running_browser() as browser:
+        page = new_page(browser)
+        visit(page, server.url)
+        for number in range(1, N_UPLOADS + 1):
+            values = np.random.default_rng(number).normal(size=UPLOAD_SHAPE).round(5)
+            frame = pd.DataFrame(values).add_prefix("x").assign(label=values[:, :3].argmax(axis=1))
+            upload(page, f"table{number}.csv", frame.to_csv(index=False).encode())
+            open_page(page, "Compare")
+            page.locator(".st-key-verdict").wait_for()
+            open_page(page, "Data")
+            if number == 1 or number % 10 == 0:
+                print_row(number, megabytes(server))
+
+
+if __name__ == "__main__":
+    sessions()
+    uploads()

@@ -1,0 +1,60 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from metricviz.analysis.comparison import compare
+from metricviz.analysis.memo import MAX_ENTRIES, Memo
+from metricviz.evaluation.distances import MetricSettings, Recipe
+from tests.making import clean_frame, study_of
+
+
+def test_the_least_recently_used_goes_when_the_bytes_run_out():
+    memo = Memo(max_bytes=2_000)
+    for key in "abac":
+        memo.get(key, lambda: np.zeros(100))
+    assert [key in memo for key in "abc"] == [True, False, True]
+
+
+def test_results_without_arrays_are_bounded_too():
+    memo = Memo(max_bytes=1)
+    for key in range(MAX_ENTRIES + 5):
+        memo.get(key, str)
+    assert sum(key in memo for key in range(MAX_ENTRIES + 5)) == MAX_ENTRIES
+
+
+def test_threads_that_want_one_result_share_one_computation():
+    memo, calls, all_started = Memo(1), [], threading.Barrier(8)
+
+    def compute():
+        calls.append(np.linalg.svd(np.ones((200, 200))))
+        return object()
+
+    def ask(_):
+        all_started.wait()
+        return memo.get("key", compute)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(ask, range(8)))) == len(calls) == 1
+
+
+def test_a_cancelled_computation_can_be_started_again():
+    memo = Memo(1)
+    with pytest.raises(ZeroDivisionError):
+        memo.get("key", lambda: 1 / 0)
+    assert memo.get("key", lambda: 2) == 2
+
+
+def test_a_change_refits_only_what_depends_on_it(monkeypatch):
+    study, fitted, fit = study_of(clean_frame()), set(), Recipe.fit
+    compare(study, MetricSettings(), 5, False)
+    monkeypatch.setattr(Recipe, "fit", lambda self, *args: fitted.add(self) or fit(self, *args))
+
+    compare(study, MetricSettings(), 9, False)
+    assert not fitted
+    compare(study, MetricSettings(penalty=3.0), 9, False)
+    assert [recipe.estimator for recipe in fitted] == ["PenalizedMahalanobis"]
+    fitted.clear()
+    compare(study, MetricSettings(penalty=3.0, n_pairs=100), 9, False)
+    assert {recipe.estimator for recipe in fitted} == {"ClosedFormMetric"}

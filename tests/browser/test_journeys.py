@@ -1,0 +1,144 @@
+import json
+
+import pytest
+
+from metricviz.cli import main
+from metricviz.evaluation.distances import DISTANCES
+from tests.driving import (
+    choose,
+    grab_live_slider,
+    open_page,
+    open_panel,
+    settle,
+    traces,
+    upload,
+    visit,
+)
+from tests.making import AWKWARD_NAMES, SAMPLES, awkward_frame, clean_frame, csv_bytes
+
+PANEL_OUTLINES = """() => ['xy', 'x2y2', 'x3y3', 'x4y4'].map(
+  name => document.querySelector(`.subplot.${name} .scatterlayer`).innerHTML)"""
+
+
+def text(page):
+    return page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+
+def test_from_an_uploaded_table_to_knn_accuracy(page, url, capsys):
+    path = SAMPLES / "penguins.csv"
+    visit(page, url)
+    upload(page, path.name, path.read_bytes())
+    assert "344 rows" in text(page)
+
+    open_page(page, "Closed form")
+    spectra = {trace["name"]: trace["y"] for trace in traces(page, 0)}
+    before = spectra["Before"] + spectra["Before, negative"]
+    assert min(before) < 0
+    assert spectra["Closed form, clipped"] == pytest.approx([max(value, 0) for value in before])
+
+    open_page(page, "Shrinkage")
+    weights, eigenvalues = traces(page, 1)[-1], traces(page, 2)[0]["y"]
+    penalty = weights["x"][0]
+    assert weights["y"] == pytest.approx([(d / (d + penalty)) ** 0.5 for d in eigenvalues])
+
+    open_page(page, "Compare")
+    rows = page.get_by_test_id("stTable").locator("tbody tr").all()
+    shown = dict(row.locator("th, td").all_inner_texts()[:2] for row in rows)
+    shown = {label.strip(): float(value) for label, value in shown.items()}
+    main(["diagnose", str(path), "--target", "species", "--json"])
+    scores = json.loads(capsys.readouterr().out)["scores"]
+    for name in scores.keys() - {"baseline"}:
+        assert shown[DISTANCES[name].label] == round(scores[name]["mean"], 3) > 0.9
+
+
+def test_all_four_panels_move_before_the_slider_is_released(page, url):
+    visit(page, f"{url}/shrinkage")
+    ranges = """chart => Object.keys(chart._fullLayout).filter(key => /^[xy]axis/.test(key))
+      .map(key => chart._fullLayout[key].range)"""
+    chart = page.locator(".js-plotly-plot").first
+    axes, rail = chart.evaluate(ranges), grab_live_slider(page)
+    for share in (0.7, 0.55):
+        before = page.evaluate(PANEL_OUTLINES)
+        page.mouse.move(rail["x"] + share * rail["width"], rail["y"] + rail["height"] / 2)
+        page.wait_for_function(
+            f"before => ({PANEL_OUTLINES})().every((now, i) => now !== before[i])", arg=before
+        )
+    assert chart.evaluate(ranges) == axes
+    page.mouse.up()
+    page.get_by_text("▶ Play").click(force=True)
+    last = chart.evaluate("chart => chart.layout.sliders[0].steps.at(-1).label")
+    page.get_by_text(f"Preview λ = {last}").wait_for()
+
+
+def test_a_shared_link_reproduces_the_view(open_tab, url):
+    first, second = open_tab(), open_tab()
+    visit(first, f"{url}/shrinkage")
+    choose(first, "Data set", "Wine")
+    first.get_by_text("Within-class", exact=True).click()
+    settle(first)
+    first.get_by_role("slider", name="λ used by the other pages").press("ArrowLeft")
+    settle(first)
+    open_panel(first, "kNN score")
+    visit(second, first.url)
+    assert "In use: your λ" in text(second) and text(second) == text(first)
+    assert traces(second, 1) == traces(first, 1)
+
+
+def test_the_inspector_follows_a_number_and_a_click(page, url):
+    visit(page, f"{url}/neighbours?data=digits")
+    assert "✗ wrong" in text(page) and "✓ right" in text(page) and "only here" in text(page)
+    assert page.get_by_test_id("stImageContainer").count() == 12
+
+    visit(page, f"{url}/neighbours?data=iris")
+    row = page.get_by_label("Row (or click a point)")
+    row.fill("7")
+    row.press("Enter")
+    settle(page)
+    assert "votes setosa (5 of 5)" in text(page)
+    row.fill("70")
+    row.press("Enter")
+    settle(page)
+    chart = page.locator(".js-plotly-plot").first
+    chart.scroll_into_view_if_needed()
+    rings = chart.locator(".scatterlayer .trace").nth(4).locator(".point").first.bounding_box()
+    page.mouse.click(rings["x"] + rings["width"] / 2, rings["y"] + rings["height"] / 2, delay=100)
+    page.wait_for_url(lambda address: "row=70" not in address)
+    settle(page)
+    assert f"row={row.input_value()}" in page.url
+
+
+def test_two_sessions_never_see_each_others_data(open_tab, url):
+    tabs = {n_rows: open_tab() for n_rows in (60, 90)}
+    for n_rows, tab in tabs.items():
+        visit(tab, url)
+        assert "Breast cancer" in text(tab)
+        upload(tab, "same.csv", csv_bytes(clean_frame(n_rows)))
+    for n_rows, tab in tabs.items():
+        open_page(tab, "Compare")
+        assert f"all {n_rows} rows" in text(tab) and "?" not in tab.url
+
+
+def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, tmp_path):
+    def assert_names_are_drawn():
+        assert set(AWKWARD_NAMES) <= set(page.locator(".ytick").all_text_contents())
+
+    visit(page, url)
+    upload(page, "names.csv", csv_bytes(awkward_frame()))
+    assert "“<i>label</i>”" in text(page)
+    open_panel(page, "Correlations")
+    assert_names_are_drawn()
+    open_page(page, "Compare")
+    open_panel(page, "What it found")
+    assert_names_are_drawn()
+    assert "![a](b)" in "".join(page.get_by_test_id("stTable").all_inner_texts())
+    assert not page.get_by_test_id("stMain").locator("img").count()
+
+    open_panel(page, "Take it away")
+    with page.expect_download() as download:
+        page.get_by_text("Report (HTML)").click()
+    download.value.save_as(tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    page.locator("figure").last.locator(".bars").wait_for()
+    assert_names_are_drawn()
+    assert page.locator("figure").count() == page.locator(".js-plotly-plot").count()

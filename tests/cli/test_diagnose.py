@@ -1,0 +1,128 @@
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from metricviz.cli import main
+from tests.making import SAMPLES, clean_frame, csv_bytes
+
+PENGUINS = str(SAMPLES / "penguins.csv")
+SCORES = {
+    *("baseline", "euclidean", "mahalanobis", "penalized_mahalanobis", "closed_form"),
+    *("closed_form_optimal", "penalized_within", "local"),
+}
+
+
+@pytest.fixture
+def diagnose(capsys):
+    def run(*arguments):
+        assert main(["diagnose", *map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "shape"),
+    [
+        ("penguins.csv", "species", (344, 7)),
+        ("wine_semicolon.csv", "cultivar", (178, 13)),
+        ("iris_titled.xlsx", "species", (150, 4)),
+    ],
+)
+def test_each_sample_file(diagnose, name, target, shape):
+    result = diagnose(SAMPLES / name, "--target", target)
+    assert (result["rows"], len(result["features"])) == shape
+    assert (result["format_version"], result["task"]) == (1, "classification")
+    assert set(result["scores"]) == SCORES
+    assert all(s["low"] <= s["mean"] <= s["high"] for s in result["scores"].values())
+    assert result["scores"]["baseline"]["high"] < 0.9 < result["scores"]["euclidean"]["mean"]
+    assert all({"code", "columns", "message"} <= set(finding) for finding in result["findings"])
+
+
+def test_two_runs_print_the_same():
+    command = ["-m", "metricviz", "diagnose", PENGUINS, "--target", "species", "--json"]
+    assert python(*command).stdout == python(*command).stdout != ""
+
+
+def test_a_target_is_a_name_or_else_a_number(diagnose, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_bytes(csv_bytes(clean_frame().rename(columns={"d": "1"})))
+    assert diagnose(path, "--target", "5")["targets"] == ["label"]
+    several = diagnose(path, "--target", "1", "--target", "2")
+    assert (several["targets"], several["task"]) == (["b", "1"], "regression")
+    assert 0 < several["scores"]["local"]["true_neighbours_found"] < 1
+
+
+def test_flags_reach_the_result(diagnose):
+    flags = "--aside sex --group year --k 3 --folds 3 --sample 120 --no-standardise --rivals"
+    result = diagnose(PENGUINS, "--target", "species", *flags.split())
+    assert not {"sex", "year"} & set(result["features"])
+    assert [result[key] for key in ("k", "folds", "rows_scored", "standardised")] == [3, 3, 120, 0]
+    assert set(result["scores"]) == SCORES | {"lda", "nca"}
+    assert result["scores"]["nca"]["fit_seconds"] > 0
+
+
+def test_reading_flags(diagnose, tmp_path):
+    path = tmp_path / "table.txt"
+    path.write_text("Title\n" + clean_frame().to_csv(index=False, sep=" ", decimal=","), "utf-16")
+    flags = "--separator spaces --decimal , --header-row 2 --encoding utf-16"
+    assert diagnose(path, "--target", "label", *flags.split())["features"] == list("abcd")
+
+
+def test_the_summary_and_the_report_give_one_verdict(capsys, tmp_path):
+    report = tmp_path / "report.html"
+    assert main(["diagnose", PENGUINS, "--target", "species", "--html", str(report)]) == 0
+    printed = capsys.readouterr()
+    for text in (printed.out, report.read_text(encoding="utf-8")):
+        assert "keep Euclidean" in text and "Findings, worst first" in text
+    assert printed.err == ""
+
+
+def test_a_wide_table_is_explained_by_findings_alone(tmp_path):
+    path = tmp_path / "table.csv"
+    frame = clean_frame(12)
+    path.write_bytes(
+        csv_bytes(frame.assign(**{f"x{n}": frame.a**2 % (n + 2) ** -1 for n in range(30)}))
+    )
+    run = python("-m", "metricviz", "diagnose", path, "--target", "label")
+    assert "[wide]" in run.stdout and "[underdetermined]" in run.stdout
+    assert run.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.csv", "--target", "1"], "absent.csv"),
+        ([PENGUINS], "--target"),
+        ([PENGUINS, "--target", "specis"], "Did you mean “species”"),
+        ([PENGUINS, "--target", "99"], "1 to 8"),
+        ([PENGUINS, "--target", "1", "--aside", "1"], "both"),
+        ([PENGUINS, "--target", "1", "--k", "0"], "out of range"),
+        ([PENGUINS, "--target", "1", "--number", "sex"], "holds text"),
+        ([PENGUINS, "--target", "1", "--encoding", "none"], "none"),
+        ([PENGUINS, "--target", "1", "--html", "absent/report.html"], "folder"),
+        ([PENGUINS, "--target", "1", "--html", PENGUINS], "overwrite"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(capsys, arguments, cause):
+    assert main(["diagnose", *arguments]) == 2
+    printed = capsys.readouterr()
+    assert printed.out == "" and printed.err.count("\n") == 1 and cause in printed.err
+
+
+def test_a_busy_port_is_refused(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["--port", str(taken.getsockname()[1])]) == 2
+    assert "--port" in capsys.readouterr().err
+
+
+def test_the_library_loads_neither_streamlit_nor_plotly():
+    code = "from metricviz import *; import sys; print({'streamlit', 'plotly'} & set(sys.modules))"
+    assert python("-c", code).stdout.strip() == "set()"

@@ -1,0 +1,85 @@
+import io
+from html import escape
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist
+
+from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.export.report import html_report
+from metricviz.export.snippet import snippet
+from metricviz.export.spreadsheets import metric_matrix_csv, transformed_rows_csv
+from metricviz.tables.roles import Role
+from tests.making import AWKWARD_NAMES, awkward_frame, clean_frame, csv_bytes, result_of, study_of
+
+
+def messy_frame():
+    rng, frame = np.random.default_rng(1), clean_frame()
+    frame = frame.assign(id=range(90), size=rng.choice(["S", "M", "L"], 90), flat=1.0)
+    frame = frame.assign(side=rng.choice(["left", "right"], 90), code=rng.integers(3, size=90))
+    frame.loc[[3, 8], "a"], frame.loc[5, "size"], frame.loc[7, "label"] = np.nan, None, None
+    frame.loc[11, "b"] = np.inf
+    return frame
+
+
+def exported(content):
+    return pd.read_csv(io.BytesIO(content), keep_default_na=False)
+
+
+def assert_snippet_gives_the_exported_rows(frame, study, distance, settings, folder, monkeypatch):
+    (folder / "table.csv").write_bytes(csv_bytes(frame))
+    monkeypatch.chdir(folder)
+    names = {}
+    exec(snippet(study, distance, settings), names)
+    rows = exported(transformed_rows_csv(study, distance.recipe(settings)))
+    expected = rows.filter(like="dimension").to_numpy()
+    assert names["transformed"] == pytest.approx(expected, abs=1e-4 * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+def test_the_snippet_rebuilds_each_distance_from_a_messy_file(name, tmp_path, monkeypatch):
+    frame = messy_frame()
+    study = study_of(frame, roles={"code": Role.CATEGORY})
+    assert_snippet_gives_the_exported_rows(
+        frame, study, DISTANCES[name], MetricSettings(), tmp_path, monkeypatch
+    )
+
+
+@pytest.mark.parametrize("name", ["penalized_mahalanobis", "closed_form", "local"])
+@pytest.mark.parametrize(
+    ("frame", "target"),
+    [(messy_frame(), ["c", "d"]), (messy_frame(), "code"), (awkward_frame(), "<i>label</i>")],
+    ids=["two numeric targets", "class codes", "awkward names"],
+)
+def test_the_snippet_keeps_the_settings(frame, target, name, tmp_path, monkeypatch):
+    study = study_of(frame, target, standardise=False)
+    settings = MetricSettings(n_pairs=400, penalty=2.0, n_components=3, center=False, seed=4)
+    assert_snippet_gives_the_exported_rows(
+        frame, study, DISTANCES[name], settings, tmp_path, monkeypatch
+    )
+
+
+@pytest.mark.parametrize("name", ["euclidean", "local"])
+def test_the_matrix_gives_the_rows_distances_from_the_files_own_units(name):
+    frame = clean_frame().assign(a=lambda frame: 1000 * frame.a)
+    study, recipe = study_of(frame), DISTANCES[name].recipe(MetricSettings())
+    B = exported(metric_matrix_csv(study, recipe)).set_index("feature")
+    rows = exported(transformed_rows_csv(study, recipe)).filter(like="dimension")
+    assert pdist(frame[B.columns], "mahalanobis", VI=B) == pytest.approx(pdist(rows))
+
+
+def test_no_exported_cell_is_a_formula():
+    study = study_of(awkward_frame(), "<i>label</i>")
+    matrix = exported(metric_matrix_csv(study, None))
+    expected = [*AWKWARD_NAMES[:-1], "'=1+1"]
+    assert list(matrix.columns[1:]) == list(matrix.feature) == expected
+    assert set(exported(transformed_rows_csv(study, None))["<i>label</i>"]) == set(expected)
+
+
+def test_the_report_leads_with_the_verdict_and_holds_names_as_text():
+    result = result_of(study_of(awkward_frame(), "<i>label</i>"))
+    body = html_report(result).split("<body>")[-1]
+    assert body.index(result.comparison.verdict.headline) < body.index("<figure>")
+    assert escape("<i>label</i>") in body
+    assert "<i>label" not in body and "<b>x" not in body

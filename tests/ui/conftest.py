@@ -1,0 +1,44 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from metricviz.ui.navigation import script_of
+from tests.making import ROOT
+
+
+class App(AppTest):
+    """Fails on any exception that a page shows."""
+
+    def _run(self, *args, **kwargs):
+        super()._run(*args, **kwargs)
+        assert not self.exception
+        return self
+
+    def go(self, page):
+        self.query_params.clear()
+        return self.switch_page(str(script_of(page).relative_to(ROOT))).run()
+
+    def upload(self, name, content):
+        return self.file_uploader[0].set_value((name, content, "text/csv")).run()
+
+    @property
+    def view(self):
+        return self.session_state.metricviz.view
+
+    @property
+    def text(self):
+        elements = [*self.markdown, *self.caption, *self.error, *self.warning, *self.header]
+        return " ".join(element.value for element in elements).replace("\\", "")
+
+
+@pytest.fixture
+def open_app():
+    def start(page="data", **query):
+        app = App(str(ROOT / "app.py"), default_timeout=120)
+        app.run()  # AppTest learns the pages' paths only by running
+        del app.session_state["metricviz"]
+        app.query_params.clear()
+        app.switch_page(str(script_of(page).relative_to(ROOT)))
+        app.query_params.update(query)
+        return app.run()
+
+    return start

@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+from tests.making import ROOT, SAMPLES, clean_frame, csv_bytes
+
+PANELS = {
+    "data": ["preview", "columns", "correlations", "rank", "balance"],
+    "closed-form": ["recovery", "matrix", "pairs", "found", "flat"],
+    "shrinkage": ["weights", "score", "found", "flat"],
+    "compare": ["table", "curves", "confusion", "true-neighbours", "found", "download"],
+    "neighbours": ["inspector", "flat", "regions"],
+}
+CLEAN = csv_bytes(clean_frame())
+
+
+def button(app, start):
+    return next(button for button in app.button if button.label.startswith(start))
+
+
+@pytest.mark.parametrize("page", PANELS)
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"data": "penguins", "scatter": "within", "components": "2", "pairs": "10"},
+        {"data": "synthetic", "noise": "1", "projection": "optimal", "penalty": "0"},
+        {"data": "synthetic", "rows": "10", "features": "1", "responses": "1", "k": "25"},
+        {"data": "two-features", "standardise": "0", "centre": "0", "rivals": "1"},
+    ],
+    ids=["penguins", "noisy", "smallest", "two features"],
+)
+@pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
+def test_every_panel_draws_figures_with_labelled_axes(open_app, page, query):
+    charts = []
+    for panel in PANELS[page]:
+        app = open_app(page, panel=panel, **query)
+        assert not app.error and "malformed" not in app.text
+        charts += app.get("plotly_chart")
+    assert charts
+    for chart in charts:
+        layout = json.loads(chart.proto.spec)["layout"]
+        assert layout.get("xaxis2", layout["xaxis"])["title"]["text"]
+
+
+@pytest.mark.parametrize("name", ["penguins.csv", "wine_semicolon.csv", "iris_titled.xlsx"])
+def test_a_sample_file_reaches_a_verdict_and_stays_out_of_the_url(open_app, name):
+    app = open_app().upload(name, (SAMPLES / name).read_bytes())
+    assert "Read as" in app.text
+    app.go("compare")
+    assert name in app.text and "keep Euclidean" in app.text
+    assert not app.query_params
+
+
+def test_a_bad_file_keeps_the_earlier_data_and_settings(open_app):
+    app = open_app(k="7").upload("good.csv", CLEAN).upload("bad.csv", b"a,b\n")
+    assert "good.csv" in app.error[0].value.replace("\\", "")
+    app.go("compare")
+    assert "7-NN" in app.text.replace("\u2060", "") and "90 rows" in app.text
+    button(app, "Go back").click().run()
+    assert not app.error and "good.csv" in app.text
+
+
+def test_a_correction_rereads_the_file(open_app):
+    app = open_app().upload("table.csv", CLEAN)
+    app.selectbox(key="separator").set_value(";").run()
+    assert app.error
+    app.selectbox(key="separator").set_value(",").run()
+    assert not app.error and "4 features" in app.text
+
+
+def test_the_target_its_kind_and_the_features_can_be_changed(open_app):
+    app = open_app(data="penguins", panel="columns")
+    app.multiselect(key="Target").set_value([]).run()
+    assert "No column is the target" in app.text
+    app.multiselect(key="Target").set_value(["year"]).run()
+    assert "(3 classes)" in app.text
+    app.button_group(key="task").set_value("numeric").run()
+    app.multiselect(key="Features").set_value(["species", "body_mass_g"]).run()
+    assert "2 features · target “year” (numeric)" in app.text
+    assert open_app(**app.query_params).view == app.view
+
+
+def test_a_chosen_penalty_reaches_compare_until_the_suggestion_is_adopted(open_app):
+    app = open_app("shrinkage", data="iris", penalty="2").go("compare")
+    assert "uses the λ that you set, 2." in app.text
+    button(app.go("shrinkage"), "Use the suggested").click().run()
+    assert "that you set" not in app.go("compare").text
+
+
+def test_a_malformed_link_falls_back_and_says_so(open_app):
+    app = open_app("compare", data="iris", k="many", roles="99-target")
+    assert "“k” and “roles” could not be used" in app.text
+    assert (app.view.data, app.view.k, app.view.roles) == ("iris", 5, ())
+
+
+def test_both_entry_points_share_safe_settings():
+    checkout, installed = (
+        (folder / ".streamlit/config.toml").read_text() for folder in (ROOT, ROOT / "metricviz/ui")
+    )
+    assert checkout == installed
+    assert 'address = "127.0.0.1"' in checkout and "gatherUsageStats = false" in checkout
