@@ -1,5 +1,6 @@
 """What all charts share. The colours read on light and on dark; the page colours the text."""
 
+import html
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def categories(names: Iterable[str]) -> list[str]:
 
 def axis(title: str, **options: Any) -> Spec:
     return {
-        "title": {"text": title, "font": {"size": FONT_SIZE}, "standoff": 8},
+        "title": {"text": title, "font": {"size": FONT_SIZE}, "standoff": 12},
         "tickfont": {"size": FONT_SIZE - 1},
         "automargin": True,
         "zeroline": False,
@@ -69,13 +70,24 @@ def log_axis(title: str, low: float, high: float, n_ticks: int = 5, **options: A
     return axis(title, type="log", range=np.log10([low, high]).tolist(), **options)
 
 
+def margin(left: int = 76, bottom: int = 56, top: int = 12, right: int = 12) -> Spec:
+    """Room enough for usual labels: Plotly draws everything again whenever it must add some."""
+    return {"l": left, "r": right, "t": top, "b": bottom, "pad": 2}
+
+
+def label_width(labels: Iterable[str], font_size: int) -> int:
+    """A guess at the longest label's pixels."""
+    return int(0.52 * font_size * max(len(html.unescape(label)) for label in labels))
+
+
 def figure(
     traces: Sequence[Spec], height: int = 360, frames: Sequence[Spec] = (), **layout: Any
 ) -> go.Figure:
+    has_legend = any(trace.get("showlegend", "name" in trace) for trace in traces)
     base = {
         "template": {"layout": {}},
         "height": height,
-        "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
+        "margin": margin(top=44 if has_legend else 12),
         "font": {"size": FONT_SIZE},
         "legend": {
             "orientation": "h",

@@ -1,6 +1,7 @@
 """Pictures of the scores."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from metricviz.figures.chart import (
     FAINT,
     NEUTRAL,
     Chart,
-    Spec,
     axis,
     dots,
     figure,
+    label_width,
     line,
+    margin,
     marker_of,
-    note,
     translucent,
 )
 from metricviz.wording import duration
@@ -28,48 +29,48 @@ def ranked_chart(
     scores: Sequence[Score], k: int, score_name: str, timed: bool = False, balanced: bool = False
 ) -> Chart:
     """`scores` are drawn in the order given, from the top."""
-    traces: list[Spec] = []
-    labels, notes, span = [], [], _span(scores)
-    for place, score in enumerate(scores):
-        interval = score.interval
-        if interval.mean < span[0]:
-            notes.append(note(f"← {interval.mean:.3f}", span[0], place, xanchor="left"))
-        marker = {"color": NEUTRAL, "symbol": "circle-open", "size": 10}
-        if score.distance:
-            marker = marker_of(score.distance, 13)
-        if score.distance is EUCLIDEAN:
-            traces.insert(0, line([interval.mean] * 2, [-0.7, len(scores)], FAINT, dash="dash"))
-        traces += [
-            line([interval.low, interval.high], [place] * 2, str(marker["color"]), 3),
-            dots(
-                [interval.mean],
-                [place],
-                marker,
-                mode="markers+text",
-                text=[f"{interval.mean:.3f}"],
-                textposition="top center",
-                cliponaxis=interval.mean < span[0],
-                hovertemplate=f"{score.label}: {interval.mean:.3f} "
-                f"({interval.low:.3f} to {interval.high:.3f})<extra></extra>",
-            ),
-        ]
-        details = []
-        if balanced:
-            details.append(f"balanced {score.balanced_accuracy:.3f}")
-        if timed and score.fit_seconds:
-            details.append(f"fit {duration(score.fit_seconds)}")
-        small = f'<br><span style="font-size:11px">{", ".join(details)}</span>' if details else ""
-        labels.append(score.label + small)
+    places, span = np.arange(len(scores)), _span(scores)
+    mean, low, high = np.array([astuple(score.interval) for score in scores]).T
+    colours = [score.distance.colour if score.distance else NEUTRAL for score in scores]
+    symbols = [score.distance.symbol if score.distance else "circle-open" for score in scores]
+    euclidean = next(score.interval.mean for score in scores if score.distance is EUCLIDEAN)
+    off_axis = mean < span[0]
+    traces = [
+        line([euclidean] * 2, [-0.7, len(scores)], FAINT, dash="dash"),
+        {
+            "type": "bar",
+            "orientation": "h",
+            "base": low,
+            "x": high - low,
+            "y": places,
+            "width": 0.08,
+            "marker": {"color": colours, "line": {"width": 0}},
+            "showlegend": False,
+            "hoverinfo": "skip",
+        },
+        dots(
+            np.where(off_axis, span[0], mean),
+            places,
+            {"color": colours, "symbol": np.where(off_axis, "arrow-left", symbols), "size": 13},
+            mode="markers+text",
+            text=[f"{value:.3f}" for value in mean],
+            textposition=np.where(off_axis, "top right", "top center"),
+            cliponaxis=False,
+            customdata=np.column_stack([low, high]),
+            hovertemplate="%{text} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
+        ),
+    ]
+    labels = [score.label + _details(score, timed, balanced) for score in scores]
     return Chart(
         "Ranking",
         figure(
             traces,
             height=60 + 40 * len(scores),
             xaxis=axis(f"held-out {k}-NN {score_name}", showgrid=True, range=span),
-            annotations=notes,
+            margin=margin(left=label_width([score.label for score in scores], 13) + 8),
             yaxis=axis(
                 "",
-                tickvals=list(range(len(scores))),
+                tickvals=places,
                 ticktext=labels,
                 range=[len(scores) - 0.5, -0.8],
                 showgrid=False,
@@ -80,14 +81,23 @@ def ranked_chart(
     )
 
 
+def _details(score: Score, timed: bool, balanced: bool) -> str:
+    details = []
+    if balanced:
+        details.append(f"balanced {score.balanced_accuracy:.3f}")
+    if timed and score.fit_seconds:
+        details.append(f"fit {duration(score.fit_seconds)}")
+    return f'<br><span style="font-size:11px">{", ".join(details)}</span>' if details else ""
+
+
 def _span(scores: Sequence[Score]) -> list[float]:
     """A far baseline stays off the axis, where it would squeeze the distances into a corner."""
     ends = np.array([(score.interval.low, score.interval.high) for score in scores])
     distances = ends[[score.distance is not None for score in scores]]
     if np.ptp(ends) > FAR_BASELINE * np.ptp(distances):
         ends = np.append(distances, ends.max())
-    margin = 0.08 * max(np.ptp(ends), 0.01)
-    return [float(ends.min() - margin), float(ends.max() + margin)]
+    room = 0.08 * max(np.ptp(ends), 0.01)
+    return [float(ends.min() - room), float(ends.max() + room)]
 
 
 def curves_chart(curves: Curves, highlighted: Distance) -> Chart:

@@ -6,7 +6,17 @@ from metricviz.analysis.geometry import FlatView, Neighbourhood, Regions
 from metricviz.analysis.points import MAX_POINTS
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.evaluation.distances import Distance
-from metricviz.figures.chart import Chart, Spec, axis, dots, figure, line, literal, translucent
+from metricviz.figures.chart import (
+    Chart,
+    Spec,
+    axis,
+    dots,
+    figure,
+    line,
+    literal,
+    margin,
+    translucent,
+)
 from metricviz.figures.points import GROUP_COLOURS, group_traces, sample_note
 
 MIN_REACH = 1.0  # of a close-up, in standard deviations of the widest direction
@@ -24,13 +34,14 @@ def _flat_axes(view: FlatView, focus: Floats | None = None) -> Spec:
         for number, share in enumerate(view.shares, 1)
     )
     axes = {
+        "margin": margin(left=40, bottom=40, top=44),
         "xaxis": axis(first, showticklabels=False, showgrid=False),
         "yaxis": axis(second, showticklabels=False, showgrid=False, scaleanchor="x"),
     }
     if focus is not None:
         reach = max(0.8 * np.ptp(focus, axis=0).max(), MIN_REACH)
-        for spec, middle in zip(axes.values(), (focus.min(0) + focus.max(0)) / 2, strict=True):
-            spec["range"] = [middle - reach, middle + reach]
+        for name, middle in zip("xy", (focus.min(axis=0) + focus.max(axis=0)) / 2, strict=True):
+            axes[f"{name}axis"]["range"] = [middle - reach, middle + reach]
     return axes
 
 

@@ -15,6 +15,7 @@ from metricviz.figures.chart import (
     ellipse,
     figure,
     line,
+    margin,
     marker_of,
     note,
     translucent,
@@ -88,7 +89,7 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
             {"name": str(step), "data": positions(step), "traces": numbers}
             for step in range(len(result.penalties))
         ],
-        margin={"l": 8, "r": 8, "t": 104, "b": 8},
+        margin=margin(left=64, bottom=80, top=104, right=8),
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": -0.13, "yanchor": "top"},
         annotations=[
             *end_notes(result, "2"),

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from metricviz.core.arrays import Floats
-from metricviz.figures.chart import DIVERGING, Spec, axis, categories, figure
+from metricviz.figures.chart import DIVERGING, Spec, axis, categories, figure, label_width, margin
 
 MAX_NUMBERED = 6
 
@@ -40,10 +40,13 @@ def feature_matrix(
     cells = signed_cells(values, limit or 1.0, x=labels, y=labels)
     if lift_small:
         cells["colorscale"] = _root_scale()
-    small = {"tickfont": {"size": 11}} if len(names) > 12 else {}
+    size = 11 if len(names) > 12 else 13
+    width, upright = label_width(labels, size), len(names) > 12 or max(map(len, labels)) > 4
+    ticks = Spec(type="category", showgrid=False, tickfont={"size": size})
     return figure(
         [cells],
         height=int(np.clip(200 + 14 * len(names), 340, 600)),
-        xaxis=axis("feature", type="category", showgrid=False, **small),
-        yaxis=axis("feature", type="category", showgrid=False, autorange="reversed", **small),
+        margin=margin(left=width + 44, bottom=width + 44 if upright else 56, right=70),
+        xaxis=axis("feature", tickangle=-90 if upright else 0, **ticks),
+        yaxis=axis("feature", autorange="reversed", **ticks),
     )
