@@ -1,5 +1,6 @@
 """The `metricviz` command."""
 
+import gc
 import io
 import os
 import sys
@@ -19,8 +20,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = parse_arguments(argv)
         # Imported late, so that `--help` and a mistyped flag answer at once.
         if options.command == "diagnose":
+            gc.disable()  # it would only scan the new modules, over and over
             from metricviz.cli.diagnose import diagnose
 
+            gc.freeze()
+            gc.enable()
             return diagnose(options)
         from metricviz.cli.serve import serve
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import dpotrs
 from scipy.sparse.linalg import LinearOperator, cg, lsqr
 
 from metricviz.core.arrays import Floats, row_dots
@@ -23,20 +24,31 @@ def solve_all_pairs(problem: AllPairs) -> tuple[Floats, bool]:
     Single precision halves the cost of a product. It corrects the double-precision residual for as
     long as that goes quickly, and double precision does whatever is left.
     """
-    rank, singles = problem.rank, problem.Z.astype(np.float32)
+    rank, singles = problem.rank, problem.Z.astype(np.float32, order="F")
     normal = _on_flat_matrices(problem.normal, rank)
     rough_normal = _on_flat_matrices(partial(problem.normal, Z=singles), rank)
-    solve = partial(cg, M=_on_flat_matrices(_leverage_preconditioner(problem.Z), rank))
+    inverse = _leverage_preconditioner(problem.Z)
+    rough_inverse = _on_flat_matrices(inverse(np.float32), rank)
     residual = problem.right_side.ravel()
     M, allowed = np.zeros(rank * rank), TOLERANCE * np.linalg.norm(residual)
     slow = False
     while (size := np.linalg.norm(residual)) > allowed and not slow:
         wanted = max(ROUGH_TOLERANCE, allowed / size / 2)
-        correction, _ = solve(rough_normal, residual / size, rtol=wanted, maxiter=ROUGH_ITERATIONS)
-        M += size * correction
-        residual = problem.right_side.ravel() - normal @ M
+        correction, _ = cg(
+            rough_normal, residual / size, M=rough_inverse, rtol=wanted, maxiter=ROUGH_ITERATIONS
+        )
+        left = residual - normal @ (size * correction)
+        if np.linalg.norm(left) < size:
+            M, residual = M + size * correction, left
         slow = bool(np.linalg.norm(residual) > size * np.sqrt(ROUGH_TOLERANCE))
-    correction, unfinished = solve(normal, residual, rtol=0, atol=allowed, maxiter=MAX_ITERATIONS)
+    correction, unfinished = cg(
+        normal,
+        residual,
+        M=_on_flat_matrices(inverse(np.float64), rank),
+        rtol=0,
+        atol=allowed,
+        maxiter=MAX_ITERATIONS,
+    )
     return (M + correction).reshape(rank, rank), not unfinished
 
 
@@ -63,11 +75,12 @@ def solve_chosen_pairs(problem: ChosenPairs) -> tuple[Floats, bool]:
     return solution.reshape(rank, rank) * size / gain, iterations < MAX_ITERATIONS
 
 
-def _leverage_preconditioner(Z: Floats) -> Callable[[Floats], Floats]:
+def _leverage_preconditioner(Z: Floats) -> Callable[[type], Callable[[Floats], Floats]]:
     """Invert a likeness of G: exact in the rows of highest leverage, isotropic in the rest.
 
     Those few rows cause G's large eigenvalues. The likeness is a multiple of the identity
     plus one rank-one term for each of them and one for the trace, so Woodbury's formula applies.
+    The result takes a precision, and gives the function.
     """
     n_rows, rank = Z.shape
     leverages = row_dots(Z, Z)
@@ -81,14 +94,17 @@ def _leverage_preconditioner(Z: Floats) -> Callable[[Floats], Floats]:
         [[(rows @ rows.T) ** 2, leverages[exact, None]], [leverages[exact], np.array(rank)]]
     )
     term_weights = np.append(np.full(n_exact, n_rows), 1 + isotropic)
-    factor = cho_factor(kernel + np.diag(multiple / term_weights), check_finite=False)
+    factor = cholesky(kernel + np.diag(multiple / term_weights), check_finite=False)
 
-    def apply(M: Floats) -> Floats:
-        overlaps = np.append(row_dots(rows @ M, rows), np.trace(M))
-        amounts = cho_solve(factor, overlaps, check_finite=False)
-        return (M - weighted_scatter(rows, amounts[:-1]) - amounts[-1] * np.eye(rank)) / multiple
+    identity = np.eye(rank)
 
-    return apply
+    def apply(rounded: Floats, M: Floats) -> Floats:
+        overlaps = np.append(row_dots(rounded @ M.astype(rounded.dtype), rounded), np.trace(M))
+        amounts = dpotrs(factor, overlaps)[0]
+        scatter = weighted_scatter(rounded, amounts[:-1].astype(rounded.dtype))
+        return (M - scatter - amounts[-1] * identity) / multiple
+
+    return lambda precision: partial(apply, rows.astype(precision, order="F"))
 
 
 def _on_flat_matrices(function: Callable[[Floats], Floats], rank: int) -> LinearOperator:

@@ -1,6 +1,7 @@
 """What each column holds, and whether it can serve as a feature."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,7 @@ from metricviz.core.arrays import Floats
 MAX_CATEGORIES = 100
 MIN_IDENTIFIERS = 10
 MAX_CLASS_CODES = 50
+THREADED_ROWS = 100_000
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|serial)($|[\W_]))|[a-z]I[dD]$"
@@ -33,10 +35,12 @@ class Profile:
 
 
 def profile_columns(frame: pd.DataFrame) -> tuple[Profile, ...]:
-    return tuple(
-        _profile(str(name), column, first=position == 0)
-        for position, (name, column) in enumerate(frame.items())
-    )
+    columns = [column for _, column in frame.items()]
+    arguments = (map(str, frame.columns), columns, (n == 0 for n in range(len(columns))))
+    if len(frame) < THREADED_ROWS:
+        return tuple(map(_profile, *arguments))
+    with ThreadPoolExecutor(2) as pool:
+        return tuple(pool.map(_profile, *arguments))
 
 
 def _profile(name: str, column: pd.Series, first: bool) -> Profile:

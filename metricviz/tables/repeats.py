@@ -7,9 +7,10 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.arrays import Floats, Indexes, row_blocks
 
 MIN_PATTERNS = 20
+HASHED_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +39,11 @@ def find_repeats(X: Floats, target_values: np.ndarray, groups: list[Indexes]) ->
 
 def _row_codes(X: np.ndarray) -> Indexes:
     # Adding zero turns −0.0 into 0.0, which would otherwise hash differently.
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(X + 0.0, copy=False), index=False)
-    return pd.factorize(hashes)[0]
+    hashes = [
+        pd.util.hash_pandas_object(pd.DataFrame(X[block] + 0.0, copy=False), index=False)
+        for block in row_blocks(len(X), X.shape[1], min_rows=HASHED_ROWS)
+    ]
+    return pd.factorize(np.concatenate(hashes))[0]
 
 
 def _linked(groupings: list[Indexes], n_rows: int) -> Indexes:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, centred, row_dots
 from metricviz.core.pairs import count_pairs
-from metricviz.core.spectrum import total_spectrum
+from metricviz.core.spectrum import Spectrum, principal_axes
 from metricviz.errors import InputError
 from metricviz.evaluation.preparation import Preparation
 from metricviz.tables.dataset import Dataset
@@ -56,10 +56,11 @@ def measure_structure(dataset: Dataset) -> Structure:
             else Preparation.fit(dataset, slice(None), False).apply(dataset.X)[:, kept]
         )
     n_rows, n_features = X.shape
-    spreads = X.std(axis=0)
-    # Left uncentred, so that the rank cut can allow for the rounding of values far from zero.
-    scaled = X / (np.where(spreads > 0, spreads, 1) * np.sqrt(n_rows))
-    spectrum = total_spectrum(scaled)
+    scaled, mean = centred(X)
+    norms = np.sqrt(row_dots(scaled.T, scaled.T))
+    norms[norms == 0] = 1
+    scaled /= norms
+    spectrum = Spectrum(*principal_axes(scaled, mean / norms, "auto"), mean)
     if not len(spectrum.eigenvalues):
         raise InputError("The features vary by no more than rounding error. Add one that varies.")
 
