@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -112,12 +113,19 @@ def _find_column(given: str, names: list[str]) -> str:
         return given
     if given.isdecimal() and 1 <= int(given) <= len(names):
         return names[int(given) - 1]
+    alike = [name for name in names if _loosely(name) == _loosely(given)]
+    if len(alike) == 1:
+        return alike[0]
     close = difflib.get_close_matches(given, names, n=1)
     hint = f"Did you mean {quoted(close[0])}?" if close else f"The columns are {listed(names)}."
     raise InputError(
         f"There is no column {quoted(given)}. {hint} Give a name, or a number from 1 to "
         f"{len(names):,}."
     )
+
+
+def _loosely(name: str) -> list[str]:
+    return unicodedata.normalize("NFC", name).casefold().replace("_", " ").split()
 
 
 def _check_report_path(report: Path, table: Path) -> None:

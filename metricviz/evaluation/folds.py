@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
@@ -65,7 +66,8 @@ class Folds:
 def make_folds(dataset: Dataset, protocol: Protocol) -> Folds:
     """Seeded and stratified: by class, or by slices of a numeric target."""
     rng = np.random.default_rng(protocol.seed)
-    strata = dataset.targets.groups()
+    # Numbered as they appear, so that renaming a class leaves the folds alone.
+    strata = pd.factorize(dataset.targets.groups())[0]
     rows = stratified_sample(strata, protocol.max_rows, rng)
     units = np.unique(dataset.repeats.units[rows], return_inverse=True)[1]
     n_folds = min(protocol.n_folds, int(units.max()) + 1)

@@ -55,6 +55,7 @@ def test_a_target_is_a_name_or_else_a_number(diagnose, tmp_path):
     path = tmp_path / "table.csv"
     path.write_bytes(csv_bytes(clean_frame().rename(columns={"d": "1"})))
     assert diagnose(path, "--target", "5")["targets"] == ["label"]
+    assert diagnose(path, "--target", "LABEL")["targets"] == ["label"]
     several = diagnose(path, "--target", "1", "--target", "2")
     assert (several["targets"], several["task"]) == (["b", "1"], "regression")
     assert 0 < several["scores"]["local"]["true_neighbours_found"] < 1

@@ -102,3 +102,10 @@ def test_a_group_stays_in_one_fold():
     frame = clean_frame().assign(site=np.arange(90) // 7)
     folds = study_of(frame, roles={"site": Role.GROUP}).folds
     assert len(set(zip(frame["site"][folds.rows], folds.fold_of, strict=True))) == 13
+
+
+def test_renaming_a_class_leaves_the_folds_alone():
+    frames = clean_frame(91), clean_frame(91).replace({"red": "amber"})
+    first, second = (study_of(frame, max_rows=70).folds for frame in frames)
+    assert np.array_equal(first.rows, second.rows)
+    assert np.array_equal(first.fold_of, second.fold_of)
