@@ -12,8 +12,14 @@ def shortened(text: str, length: int = MAX_NAME_LENGTH) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+def abridged(name: str, length: int = MAX_NAME_LENGTH) -> str:
+    """Cut in the middle: long names, such as a survey's questions, often differ only at the end."""
+    line, tail = shortened(name, len(name)), length // 2
+    return line if len(line) <= length else f"{line[: length - tail - 1]}…{line[-tail:]}"
+
+
 def quoted(name: str) -> str:
-    return f"“{shortened(name)}”"
+    return f"“{abridged(name)}”"
 
 
 def joined(items: Sequence[object]) -> str:

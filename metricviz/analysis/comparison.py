@@ -11,7 +11,6 @@ from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation import scores
 from metricviz.evaluation.distances import (
-    BY_PROJECTION,
     BY_SCATTER,
     DISTANCES,
     Distance,
@@ -65,8 +64,11 @@ def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None =
 
 
 def contenders(study: Study, rivals: bool) -> list[Distance]:
-    wanted = [distance for distance in DISTANCES.values() if rivals or not distance.rival]
-    return [distance for distance in wanted if not _obstacle(study, distance)]
+    return [distance for distance in _wanted(rivals) if not _obstacle(study, distance)]
+
+
+def _wanted(rivals: bool) -> list[Distance]:
+    return [distance for distance in DISTANCES.values() if rivals or not distance.rival]
 
 
 def _obstacle(study: Study, distance: Distance) -> str | None:
@@ -151,7 +153,7 @@ def compare(
         baseline=score(study, None, settings, k),
         verdict=reach_verdict(row_scores, _baseline_scores(study), study.folds),
         method=describe_method(study, k),
-        caveats=_caveats(study, settings, rivals),
+        caveats=_caveats(study, settings, k, rivals),
     )
 
 
@@ -167,8 +169,10 @@ def describe_method(study: Study, k: int) -> str:
     )
 
 
-def _caveats(study: Study, settings: MetricSettings, rivals: bool) -> tuple[str, ...]:
+def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:
     caveats = []
+    if k >= len(study.folds.rows) - np.bincount(study.folds.fold_of).max():
+        caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
     label = BY_SCATTER[settings.scatter].label
     if settings.penalty is not None:
         caveats.append(
@@ -181,7 +185,7 @@ def _caveats(study: Study, settings: MetricSettings, rivals: bool) -> tuple[str,
         caveats.append(f"{label} is fitted without centring.")
     if settings.n_pairs is not None:
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
-    if not all(held_out(study, d.recipe(settings)).converged for d in BY_PROJECTION.values()):
+    if not all(held_out(study, d.recipe(settings)).converged for d in contenders(study, rivals)):
         caveats.append(NOT_CONVERGED)
     n_training = len(study.folds.rows) - int(np.bincount(study.folds.fold_of).min())
     if n_training > TUNING_ANCHORS:
@@ -193,8 +197,7 @@ def _caveats(study: Study, settings: MetricSettings, rivals: bool) -> tuple[str,
         for distance in DISTANCES.values()
         if n_training > distance.fitted_rows
     ]
-    if rivals:
-        caveats += filter(None, (_obstacle(study, distance) for distance in DISTANCES.values()))
+    caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(rivals)))
     return tuple(caveats)
 
 

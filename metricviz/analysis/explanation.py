@@ -8,7 +8,7 @@ from metricviz.analysis.comparison import held_out
 from metricviz.analysis.study import Study, once_per_protocol, once_per_table
 from metricviz.core.arrays import Floats, with_fixed_signs
 from metricviz.evaluation.distances import Recipe
-from metricviz.wording import shortened
+from metricviz.wording import abridged
 
 N_COMBINATIONS = 3
 N_TERMS = 4
@@ -90,7 +90,7 @@ def _formula(direction: Floats, names: list[str]) -> str:
     order = np.argsort(-np.abs(direction), kind="stable")
     large = order[np.abs(direction[order]) >= 0.25 * np.abs(direction).max()]
     terms = [
-        f"{'−' if direction[i] < 0 else '+'} {abs(direction[i]):.2f} × {shortened(names[i], 40)}"
+        f"{'−' if direction[i] < 0 else '+'} {abs(direction[i]):.2f} × {abridged(names[i], 40)}"
         for i in large[:N_TERMS]
     ]
     return " ".join(terms).removeprefix("+ ") + (" …" if len(terms) < len(names) else "")

@@ -14,6 +14,7 @@ from metricviz.estimators.local import MAX_SAMPLES
 
 NCA_MAX_ROWS = 5_000  # it holds several n×n matrices
 NCA_MAX_FEATURES = 500
+OPTIMAL_MAX_RANK = 300  # each of its hundreds of steps decomposes a matrix of this size
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Distance:
     rival: bool = False
     max_rows: float = np.inf
     max_features: float = np.inf
+    max_rank: float = np.inf
     fitted_rows: float = np.inf  # it is fitted on a sample where there are more
 
     def fitted_on(self, n_rows: int) -> str:
@@ -102,6 +104,11 @@ class Distance:
             return (
                 f"{self.label} is left out: it is too slow past {self.max_rows:,} rows or "
                 f"{self.max_features:,} features."
+            )
+        if min(n_rows, n_features) > self.max_rank:
+            return (
+                f"{self.label} is left out: it is too slow when both the rows and the features "
+                f"pass {self.max_rank:,}."
             )
         return None
 
@@ -150,6 +157,7 @@ DISTANCES = {
             "triangle-down",
             "The valid metric that fits the same pairs best.",
             lambda settings: _closed_form(settings, projection="optimal"),
+            max_rank=OPTIMAL_MAX_RANK,
         ),
         Distance(
             "penalized_within",

@@ -36,7 +36,13 @@ def reach_verdict(row_scores: Mapping[str, Floats], baseline: Floats, folds: Fol
     skilled = {
         name
         for name, scores in row_scores.items()
-        if mean_interval(scores - baseline, folds, len(row_scores)).low > 0
+        # Pairing helps with a dominant class, but for R² adds the targets' own spread as noise.
+        if mean_interval(
+            scores - (baseline if folds.dataset.has_classes else baseline.mean()),
+            folds,
+            len(row_scores),
+        ).low
+        > 0
     }
     winners = [name for name in challengers if gains[name].low > 0 and name in skilled]
     best = named = max(winners or challengers, key=lambda name: gains[name].mean)
@@ -48,8 +54,8 @@ def reach_verdict(row_scores: Mapping[str, Floats], baseline: Floats, folds: Fol
 
     challenger, gain = DISTANCES[named], gains[named]
     lead = (
-        f"{gain.mean:+.3f} in {folds.dataset.score_name} (95% interval {gain.low:+.3f} to "
-        f"{gain.high:+.3f}, allowing for {len(challengers)} challengers)"
+        f"{gain.mean:+z.3f} in {folds.dataset.score_name} (95% interval {gain.low:+z.3f} to "
+        f"{gain.high:+z.3f}, allowing for {len(challengers)} challengers)"
     ).replace("-", "−")
     if winners:
         explanation = f"It beats Euclidean by {lead}. That is more than noise."
@@ -58,17 +64,22 @@ def reach_verdict(row_scores: Mapping[str, Floats], baseline: Floats, folds: Fol
                 f" {DISTANCES[best].label} scores a little higher, but within noise of it, "
                 "and is less simple."
             )
+        top = max(challengers, key=lambda name: gains[name].mean)
+        if gains[top].mean - gains[best].mean >= 0.0005:
+            explanation += f" {DISTANCES[top].label} ranks first, but its lead is less certain."
         return Verdict(challenger, challenger, gain, f"Use: {challenger.label}", explanation)
 
     explanation = f"The best challenger, {challenger.label}, differs from it by {lead}."
     headline = "No real difference: keep Euclidean"
     if not skilled or gain.low > 0:
         explanation += (
-            " No distance clearly beats both it and guessing, so neighbours may say little "
-            "about this target."
+            " Neither is clearly better than guessing, so neighbours may say little about this "
+            "target."
         )
     elif gain.high < 0:
         headline = "Euclidean wins: keep it"
+    elif gain.low == gain.high:
+        explanation = f"The best challenger, {challenger.label}, scores the same on every row."
     else:
         explanation += " That could be noise."
     return Verdict(EUCLIDEAN, challenger, gain, headline, explanation)

@@ -9,7 +9,13 @@ from metricviz.analysis import diagnosis
 from metricviz.analysis.comparison import score_curves
 from metricviz.analysis.explanation import confusion, explain
 from metricviz.evaluation.distances import EUCLIDEAN
-from metricviz.export.result import FORMAT_VERSION, Result, describe_reading, score_table
+from metricviz.export.result import (
+    FORMAT_VERSION,
+    Result,
+    combination_tables,
+    describe_reading,
+    score_table,
+)
 from metricviz.export.snippet import snippet
 from metricviz.figures.chart import Chart
 from metricviz.figures.comparison import curves_chart, ranked_chart
@@ -24,6 +30,7 @@ h1 { font-size: 1.8rem; margin-bottom: 0; } h2 { margin-top: 2.4rem; }
 .verdict h2 { margin: .8rem 0 0; } figure { margin: 1.5rem 0; }
 figcaption, .quiet { color: #595f6b; font-size: .92rem; } li { margin: .5rem 0; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+th { overflow-wrap: normal; }
 th, td { text-align: left; padding: .3rem .7rem; border-bottom: 1px solid #e1e3e8; }
 pre { background: #f5f5f7; padding: 1rem; overflow-x: auto; font-size: .82rem; }
 """
@@ -46,7 +53,9 @@ def html_report(result: Result) -> str:
         _tag("h1", f"Which distance for {source.name}?"),
         _quiet(f"{diagnosis.overview(study)}. {reading}"),
         f'<div class="verdict">{_tag("h2", verdict.headline)}',
-        f"{_tag('p', verdict.explanation)}</div>",
+        _tag("p", verdict.explanation),
+        *(f"<p>{_tag('b', found.heading)} {escape(found.message)}</p>" for found in result.serious),
+        "</div>",
         ranking,
         *map(_quiet, [comparison.method, *comparison.caveats]),
         _table(score_table(result, timed=result.rivals)),
@@ -81,11 +90,10 @@ def html_report(result: Result) -> str:
 def _what_it_found(result: Result) -> list[str | Chart]:
     study, distance = result.study, result.comparison.verdict.challenger
     explanation = explain(study, distance.recipe(result.settings))
-    combinations = [
-        {"Combination": combination.formula, "Stretch": f"{combination.stretch:.2f}"}
-        for combination in (*explanation.most_stretched, *explanation.least_stretched[::-1])
+    parts: list[str | Chart] = [
+        stretch_chart(explanation, distance),
+        *map(_table, combination_tables(explanation)),
     ]
-    parts: list[str | Chart] = [stretch_chart(explanation, distance), _table(combinations)]
     if study.dataset.has_classes:
         for shown in (EUCLIDEAN, distance):
             counts = confusion(study, shown.recipe(result.settings), result.comparison.k)

@@ -7,9 +7,10 @@ from typing import Any
 
 from metricviz.analysis.comparison import Comparison, Score
 from metricviz.analysis.diagnosis import overview
+from metricviz.analysis.explanation import Explanation
 from metricviz.analysis.study import Study
 from metricviz.evaluation.distances import MetricSettings
-from metricviz.tables.finding import Finding
+from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.reading import WHITESPACE, Reading
 from metricviz.wording import duration, quoted, shortened
 
@@ -33,6 +34,11 @@ class Result:
         return any(finding.code == "imbalance" for finding in self.findings)
 
     @property
+    def serious(self) -> list[Finding]:
+        """These stand beside the verdict."""
+        return [finding for finding in self.findings if finding.severity == Severity.SERIOUS]
+
+    @property
     def scores(self) -> tuple[Score, ...]:
         return (*self.comparison.ranked, self.comparison.baseline)
 
@@ -44,8 +50,8 @@ def score_table(result: Result, timed: bool) -> list[dict[str, str]]:
         interval = score.interval
         row = {
             "Distance": score.label,
-            result.comparison.score_name.capitalize(): f"{interval.mean:.3f}",
-            "95% interval": f"{interval.low:.3f} to {interval.high:.3f}",
+            result.comparison.score_name.capitalize(): f"{interval.mean:z.3f}",
+            "95% interval": f"{interval.low:z.3f} to {interval.high:z.3f}",
         }
         if result.imbalanced:
             row["Balanced accuracy"] = f"{score.balanced_accuracy:.3f}"
@@ -55,6 +61,17 @@ def score_table(result: Result, timed: bool) -> list[dict[str, str]]:
             row["Fit time"] = duration(score.fit_seconds) if score.fit_seconds else "none"
         table.append(row)
     return table
+
+
+def combination_tables(explanation: Explanation) -> list[list[dict[str, str]]]:
+    return [
+        [{title: c.formula, "Stretch": f"{c.stretch:.2f}"} for c in combinations]
+        for title, combinations in [
+            ("Combinations it stretches most", explanation.most_stretched),
+            ("Combinations it shrinks or ignores", explanation.least_stretched),
+        ]
+        if combinations
+    ]
 
 
 def describe_reading(reading: Reading) -> str:

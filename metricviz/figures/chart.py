@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from metricviz.evaluation.distances import Distance
-from metricviz.wording import rounded, shortened
+from metricviz.wording import abridged, rounded
 
 Spec = dict[str, Any]
 
@@ -38,7 +38,7 @@ class Chart:
 
 def literal(text: str, length: int = MAX_LABEL_LENGTH) -> str:
     """A user's text, safe for any Plotly label."""
-    return shortened(text, length).translate(_ENTITIES)
+    return abridged(text, length).translate(_ENTITIES)
 
 
 def categories(names: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ import numpy as np
 from metricviz.analysis.closed_form import MetricMatrix, PairFit, Projected, RawFit, Recovery
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import (
+    ACCENT,
     ALERT,
     FAINT,
     NEUTRAL,
@@ -121,11 +122,13 @@ def pair_chart(fit: PairFit) -> Chart:
     hover = "fitted %{y:.3g}<extra></extra>"
     before = {"color": NEUTRAL, "symbol": "circle-open", "size": 5, "opacity": 0.6}
     after = marker_of(fit.distance, 6) | {"opacity": 0.6}
-    ends = [0, fit.wanted.max()]
+    perfect: tuple[list[float], ...] = ([0, fit.wanted.max()],) * 2
+    if fit.has_classes:
+        perfect = [-0.4, 0.4, np.nan, 1.6, 2.4], [0, 0, np.nan, 2, 2]
     traces = [
         dots(wanted, fit.raw, before, name="Before", hovertemplate=hover),
         dots(wanted, fit.projected, after, name=fit.distance.label, hovertemplate=hover),
-        line(ends, ends, NEUTRAL, dash="dash", name="Perfect fit"),
+        line(perfect[0], perfect[1], ACCENT, 3, "dash", name="Perfect fit"),
     ]
     caption = (
         "Each point is a pair of rows: the nearer to the dashed line, the better it is fitted."

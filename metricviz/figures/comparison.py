@@ -6,6 +6,7 @@ from dataclasses import astuple
 import numpy as np
 
 from metricviz.analysis.comparison import Curves, Score
+from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.figures.chart import (
     FAINT,
@@ -53,7 +54,7 @@ def ranked_chart(
             places,
             {"color": colours, "symbol": np.where(off_axis, "arrow-left", symbols), "size": 13},
             mode="markers+text",
-            text=[f"{value:.3f}" for value in mean],
+            text=[f"{value:z.3f}" for value in mean],
             textposition=np.where(off_axis, "top right", "top center"),
             cliponaxis=False,
             customdata=np.column_stack([low, high]),
@@ -96,6 +97,10 @@ def _span(scores: Sequence[Score]) -> list[float]:
     distances = ends[[score.distance is not None for score in scores]]
     if np.ptp(ends) > FAR_BASELINE * np.ptp(distances):
         ends = np.append(distances, ends.max())
+    return _padded(ends)
+
+
+def _padded(ends: Floats) -> list[float]:
     room = 0.08 * max(np.ptp(ends), 0.01)
     return [float(ends.min() - room), float(ends.max() + room)]
 
@@ -124,14 +129,18 @@ def curves_chart(curves: Curves, highlighted: Distance) -> Chart:
                 "(%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
             )
         )
-    baseline = line(ks, curves.baseline, NEUTRAL, dash="dot", name="No-skill baseline")
+    drawn = np.concatenate([trace["y"] for trace in bands + lines])
+    label, span = "No-skill baseline", None
+    if drawn.max() - curves.baseline.max() > FAR_BASELINE * np.ptp(drawn):
+        label, span = f"{label}: {curves.baseline.max():z.3f}, below the axis", _padded(drawn)
+    baseline = line(ks, curves.baseline, NEUTRAL, dash="dot", name=label)
     return Chart(
         f"{curves.measure.replace('share', 'Share')} against k",
         figure(
             [*bands, *lines, baseline],
             height=460,
             xaxis=axis("k, the number of neighbours", tickformat="d"),
-            yaxis=axis(curves.measure),
+            yaxis=axis(curves.measure, range=span),
         ),
         f"Higher is better; the bands are the 95% intervals of Euclidean and {highlighted.label}, "
         "and every point shows its own when you point at it.",

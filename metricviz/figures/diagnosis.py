@@ -14,6 +14,8 @@ MAX_BARS = 40
 def correlation_chart(structure: Structure) -> Chart:
     names = structure.correlated_names
     caption = "Dark cells off the diagonal are features that move together, or against each other."
+    if structure.has_categories:
+        caption += " One level of each category is left out, since the others imply it."
     if len(names) < structure.n_features:
         caption += f" Shown: {len(names)} evenly spaced features of {structure.n_features:,}."
     return Chart("Correlations", feature_matrix(structure.correlations, names, 1.0), caption)

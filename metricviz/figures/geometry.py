@@ -5,7 +5,7 @@ import numpy as np
 from metricviz.analysis.geometry import FlatView, Neighbourhood, Regions
 from metricviz.analysis.points import MAX_POINTS
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.evaluation.distances import Distance
+from metricviz.evaluation.distances import EUCLIDEAN, Distance
 from metricviz.figures.chart import (
     Chart,
     Spec,
@@ -53,12 +53,12 @@ def links(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
 
 def flat_chart(view: FlatView, distance: Distance) -> Chart:
     rows = _shown(view.points)
+    bias = "; the metric was fitted on these rows, which flatters it"
     return Chart(
         distance.label,
         figure(group_traces(view.points, view.groups, rows), height=400, **_flat_axes(view)),
         f"The two widest directions under this distance hold {view.shares.sum():.0%} of the "
-        "variance; the metric was fitted on these rows, so the separation flatters it."
-        + sample_note(len(rows), view.groups),
+        f"variance{'' if distance is EUCLIDEAN else bias}." + sample_note(len(rows), view.groups),
     )
 
 

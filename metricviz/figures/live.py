@@ -43,7 +43,10 @@ _INSTANT = {
 _SCORES, _CLOUD, _ELLIPSE = (Spec(xaxis=f"x{n}", yaxis=f"y{n}") for n in (2, 3, 4))
 
 
-def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name: str) -> Chart:
+def live_chart(
+    result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name: str, chosen: float | None
+) -> Chart:
+    """It opens on the λ that the user has chosen, or else halfway, with room to drag both ways."""
     scores, span = sweep.scores[k - 1], score_range(sweep.scores[k - 1])
     rows = np.arange(len(cloud.points))
     members = group_members(cloud.groups, rows)
@@ -61,7 +64,18 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
         return [{"x": _compact(x), "y": _compact(y)} for x, y in pairs]
 
     colour = result.distance.colour
+    suggested = _nearest_step(result, result.suggested)
     still = [
+        dots(
+            [result.penalties[suggested]],
+            [scores[suggested]],
+            {"color": colour, "symbol": "diamond-open", "size": 11},
+            mode="markers+text",
+            text=["suggested"],
+            textposition="bottom center",
+            hoverinfo="skip",
+            **_SCORES,
+        ),
         weight_curves(result),
         score_curve(result, scores, **_SCORES),
         dots(
@@ -80,7 +94,7 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
         line([], [], colour, 3, fill="toself", fillcolor=translucent(colour, 0.15), **_ELLIPSE),
         *group_traces(cloud.points, cloud.groups, rows, size=5, **_CLOUD),
     ]
-    start = len(result.penalties) // 2
+    start = len(result.penalties) // 2 if chosen is None else _nearest_step(result, chosen)
     numbers = list(range(len(still), len(still) + len(moving)))
     drawn = figure(
         still + [trace | place for trace, place in zip(moving, positions(start), strict=True)],
@@ -118,6 +132,10 @@ def live_chart(result: Shrinkage, sweep: Sweep, cloud: Cloud, k: int, score_name
     )
 
 
+def _nearest_step(result: Shrinkage, penalty: float) -> int:
+    return int(np.abs(np.log(result.penalties) - np.log(max(penalty, 1e-300))).argmin())
+
+
 def _compact(values: object) -> list[float]:
     return [float(f"{value:.3g}") for value in np.asarray(values).tolist()]
 
@@ -128,7 +146,7 @@ def _domain(number: str) -> Spec:
 
 def _axes(result: Shrinkage, cloud: Cloud, span: list[float], score_name: str) -> Spec:
     """Every range is fixed, and serves all frames."""
-    left, right, top, bottom = [0, 0.52], [0.6, 1], [0.56, 1], [0, 0.44]
+    left, right, top, bottom = [0, 0.51], [0.62, 1], [0.56, 1], [0, 0.44]
     extent = np.quantile(np.abs(cloud.points), FRAMED_SHARE, axis=0)
     reach = (extent * cloud.stretches).max(axis=0).clip(1) * 1.1
     raw_reach = np.maximum(extent, cloud.semi_axes.max(axis=0)) * 1.1
@@ -182,7 +200,10 @@ def _controls(result: Shrinkage, start: int) -> Spec:
         "borderwidth": 0,
         "transition": {"duration": 0},
     }
-    playing = _INSTANT | {"frame": {"duration": PLAY_MILLISECONDS, "redraw": False}}
+    playing = _INSTANT | {
+        "fromcurrent": True,
+        "frame": {"duration": PLAY_MILLISECONDS, "redraw": False},
+    }
     buttons = {
         "type": "buttons",
         "direction": "left",

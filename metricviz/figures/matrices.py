@@ -43,10 +43,11 @@ def feature_matrix(
     size = 11 if len(names) > 12 else 13
     width, upright = label_width(labels, size), len(names) > 12 or max(map(len, labels)) > 4
     ticks = Spec(type="category", showgrid=False, tickfont={"size": size})
+    bottom = width + 44 if upright else 56
     return figure(
         [cells],
-        height=int(np.clip(200 + 14 * len(names), 340, 600)),
-        margin=margin(left=width + 44, bottom=width + 44 if upright else 56, right=70),
+        height=bottom + int(np.clip(150 + 11 * len(names), 280, 480)),
+        margin=margin(left=width + 44, bottom=bottom, right=70),
         xaxis=axis("feature", tickangle=-90 if upright else 0, **ticks),
         yaxis=axis("feature", autorange="reversed", **ticks),
     )

@@ -59,7 +59,7 @@ def run(noise: float, draw: int) -> Outcome:
         "Bars under zero are what clipping removes; the lower bars show what that costs.",
     )
     text = (
-        "Least squares does not know that B should be a metric. With this much noise it gives "
+        f"Least squares does not know that B should be a metric. At noise {noise:g} it gives "
         f"**{counted(raw.fit.n_negative, 'negative eigenvalue')}**, and a loss of "
         f"{rounded(losses['before clipping'])}.\n\n"
         "Clipping moves B to the nearest valid matrix, but what is nearest depends on the units. "

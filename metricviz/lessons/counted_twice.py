@@ -45,9 +45,9 @@ def run(copies: int, draw: int) -> Outcome:
     )
     text = (
         f"Shade decides the class; size does not. The table records size in "
-        f"{counted(copies, 'column')}, like centimetres and inches, and Euclidean distance adds up "
-        f"every column. So size weighs **{facts['euclidean weight']:.1f}×** as much as shade, and "
-        f"accuracy is **{facts['euclidean accuracy']:.0%}**.\n\n"
+        f"{counted(copies, 'column')} (think of centimetres, then inches), and Euclidean "
+        f"distance adds up every column. So size weighs **{facts['euclidean weight']:.1f}×** as "
+        f"much as shade, and accuracy is **{facts['euclidean accuracy']:.0%}**.\n\n"
         "Mahalanobis distance divides by the covariance, which sees that the copies are one "
         f"thing. Size weighs **{facts['mahalanobis weight']:.1f}×**, and accuracy is "
         f"**{facts['mahalanobis accuracy']:.0%}** however many copies there are."

@@ -32,7 +32,7 @@ def run(size: int, draw: int) -> Outcome:
     chart = Chart(
         "The fit beside the truth",
         _four_matrices(panels),
-        "The two matrices on top are the same; the two below differ by a rotation.",
+        "The two matrices on top are the same; the two below differ by a turn or a mirror.",
     )
     opening = f"With {size} features, B has {problem.n_unknowns} unknowns."
     if size == 2:
@@ -42,10 +42,11 @@ def run(size: int, draw: int) -> Outcome:
             f"{rounded(B[1, 1])}."
         )
     text = (
-        f"{opening} They are found by ordinary least squares over the {problem.n_pairs:,} pairs of "
+        f"A hidden matrix Ā made the responses: Y = XĀ. {opening} They are found by ordinary "
+        f"least squares over the {problem.n_pairs:,} pairs of "
         f"rows, and match ĀĀᵀ to a relative error of **{rounded(facts['B error'], 1)}**.\n\n"
         f"The map A is another matter: it is **{facts['A error']:.0%}** off. Turning or mirroring "
-        "a cloud changes no distance, so pairs cannot tell. After the best rotation the error is "
+        "a cloud changes no distance, so pairs cannot tell. Undo that, and the error is "
         f"**{rounded(facts['A error after rotation'], 1)}**."
     )
     return Outcome(chart, text, view, facts)

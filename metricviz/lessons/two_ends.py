@@ -60,10 +60,17 @@ def run(penalty: float, draw: int) -> Outcome:
         "Mahalanobis gives every component the same spread. Euclidean leaves each as it came. "
         f"At λ = {rounded(penalty)}, **{facts['mahalanobis']:.0%}** of the nearest neighbours are "
         f"Mahalanobis's and **{facts['euclidean']:.0%}** are Euclid's.\n\n"
-        f"The squared weights add up to an effective dimension of **{dimension:.1f}**. Keeping "
-        f"just the top {top} at full weight makes the same choice with a hard edge, and shares "
-        f"**{facts['top k']:.0%}** of the neighbours."
+        f"The squared weights add up to an effective dimension of **{dimension:.1f}**"
     )
+    if dimension < 1:
+        text += (
+            ": no component is evened out any more. Top-k has no such end; it can only drop them."
+        )
+    else:
+        text += (
+            f". Keeping just the top {top} at full weight makes a like choice with a hard edge, "
+            f"and shares **{facts['top k']:.0%}** of the neighbours."
+        )
     return Outcome(chart, text, view, facts)
 
 

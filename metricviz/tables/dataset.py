@@ -80,7 +80,7 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     roles = assign_roles(source, changes)
     profiles: dict[Role, list[Profile]] = {role: [] for role in Role}
     for profile, role in zip(source.profiles, roles, strict=True):
-        _check_role(profile, role)
+        _check_role(profile, role, source.frame)
         profiles[role].append(profile)
     names = {role: [profile.name for profile in profiles[role]] for role in Role}
 
@@ -89,13 +89,15 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     frame = source.frame if len(rows) == len(source.frame) else source.frame.iloc[rows]
     X, numbers, categories = _encode_features(frame, names[Role.NUMBER], names[Role.CATEGORY])
     if not X.shape[1]:
+        aside = f" ({listed(names[Role.ASIDE])})" if names[Role.ASIDE] else ""
         raise InputError(
             "No usable feature is left: every column besides the target is constant, an "
-            "identifier, a date or set aside. Give a column that varies the role of a number "
-            "or a category."
+            f"identifier, a date or set aside{aside}. Give a column that varies the role of a "
+            "number or a category."
         )
     groups = [pd.factorize(frame[name])[0] for name in names[Role.GROUP]]
-    repeats = find_repeats(X, targets.values, groups)
+    features = frame[[*numbers, *(category.name for category in categories)]]
+    repeats = find_repeats(X, features, targets.values, groups)
     if repeats.units.max() < 2:
         raise InputError(
             f"The groups in {listed(names[Role.GROUP])} join the rows into fewer than 3 blocks, "
@@ -115,16 +117,18 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     )
 
 
-def _check_role(profile: Profile, role: Role) -> None:
+def _check_role(profile: Profile, role: Role, frame: pd.DataFrame) -> None:
     if profile.kind == "date" and role not in (Role.ASIDE, Role.GROUP):
         raise InputError(
             f"{quoted(profile.name)} holds dates, which can only be a group or set aside. "
             "To use them, add a column of numbers, such as days since the first."
         )
     if profile.kind == "text" and role == Role.NUMBER:
+        cells = frame[profile.name].dropna()
+        example = cells.iloc[pd.to_numeric(cells, errors="coerce").isna().argmax()]
         raise InputError(
-            f"{quoted(profile.name)} holds text, so it cannot be a number. Make it a category, "
-            "or check the decimal mark."
+            f"{quoted(profile.name)} holds text such as {quoted(example)}, so it cannot be a "
+            "number. Correct or empty those cells, make it a category, or check the decimal mark."
         )
 
 

@@ -16,8 +16,8 @@ MAX_CLASS_CODES = 50
 THREADED_ROWS = 100_000
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|key|serial)($|[\W_]))|[a-z]I[dD]$"
-    r"|(?i:^(\(index\)|index|idx|row|rownames|no\.?|nr\.?|#|subject|patient)$)"
+    r"(?i:(^|[\W_])(id|uuid|serial)($|[\W_])|[\W_]key$)|[a-z]I[dD]$"
+    r"|(?i:^(\(index\)|index|idx|row|rownames|no\.?|nr\.?|#|subject|patient|participant)$)"
     r"|(?i:^(row|record|sample|case|customer|account|order)[\W_]*(id|no|nr|num|number)\.?$)"
 )
 
@@ -55,6 +55,8 @@ def _profile(name: str, column: pd.Series, first: bool) -> Profile:
         obstacle = "identifier"
     elif obstacle is None and n_distinct > MAX_CATEGORIES:
         obstacle = "many_categories"
+    if obstacle == "identifier" and _has_small_groups(column, n_distinct, n_present):
+        obstacle = "repeated_identifier"
     return Profile(name, "text", n_distinct, n_missing, obstacle, like_classes=True)
 
 
@@ -65,6 +67,8 @@ def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
     obstacle: Obstacle | None = None
     if whole or len(distinct) < 2:
         obstacle = _named_obstacle(name, len(distinct), len(values))
+        if obstacle == "identifier" and _has_small_groups(values, len(distinct), len(values)):
+            obstacle = "repeated_identifier"
         if obstacle is None and _counts_rows(values, distinct, first):
             obstacle = "identifier"
     like_classes = len(distinct) <= 2 or (whole and _like_class_codes(distinct, len(values)))
@@ -77,6 +81,13 @@ def _named_obstacle(name: str, n_distinct: int, n_present: int) -> Obstacle | No
     if n_distinct < MIN_IDENTIFIERS or not _IDENTIFIER_NAME.search(name):
         return None
     return "identifier" if n_distinct > 0.75 * n_present else "repeated_identifier"
+
+
+def _has_small_groups(cells: pd.Series | Floats, n_distinct: int, n_present: int) -> bool:
+    """Some IDs repeat, and none as often as a placeholder such as "unknown" would."""
+    if n_distinct > 0.98 * n_present:
+        return False
+    return bool(pd.Series(cells).value_counts().max() <= max(5, n_present / 20))
 
 
 def _counts_rows(values: Floats, distinct: Floats, first: bool) -> bool:

@@ -9,32 +9,57 @@ from scipy.sparse.csgraph import connected_components
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
 
-MIN_PATTERNS = 20
+MIN_PATTERNS = 10
+MAX_COPIES = 20  # of a row, on average
 HASHED_ROWS = 50_000
+# Shares of the equal pairs that independent columns would give by chance.
+MOSTLY_CHANCE, PARTLY_CHANCE = 0.5, 0.05
+MIN_GROUPS_LEFT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Repeats:
-    n_copies: int  # rows equal to an earlier one in every feature and target
+    n_alike: int  # rows equal to an earlier one in every feature
+    n_copies: int  # those that are equal in the target too
     by_chance: bool  # the features have so few combinations that rows must repeat
     units: Indexes  # rows with one unit number stay in one fold
 
 
-def find_repeats(X: Floats, target_values: np.ndarray, groups: list[Indexes]) -> Repeats:
-    n_rows = len(X)
-    patterns = _row_codes(X)
-    n_patterns = int(patterns.max()) + 1
-    n_distinct = n_rows
-    if n_patterns < n_rows:
-        n_distinct = int(_row_codes(np.column_stack([patterns, target_values])).max()) + 1
-    # Copies agree in their target. Chance repeats often do not, and holding a whole pattern
-    # out would hide from kNN just the rows that it meets in real use.
-    by_chance = n_patterns < MIN_PATTERNS or (
-        n_patterns < n_rows / 2 and n_distinct > 1.2 * n_patterns
+def find_repeats(
+    X: Floats, columns: pd.DataFrame, target_values: np.ndarray, groups: list[Indexes]
+) -> Repeats:
+    """`columns` are the features before encoding."""
+    n_rows, patterns = len(X), _row_codes(X)
+    n_patterns, apart = int(patterns.max()) + 1, _linked(groups, n_rows)
+    if n_patterns == n_rows:
+        return Repeats(0, 0, False, apart)
+    n_distinct = int(_row_codes(np.column_stack([patterns, target_values])).max()) + 1
+    together = _linked([*groups, patterns], n_rows)
+    # Holding out a whole pattern that repeats by chance would hide from kNN just the rows that
+    # it meets in real use. Such rows often differ in their target, and join unrelated groups.
+    enough = PARTLY_CHANCE if n_distinct > 1.2 * n_patterns else MOSTLY_CHANCE
+    by_chance = bool(
+        n_patterns < max(MIN_PATTERNS, n_rows / MAX_COPIES)
+        or (groups and together.max() < MIN_GROUPS_LEFT * apart.max() and n_patterns > apart.max())
+        or _chance_reaches(columns, enough * _equal_share(patterns))
     )
-    if n_distinct < n_rows and not by_chance:
-        groups = [*groups, patterns]
-    return Repeats(n_rows - n_distinct, by_chance, _linked(groups, n_rows))
+    units = apart if by_chance else together
+    return Repeats(n_rows - n_patterns, n_rows - n_distinct, by_chance, units)
+
+
+def _equal_share(codes: Indexes) -> float:
+    """Of all pairs of rows."""
+    counts = np.bincount(codes)
+    return float(counts @ (counts - 1)) / (len(codes) * (len(codes) - 1))
+
+
+def _chance_reaches(columns: pd.DataFrame, share: float) -> bool:
+    chance = 1.0
+    for _, column in columns.items():
+        chance *= _equal_share(pd.factorize(column, use_na_sentinel=False)[0])
+        if chance < share:
+            return False
+    return True
 
 
 def _row_codes(X: np.ndarray) -> Indexes:

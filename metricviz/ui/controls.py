@@ -1,6 +1,8 @@
 """Widgets that show a value from the session and report changes to it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -11,19 +13,48 @@ from metricviz.evaluation.distances import Distance
 from metricviz.ui import state
 
 _UNSET = object()
+_mount_numbers = count()
+
+
+@dataclass(frozen=True)
+class _Mount:
+    key: str
+    look: Any
+    first_value: Any
 
 
 def mirrored(
     widget: Callable[..., Any],
-    key: str,
+    name: str,
     value: Any,
     on_change: Callable[[Any], None],
     **options: Any,
 ) -> Any:
-    """The session's value is the truth: a link or another control may have changed it."""
-    if st.session_state.get(key, _UNSET) != value:
-        st.session_state[key] = value
-    return widget(key=key, on_change=lambda: on_change(st.session_state[key]), **options)
+    """The session's value is the truth: a link or another control may have changed it.
+
+    The widget is then replaced by a new one. Were it written to, a browser that missed the
+    write would send the old value back as a change.
+    """
+    mounts = st.session_state.setdefault("mounts", {})
+    labels = list(map(options.get("format_func", str), options.get("options", ())))
+    look = (state.session().page, labels, options.get("tabs"), options.get("max_value"))
+    mount = mounts.get(name)
+    if not mount or mount.look != look or st.session_state.get(mount.key, _UNSET) != value:
+        mount = mounts[name] = _Mount(f"{name} {next(_mount_numbers)}", look, value)
+    return widget(
+        key=mount.key,
+        on_change=lambda: on_change(st.session_state[mount.key]),
+        **options,
+        **_starting_at(mount.first_value, widget, options),
+    )
+
+
+def _starting_at(value: Any, widget: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    if widget in (st.selectbox, st.radio):
+        return {"index": options["options"].index(value) if value in options["options"] else None}
+    return {
+        "default" if widget in (st.multiselect, st.segmented_control, st.tabs) else "value": value
+    }
 
 
 def setting(
@@ -86,7 +117,7 @@ def panels(labels: Mapping[str, str]) -> tuple[str, Any]:
         current = next(iter(labels))
     tabs = mirrored(
         st.tabs,
-        f"panel of {state.session().page}",
+        "panel",
         labels[current],
         lambda label: state.change(panel=names[label]),
         tabs=list(names),

@@ -26,7 +26,13 @@ def heading(question: str) -> None:
     with picker:
         _data_picker()
     study = state.study()
-    st.caption(f"**{literal(study.dataset.source.name)}** · {literal(overview(study))}")
+    with st.container(horizontal=True, vertical_alignment="center", key="overview"):
+        st.caption(f"**{literal(study.dataset.source.name)}** · {literal(overview(study))}")
+        defaults = state.default_settings()
+        if defaults != state.view():
+            st.button(
+                "Reset settings", type="tertiary", on_click=lambda: state.change(**vars(defaults))
+            )
     notices()
 
 

@@ -26,12 +26,12 @@ def inspector(left: Distance, right: Distance, k: int) -> None:
     won = [rows_won(study, recipes[side], recipes[1 - side], k) for side in (0, 1)]
     default = next((int(rows[0]) for rows in won[::-1] if len(rows)), int(table_rows.argmin()))
     wanted = state.view().row or int(table_rows[default])
-    row = int(np.abs(table_rows - wanted).argmin())
+    row = _scored_row(table_rows, wanted, state.session().previous_view.row or table_rows[default])
 
     number, *offers = st.columns(3)
     with number:
         last = len(study.dataset.source.frame)
-        shown = min(wanted, last)
+        shown = int(table_rows[row])
         controls.ranged(
             st.number_input, "Row (or click a point)", "row", value=shown, max_value=last
         )
@@ -43,13 +43,21 @@ def inspector(left: Distance, right: Distance, k: int) -> None:
             st.info(
                 f"Row {wanted:,} is not among the scored rows. This is row {table_rows[row]:,}."
             )
+            state.change(row=shown)
 
     for side, (column, distance) in enumerate(zip(st.columns(2), (left, right), strict=True)):
         with column:
             found = neighbourhood(study, recipes[side], recipes[1 - side], row, k)
             st.markdown(f"**{distance.label}** {_outcome(found)}")
+            _images(found, table_rows)
             _map(side, distance, found)
             _list(found, table_rows)
+
+
+def _scored_row(table_rows: Indexes, wanted: int, before: int) -> int:
+    """The nearest one in the direction of travel, so that + and − move through a sample."""
+    ahead = (table_rows - wanted) * np.sign(wanted - before) >= 0
+    return int(np.lexsort((np.abs(table_rows - wanted), ~ahead))[0])
 
 
 def _offer(side: int, distance: Distance, rows: Indexes, current: int) -> None:
@@ -65,7 +73,6 @@ def _offer(side: int, distance: Distance, rows: Indexes, current: int) -> None:
         lambda row: state.change(row=row),
         label=label,
         options=offered,
-        index=None,
         format_func="Row {}".format,
         placeholder="Choose a row" if offered else "No such row",
         disabled=not offered,
@@ -96,11 +103,14 @@ def _map(side: int, distance: Distance, found: Neighbourhood) -> None:
     display.show(drawn, titled=False, key=key, on_select=pick, selection_mode="points")
 
 
-def _list(found: Neighbourhood, table_rows: Indexes) -> None:
+def _images(found: Neighbourhood, table_rows: Indexes) -> None:
     pictures = images(state.study(), np.append(found.row, found.neighbours))
     if pictures is not None:
         captions = ["This row", *(f"Row {row}" for row in table_rows[found.neighbours])]
         st.image([_enlarged(picture) for picture in pictures], captions, output_format="PNG")
+
+
+def _list(found: Neighbourhood, table_rows: Indexes) -> None:
     rows = []
     for rank, neighbour in enumerate(found.neighbours):
         voted = found.right is not None and found.voted_for_prediction[rank]

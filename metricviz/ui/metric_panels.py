@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from metricviz.analysis.explanation import Combination, explain
+from metricviz.analysis.explanation import explain
 from metricviz.analysis.geometry import flat_view
 from metricviz.evaluation.distances import Distance
+from metricviz.export.result import combination_tables
 from metricviz.figures.explanation import stretch_chart
 from metricviz.figures.geometry import flat_chart
 from metricviz.ui import display, state
@@ -17,18 +18,13 @@ def what_it_found(distance: Distance) -> None:
     with features:
         display.chart(stretch_chart, explanation, distance)
     with combinations:
-        _combinations("Combinations it stretches most", explanation.most_stretched)
-        _combinations("Combinations it shrinks or ignores", explanation.least_stretched)
+        for table in combination_tables(explanation):
+            display.table(table)
         if explanation.most_stretched:
             st.caption(
                 "Features are counted in standard deviations, and only the largest terms are "
                 f"shown. The metric is fitted on {distance.fitted_on(len(state.study().X))} here."
             )
-
-
-def _combinations(title: str, combinations: tuple[Combination, ...]) -> None:
-    if combinations:
-        display.table([{title: c.formula, "Stretch": f"{c.stretch:.2f}"} for c in combinations])
 
 
 def side_by_side(left: Distance, right: Distance) -> None:

@@ -25,6 +25,8 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] h1 { padding: 0.2rem 0; }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 [data-testid="stMetricLabel"] * { white-space: normal; }
+.st-key-overview button { min-height: 0; color: #7C6FE0; }
+.st-key-overview button p { font-size: 0.875rem; line-height: 1; }
 .st-key-claim { padding-bottom: 0.8rem; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""

@@ -16,17 +16,21 @@ ENCODINGS = (
     *("mac-roman", "shift_jis", "gb18030", "big5", "euc-kr"),
 )
 MAX_PREVIEW_CHARACTERS = 200
+MAX_HEADER_ROW = 500
+DETECT = ""
 
 
 def uploader() -> None:
+    key = f"file {state.session().n_returns}"  # a new box forgets the file that failed
+
     def accept() -> None:
-        file = st.session_state.file
+        file = st.session_state[key]
         if file is not None:
             state.use_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
         "Your own table: CSV, TSV, text, Excel or Parquet. Nothing is stored or sent on.",
-        key="file",
+        key=key,
         on_change=accept,
     )
 
@@ -53,32 +57,31 @@ def reading_form(upload: Upload) -> None:
         with third:
             _choice(upload, "Decimal mark", "decimal", DECIMAL_NAMES)
         with fourth:
-            _option(
-                upload, st.number_input, "Header row (0: none)", "header_row", min_value=0, step=1
-            )
+            rows = {0: "No header"} | {row: str(row) for row in range(1, MAX_HEADER_ROW + 1)}
+            _choice(upload, "Header row", "header_row", rows)
         if start and start.lines:
             with st.expander("The file's first lines", expanded=reading is None):
                 lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
                 st.code("\n".join(lines), language=None, line_numbers=True)
 
 
-def _choice(upload: Upload, label: str, name: str, labels: dict[str, str], **options: Any) -> None:
-    _option(
-        upload,
-        st.selectbox,
-        label,
-        name,
-        options=list(labels),
-        format_func=lambda value: labels.get(value, value),
-        index=None,
-        **options,
-    )
-
-
-def _option(upload: Upload, widget: Any, label: str, name: str, **options: Any) -> None:
+def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str], **options: Any) -> None:
     def reread(value: Any) -> None:
         latest = state.session().upload or upload
-        state.use_upload(replace(latest, options=replace(latest.options, **{name: value})))
+        changes = {name: None if value == DETECT else value}
+        if name == "sheet":
+            changes["header_row"] = None
+        state.use_upload(replace(latest, options=replace(latest.options, **changes)))
 
     current = getattr(upload.options, name)
-    controls.mirrored(widget, name, current, reread, label=label, placeholder="Detect", **options)
+    current = DETECT if current is None else current
+    controls.mirrored(
+        st.selectbox,
+        name,
+        current,
+        reread,
+        label=label,
+        options=list(dict.fromkeys([DETECT, *labels, current])),
+        format_func=lambda value: "Detect" if value == DETECT else labels.get(value, value),
+        **options,
+    )

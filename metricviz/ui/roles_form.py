@@ -49,6 +49,10 @@ def _members(source: Source, label: str, held: tuple[Role, ...], placeholder: st
     offered = [name for name, role in roles.items() if Role.TARGET in held or role != Role.TARGET]
 
     def apply(chosen: list[str]) -> None:
+        added = [p for p in source.profiles if p.name in chosen and p.name not in members]
+        kept = [p for p in source.profiles if p.name in chosen]
+        if Role.TARGET in held and added and proposed_task(kept) == "classes":
+            chosen = [profile.name for profile in added]  # classes take one column only
         natural = {profile.name: feature_role(profile) for profile in source.profiles}
         unused = dict(zip(natural, assign_roles(source, propose_target=False), strict=True))
         fallback = {Role.TARGET: unused, Role.ASIDE: natural}.get(held[0], {})

@@ -10,6 +10,7 @@ from metricviz.analysis.links import from_query, to_query
 from metricviz.analysis.study import Study
 from metricviz.analysis.view import UPLOAD, View
 from metricviz.errors import InputError
+from metricviz.tables.roles import Changes
 from metricviz.ui.upload import Upload
 from metricviz.wording import listed
 
@@ -24,6 +25,7 @@ DATA_FIELDS = (
     "correlation",
     "draw",
 )
+SHOW_FIELDS = ("panel", "distance", "left", "right", "row", "lesson", "step")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,15 @@ class Working:
     study: Study
 
 
+@dataclass(frozen=True)
+class UploadRoles:
+    """Kept for when the file is read again, or chosen again after an example."""
+
+    columns: list[str]
+    roles: Changes
+    task: str
+
+
 @dataclass
 class Session:
     view: View
@@ -44,6 +55,9 @@ class Session:
     problem: str | None = None  # why the chosen data cannot be analysed
     link_notice: str | None = None
     page: str | None = None
+    n_returns: int = 0  # to the data that worked
+    upload_roles: UploadRoles | None = None
+    reopens_upload: bool = False
 
 
 def session() -> Session:
@@ -64,6 +78,8 @@ def study() -> Study:
 
 def change(**settings: Any) -> None:
     current = session()
+    if settings.get("data") == UPLOAD:
+        current.reopens_upload = "roles" not in settings
     if "data" in settings or "features" in settings or "responses" in settings:
         settings = {"roles": (), "task": "auto"} | settings  # they describe the old columns
     current.previous_view, current.view = current.view, replace(current.view, **settings)
@@ -74,6 +90,13 @@ def change(**settings: Any) -> None:
 def undo() -> None:
     current = session()
     current.view = current.previous_view if current.previous_view != current.view else View()
+    _write_url()
+
+
+def default_settings() -> View:
+    """The same data and place in the app, with every other setting at its default."""
+    kept = (*DATA_FIELDS, *SHOW_FIELDS)
+    return View(**{name: getattr(view(), name) for name in kept})
 
 
 def use_upload(upload: Upload) -> None:
@@ -84,15 +107,15 @@ def use_upload(upload: Upload) -> None:
 def return_to_working() -> None:
     current = session()
     if current.working:
-        current.upload = current.working.upload
+        current.upload, current.n_returns = current.working.upload, current.n_returns + 1
         change(**{name: getattr(current.working.view, name) for name in DATA_FIELDS})
 
 
 def arrive(page: str) -> None:
     """Start a run: follow a link if there is one, then find the data that the view names."""
     current = session()
-    # Within a page the URL only mirrors the view, and may lag behind a quick second click.
-    follows_link = page != current.page and bool(st.query_params)
+    # A control has already written its change to the URL, so any difference is a link or Back.
+    follows_link = st.query_params.to_dict() not in ({}, to_query(current.view))
     if page != current.page:
         current.page, current.link_notice = page, None
     if follows_link:
@@ -123,7 +146,13 @@ def _follow_link(current: Session) -> None:
 def _open_data(current: Session, keep_settings: bool) -> None:
     chosen, before = current.view, current.working
     if chosen.data == UPLOAD and current.upload:
+        source, kept = current.upload.outcome, current.upload_roles
+        columns = [] if isinstance(source, str) else list(source.frame.columns)
+        if current.reopens_upload and kept and kept.columns == columns:
+            current.view = chosen = replace(chosen, roles=kept.roles, task=kept.task)
+        current.reopens_upload = False
         opened = current.upload.study(chosen.roles, chosen.task)
+        current.upload_roles = UploadRoles(columns, chosen.roles, chosen.task)
     else:
         opened = built_in_study(chosen)
     other_table = (

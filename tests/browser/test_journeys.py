@@ -80,7 +80,8 @@ def test_a_shared_link_reproduces_the_view(open_tab, url):
     settle(first)
     open_panel(first, "kNN score")
     visit(second, first.url)
-    assert "In use: your λ" in text(second) and text(second) == text(first)
+    shared, opened = (text(tab).split("Choose λ")[1] for tab in (first, second))
+    assert "In use: your λ" in opened and opened == shared
     assert traces(second, 1) == traces(first, 1)
 
 
@@ -142,3 +143,22 @@ def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, t
     page.locator("figure").last.locator(".bars").wait_for()
     assert_names_are_drawn()
     assert page.locator("figure").count() == page.locator(".js-plotly-plot").count()
+
+
+def test_controls_keep_their_values_across_pages_and_back(page, url):
+    visit(page, f"{url}/compare?v=1&data=wine&k=9")
+    for title in ("Neighbours", "Compare", "Shrinkage"):
+        open_page(page, title)
+        assert page.get_by_role("combobox", name="Data set").input_value() == "Wine"
+        assert page.get_by_role("slider", name="Neighbours, k").input_value() == "9"
+    choose(page, "Data set", "Iris")
+    page.go_back()
+    page.get_by_text("178 rows · 13 features").wait_for()
+
+
+def test_a_second_upload_replaces_the_first(page, url):
+    visit(page, url)
+    for name in ("penguins.csv", "wine_semicolon.csv"):
+        upload(page, name, (SAMPLES / name).read_bytes())
+    open_panel(page, "Correlations")
+    assert "178 rows" in text(page) and "?" not in page.url

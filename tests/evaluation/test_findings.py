@@ -146,3 +146,54 @@ def test_too_many_features_after_encoding_are_refused():
     frame = clean_frame(5_100).assign(word=[f"w{n}" for n in range(5_100)])
     with pytest.raises(InputError, match=r"5,104 features .* limit is 5,000.*word"):
         study_of(frame, roles={"word": Role.CATEGORY})
+
+
+def codes(study):
+    return {finding.code for finding in findings(study, None)}
+
+
+@pytest.mark.parametrize("n_distinct", [15, 60])
+def test_copies_share_a_fold_even_when_their_labels_differ(n_distinct):
+    frame = pd.concat([clean_frame(n_distinct)] * 5, ignore_index=True)
+    frame.loc[::7, "label"] = "red"
+    assert study_of(frame).folds.units.max() + 1 == n_distinct
+
+
+def test_answers_that_repeat_by_chance_do_not_join_groups():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(1, 6, (400, 4)), columns=list("abcd"))
+    frame = frame.assign(label=rng.choice(["x", "y"], 400))
+    assert study_of(frame).folds.units.max() + 1 == 400
+    assert study_of(frame.assign(subject=np.arange(400) // 10)).folds.units.max() + 1 == 40
+
+
+def test_an_id_that_sometimes_repeats_is_a_group():
+    assert study_of(clean_frame().assign(patient_id=np.arange(90) % 80)).folds.units.max() + 1 == 80
+
+
+def test_a_label_that_settles_the_target_should_be_a_group():
+    frame = clean_frame().assign(site=[f"site {row % 15}" for row in range(90)])
+    assert finding(study_of(frame), "ungrouped").columns == ("site",)
+    assert "ungrouped" not in codes(study_of(frame, roles={"site": Role.GROUP}))
+    unrelated = frame.assign(site=[f"site {row // 6}" for row in range(90)])
+    assert "ungrouped" not in codes(study_of(unrelated))
+
+
+def test_a_column_that_is_empty_for_one_class_is_a_leak():
+    frame = clean_frame().replace({"green": "blue"})
+    assert finding(
+        study_of(frame.assign(d=frame.d.where(frame.label == "red"))), "leak"
+    ).columns == ("d",)
+
+
+def test_a_code_for_missing_is_an_outlier_but_a_long_tail_is_not():
+    frame = clean_frame(300).assign(d=lambda frame: np.exp(2 * frame.d))
+    frame.loc[[4, 9], "a"] = -999
+    found = finding(study_of(frame), "outlier")
+    assert found.columns == ("a",) and "rows 5 and 10" in found.message
+
+
+def test_a_class_that_the_sample_misses_is_named():
+    frame = clean_frame(3_000)
+    frame.loc[0, "label"] = "odd"
+    assert "no row of “odd”" in finding(study_of(frame, max_rows=60), "rare_class").message

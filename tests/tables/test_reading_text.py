@@ -421,3 +421,18 @@ def test_sample_files(name, shape, target, first, expected_codes):
     assert (table.frame.shape, table.frame[target].nunique()) == (shape, 3)
     assert table.frame.select_dtypes("number").iloc[0, 0] == first
     assert codes(table) == expected_codes
+
+
+@pytest.mark.parametrize(
+    ("last", "n_rows"), [(["Mean", "SD"], 6), (["Min", "Max"], 6), (["Max"], 7), (["N", "Sum"], 6)]
+)
+def test_statistics_under_the_table_are_skipped_but_a_lone_name_is_not(last, n_rows):
+    names = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", *last]
+    table = read("name,a,b\n" + "".join(f"{name},{i}.5,{i}\n" for i, name in enumerate(names)))
+    assert len(table.frame) == n_rows
+
+
+def test_ledger_amounts_and_genotypes():
+    frame = read("amount,gene\n$4.25,AA\n $-   ,Aa\n$12.50-,aa\n$3.00,AA\n").frame
+    assert frame.amount.tolist() == [4.25, 0, -12.5, 3]
+    assert frame.gene.tolist() == ["AA", "Aa", "aa", "AA"]

@@ -14,8 +14,8 @@ PANELS = {
 CLEAN = csv_bytes(clean_frame())
 
 
-def button(app, start):
-    return next(button for button in app.button if button.label.startswith(start))
+def labelled(widgets, start):
+    return next(widget for widget in widgets if widget.label.startswith(start))
 
 
 @pytest.mark.parametrize("page", PANELS)
@@ -56,26 +56,26 @@ def test_a_bad_file_keeps_the_earlier_data_and_settings(open_app):
     assert "good.csv" in app.error[0].value.replace("\\", "")
     app.go("compare")
     assert "7-NN" in app.text.replace("\u2060", "") and "90 rows" in app.text
-    button(app, "Go back").click().run()
+    labelled(app.button, "Go back").click().run()
     assert not app.error and "good.csv" in app.text
 
 
 def test_a_correction_rereads_the_file(open_app):
     app = open_app().upload("table.csv", CLEAN)
-    app.selectbox(key="separator").set_value(";").run()
+    labelled(app.selectbox, "Separator").set_value(";").run()
     assert app.error
-    app.selectbox(key="separator").set_value(",").run()
+    labelled(app.selectbox, "Separator").set_value(",").run()
     assert not app.error and "4 features" in app.text
 
 
 def test_the_target_its_kind_and_the_features_can_be_changed(open_app):
     app = open_app(data="penguins", panel="columns")
-    app.multiselect(key="Target").set_value([]).run()
+    labelled(app.multiselect, "Target").set_value([]).run()
     assert "No column is the target" in app.text
-    app.multiselect(key="Target").set_value(["year"]).run()
+    labelled(app.multiselect, "Target").set_value(["year"]).run()
     assert "(3 classes)" in app.text
-    app.button_group(key="task").set_value("numeric").run()
-    app.multiselect(key="Features").set_value(["species", "body_mass_g"]).run()
+    labelled(app.button_group, "The target").set_value("numeric").run()
+    labelled(app.multiselect, "Features").set_value(["species", "body_mass_g"]).run()
     assert "2 features · target “year” (numeric)" in app.text
     assert open_app(**app.query_params).view == app.view
 
@@ -83,7 +83,7 @@ def test_the_target_its_kind_and_the_features_can_be_changed(open_app):
 def test_a_chosen_penalty_reaches_compare_until_the_suggestion_is_adopted(open_app):
     app = open_app("shrinkage", data="iris", penalty="2").go("compare")
     assert "uses the λ that you set, 2." in app.text
-    button(app.go("shrinkage"), "Use the suggested").click().run()
+    labelled(app.go("shrinkage").button, "Use the suggested").click().run()
     assert "that you set" not in app.go("compare").text
 
 
@@ -99,3 +99,19 @@ def test_both_entry_points_share_safe_settings():
     )
     assert checkout == installed
     assert 'address = "127.0.0.1"' in checkout and "gatherUsageStats = false" in checkout
+
+
+def test_a_new_class_target_replaces_the_old_and_survives_rereading(open_app):
+    app = open_app().upload("penguins.csv", (SAMPLES / "penguins.csv").read_bytes())
+    labelled(app.multiselect, "Target").set_value(["species", "island"]).run()
+    labelled(app.selectbox, "Encoding").set_value("utf-8").run()
+    assert "target “island”" in app.text
+    for data in ("iris", "upload"):
+        labelled(app.selectbox, "Data set").set_value(data).run()
+    assert "target “island”" in app.text
+
+
+def test_a_reset_keeps_the_data(open_app):
+    app = open_app("compare", data="iris", k="1", standardise="0")
+    labelled(app.button, "Reset").click().run()
+    assert (app.view.data, app.view.k, app.view.standardise) == ("iris", 5, True)

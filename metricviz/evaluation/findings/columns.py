@@ -20,12 +20,13 @@ _UNUSED = {
     ),
     "identifier": (
         "identifier",
-        "Row numbers or IDs in {}, which say nothing about likeness. Set aside. If it is a real "
-        "measurement, give it the role of a number or a category.",
+        "Row numbers, IDs or free text in {}, which say nothing about likeness. Set aside. If it "
+        "is a real measurement, give it the role of a number or a category.",
     ),
     "date": (
         "date",
-        "Dates in {}. Set aside. To use them, add a column of numbers, such as the month.",
+        "Dates or times in {}. Set aside. To use them, add a column of numbers, such as the month "
+        "or the minutes.",
     ),
     "many_categories": (
         "many_categories",

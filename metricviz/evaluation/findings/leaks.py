@@ -11,6 +11,7 @@ from metricviz.tables.finding import Finding, Severity
 from metricviz.wording import listed
 
 MAX_ERROR = 0.02  # as a share of the error that guessing makes
+MAX_FLAG_ERROR = 0.1  # for a column of two values, where each slip also misleads a neighbour
 MIN_EVIDENCE = 8  # rows outside the commonest class; more with many columns, to rule out luck
 MAX_SUSPECTS = 3
 
@@ -32,12 +33,20 @@ def leak_findings(folds: Folds) -> Iterator[Finding]:
     if not dataset.has_classes:
         target = pd.DataFrame(target).rank().to_numpy()
     evidence = MIN_EVIDENCE + np.log2(len(columns))
-    leaks = []
-    for name, column in columns.items():
+
+    def gives_away(column: Floats) -> bool:
         known = np.flatnonzero(~np.isnan(column))
         order = known[np.argsort(column[known], kind="stable")]
-        enough = len(order) >= max(len(column) / 2, evidence)
-        if enough and error(column[order], target[order], evidence) <= MAX_ERROR:
+        if len(order) < max(len(column) / 2, evidence):
+            return False
+        is_flag = np.count_nonzero(np.diff(column[order])) == 1
+        limit = MAX_FLAG_ERROR if is_flag else MAX_ERROR
+        return error(column[order], target[order], evidence) <= limit
+
+    leaks = []
+    for name, column in columns.items():
+        missing = np.isnan(column)
+        if gives_away(column) or (missing.any() and gives_away(missing.astype(float))):
             leaks.append(name)
     if len(leaks) > MAX_SUSPECTS:
         yield Finding(
@@ -52,7 +61,7 @@ def leak_findings(folds: Folds) -> Iterator[Finding]:
             tuple(leaks),
             f"The target can be told almost perfectly from {listed(leaks)} alone. It is kept, so "
             "the scores may be too good. Set it aside if it derives from the target, or is not "
-            "known when you predict.",
+            "known when you predict. If it numbers the subjects, make it a group.",
             Severity.SERIOUS,
         )
 

@@ -14,7 +14,7 @@ def row_findings(folds: Folds) -> Iterator[Finding]:
     if dataset.has_classes:
         yield from _class_findings(folds)
     repeats = dataset.repeats
-    if repeats.n_copies:
+    if repeats.n_copies or (repeats.n_alike and not repeats.by_chance):
         done = (
             "The features have so few combinations that rows repeat by chance, so they are "
             "treated as separate rows. Add features that tell them apart."
@@ -25,9 +25,9 @@ def row_findings(folds: Folds) -> Iterator[Finding]:
         yield Finding(
             "duplicate_rows",
             (),
-            f"{counted(repeats.n_copies, 'row repeats', 'rows repeat')} an earlier row in every "
-            f"feature and the target. {done}",
-            Severity.WARNING if repeats.n_copies > 0.05 * len(dataset.rows) else Severity.NOTE,
+            f"{counted(repeats.n_alike, 'row repeats', 'rows repeat')} an earlier row in every "
+            f"feature, {repeats.n_copies:,} of them in the target too. {done}",
+            Severity.WARNING if repeats.n_alike > 0.05 * len(dataset.rows) else Severity.NOTE,
         )
 
 
@@ -35,7 +35,16 @@ def _class_findings(folds: Folds) -> Iterator[Finding]:
     dataset = folds.dataset
     names, target = dataset.class_names, dataset.target_names
     scored = np.bincount(folds.targets.groups(), minlength=len(names))
-    rare = [name for name, size in zip(names, scored, strict=True) if size < len(folds)]
+    rare = [name for name, size in zip(names, scored, strict=True) if 0 < size < len(folds)]
+    unscored = [name for name, size in zip(names, scored, strict=True) if not size]
+    if unscored:
+        yield Finding(
+            "rare_class",
+            target,
+            f"In {quoted(target[0])}, the scored sample has no row of {listed(unscored)}, so no "
+            "score, not even balanced accuracy, says anything about it. Score more rows.",
+            Severity.SERIOUS,
+        )
     if rare:
         yield Finding(
             "rare_class",
@@ -51,7 +60,8 @@ def _class_findings(folds: Folds) -> Iterator[Finding]:
         yield Finding(
             "imbalance",
             target,
-            f"In {quoted(target[0])}, {largest:.0%} of rows are {quoted(names[shares.argmax()])}, "
+            f"In {quoted(target[0])}, {np.floor(1000 * largest) / 10:g}% of rows are "
+            f"{quoted(names[shares.argmax()])}, "
             "so always guessing it scores well. Balanced accuracy, which counts every class "
             "equally, is shown beside accuracy: read the two together.",
             Severity.WARNING,

@@ -10,7 +10,7 @@ from metricviz.core.pairs import count_pairs
 from metricviz.core.spectrum import Spectrum, principal_axes
 from metricviz.errors import InputError
 from metricviz.evaluation.preparation import Preparation
-from metricviz.tables.dataset import Dataset
+from metricviz.tables.dataset import EMPTY_LEVEL, Dataset
 from metricviz.tables.finding import Finding, Severity
 from metricviz.wording import counted, listed, rounded
 
@@ -28,6 +28,7 @@ class Structure:
     dependent: tuple[str, ...]  # the columns that take part in a linear dependence
     correlated_names: list[str]  # evenly spaced, where there are too many to draw
     correlations: Floats
+    has_categories: bool
 
     @property
     def rank(self) -> int:
@@ -42,8 +43,11 @@ class Structure:
 def measure_structure(dataset: Dataset) -> Structure:
     owners, kept = list(dataset.numbers), [True] * len(dataset.numbers)
     for category in dataset.categories:
-        owners += [category.name] * (len(category.levels) - 1)
-        kept += [level != category.levels[0] for level in category.indicated]
+        # Gaps that coincide across columns are no dependence between them.
+        levels = [level for level in category.indicated if level != EMPTY_LEVEL]
+        free = levels[1:] or category.indicated
+        owners += [category.name] * len(free)
+        kept += [level in free for level in category.indicated]
     X = dataset.X if all(kept) else dataset.X[:, kept]
     complete = ~np.isnan(X).any(axis=1)
     # A filled-in cell would break an exact dependence, so use complete rows if they suffice.
@@ -77,7 +81,12 @@ def measure_structure(dataset: Dataset) -> Structure:
     loadings = spectrum.directions[shown]
     correlations = (loadings * spectrum.eigenvalues) @ loadings.T
     return Structure(
-        n_features, spectrum.eigenvalues, dependent, [names[i] for i in shown], correlations
+        n_features,
+        spectrum.eigenvalues,
+        dependent,
+        [names[i] for i in shown],
+        correlations,
+        bool(dataset.categories),
     )
 
 

@@ -20,7 +20,7 @@ COLUMNS_SAMPLED = 40
 
 _REMARK = re.compile(r"# (?!of )|##|//|sep=|@(?:relation|attribute|data)")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-–—=:+_ ]*|[%‰$€£#]|°.?|\S{1,5}/\S{1,5}|a\.?u\.?"
+    r"[(\[{].*[)\]}]|[-–—=:+_ ]*|[%‰$€£#]|°.?|\S{1,5}/\S{1,5}|a\.?u\.?"
     r"|[kcdmµμunp]?(?:m[²³23]?|g|l|s|mol|hz|pa|v|w|j|bar)"
     r"|units?|in|ft|lbs?|oz|h|min|sec|days?|years?|yrs?|ppm|ppb|deg|count|usd|eur|text",
     re.IGNORECASE,

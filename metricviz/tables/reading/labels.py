@@ -39,7 +39,9 @@ def read_labels(cells: Cells) -> Labels:
 
     values = pd.Series(text, dtype="str")
     merged = {}
-    if pc.count_distinct(keys).as_py() < len(keys):
+    n_labels = pc.count_distinct(keys).as_py()
+    are_genotypes = n_labels == 1 and len(keys[0].as_py()) == 2  # AA, Aa and aa
+    if n_labels < len(keys) and not are_genotypes:
         order = pc.array_sort_indices(counts, order="descending")
         commonest: dict[str, str] = {}
         ranked = zip(keys.take(order).to_pylist(), spellings.take(order).to_pylist(), strict=True)

@@ -13,6 +13,8 @@ MAX_FOOTER_ROWS = 20
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|mean|average|median|std\.? ?dev\.?|summe|gesamt):?", re.I
 )
+# Any of these could be a name, so it counts only beside another, or beside a summary.
+_STATISTIC = re.compile(r"(?:sd|std?(?:dev)?|sem?|min(?:imum)?|max(?:imum)?|count|n|var):?", re.I)
 
 
 def keep_data_rows(raw: RawTable) -> tuple[Grid, list[Finding]]:
@@ -65,11 +67,26 @@ def _rows_equal_to(grid: Grid, cells: list[str]) -> np.ndarray:
 
 def _footer_rows(grid: Grid) -> list[int]:
     n_rows = len(grid.lines)
-    start = n_rows
-    while start > max(1, n_rows - MAX_FOOTER_ROWS) and _is_footer(grid, start - 1):
-        start -= 1
+    start = row = n_rows
+    while row > max(1, n_rows - MAX_FOOTER_ROWS):
+        row -= 1
+        if _is_footer(grid, row):
+            start = row
+        elif not _is_statistic(grid, row):
+            break
+        elif row < n_rows - 1 and (_is_statistic(grid, row + 1) or _is_summary(grid, row + 1)):
+            start = row
     is_endless = n_rows - start == MAX_FOOTER_ROWS
     return [] if is_endless else list(range(start, n_rows))
+
+
+def _is_statistic(grid: Grid, row: int) -> bool:
+    first = grid.columns[0].at(row)
+    return bool(_STATISTIC.fullmatch(first)) and _is_unique(grid.columns[0], first)
+
+
+def _is_summary(grid: Grid, row: int) -> bool:
+    return bool(_SUMMARY.fullmatch(grid.columns[0].at(row)))
 
 
 def _is_footer(grid: Grid, row: int) -> bool:

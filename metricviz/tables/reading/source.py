@@ -74,6 +74,10 @@ def _opened(source: Source) -> Iterator[IO[bytes]]:
     if isinstance(source, bytes | bytearray | memoryview):
         yield io.BytesIO(source)
     elif not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "seekable"):
+            raise InputError(
+                f"A {type(source).__name__} cannot be read. Pass a path, bytes or a binary file."
+            )
         yield source
     else:
         try:

@@ -22,6 +22,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf" ?(?P<after>{_SIGN}|{_UNIT})?"
 )
+_ACCOUNTING_ZERO = re.compile(r"([$€£¥]) *-")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans(
     "−–‐‑’\u00a0\u202f\u2009０１２３４５６７８９．，－％", "----'   0123456789.,-%"
@@ -97,6 +98,11 @@ def parse_number(cell: str) -> Number | None:
         cell = cell.translate(_TYPOGRAPHY)
     if cell.startswith("(") and cell.endswith(")"):  # accountants' negative
         cell = "-" + cell[1:-1]
+    elif cell.endswith("-"):
+        if zero := _ACCOUNTING_ZERO.fullmatch(cell):
+            return Number(0.0, 0.0, zero[1])
+        if "." in cell or "," in cell:  # ledgers write 12.50-, while 3- is more often a grade
+            cell = "-" + cell[:-1]
     match = _NUMBER.fullmatch(cell)
     if match is None:
         if not _INFINITY.fullmatch(cell):

@@ -6,7 +6,7 @@ from metricviz.analysis import closed_form
 from metricviz.analysis.closed_form import PairChoice, Projected, RawFit
 from metricviz.core.pairs import count_pairs
 from metricviz.estimators.closed_form import NOT_CONVERGED
-from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN
+from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN, OPTIMAL_MAX_RANK
 from metricviz.figures.closed_form import matrix_chart, pair_chart, recovery_chart, spectrum_chart
 from metricviz.ui import controls, display, state
 from metricviz.ui.metric_panels import side_by_side, what_it_found
@@ -54,9 +54,11 @@ def summary(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
     )
 
 
-def warnings(raw: RawFit, clipped: Projected, optimal: Projected) -> None:
+def warnings(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
     problem, n_features = raw.fit.problem, state.study().dataset.X.shape[1]
-    if closed_form.clipping_did_damage(clipped, optimal):
+    if optimal is None:
+        st.info("On a table this large the optimal projection takes minutes. Choose it below.")
+    elif closed_form.clipping_did_damage(clipped, optimal):
         remedy = "" if state.view().standardise else ", or standardise the features"
         st.warning(
             f"Clipping did real damage: its loss is {rounded(clipped.relative_loss)}, where a "
@@ -64,7 +66,7 @@ def warnings(raw: RawFit, clipped: Projected, optimal: Projected) -> None:
             f"projection{remedy}.",
             icon=":material/warning:",
         )
-    if not (clipped.converged and optimal.converged):
+    if not (clipped.converged and (optimal or clipped).converged):
         st.warning(NOT_CONVERGED, icon=":material/warning:")
     if problem.n_pairs < problem.n_unknowns or n_features >= len(state.study().dataset.X):
         st.warning(
@@ -74,8 +76,8 @@ def warnings(raw: RawFit, clipped: Projected, optimal: Projected) -> None:
         )
     elif not raw.fit.n_negative:
         st.info(
-            "No eigenvalue is negative, so clipping changes nothing. Negative ones come with noise "
-            "in the responses, or with few pairs."
+            "No eigenvalue is negative, so clipping changes nothing. Negative ones come with few "
+            "pairs, or with noisy responses that are fewer than the features."
         )
 
 
@@ -134,7 +136,9 @@ def page() -> None:
         )
         if study.X.size * raw.fit.problem.rank > SLOW_PROJECTION_WORK:
             draw(raw, clipped, None)
-        optimal = closed_form.projected(study, choice, "optimal")
+        optimal = None
+        if min(study.X.shape) <= OPTIMAL_MAX_RANK or state.view().projection == "optimal":
+            optimal = closed_form.projected(study, choice, "optimal")
     draw(raw, clipped, optimal)
     with st.container():
         warnings(raw, clipped, optimal)

@@ -12,7 +12,6 @@ from metricviz.evaluation.distances import EUCLIDEAN, Distance
 from metricviz.export.result import Result, score_table
 from metricviz.figures.comparison import curves_chart, ranked_chart
 from metricviz.figures.explanation import confusion_chart
-from metricviz.tables.finding import Severity
 from metricviz.ui import controls, display, state
 from metricviz.ui.downloads import downloads
 from metricviz.ui.metric_panels import what_it_found
@@ -36,9 +35,8 @@ def verdict(result: Result) -> None:
     with st.container(border=True, gap="xsmall", key="verdict"):
         st.header(reached.headline, anchor=False)
         st.markdown(literal(reached.explanation))
-        for finding in result.findings:
-            if finding.severity == Severity.SERIOUS:
-                st.warning(literal(finding.message), icon=":material/warning:")
+        for finding in result.serious:
+            st.warning(literal(finding.message), icon=":material/warning:")
         for caveat in result.comparison.caveats:
             st.caption(literal(caveat))
 

@@ -1,6 +1,7 @@
 """Why does any of this work?"""
 
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -41,8 +42,9 @@ def page() -> None:
     step = lesson.first_choice if view.step is None else min(view.step, len(labels) - 1)
     words, picture = st.columns([2, 3], gap="large")
     with words:
+        widget: Any = st.select_slider if len(labels) > 2 else st.radio
         controls.mirrored(
-            st.select_slider if len(labels) > 2 else partial(st.radio, horizontal=True),
+            widget,
             f"step of lesson {view.lesson}",
             labels[step],
             lambda label: state.change(step=labels.index(label)),
@@ -59,7 +61,7 @@ def page() -> None:
                 script_of(lesson.page),
                 label="Open this set-up in the explorer",
                 icon=":material/open_in_new:",
-                query_params=to_query(outcome.view),
+                query_params=to_query(replace(outcome.view, lesson=view.lesson, step=view.step)),
             )
             if view.lesson < len(LESSONS):
                 st.button(

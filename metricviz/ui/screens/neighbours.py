@@ -15,7 +15,7 @@ from metricviz.ui.metric_panels import side_by_side
 def decision_regions(left: Distance, right: Distance, k: int) -> None:
     study, settings = state.study(), state.view().metric_settings
     if study.X.shape[1] != 2:
-        st.info("Regions are drawn for exactly two features. Choose two on the Data page, or:")
+        st.info("Regions need exactly two numeric features. Choose them on the Data page, or:")
         st.button("Open a two-feature example", on_click=lambda: state.change(data="two-features"))
         return
     for side, (column, distance) in enumerate(zip(st.columns(2), (left, right), strict=True)):

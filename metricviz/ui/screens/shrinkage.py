@@ -87,7 +87,12 @@ def penalty_form(result: Shrinkage) -> float:
         icon=":material/check:" if chosen is None else None,
     )
     effective = rounded(result.kept.effective_dimension(penalty))
-    dimension.metric("Effective dimension", f"{effective} of {len(result.kept.eigenvalues)}")
+    dimension.metric(
+        "Effective dimension",
+        f"{effective} of {len(result.kept.eigenvalues)}",
+        help="The sum of the squared weights: about how many components are evened out. Near "
+        "zero none is, and the distance is Euclidean.",
+    )
     if chosen is None:
         sample = " on a sample of rows" if len(state.study().X) > TUNING_ANCHORS else ""
         st.caption(
@@ -140,7 +145,8 @@ def page() -> None:
         with display.progress_bar("Scoring every λ…") as progress:
             sweep = shrinkage.sweep(study, shape, progress=progress)
         cloud = shrinkage.cloud(study, shape)
-        display.chart(live_chart, result, sweep, cloud, k, study.dataset.score_name, titled=False)
+        chosen, score_name = state.view().penalty, study.dataset.score_name
+        display.chart(live_chart, result, sweep, cloud, k, score_name, chosen, titled=False)
         st.caption(f"The curve is {describe_method(study, k)}")
     with below:
         st.subheader("Choose λ", anchor=False)
