@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from metricviz.export.result import DECIMAL_NAMES, SEPARATOR_NAMES, describe_reading
 from metricviz.ui import controls, state
@@ -26,6 +27,7 @@ def uploader() -> None:
     def accept() -> None:
         file = st.session_state[key]
         if file is not None:
+            _release_earlier_file(file.file_id)
             state.use_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
@@ -33,6 +35,14 @@ def uploader() -> None:
         key=key,
         on_change=accept,
     )
+
+
+def _release_earlier_file(file_id: str) -> None:
+    """Streamlit never frees a file whose box went away on a page switch."""
+    context, earlier = get_script_run_ctx(), st.session_state.get("file id")
+    if context and earlier not in (None, file_id):
+        context.uploaded_file_mgr.remove_file(context.session_id, earlier)  # type: ignore[attr-defined]
+    st.session_state["file id"] = file_id
 
 
 def reading_form(upload: Upload) -> None:
@@ -67,7 +77,10 @@ def reading_form(upload: Upload) -> None:
 
 def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str], **options: Any) -> None:
     def reread(value: Any) -> None:
-        latest = state.session().upload or upload
+        # Not `upload`: Streamlit keeps this callback, and all it holds, until the session ends.
+        latest = state.session().upload
+        if latest is None:
+            return
         changes = {name: None if value == DETECT else value}
         if name == "sheet":
             changes["header_row"] = None

@@ -1,5 +1,8 @@
 """Choosing the target, the features and each column's role."""
 
+import weakref
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -27,6 +30,17 @@ _REMARKS = {
 }
 
 
+def _while_open(source: Source, apply: Callable[..., None]) -> Callable[..., None]:
+    """Streamlit keeps every callback until the session ends, so none may hold on to a table."""
+    reference = weakref.ref(source)
+
+    def callback(*args: object) -> None:
+        if (still_open := reference()) is not None:
+            apply(still_open, *args)
+
+    return callback
+
+
 def _roles(source: Source) -> dict[str, Role]:
     return dict(zip(source.frame.columns, assign_roles(source, state.view().roles), strict=True))
 
@@ -48,7 +62,7 @@ def _members(source: Source, label: str, held: tuple[Role, ...], placeholder: st
     members = [name for name, role in roles.items() if role in held]
     offered = [name for name, role in roles.items() if Role.TARGET in held or role != Role.TARGET]
 
-    def apply(chosen: list[str]) -> None:
+    def apply(source: Source, chosen: list[str]) -> None:
         added = [p for p in source.profiles if p.name in chosen and p.name not in members]
         kept = [p for p in source.profiles if p.name in chosen]
         if Role.TARGET in held and added and proposed_task(kept) == "classes":
@@ -65,7 +79,13 @@ def _members(source: Source, label: str, held: tuple[Role, ...], placeholder: st
         _reassign(source, left | joined)
 
     controls.mirrored(
-        st.multiselect, label, members, apply, label=label, options=offered, placeholder=placeholder
+        st.multiselect,
+        label,
+        members,
+        _while_open(source, apply),
+        label=label,
+        options=offered,
+        placeholder=placeholder,
     )
 
 
@@ -107,7 +127,7 @@ def feature_form(source: Source) -> None:
     # The editor keeps its edits, so it gets a new key whenever they have become the roles.
     key = f"roles {hash(tuple(roles.items()))}"
 
-    def apply() -> None:
+    def apply(source: Source) -> None:
         by_label = {label: role for role, label in ROLE_LABELS.items()}
         edits = st.session_state[key]["edited_rows"].items()
         _reassign(
@@ -117,7 +137,7 @@ def feature_form(source: Source) -> None:
     st.data_editor(
         frame,
         key=key,
-        on_change=apply,
+        on_change=_while_open(source, apply),
         hide_index=True,
         disabled=[name for name in frame.columns if name != "Role"],
         column_config={

@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 
 import pytest
 
@@ -58,6 +60,15 @@ def test_a_bad_file_keeps_the_earlier_data_and_settings(open_app):
     assert "7-NN" in app.text.replace("\u2060", "") and "90 rows" in app.text
     labelled(app.button, "Go back").click().run()
     assert not app.error and "good.csv" in app.text
+
+
+def test_a_replaced_upload_is_freed(open_app):
+    app = open_app(panel="columns").upload("first.csv", CLEAN)
+    first = weakref.ref(app.session_state.metricviz.upload.outcome)
+    app.go("compare").go("data").upload("second.csv", csv_bytes(clean_frame().add_prefix("new ")))
+    gc.collect()
+    assert "second.csv" in app.text
+    assert first() is None
 
 
 def test_a_correction_rereads_the_file(open_app):
