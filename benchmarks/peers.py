@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import qr
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -39,6 +40,13 @@ def fit_peer(python: str, name: str, X: np.ndarray, y: np.ndarray) -> tuple[np.n
             return result["components"], float(result["seconds"])
 
 
+def independent_columns(X: np.ndarray) -> np.ndarray:
+    """LFDA breaks down on constant or collinear columns."""
+    centred = X - X.mean(axis=0)
+    *_, order = qr(centred, mode="economic", pivoting=True)
+    return np.sort(order[: np.linalg.matrix_rank(centred)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python")
@@ -47,7 +55,8 @@ def main() -> None:
     print_header("Fitted on 80% of the rows, scored on the rest", columns)
     for table, (X, y) in tables().items():
         train, test, y_train, y_test = train_test_split(X, y, test_size=0.2, random_state=0)
-        fits = {}
+        kept = independent_columns(train)
+        train, test, fits = train[:, kept], test[:, kept], {}
         for metric in (LocalMetric(), ClosedFormMetric()):
             (time,) = best_seconds(partial(metric.fit, train, y_train))
             fits[type(metric).__name__] = metric.components_, time
@@ -55,7 +64,13 @@ def main() -> None:
         for name, (A, time) in fits.items():
             accuracy = KNeighborsClassifier(3).fit(train @ A.T, y_train).score(test @ A.T, y_test)
             ratio = time / fits["LocalMetric"][1]
-            print_row(table, name, f"{time:.3g} s", f"{ratio:.3g}×", f"{accuracy:.3f}")
+            print_row(
+                f"{table}, {len(kept)} columns kept",
+                name,
+                f"{time:.3g} s",
+                f"{ratio:.3g}×",
+                f"{accuracy:.3f}",
+            )
 
 
 if __name__ == "__main__":
