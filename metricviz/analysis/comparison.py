@@ -10,13 +10,7 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation import scores
-from metricviz.evaluation.distances import (
-    BY_SCATTER,
-    DISTANCES,
-    Distance,
-    MetricSettings,
-    Recipe,
-)
+from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
 from metricviz.evaluation.intervals import Interval, mean_interval, score_interval
 from metricviz.evaluation.parallel import Progress
 from metricviz.evaluation.scores import HeldOut
@@ -95,7 +89,7 @@ def _found_shares(study: Study, recipe: Recipe | None) -> Floats:
 def _chance_shares(study: Study) -> Floats:
     """For each k, the share of true neighbours that a random pick would find."""
     folds = study.folds
-    training_rows = len(folds.rows) - np.bincount(folds.fold_of)[folds.fold_of]
+    training_rows = folds.training_sizes[folds.fold_of]
     return np.arange(1, folds.max_k + 1) * np.mean(1 / training_rows)
 
 
@@ -171,7 +165,7 @@ def describe_method(study: Study, k: int) -> str:
 
 def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:
     caveats = []
-    if k >= len(study.folds.rows) - np.bincount(study.folds.fold_of).max():
+    if k >= study.folds.training_sizes.min():
         caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
     label = BY_SCATTER[settings.scatter].label
     if settings.penalty is not None:
@@ -187,7 +181,7 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
     if not all(held_out(study, d.recipe(settings)).converged for d in contenders(study, rivals)):
         caveats.append(NOT_CONVERGED)
-    n_training = len(study.folds.rows) - int(np.bincount(study.folds.fold_of).min())
+    n_training = int(study.folds.training_sizes.max())
     if n_training > TUNING_ANCHORS:
         caveats.append(
             f"Tuning looks at the neighbours of {TUNING_ANCHORS:,} sampled training rows at a time."

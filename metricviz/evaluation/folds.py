@@ -49,8 +49,12 @@ class Folds:
         return int(self.fold_of.max()) + 1
 
     @property
+    def training_sizes(self) -> Indexes:
+        return len(self.rows) - np.bincount(self.fold_of)
+
+    @property
     def max_k(self) -> int:
-        return min(MAX_NEIGHBOURS, len(self.rows) - int(np.bincount(self.fold_of).max()))
+        return min(MAX_NEIGHBOURS, int(self.training_sizes.min()))
 
     def split(self, number: int) -> tuple[Indexes, Indexes]:
         return np.flatnonzero(self.fold_of != number), np.flatnonzero(self.fold_of == number)

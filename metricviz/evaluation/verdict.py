@@ -33,16 +33,12 @@ def reach_verdict(row_scores: Mapping[str, Floats], baseline: Floats, folds: Fol
         name: mean_interval(row_scores[name] - euclidean, folds, len(challengers))
         for name in challengers
     }
+    # Pairing helps with a dominant class, but for R² adds the targets' own spread as noise.
+    guessing = baseline if folds.dataset.has_classes else baseline.mean()
     skilled = {
         name
         for name, scores in row_scores.items()
-        # Pairing helps with a dominant class, but for R² adds the targets' own spread as noise.
-        if mean_interval(
-            scores - (baseline if folds.dataset.has_classes else baseline.mean()),
-            folds,
-            len(row_scores),
-        ).low
-        > 0
+        if mean_interval(scores - guessing, folds, len(row_scores)).low > 0
     }
     winners = [name for name in challengers if gains[name].low > 0 and name in skilled]
     best = named = max(winners or challengers, key=lambda name: gains[name].mean)

@@ -9,6 +9,7 @@ from metricviz.analysis.explanation import fitted_map
 from metricviz.analysis.points import point_groups
 from metricviz.analysis.study import Study
 from metricviz.analysis.view import View
+from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES, Recipe
 from metricviz.figures.chart import ALERT, Chart, Spec, axis, dots, figure, note
 from metricviz.figures.points import group_traces
@@ -23,10 +24,12 @@ def run(n_irrelevant: int, draw: int) -> Outcome:
     view = without(View(data="chequerboard", draw=draw), unused)
     study = built_in_study(view)
     points, groups = study.X[study.folds.rows], point_groups(study)
+    pairs = np.column_stack(np.triu_indices(len(study.X), 1))
+    wanted = study.dataset.targets.squared_distances(pairs)
     facts, traces, notes, axes = {}, [], [], Spec()
     for side, (name, title) in enumerate(SHOWN.items()):
         recipe = DISTANCES[name].recipe(view.metric_settings)
-        facts[f"{name} loss"] = loss = _all_pairs_loss(study, recipe)
+        facts[f"{name} loss"] = loss = _all_pairs_loss(study, recipe, wanted)
         facts[f"{name} accuracy"] = score = accuracy(view, name)
         wrong = points[held_out(study, recipe).row_scores[view.k - 1] == 0]
         x, y = ("x2", "y2") if side else ("x", "y")
@@ -59,11 +62,9 @@ def run(n_irrelevant: int, draw: int) -> Outcome:
     return Outcome(chart, text, view, facts)
 
 
-def _all_pairs_loss(study: Study, recipe: Recipe | None) -> float:
+def _all_pairs_loss(study: Study, recipe: Recipe | None, wanted: Floats) -> float:
     """At the distance's best overall scale, which changes no neighbour."""
     fitted = pdist(fitted_map(study, recipe).apply(study.X), "sqeuclidean")
-    pairs = np.column_stack(np.triu_indices(len(study.X), 1))
-    wanted = study.dataset.targets.squared_distances(pairs)
     return float(1 - (fitted @ wanted) ** 2 / ((fitted @ fitted) * (wanted @ wanted)))
 
 

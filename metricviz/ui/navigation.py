@@ -2,10 +2,12 @@
 
 import warnings
 from pathlib import Path
+from string import Template
 
 import streamlit as st
 
 from metricviz.errors import InputError, MetricWarning
+from metricviz.figures.chart import ACCENT
 from metricviz.ui import state
 from metricviz.ui.text import literal
 
@@ -18,20 +20,20 @@ TITLES = {
     "neighbours": "Neighbours",
     "lessons": "Lessons",
 }
-_STYLE = """<style>
+_STYLE = Template("""<style>
 [data-testid="stMainBlockContainer"] {
   padding: 3.9rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
 }
 [data-testid="stMainBlockContainer"] h1 { padding: 0.2rem 0; }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 [data-testid="stMetricLabel"] * { white-space: normal; }
-.st-key-overview button { min-height: 0; color: #7C6FE0; }
+.st-key-overview button { min-height: 0; color: $accent; }
 .st-key-overview button p { font-size: 0.875rem; line-height: 1; }
 .st-key-claim { padding-bottom: 0.8rem; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
-</style>"""
-_WORDMARK = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="#7C6FE0">
-<ellipse cx="13" cy="13" rx="12" ry="6" transform="rotate(-35 13 13)" fill="none" stroke="#7C6FE0"
+</style>""").substitute(accent=ACCENT)
+_WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="{ACCENT}">
+<ellipse cx="13" cy="13" rx="12" ry="6" transform="rotate(-35 13 13)" fill="none" stroke="{ACCENT}"
  stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>
 <text x="31" y="19" font-family="Georgia, serif" font-size="19" font-weight="bold" textLength="91"
  lengthAdjust="spacingAndGlyphs">metricviz</text></svg>"""

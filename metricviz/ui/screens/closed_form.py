@@ -6,7 +6,7 @@ from metricviz.analysis import closed_form
 from metricviz.analysis.closed_form import PairChoice, Projected, RawFit
 from metricviz.core.pairs import count_pairs
 from metricviz.estimators.closed_form import NOT_CONVERGED
-from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN, OPTIMAL_MAX_RANK
+from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN
 from metricviz.figures.closed_form import matrix_chart, pair_chart, recovery_chart, spectrum_chart
 from metricviz.ui import controls, display, state
 from metricviz.ui.metric_panels import side_by_side, what_it_found
@@ -137,7 +137,9 @@ def page() -> None:
         if study.X.size * raw.fit.problem.rank > SLOW_PROJECTION_WORK:
             draw(raw, clipped, None)
         optimal = None
-        if min(study.X.shape) <= OPTIMAL_MAX_RANK or state.view().projection == "optimal":
+        n_rows, n_features = study.X.shape
+        too_slow = BY_PROJECTION["optimal"].obstacle(n_rows, n_features, study.dataset.targets)
+        if not too_slow or state.view().projection == "optimal":
             optimal = closed_form.projected(study, choice, "optimal")
     draw(raw, clipped, optimal)
     with st.container():
