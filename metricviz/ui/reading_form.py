@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from metricviz.export.result import DECIMAL_NAMES, SEPARATOR_NAMES, describe_reading
+from metricviz.tables.reading import DECIMAL_NAMES, KEEPABLE, SEPARATOR_NAMES, describe_reading
 from metricviz.ui import controls, state
 from metricviz.ui.text import literal
 from metricviz.ui.upload import Upload
@@ -31,7 +31,8 @@ def uploader() -> None:
             state.use_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
-        "Your own table: CSV, TSV, text, Excel or Parquet. Nothing is stored or sent on.",
+        "Your own table: CSV, TSV, text, Excel, Parquet or ARFF, also in gzip or zip. "
+        "Nothing is stored or sent on.",
         key=key,
         on_change=accept,
     )
@@ -52,39 +53,65 @@ def reading_form(upload: Upload) -> None:
         st.markdown(
             literal(describe_reading(reading)) if reading else "Correct how the file is read:"
         )
-        if start and start.format == "parquet":
-            return
-        first, second, third, fourth = st.columns(4)
-        if start and start.format == "workbook":
-            with first:
+        # Parquet and ARFF state their own layout.
+        kind = start.format if start else "text"
+        places = iter(st.columns(4))
+        if start and kind == "workbook":
+            with next(places):
                 _choice(upload, "Sheet", "sheet", {name: name for name in start.sheets})
-        else:
-            with first:
+        if kind in ("text", "arff"):
+            with next(places):
                 encodings = {name: name for name in ENCODINGS}
                 _choice(upload, "Encoding", "encoding", encodings, accept_new_options=True)
-            with second:
-                _choice(upload, "Separator", "separator", SEPARATOR_NAMES)
-        with third:
+        if kind == "text":
+            with next(places):
+                _choice(
+                    upload,
+                    "Separator",
+                    "separator",
+                    SEPARATOR_NAMES,
+                    accept_new_options=True,
+                    help="Choose one, or type any one character and press Enter.",
+                )
+        with next(places):
             _choice(upload, "Decimal mark", "decimal", DECIMAL_NAMES)
-        with fourth:
-            rows = {0: "No header"} | {row: str(row) for row in range(1, MAX_HEADER_ROW + 1)}
-            _choice(upload, "Header row", "header_row", rows)
+        if kind in ("text", "workbook"):
+            with next(places):
+                rows = {0: "No header"} | {row: str(row) for row in range(1, MAX_HEADER_ROW + 1)}
+                _choice(upload, "Header row", "header_row", rows)
+        _keep_choice(upload)
         if start and start.lines:
             with st.expander("The file's first lines", expanded=reading is None):
                 lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
                 st.code("\n".join(lines), language=None, line_numbers=True)
 
 
+def _reread(**changes: Any) -> None:
+    # The session's upload: Streamlit keeps a callback, and all it holds, until the session ends.
+    latest = state.session().upload
+    if latest is not None:
+        state.use_upload(replace(latest, options=replace(latest.options, **changes)))
+
+
+def _keep_choice(upload: Upload) -> None:
+    controls.mirrored(
+        st.multiselect,
+        "keep",
+        list(upload.options.keep),
+        lambda chosen: _reread(keep=tuple(chosen)),
+        label="Keep as written",
+        options=list(KEEPABLE),
+        format_func=lambda name: f"{name}: {KEEPABLE[name]}",
+        placeholder="Choose what must not be dropped or merged",
+    )
+
+
 def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str], **options: Any) -> None:
     def reread(value: Any) -> None:
-        # Not `upload`: Streamlit keeps this callback, and all it holds, until the session ends.
-        latest = state.session().upload
-        if latest is None:
-            return
         changes = {name: None if value == DETECT else value}
         if name == "sheet":
             changes["header_row"] = None
-        state.use_upload(replace(latest, options=replace(latest.options, **changes)))
+        _reread(**changes)
 
     current = getattr(upload.options, name)
     current = DETECT if current is None else current

@@ -20,6 +20,7 @@ class ReadOptions:
     decimal: str | None = None
     header_row: int | None = None
     sheet: str | None = None
+    keep: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

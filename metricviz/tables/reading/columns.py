@@ -94,6 +94,18 @@ def type_columns(
     return TypedColumns(columns, decimal if separator or has_marks else None, typist.findings())
 
 
+def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
+    """Floats by the reader's rules, and NaN for whatever is no number."""
+    if pd.api.types.is_numeric_dtype(column) or not len(column):
+        return column.astype(float)
+    numerals = spelled_numerals(Cells(pa.chunked_array([pa.array(column.astype("str"))])))
+    mark = decimal or max(".,", key=numerals.proofs.__getitem__)
+    values = numerals.values[mark]
+    if decimal is None:
+        values = np.where(np.isnan(values), np.fmin(*numerals.values.values()), values)
+    return pd.Series(values, index=column.index, name=column.name)
+
+
 def _find_numerals(cells: dict[str, Cells], n_rows: int) -> dict[str, Numerals]:
     # Arrow converts without the interpreter's lock, which pays off on long columns.
     with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from metricviz.errors import InputError
 from metricviz.tables.reading.grid import Cells, Grid, Row, text_array
-from metricviz.tables.reading.table import WHITESPACE
+from metricviz.tables.reading.options import WHITESPACE
 
 SEPARATORS = [",", ";", "\t", "|", " "]
 SNIFFED_BYTES = 20_000

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metricviz.tables.finding import Finding
+from metricviz.tables.reading.options import Reading
 from metricviz.tables.reading.spelling import parse_number
-from metricviz.tables.reading.table import Reading
 
 
 class Row(NamedTuple):

@@ -11,8 +11,9 @@ from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.reading.columns import Column, type_columns
 from metricviz.tables.reading.grid import Cells
 from metricviz.tables.reading.names import name_columns
+from metricviz.tables.reading.options import Reading
 from metricviz.tables.reading.sizes import check_shape
-from metricviz.tables.reading.table import Peek, Reading, Table
+from metricviz.tables.reading.table import Peek, Table
 from metricviz.wording import listed
 
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)

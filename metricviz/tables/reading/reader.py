@@ -1,8 +1,9 @@
 """The two ways in: read a table, or look at its first lines."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Integral
 
+import numpy as np
 import pandas as pd
 
 from metricviz.errors import InputError
@@ -10,25 +11,30 @@ from metricviz.tables.reading.columns import TypedColumns, type_columns
 from metricviz.tables.reading.decoding import peek_text
 from metricviz.tables.reading.grid import RawTable
 from metricviz.tables.reading.names import could_be_index, name_columns
+from metricviz.tables.reading.options import (
+    check_decimal,
+    check_header_row,
+    checked_keep,
+    checked_separator,
+)
 from metricviz.tables.reading.parquet import peek_parquet, read_parquet
 from metricviz.tables.reading.rows import keep_data_rows
 from metricviz.tables.reading.sizes import check_shape
-from metricviz.tables.reading.source import Source, format_of, load, load_unchecked
-from metricviz.tables.reading.table import WHITESPACE, Peek, Table
+from metricviz.tables.reading.source import File, format_of, load, load_unchecked
+from metricviz.tables.reading.table import Peek, Table
 from metricviz.tables.reading.text import read_text
 from metricviz.tables.reading.workbook import peek_workbook, read_workbook
 
-_SEPARATOR_ALIASES = {" ": WHITESPACE, "spaces": WHITESPACE, "\\t": "\t", "tab": "\t"}
-
 
 def read_table(
-    source: Source,
+    source: File,
     *,
     encoding: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
     sheet: str | int | None = None,
+    keep: str | Iterable[str] | None = None,
 ) -> Table:
     """Read delimited text, a workbook or Parquet, told apart by content.
 
@@ -45,25 +51,27 @@ def read_table(
     Raises:
         InputError: The file is not a table, is too large or is ambiguous.
     """
-    separator = _SEPARATOR_ALIASES.get(separator or "", separator)
-    _check_options(separator, decimal, header_row)
+    separator = checked_separator(separator)
+    check_decimal(decimal)
+    check_header_row(header_row)
+    keep = checked_keep(keep)
     content = load(source)
     match format_of(content):
         case "parquet":
             return read_parquet(content, decimal)
         case "workbook":
             raw = read_workbook(content, sheet, header_row)
-        case "text":
+        case _:
             raw = read_text(content, encoding, separator, header_row)
     del content
-    typed = _type_cells(raw, decimal)
-    reading = replace(raw.reading, decimal=typed.decimal)
+    typed, lines = _type_cells(raw, decimal)
+    reading = replace(raw.reading, decimal=typed.decimal, keep=keep)
     del raw  # the text is larger than the frame, so free it before the frame is copied together
-    return Table(pd.DataFrame(typed.columns), reading, tuple(typed.findings))
+    return Table(pd.DataFrame(typed.columns), reading, tuple(typed.findings), lines)
 
 
 def peek(
-    source: Source,
+    source: File,
     *,
     encoding: str | None = None,
     sheet: str | int | None = None,
@@ -76,30 +84,11 @@ def peek(
             return peek_parquet(content, n_lines)
         case "workbook":
             return peek_workbook(content, sheet, n_lines)
-        case "text":
+        case _:
             return peek_text(content, encoding, n_lines)
 
 
-def _check_options(separator: str | None, decimal: str | None, header_row: int | None) -> None:
-    if separator not in (None, WHITESPACE) and (
-        len(separator or "") != 1 or separator in '"\r\n\0'
-    ):
-        raise InputError(
-            f"The separator cannot be {separator!r}. Set the separator to one character, "
-            f"such as “,” or “;”, or to “tab” or “{WHITESPACE}”."
-        )
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark cannot be {decimal!r}. Set it to “.” or “,”.")
-    if header_row is not None and not (
-        isinstance(header_row, Integral) and 0 <= header_row < 2**31
-    ):
-        raise InputError(
-            f"The header row cannot be {header_row!r}. "
-            "Set it to a row's number from 1, or to 0 if there is no header."
-        )
-
-
-def _type_cells(raw: RawTable, decimal: str | None) -> TypedColumns:
+def _type_cells(raw: RawTable, decimal: str | None) -> tuple[TypedColumns, np.ndarray]:
     grid, row_findings = keep_data_rows(raw)
     if not len(grid.lines):
         raise InputError(
@@ -117,4 +106,6 @@ def _type_cells(raw: RawTable, decimal: str | None) -> TypedColumns:
     typed = type_columns(
         cells, grid.lines, grid.line_word, decimal=decimal, separator=raw.reading.separator
     )
-    return replace(typed, findings=[*raw.findings, *row_findings, *name_findings, *typed.findings])
+    return replace(
+        typed, findings=[*raw.findings, *row_findings, *name_findings, *typed.findings]
+    ), grid.lines

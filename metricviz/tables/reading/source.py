@@ -9,10 +9,10 @@ from typing import IO
 
 from metricviz.errors import InputError
 from metricviz.tables import limits
+from metricviz.tables.reading.options import Format
 from metricviz.tables.reading.sizes import check_bytes
-from metricviz.tables.reading.table import Format
 
-Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+File = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -30,7 +30,7 @@ FOREIGN_SIGNATURES = {
 }
 
 
-def load(source: Source) -> bytes:
+def load(source: File) -> bytes:
     with _opened(source) as file:
         size = _rewind(file)
         check_bytes(size, limits.MAX_FILE_BYTES, "The file")
@@ -40,7 +40,7 @@ def load(source: Source) -> bytes:
     return content
 
 
-def load_unchecked(source: Source) -> bytes:
+def load_unchecked(source: File) -> bytes:
     """As much of the file as the limit allows."""
     with _opened(source) as file:
         return _read(file, min(_rewind(file) or limits.MAX_FILE_BYTES, limits.MAX_FILE_BYTES))
@@ -70,7 +70,7 @@ def empty_file() -> InputError:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[IO[bytes]]:
+def _opened(source: File) -> Iterator[IO[bytes]]:
     if isinstance(source, bytes | bytearray | memoryview):
         yield io.BytesIO(source)
     elif not isinstance(source, str | os.PathLike):

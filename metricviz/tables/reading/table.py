@@ -1,37 +1,25 @@
 """What the reader hands back."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from metricviz.tables.finding import Finding
-
-Format = Literal["text", "workbook", "parquet"]
-
-WHITESPACE = "whitespace"
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a file was read. Passing these values back as options gives the same table."""
-
-    format: Format
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    sheet: str | None = None
-    sheets: tuple[str, ...] = ()
+from metricviz.tables.reading.options import Format, Reading
 
 
 @dataclass(frozen=True)
 class Table:
-    """Each column of `frame` is float64, `str` or datetime64, under a unique name."""
+    """Each column of `frame` is float64, `str` or datetime64, under a unique name.
+
+    `lines` has each row's line in the file, or its row in the sheet, counted from 1.
+    """
 
     frame: pd.DataFrame
     reading: Reading
     findings: tuple[Finding, ...]
+    lines: np.ndarray | None = None
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,10 @@ from metricviz.tables.reading.delimited import (
 )
 from metricviz.tables.reading.grid import Grid, RawTable, Row
 from metricviz.tables.reading.header import HEAD_ROWS, Layout, find_layout
+from metricviz.tables.reading.options import WHITESPACE, Reading
 from metricviz.tables.reading.sizes import SPARE_LINES, check_shape
 from metricviz.tables.reading.source import empty_file
 from metricviz.tables.reading.spelling import Kind, kind_of
-from metricviz.tables.reading.table import WHITESPACE, Reading
 from metricviz.wording import counted, quoted
 
 WORDS_IN_A_SENTENCE = 5

@@ -22,9 +22,10 @@ from metricviz.tables.finding import Finding
 from metricviz.tables.reading.archive import check_archive, damaged_workbook
 from metricviz.tables.reading.grid import Cells, Grid, RawTable, Row, text_array
 from metricviz.tables.reading.header import HEAD_ROWS, find_layout
+from metricviz.tables.reading.options import Reading
 from metricviz.tables.reading.sizes import SPARE_LINES, check_shape
 from metricviz.tables.reading.source import ZIP_SIGNATURE
-from metricviz.tables.reading.table import Peek, Reading
+from metricviz.tables.reading.table import Peek
 from metricviz.wording import counted, listed, quoted
 
 # A smaller sheet may be a cover or a legend, so the search for the data goes on past it.
