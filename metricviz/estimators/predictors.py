@@ -1,0 +1,66 @@
+"""What the last steps of a pipeline share: reading the rows, the classes and the responses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.errors import InputError
+
+
+class Predictor(BaseEstimator):
+    def _new_rows(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+
+class Classifier(ClassifierMixin, Predictor):
+    """Subclasses give `fit` and `predict_proba`."""
+
+    def __init__(self, class_weight: str | dict[Any, float] | None = None) -> None:
+        self.class_weight = class_weight
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The most probable class of each row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Indexes, Floats]:
+        """The rows, their classes as codes, and each class's weight. Sets `classes_`."""
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        return rows, codes, self._class_weights(labels)
+
+    def _class_weights(self, labels: NDArray[Any]) -> Floats:
+        if isinstance(self.class_weight, dict) or self.class_weight in (None, "balanced"):
+            weights = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
+            if np.isfinite(weights).all() and (weights > 0).all():
+                return weights
+        raise InputError(
+            f"class_weight={self.class_weight!r} cannot work. "
+            'Use None, "balanced" or a dictionary that gives classes positive weights.'
+        )
+
+
+class Regressor(MultiOutputMixin, RegressorMixin, Predictor):
+    """Subclasses give `fit` and `predict`."""
+
+    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """The rows, and the responses with one column each."""
+        rows, values = validate_data(
+            self, X, y, dtype=np.float64, multi_output=True, y_numeric=True
+        )
+        self._response_shape = values.shape[1:]
+        try:
+            return rows, np.array(values, dtype=np.float64).reshape(len(rows), -1)
+        except ValueError as error:
+            raise InputError(f"y is not numeric ({error}). Use a classifier for labels.") from error
+
+    def _shaped_like_y(self, responses: Floats) -> Floats:
+        return responses.reshape(len(responses), *self._response_shape)
