@@ -91,6 +91,14 @@ def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
         )
 
 
+def check_count(name: str, value: Any, least: int = 1, none_for_all: bool = False) -> None:
+    if not ((value is None and none_for_all) or (is_count(value) and value >= least)):
+        raise InputError(
+            f"{name}={value!r} cannot work. Give a whole number from {least} up"
+            + (", or None for all." if none_for_all else ".")
+        )
+
+
 def generator_of(random_state: Any) -> np.random.Generator:
     if isinstance(random_state, np.random.Generator):
         return random_state

@@ -1,0 +1,149 @@
+"""A novelty detector on penalized Mahalanobis distances."""
+
+import warnings
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.threads import blas_threads_for
+from metricviz.core.unusual import BLEND, MAX_SAMPLES, N_NEIGHBOURS, Detector, Examination
+from metricviz.errors import InputError, MetricWarning
+from metricviz.estimators.base import check_count, generator_of
+
+
+class UnusualRows(OutlierMixin, BaseEstimator):
+    """Flag rows that lie far from their nearest known rows, at a chosen rate of false alarms.
+
+    The columns are standardised, and distance² = vᵀ(XᵀX + λI)⁻¹v, which includes the part of a
+    row outside the known rows' span. A p-value is a row's rank among held-out known rows.
+
+    Parameters
+    ----------
+    false_alarm_rate : float
+        The share of ordinary new rows that `predict` may flag.
+    penalty : float or None
+        λ, for XᵀX of all the standardised rows given to `fit`. None tries several, from nearly
+        Mahalanobis to nearly Euclidean, and takes the one under which a row is most unusual.
+    n_neighbors : int
+        The score comes from the mean distance to this many known rows.
+    max_samples : int or None
+        Compare with a random sample of this many known rows where there are more. None uses all.
+    random_state : int, RandomState, Generator or None
+        Seeds that sample and the folds.
+
+    Attributes
+    ----------
+    offset_ : `decision_function` is `score_samples` less this. It is −inf, with a warning, where
+        there are too few rows to reach the rate.
+    n_samples_used_ : the number of known rows, n. No new row's p-value is under 1/(n+1).
+    """
+
+    def __init__(
+        self,
+        false_alarm_rate: float = 0.05,
+        penalty: float | None = None,
+        n_neighbors: int = N_NEIGHBOURS,
+        max_samples: int | None = MAX_SAMPLES,
+        random_state: Any = 0,
+    ) -> None:
+        self.false_alarm_rate = false_alarm_rate
+        self.penalty = penalty
+        self.n_neighbors = n_neighbors
+        self.max_samples = max_samples
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: Any = None, groups: ArrayLike | None = None) -> Self:
+        """Rows of one group share a fold, so that they do not vouch for each other."""
+        self._check_parameters()
+        rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        self.n_samples_used_ = min(len(rows), self.max_samples or len(rows))
+        with blas_threads_for(self.n_samples_used_, rows.shape[1]):
+            self._detector = Detector(
+                rows,
+                None if groups is None else _group_codes(groups, len(rows)),
+                BLEND if self.penalty is None else [self.penalty / len(rows)],
+                self.n_neighbors,
+                self.max_samples,
+                generator_of(self.random_state),
+            )
+        self.offset_ = -self._detector.threshold(self.false_alarm_rate)
+        if np.isinf(self.offset_):
+            warnings.warn(
+                f"With {self.n_samples_used_:,} known rows no p-value is under "
+                f"1/{self.n_samples_used_ + 1:,}, so no row can be flagged at a false-alarm rate "
+                f"of {self.false_alarm_rate:g}. Give more rows or a higher rate.",
+                MetricWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """The score of each new row. Lower is more unusual."""
+        rows = self._rows(X)
+        with blas_threads_for(self.n_samples_used_, rows.shape[1]):
+            return -self._detector.scores(rows)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Negative for the rows that `predict` flags."""
+        return self.score_samples(X) - self.offset_
+
+    def predict(self, X: ArrayLike) -> Indexes:
+        """−1 for a new row whose p-value is at most the false-alarm rate, and 1 for the others."""
+        return np.where(self.decision_function(X) < 0, -1, 1)
+
+    def p_values(self, X: ArrayLike) -> Floats:
+        """For each new row, the chance that an ordinary row would look at least as unusual."""
+        scores = -self.score_samples(X)
+        return self._detector.p_values(scores)
+
+    def examine(self, X: ArrayLike, own: bool = False) -> Examination:
+        """Scores (higher is more unusual), p-values and the three columns most to blame.
+
+        With `own`, X is the very table that was fitted, and each row is scored by a fit that left
+        out its group. Without it, a fitted row would be its own nearest neighbour.
+        """
+        rows = self._rows(X)
+        if own and len(rows) != len(self._detector.fold_of):
+            raise InputError(
+                f"X has {len(rows):,} rows, but {len(self._detector.fold_of):,} were fitted. "
+                "With own=True, give the table that was fitted, in the same order."
+            )
+        with blas_threads_for(self.n_samples_used_, rows.shape[1]):
+            return self._detector.examine_own(rows) if own else self._detector.examine_new(rows)
+
+    def _rows(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _check_parameters(self) -> None:
+        if not (isinstance(self.false_alarm_rate, Real) and 0 < self.false_alarm_rate < 1):
+            raise InputError(
+                f"false_alarm_rate={self.false_alarm_rate!r} cannot work. "
+                "Give a share between 0 and 1, such as 0.05."
+            )
+        if self.penalty is not None and not (
+            isinstance(self.penalty, Real) and 0 <= self.penalty < np.inf
+        ):
+            raise InputError(
+                f"penalty={self.penalty!r} cannot work. "
+                "Give a finite number from 0 up, or None for a blend of several."
+            )
+        check_count("n_neighbors", self.n_neighbors)
+        check_count("max_samples", self.max_samples, least=2, none_for_all=True)
+
+
+def _group_codes(groups: ArrayLike, n_rows: int) -> Indexes:
+    labels = np.asarray(groups)
+    if labels.shape != (n_rows,):
+        raise InputError(
+            f"groups has shape {labels.shape}, but X has {n_rows:,} rows. Give one label a row."
+        )
+    # As text, labels of mixed types and gaps can be sorted.
+    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
+        1
+    ]
