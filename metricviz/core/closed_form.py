@@ -7,7 +7,13 @@ from scipy.linalg import qr
 
 from metricviz.core.arrays import Floats, Indexes, centred, row_blocks, with_fixed_signs
 from metricviz.core.least_squares import solve_all_pairs, solve_chosen_pairs
-from metricviz.core.pairs import AllPairs, ChosenPairs, PairProblem
+from metricviz.core.pairs import (
+    AllPairs,
+    ChosenPairs,
+    PairProblem,
+    count_unknowns,
+    is_underdetermined,
+)
 from metricviz.core.psd import best_psd_root, psd_root
 from metricviz.core.spectrum import principal_axes
 from metricviz.core.targets import Targets
@@ -57,6 +63,9 @@ class ClosedFormFit:
         else:
             self.problem = ChosenPairs(Z, pairs, targets.squared_distances(pairs))
             M, self._converged = solve_chosen_pairs(self.problem)
+        n_rows, n_features, rank = len(X), X.shape[1], Z.shape[1]
+        self.n_unknowns = count_unknowns(n_rows, n_features, rank)
+        self.underdetermined = is_underdetermined(n_rows, n_features, rank, self.problem.n_pairs)
         self._M = (M + M.T) / 2
         self.raw_loss = self.problem.loss(self._M)
         # B and M have as many negative eigenvalues, but M's are free of the columns' units.

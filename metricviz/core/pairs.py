@@ -108,6 +108,22 @@ def count_pairs(n_rows: int) -> int:
     return n_rows * (n_rows - 1) // 2
 
 
+def count_unknowns(n_rows: int, n_features: int, rank: int) -> int:
+    """The entries of B that the pairs have to settle.
+
+    On a tall table, a direction that the rows do not span is a constant or redundant column, in
+    which new rows will not vary either. On a wide one it is merely unseen, so it counts.
+    """
+    free = n_features if n_features >= n_rows else rank
+    return free * (free + 1) // 2
+
+
+def is_underdetermined(n_rows: int, n_features: int, rank: int, n_pairs: int | None) -> bool:
+    """Whether the closed form has fewer pairs than unknowns. None stands for all pairs."""
+    n_used = count_pairs(n_rows) if n_pairs is None else min(n_pairs, count_pairs(n_rows))
+    return n_used < count_unknowns(n_rows, n_features, rank)
+
+
 def sample_pairs(n_rows: int, n_pairs: int, rng: np.random.Generator) -> Indexes:
     """Distinct pairs i>j, drawn uniformly; all of them if there are no more than asked for."""
     total = count_pairs(n_rows)

@@ -67,11 +67,11 @@ class ClosedFormMetric(SupervisedMetric):
             fit = ClosedFormFit(rows, targets, pairs)
             projected = fit.project(self.projection)
         problem = fit.problem
-        if problem.n_pairs < problem.n_unknowns:
+        if fit.underdetermined:
             warnings.warn(
                 f"The fit is underdetermined: {problem.n_pairs:,} pairs for "
-                f"{problem.n_unknowns:,} unknowns. This is the minimum-norm solution, one of many "
-                'that fit as well. Use more pairs, or pairs="all".',
+                f"{fit.n_unknowns:,} unknowns. This is the minimum-norm solution, one of many "
+                "that fit as well. Use more pairs or fewer features.",
                 MetricWarning,
                 stacklevel=2,
             )
