@@ -5,7 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from metricviz.core.interruption import checkpoint
+
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -13,9 +16,11 @@ BLOCK_CELLS = 2**17  # 1 MB of floats stays in the processor's cache
 
 
 def row_blocks(n_rows: int, n_columns: int, min_rows: int = 1) -> Iterator[slice]:
-    """Slices of rows that are small enough to work on in cache."""
+    """Slices of rows that are small enough to work on in cache. Each is a checkpoint."""
     step = max(BLOCK_CELLS // max(n_columns, 1), min_rows)
-    return (slice(start, start + step) for start in range(0, n_rows, step))
+    for start in range(0, n_rows, step):
+        checkpoint()
+        yield slice(start, start + step)
 
 
 def centred(X: Floats) -> tuple[Floats, Floats]:
@@ -28,6 +33,14 @@ def centred(X: Floats) -> tuple[Floats, Floats]:
 
 def row_dots(A: Floats, B: Floats) -> Floats:
     return np.einsum("ij,ij->i", A, B)
+
+
+def leading_products(points: Singles, n_leading: int, out: Singles) -> Singles:
+    """points[:n_leading] @ points.T. NumPy computes only half of the part that is symmetric."""
+    leading = points[:n_leading]
+    np.matmul(leading, leading.T, out=out[:, :n_leading])
+    np.matmul(leading, points[n_leading:].T, out=out[:, n_leading : len(points)])
+    return out
 
 
 def with_fixed_signs(directions: Floats) -> Floats:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import qr
 
-from metricviz.core.arrays import Floats, Indexes, centred, row_blocks, with_fixed_signs
+from metricviz.core.arrays import Floats, Indexes, centred, row_blocks, row_dots, with_fixed_signs
+from metricviz.core.axes import is_diagonal, principal_axes, rank_cut
+from metricviz.core.interruption import checkpoint
 from metricviz.core.least_squares import solve_all_pairs, solve_chosen_pairs
 from metricviz.core.pairs import (
     AllPairs,
@@ -14,8 +16,7 @@ from metricviz.core.pairs import (
     count_unknowns,
     is_underdetermined,
 )
-from metricviz.core.psd import best_psd_root, psd_root
-from metricviz.core.spectrum import principal_axes
+from metricviz.core.psd import TOLERANCE, best_psd_root, psd_root
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 
@@ -28,7 +29,7 @@ class Eigenform:
     """A symmetric matrix as QΔQᵀ, which takes p×r numbers and not p×p."""
 
     eigenvalues: Floats  # Δ, descending
-    directions: Floats  # Q
+    directions: Floats  # Q; a direction with no weight may be left as zeros
 
     def matrix(self) -> Floats:
         product = (self.directions * self.eigenvalues) @ self.directions.T
@@ -54,47 +55,85 @@ class ClosedFormFit:
     The work is done on whitened rows Z = (X − mean)·W, with B = WMWᵀ.
     """
 
+    raw: Eigenform  # B
+
     def __init__(self, X: Floats, targets: Targets, pairs: Indexes | None = None) -> None:
         Z, self.mean, self._whiten, self._unwhiten = _whitened(X)
-        self.problem: PairProblem
-        if pairs is None:
-            self.problem = AllPairs(Z, targets)
-            M, self._converged = solve_all_pairs(self.problem)
-        else:
-            self.problem = ChosenPairs(Z, pairs, targets.squared_distances(pairs))
-            M, self._converged = solve_chosen_pairs(self.problem)
         n_rows, n_features, rank = len(X), X.shape[1], Z.shape[1]
+        self.problem: PairProblem
+        self._exact_root: Floats | None = None
+        if pairs is not None:
+            self.problem = ChosenPairs(Z, pairs, targets.squared_distances(pairs))
+            self._take_solution(*solve_chosen_pairs(self.problem))
+        else:
+            self.problem = AllPairs(Z, targets)
+            if rank == n_rows - 1:
+                self._take_root(self.problem.cross)
+            else:
+                self._take_solution(*solve_all_pairs(self.problem))
         self.n_unknowns = count_unknowns(n_rows, n_features, rank)
         self.underdetermined = is_underdetermined(n_rows, n_features, rank, self.problem.n_pairs)
-        self._M = (M + M.T) / 2
+
+    def _take_solution(self, M: Floats, converged: bool) -> None:
+        self._M, self._converged = (M + M.T) / 2, converged
         self.raw_loss = self.problem.loss(self._M)
+        checkpoint()
         # B and M have as many negative eigenvalues, but M's are free of the columns' units.
         inner = np.linalg.eigvalsh(self._M)
         noise = ROUNDING * np.abs(inner).max()
         self.n_negative, self.n_positive = int(np.sum(inner < -noise)), int(np.sum(inner > noise))
         self.raw = _eigenform(self._whiten, self._M)
 
-    def project(self, projection: str) -> Projection:
+    def _take_root(self, cross: Floats) -> None:
+        """Rows that span all they can reproduce any Y, as Y = ZC. So M = CCᵀ fits every pair."""
+        axes, singular, _ = np.linalg.svd(cross, full_matrices=False)
+        kept = singular > singular[0] * rank_cut(cross.shape)
+        self._exact_root, self._converged = axes[:, kept] * singular[kept], True
+        self.raw_loss = self.problem.loss_of_root(self._exact_root)
+        self.n_negative = 0
+        self.n_positive = int(np.sum(singular**2 > ROUNDING * singular[0] ** 2))
+        rows = self._principal_rows(self._exact_root)
+        eigenvalues = row_dots(rows, rows)
+        unused = (0, len(cross) - len(rows))
+        directions = np.pad(rows.T / np.sqrt(eigenvalues), [(0, 0), unused])
+        self.raw = Eigenform(np.pad(eigenvalues, unused), directions)
+
+    def project(
+        self, projection: str, n_components: int | None = None, tolerance: float = TOLERANCE
+    ) -> Projection:
+        """`tolerance` ends the search for the optimal projection."""
         converged = self._converged
-        if self.n_negative == 0:
+        if self._exact_root is not None:
+            components = self._principal_rows(self._exact_root)
+        elif self.n_negative == 0:
             components = self._principal_rows(psd_root(self._M))
         elif projection == "optimal":
-            best, converged = best_psd_root(self.problem, self._M)
+            best, converged = best_psd_root(self.problem, self._M, tolerance)
             components = self._principal_rows(best)
         else:
-            components = (self.raw.directions * np.sqrt(np.maximum(self.raw.eigenvalues, 0))).T
+            positive = self.raw.eigenvalues > 0
+            components = (
+                self.raw.directions[:, positive] * np.sqrt(self.raw.eigenvalues[positive])
+            ).T
         root = self._unwhiten @ components.T
-        eigenvalues = np.sort(np.sum(components**2, axis=1))[::-1]
+        if n_components is None:
+            eigenvalues = np.sort(np.sum(components**2, axis=1))[::-1]
+        else:
+            # The principal axes of the mapped rows keep the most of the fitted distances.
+            rotation = np.linalg.svd(root, full_matrices=False)[2][:n_components]
+            components, root = with_fixed_signs(components.T @ rotation.T).T, root @ rotation.T
+            eigenvalues = np.linalg.svd(components, compute_uv=False) ** 2
+        n_kept = min(n_components or self.problem.rank, self.problem.rank)
         return Projection(
-            components,
+            np.pad(components, [(0, n_kept - len(components)), (0, 0)]),
             np.pad(eigenvalues, (0, len(self.mean) - len(eigenvalues))),
-            self.problem.loss(root @ root.T),
+            self.problem.loss_of_root(root),
             converged,
         )
 
     def _principal_rows(self, root: Floats) -> Floats:
         """√Δ Qᵀ, reached by a rotation alone so that no distance suffers from uneven units."""
-        factor = self._whiten @ root
+        factor = self._whiten @ root[:, root.any(axis=0)]
         rotation = np.linalg.svd(factor, full_matrices=False)[2]
         return with_fixed_signs(factor @ rotation.T).T
 
@@ -121,8 +160,16 @@ def _whitened(X: Floats) -> tuple[Floats, Floats, Floats, Floats]:
 
 def _eigenform(W: Floats, M: Floats) -> Eigenform:
     """Decompose WMWᵀ at size r. Large entries go first, which keeps small eigenvalues accurate."""
+    checkpoint()
+    gram = W.T @ W
+    if is_diagonal(gram):  # as for standardised columns: W needs no QR
+        lengths = np.sqrt(gram.diagonal())[::-1]  # the longest first
+        eigenvalues, rotation = np.linalg.eigh(M[::-1, ::-1] * np.outer(lengths, lengths))
+        directions = (W[:, ::-1] / lengths) @ np.ascontiguousarray(rotation[:, ::-1])
+        return Eigenform(eigenvalues[::-1], with_fixed_signs(directions))
     order = np.argsort(-np.abs(W).max(axis=1), kind="stable")
     basis, triangle, pivots = qr(W[order], mode="economic", pivoting=True)
+    checkpoint()
     eigenvalues, rotation = np.linalg.eigh(triangle @ M[np.ix_(pivots, pivots)] @ triangle.T)
-    directions = (basis @ rotation[:, ::-1])[np.argsort(order)]
+    directions = (basis @ rotation)[np.argsort(order), ::-1]
     return Eigenform(eigenvalues[::-1], with_fixed_signs(directions))

@@ -4,22 +4,58 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import cholesky
 from scipy.linalg.lapack import dpotrs
 from scipy.sparse.linalg import LinearOperator, cg, lsqr
 
 from metricviz.core.arrays import Floats, row_dots
+from metricviz.core.interruption import checkpoint
 from metricviz.core.pairs import AllPairs, ChosenPairs, weighted_scatter
 
 TOLERANCE = 1e-12
 ROUGH_TOLERANCE = 5e-7
 ROUGH_ITERATIONS = 20
 MAX_ITERATIONS = 5_000
-LEVERAGE_ROWS = 256
+LEVERAGE_ROWS = 256  # their kernel's Cholesky factor then costs about one step of the solver
+# With an unknown for each row, a step costs n² in place of 4nr², after n²r to form the kernel.
+DUAL_ROWS_PER_RANK = 16
+DUAL_MAX_ROWS = 4_096  # the n×n kernel then takes 134 MB
 
 
 def solve_all_pairs(problem: AllPairs) -> tuple[Floats, bool]:
-    """Preconditioned conjugate gradients on G(M) = R, which has one solution.
+    """The one solution of G(M) = R."""
+    if len(problem.Z) <= min(DUAL_ROWS_PER_RANK * problem.rank, DUAL_MAX_ROWS):
+        return _solve_for_rows(problem)
+    return _solve_for_entries(problem)
+
+
+def _solve_for_rows(problem: AllPairs) -> tuple[Floats, bool]:
+    """The same equations with one unknown for each row, in place of one for each entry of M.
+
+    With C = ZᵀY and dᵢ = zᵢᵀMzᵢ − ‖yᵢ‖², they read M = CCᵀ − ½·Σ eᵢzᵢzᵢᵀ, where e = (nI + 11ᵀ)d.
+    Putting that M into d gives ((nI + 11ᵀ)⁻¹ + ½K)·e = ‖Cᵀzᵢ‖² − ‖yᵢ‖², with Kᵢⱼ = (zᵢᵀzⱼ)².
+    """
+    Z, n_rows = problem.Z, len(problem.Z)
+    system = Z @ Z.T
+    system *= system
+    system -= 1 / n_rows**2
+    system[np.diag_indices(n_rows)] += 2 / n_rows  # twice the matrix above, so this solves for e/2
+    explained = Z @ problem.cross
+    halves, unfinished = cg(
+        system,
+        row_dots(explained, explained) - problem.norms,
+        M=sparse.diags_array(1 / system.diagonal()),
+        rtol=0,
+        atol=TOLERANCE / 100 * np.linalg.norm(problem.norms),
+        maxiter=MAX_ITERATIONS,
+        callback=lambda _: checkpoint(),
+    )
+    return problem.cross @ problem.cross.T - weighted_scatter(Z, halves), not unfinished
+
+
+def _solve_for_entries(problem: AllPairs) -> tuple[Floats, bool]:
+    """Preconditioned conjugate gradients on M itself.
 
     Single precision halves the cost of a product. It corrects the double-precision residual for as
     long as that goes quickly, and double precision does whatever is left.

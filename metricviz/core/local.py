@@ -2,13 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from metricviz.core.arrays import Floats, Indexes, centred
-from metricviz.core.local_pairs import NearPairs, near_pairs
+from metricviz.core.arrays import Floats, Indexes, centred, with_fixed_signs
+from metricviz.core.local_pairs import (
+    MAX_STORED_PRODUCTS,
+    WIDE_COLUMNS,
+    FixedColumns,
+    NearPairs,
+    near_pairs,
+)
 from metricviz.core.local_solve import diagonal_change, full_change
-from metricviz.core.spectrum import Spectrum, within_spectrum
+from metricviz.core.spectrum import Spectrum, group_sums, within_spectrum
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 
@@ -17,6 +25,7 @@ MAX_RESHAPED = 100  # directions, the widest after whitening
 ROUNDS = 6
 # Multiples of the mean within-class eigenvalue. A tie goes to the first, the nearest to Euclidean.
 PENALTIES = (1e3, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.003)
+SPREAD_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,24 +41,21 @@ def fit_local(X: Floats, targets: Targets, k: int, rng: np.random.Generator) -> 
     if not varies.any():
         raise InputError("Every feature is constant, so all rows are alike. Add one that varies.")
     rows, scales = rows[:, varies], 1 / spreads[varies]
+    if len(scales) > WIDE_COLUMNS:  # picking columns left each row scattered in memory
+        rows = np.ascontiguousarray(rows)
 
     def new_anchors() -> Indexes:
         return rng.permutation(len(X))[:MAX_ANCHORS]
 
-    def pairs_among(points: Floats) -> NearPairs:
-        return near_pairs(points, targets, new_anchors(), k)
+    def pairs_among(points: Floats, fixed: FixedColumns | None = None) -> NearPairs:
+        return near_pairs(points, targets, new_anchors(), k, fixed)
 
     scales *= _stretch(diagonal_change(pairs_among(rows * scales)))
     rows *= scales
 
     spectrum = within_spectrum(rows, targets.groups())
-    coordinates, anchors = spectrum.coordinates(rows), new_anchors()
-    penalty = min(
-        PENALTIES,
-        key=lambda candidate: near_pairs(
-            coordinates * _whitening(spectrum, candidate), targets, anchors, k
-        ).mean_mismatch(),
-    )
+    coordinates = spectrum.coordinates(rows)
+    penalty = _best_penalty(spectrum, coordinates, targets, new_anchors(), k)
     whitening = _whitening(spectrum, penalty)
     widest = np.argsort(-coordinates.std(axis=0) * whitening, kind="stable")
     mapping = (spectrum.directions * whitening * scales[:, None])[:, widest]
@@ -62,6 +68,35 @@ def fit_local(X: Floats, targets: Targets, k: int, rng: np.random.Generator) -> 
     return LocalFit(components, penalty)
 
 
+def most_useful(components: Floats, X: Floats, targets: Targets, n_components: int) -> Floats:
+    """The leading rows of a rotation of the map, which by itself changes no distance.
+
+    A direction counts by how far apart it puts the classes' means, and a little by its whole
+    spread: the fit also stretches directions in which classes differ in shape alone.
+    """
+    points, groups = centred(X)[0] @ components.T, targets.groups()
+    between = group_sums(points, groups) / np.sqrt(np.maximum(np.bincount(groups), 1))[:, None]
+    axes = np.linalg.eigh(between.T @ between + SPREAD_WEIGHT * (points.T @ points))[1]
+    return with_fixed_signs(components.T @ axes[:, ::-1][:, :n_components]).T
+
+
+def _best_penalty(
+    spectrum: Spectrum, coordinates: Floats, targets: Targets, anchors: Indexes, k: int
+) -> float:
+    points: NDArray[Any] = coordinates
+    if coordinates.shape[1] > WIDE_COLUMNS:
+        # With the anchors first, their products with each other are computed only once.
+        order = np.append(anchors, np.delete(np.arange(len(points)), anchors))
+        points, targets = coordinates.astype(np.float32)[order], targets.take(order)
+        anchors = np.arange(len(anchors))
+
+    def mismatch(penalty: float) -> float:
+        whitened = points * _whitening(spectrum, penalty).astype(points.dtype)
+        return near_pairs(whitened, targets, anchors, k).mean_mismatch()
+
+    return min(PENALTIES, key=mismatch)
+
+
 def _whitening(spectrum: Spectrum, penalty: float) -> Floats:
     return spectrum.scales(penalty * (spectrum.eigenvalues.mean() or 1.0))
 
@@ -71,19 +106,25 @@ def _stretch(change: Floats) -> Floats:
     return np.exp(np.clip(2 * change, -1, 1))
 
 
-def _reshape(points: Floats, pairs_among: Callable[[Floats], NearPairs]) -> tuple[Floats, float]:
+def _reshape(
+    points: Floats, pairs_among: Callable[[Floats, FixedColumns | None], NearPairs]
+) -> tuple[Floats, float]:
     """The map of the leading columns, and the factor for the rest.
 
     Each round picks the neighbours anew and solves again. Late rounds overfit a small table, so
     the result is the mean of the metrics along the way, each at a total variance of 1.
     """
-    start = points[:, :MAX_RESHAPED].copy()
-    path = [(np.eye(start.shape[1]), 1 / points.var(axis=0).sum())]
+    start, others = points[:, :MAX_RESHAPED].copy(), points[:, MAX_RESHAPED:]
+    fixed, fixed_variance = None, 0.0
+    if others.shape[1] > WIDE_COLUMNS and len(points) ** 2 <= MAX_STORED_PRODUCTS:
+        fixed, fixed_variance = FixedColumns.of(others), others.var(axis=0).sum()
+        points = start.copy()
+    path = [(np.eye(start.shape[1]), 1 / (points.var(axis=0).sum() + fixed_variance))]
     for _ in range(ROUNDS):
-        changes, axes = np.linalg.eigh(full_change(pairs_among(points), MAX_RESHAPED))
+        changes, axes = np.linalg.eigh(full_change(pairs_among(points, fixed), MAX_RESHAPED))
         so_far = path[-1][0] @ axes * _stretch(changes)
         points[:, :MAX_RESHAPED] = start @ so_far
-        path.append((so_far, 1 / points.var(axis=0).sum()))
+        path.append((so_far, 1 / (points.var(axis=0).sum() + fixed_variance)))
     mean_metric = np.mean([weight * step @ step.T for step, weight in path], axis=0)
     eigenvalues, axes = np.linalg.eigh(mean_metric)
     rest = float(np.sqrt(np.mean([weight for _, weight in path])))

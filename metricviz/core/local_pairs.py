@@ -1,19 +1,46 @@
-"""Each anchor row's nearest rows, weighted by nearness. The local metric sees nothing else."""
+"""Each anchor row's nearest rows, weighted by nearness. The local metric sees nothing else.
+
+The work is in single precision, which halves the time. Its rounding is far below sampling noise.
+"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metricviz.core.arrays import Floats, Indexes, row_blocks
+from metricviz.core.arrays import Floats, Indexes, Singles, leading_products, row_blocks
 from metricviz.core.targets import Classes, Targets
 
-# Single precision halves the time, and its rounding is far below the sampling noise.
-Singles = NDArray[np.float32]
-
+# A neighbour weighs exp(−decay·depth), where depth runs from 0 at the nearest to about 1 at the
+# last. A fit needs many pairs, so its weights fall slowly: the middle one keeps a fifth.
 FITTING_DECAY = 3.0
+# A score should judge as kNN does, by the first few rows: the middle one keeps a fiftieth.
 SCORING_DECAY = 8.0
-REACH_FLOOR = 0.1
+# This much of the last weight is taken from all. Not the whole, or equal weights would sum to 0.
+LAST_WEIGHT_REMOVED = 0.999
+# Differences are divided by an anchor's reach, which is 0 where its neighbours are equally far.
+# Three floors keep such an anchor from outweighing the rest:
+REACH_FLOOR = 0.1  # of the mean reach, for an anchor among duplicates
+REMOTE_FLOOR = 1e-3  # of the nearest squared distance, for an anchor far from all other rows
+ROUNDING_FLOOR = 1e-6  # about ten roundings of single precision, for a table of only duplicates
+
+WIDE_COLUMNS = 64  # past this many, products take most of the time and are worth arranging
+MAX_STORED_PRODUCTS = 25_000_000  # 100 MB
+
+
+@dataclass(frozen=True)
+class FixedColumns:
+    """Further columns that stay the same over several searches, so they are multiplied once."""
+
+    products: Singles  # of every two rows, over size²
+    size: float  # the largest entry
+
+    @classmethod
+    def of(cls, columns: Floats) -> "FixedColumns":
+        size = float(np.abs(columns).max())
+        singles = (columns / size).astype(np.float32)
+        return cls(singles @ singles.T, size)
 
 
 @dataclass(frozen=True)
@@ -35,14 +62,16 @@ class NearPairs:
         equally distant rows took that place.
         """
         weights = np.exp(-decay * self.depths)
-        weights -= 0.999 * weights.min(axis=1, keepdims=True)
+        weights -= LAST_WEIGHT_REMOVED * weights.min(axis=1, keepdims=True)
         return weights / weights.sum(axis=1, keepdims=True)
 
     def wanted(self) -> Singles:
         """1 for another class and 0 for the same. For numbers, a mismatch over the usual one."""
-        unit: Floats | float = 2.0
+        unit: Floats | float = 2.0  # the squared distance between two one-hot rows
         if not self.has_classes:
             usual = (self.weights(FITTING_DECAY) * self.mismatches).sum(axis=1, keepdims=True)
+            # Half the anchor's own and half everyone's, so that a flat region is not all noise.
+            # A usual mismatch comes to a quarter, like a neighbourhood of mostly one class.
             unit = 2 * (usual + usual.mean()) + 1e-300
         return (self.mismatches / unit).astype(np.float32)
 
@@ -59,30 +88,63 @@ class NearPairs:
         return differences.reshape(-1, points.shape[1])
 
 
-def near_pairs(points: Floats, targets: Targets, anchors: Indexes, k: int) -> NearPairs:
+def near_pairs(
+    points: NDArray[Any],
+    targets: Targets,
+    anchors: Indexes,
+    k: int,
+    fixed: FixedColumns | None = None,
+) -> NearPairs:
     """Pair each anchor with its k nearest other points, which must be centred and not all alike."""
-    singles = (points / np.abs(points).max()).astype(np.float32)
-    neighbours, distances = _nearest_unordered(singles, anchors, min(k, len(points) - 1))
+    size = max(points.max(), -points.min(), fixed.size if fixed else 0)
+    singles = (points / size).astype(np.float32, copy=False)
+    k = min(k, len(points) - 1)
+    neighbours, distances = _nearest_unordered(singles, anchors, k, fixed, float(size))
     nearest = distances.min(axis=1, keepdims=True)
     reaches = distances.max(axis=1, keepdims=True) - nearest
-    # An anchor among duplicates, or far from all other rows, must not outweigh the rest.
-    reaches += REACH_FLOOR * reaches.mean() + 1e-3 * nearest + 1e-6
+    reaches += REACH_FLOOR * reaches.mean() + REMOTE_FLOOR * nearest + ROUNDING_FLOOR
     pairs = np.column_stack([np.repeat(anchors, neighbours.shape[1]), neighbours.ravel()])
     mismatches = targets.squared_distances(pairs).reshape(neighbours.shape)
     depths, has_classes = (distances - nearest) / reaches, isinstance(targets, Classes)
     return NearPairs(singles, anchors, neighbours, depths, reaches, mismatches, has_classes)
 
 
-def _nearest_unordered(points: Singles, anchors: Indexes, k: int) -> tuple[Indexes, Singles]:
+def _nearest_unordered(
+    points: Singles, anchors: Indexes, k: int, fixed: FixedColumns | None, size: float
+) -> tuple[Indexes, Singles]:
     norms = np.einsum("ij,ij->i", points, points)
-    right = np.ascontiguousarray(-2 * points.T)
+    fixed_share = (fixed.size / size) ** 2 if fixed else 0.0
+    if fixed:
+        norms += fixed_share * fixed.products.diagonal()
+    products = _all_products(points, anchors)
+    right = np.ascontiguousarray(-2 * points.T) if products is None else points[:0]
     neighbours = np.empty((len(anchors), k), dtype=np.intp)
     distances = np.empty((len(anchors), k), dtype=np.float32)
     for block in row_blocks(len(anchors), len(points), min_rows=64):
         own = anchors[block]
-        shifted = points[own] @ right
+        shifted = points[own] @ right if products is None else -2 * products[block]
+        if fixed:
+            shifted -= 2 * fixed_share * fixed.products[own]
         shifted += norms
         shifted[np.arange(len(own)), own] = np.inf
-        neighbours[block] = np.argpartition(shifted, k - 1, axis=1)[:, :k]
+        neighbours[block] = _smallest_unordered(shifted, k, bool(fixed) or products is not None)
         distances[block] = np.take_along_axis(shifted, neighbours[block], axis=1)
     return neighbours, np.maximum(distances + norms[anchors, None], 0)
+
+
+def _smallest_unordered(values: Singles, k: int, ties_are_rare: bool) -> Indexes:
+    if ties_are_rare:  # partitioning the values is several times quicker than their indexes
+        cells = np.flatnonzero(values <= np.partition(values, k - 1, axis=1)[:, k - 1 : k])
+        if len(cells) == k * len(values):
+            return cells.reshape(-1, k) % values.shape[1]
+    return np.argpartition(values, k - 1, axis=1)[:, :k]
+
+
+def _all_products(points: Singles, anchors: Indexes) -> Singles | None:
+    """Of every anchor with every point, where one large product beats many small ones."""
+    if points.shape[1] <= WIDE_COLUMNS or len(anchors) * len(points) > MAX_STORED_PRODUCTS:
+        return None
+    if np.array_equal(anchors, np.arange(len(anchors))):
+        out = np.empty((len(anchors), len(points)), dtype=np.float32)
+        return leading_products(points, len(anchors), out)
+    return points[anchors] @ points.T

@@ -1,12 +1,21 @@
 """Exact nearest neighbours, in blocks, so that no n×n matrix is ever held."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from metricviz.core.arrays import Floats, Indexes, row_blocks, row_dots
+from metricviz.core.arrays import Floats, Indexes, Singles, leading_products, row_blocks, row_dots
 
 MIN_BLOCK_QUERIES = 32
+# From this many columns the product outweighs the sorting, and single precision halves it.
+MIN_SINGLE_COLUMNS = 64
+SINGLE_BLOCK_CELLS = 5_000_000  # BLAS is at its best on large blocks
+SINGLE_ROUNDING = 2.0**-24
+# Checking one pair by itself costs about as much as this many in a product.
+PAIRS_PER_CHECK = 50
 
 
 def nearest(reference: Floats, queries: Floats, k: int, own: Indexes | None = None) -> Indexes:
@@ -29,44 +38,153 @@ def nearest_under_scalings(
     # ‖b‖² − 2a·b cancels badly far from the origin. A median is not dragged off by an outlier.
     origin = np.median(reference[:: max(len(reference) // 15, 1)], axis=0)
     reference, queries = reference - origin, queries - origin
-    n_reference, n_columns = reference.shape
-    n_groups = min(n_reference, max(8 * k, int(np.sqrt(n_reference * k))))
-    width = -(-n_reference // n_groups) * n_groups
+    varies = reference.any(axis=0)
+    if varies.any() and not varies.all():  # a constant column adds the same to every distance
+        reference, queries = reference.compress(varies, axis=1), queries.compress(varies, axis=1)
+        scalings = [scaling[varies] for scaling in scalings]
+    search = _SingleSearch if reference.shape[1] >= MIN_SINGLE_COLUMNS else _DoubleSearch
+    return np.stack(list(map(search(reference, queries, k, own).under, scalings)))
 
-    # One product gives Σw(b² − 2ab): the last column of `right` holds Σwb², and of `left` ones.
-    right = np.zeros((n_columns + 1, width))
-    right[:-1, :n_reference] = reference.T
-    left = np.ones((len(queries), n_columns + 1))
-    results = []
-    for scaling in scalings:
-        weights = scaling**2
-        right[-1, :n_reference] = row_dots(reference * weights, reference)
-        np.multiply(queries, -2 * weights, out=left[:, :-1])
-        found = np.empty((len(queries), k), dtype=np.intp)
-        for block in row_blocks(len(queries), width, MIN_BLOCK_QUERIES):
+
+class _DoubleSearch:
+    def __init__(self, reference: Floats, queries: Floats, k: int, own: Indexes | None) -> None:
+        self.reference, self.queries, self.k, self.own = reference, queries, k, own
+        self.n_groups, self.width = _group_layout(len(reference), k)
+
+    @cached_property
+    def _factors(self) -> tuple[Floats, Floats]:
+        """One product gives Σw(b² − 2ab): the right's last row holds Σwb², and the left's ones."""
+        n_reference, n_columns = self.reference.shape
+        right = np.zeros((n_columns + 1, self.width))
+        right[:-1, :n_reference] = self.reference.T
+        return np.ones((len(self.queries), n_columns + 1)), right
+
+    def under(self, scaling: Floats) -> Indexes:
+        (left, right), weights = self._factors, scaling**2
+        right[-1, : len(self.reference)] = row_dots(self.reference * weights, self.reference)
+        np.multiply(self.queries, -2 * weights, out=left[:, :-1])
+        found = np.empty((len(left), self.k), dtype=np.intp)
+        for block in row_blocks(len(left), self.width, max(MIN_BLOCK_QUERIES, len(right) // 2)):
             distances = left[block] @ right
-            distances[:, n_reference:] = np.inf
-            if own is not None:
-                distances[np.arange(len(distances)), own[block]] = np.inf
-            found[block] = _smallest(distances, k, n_groups)
-        results.append(found)
-    return np.stack(results)
+            self._bar(distances, block)
+            found[block] = _smallest(distances, self.k, self.n_groups)
+        return found
+
+    def _bar(self, distances: NDArray[Any], block: slice) -> None:
+        """Put the padding and each query's own row out of reach."""
+        distances[:, len(self.reference) :] = np.inf
+        if self.own is not None:
+            distances[np.arange(len(distances)), self.own[block]] = np.inf
 
 
-def _smallest(distances: Floats, k: int, n_groups: int) -> Indexes:
-    """The columns of each row's k smallest entries, in order.
+class _SingleSearch(_DoubleSearch):
+    """Rank in single precision, and measure again any rows that rounding could have swapped."""
 
-    The k-th smallest of the minima of groups of columns bounds the k-th smallest entry, and
-    few entries lie under that bound. Only those are sorted.
+    def __init__(self, reference: Floats, queries: Floats, k: int, own: Indexes | None) -> None:
+        super().__init__(reference, queries, k, own)
+        self._step = max(SINGLE_BLOCK_CELLS // self.width, MIN_BLOCK_QUERIES)
+        self._queries_lead = len(queries) <= self._step and np.array_equal(
+            queries, reference[: len(queries)]
+        )
+        rows = reference if self._queries_lead else np.vstack([reference, queries])
+        # No entry passes 1, so that none overflows whatever the units.
+        self._sizes = np.maximum(rows.max(axis=0), -rows.min(axis=0)) + np.finfo(float).tiny
+        rows = rows / self._sizes
+        self._singles = rows.astype(np.float32)
+        self._squares = np.square(rows, out=rows)
+        self._points = np.empty_like(self._singles)
+        self._products = np.zeros((min(len(queries), self._step), self.width), dtype=np.float32)
+
+    def under(self, scaling: Floats) -> Indexes:
+        n_reference, n_queries = len(self.reference), len(self.queries)
+        scaling = scaling / (np.abs(scaling * self._sizes).max() or 1.0)
+        factors = scaling * self._sizes
+        points = np.multiply(self._singles, factors.astype(np.float32), out=self._points)
+        norms = self._squares @ factors**2
+        asking = slice(n_queries) if self._queries_lead else slice(n_reference, None)
+        halves = np.pad(norms[:n_reference] / 2, (0, self.width - n_reference)).astype(np.float32)
+        found = np.empty((n_queries, self.k), dtype=np.intp)
+        for block in row_blocks(n_queries, self.width, self._step):
+            queries = points[asking][block]
+            rough = self._products[: len(queries)]
+            if self._queries_lead:
+                leading_products(points, n_queries, out=rough)
+            else:
+                np.matmul(queries, points[:n_reference].T, out=rough[:, :n_reference])
+            np.subtract(halves, rough, out=rough)  # (distance² − ‖a‖²) / 2
+            self._bar(rough, block)
+            settled = self._settle(rough, block, norms[asking][block], norms.max(), scaling)
+            if settled is None:
+                return super().under(scaling)
+            found[block] = settled
+        return found
+
+    def _settle(
+        self, rough: Singles, block: slice, norms: Floats, largest_norm: float, scaling: Floats
+    ) -> Indexes | None:
+        """The exact answer, or None where so many distances tie that checking would not pay."""
+        bounds = _kth_bound(rough, self.k, self.n_groups)[:, 0]
+        # A row in the running is no longer than the query plus the bound, with a tenth to spare.
+        lengths = np.sqrt(norms)
+        reach = 1.1 * (lengths + np.sqrt(np.maximum(2.0 * bounds + norms, 0)))
+        reach = np.minimum(reach, np.sqrt(largest_norm))
+        # The worst case of a sum of p products, and of the few roundings around it.
+        errors = SINGLE_ROUNDING * ((len(scaling) + 10) * lengths * reach + 2 * reach**2) + 1e-30
+        near = rough <= (bounds + 2 * errors).astype(np.float32)[:, None]
+        affordable = rough.size // PAIRS_PER_CHECK + len(rough)
+        if np.count_nonzero(near) > affordable + 2 * self.k * len(rough):
+            return None
+        columns, values = _gathered(rough, near)
+        order = values.argsort(axis=1)
+        ranked = np.take_along_axis(values, order, axis=1)
+        running = ranked <= ranked[:, self.k - 1 : self.k] + 2 * errors[:, None]
+        close = running[:, 1:] & (ranked[:, 1:] <= ranked[:, :-1] + 2 * errors[:, None])
+        rows, ranks = np.nonzero(np.pad(close, [(0, 0), (0, 1)]) | np.pad(close, [(0, 0), (1, 0)]))
+        if len(rows) > affordable:
+            return None
+        places = order[rows, ranks]
+        for part in row_blocks(len(rows), len(scaling)):
+            cells = rows[part], places[part]
+            differences = self.reference[columns[cells]]
+            differences -= self.queries[block][rows[part]]
+            differences *= scaling
+            values[cells] = (row_dots(differences, differences) - norms[rows[part]]) / 2
+        return _first(columns, values, self.k)
+
+
+def _group_layout(n_reference: int, k: int) -> tuple[int, int]:
+    """The number of groups of columns for `_smallest`, and the width to pad with infinities to."""
+    n_groups = min(n_reference, max(8 * k, int(np.sqrt(n_reference * k))))
+    return n_groups, -(-n_reference // n_groups) * n_groups
+
+
+def _smallest(distances: NDArray[Any], k: int, n_groups: int) -> Indexes:
+    """The columns of each row's k smallest entries, in order."""
+    return _first(*_gathered(distances, distances <= _kth_bound(distances, k, n_groups)), k)
+
+
+def _kth_bound(distances: NDArray[Any], k: int, n_groups: int) -> NDArray[Any]:
+    """The k-th smallest of the minima of groups of columns.
+
+    It bounds the k-th smallest entry, and few entries lie under it. Only those need sorting.
     """
-    n_rows, width = distances.shape
-    minima = distances.reshape(n_rows, -1, n_groups).min(axis=1)
+    minima = distances.reshape(len(distances), -1, n_groups).min(axis=1)
     minima.partition(k - 1, axis=1)
-    cells = np.flatnonzero(distances <= minima[:, k - 1 : k])
-    row_starts = np.arange(n_rows + 1) * width
-    starts = np.searchsorted(cells, row_starts)
+    return minima[:, k - 1 : k]
+
+
+def _gathered(distances: NDArray[Any], wanted: NDArray[np.bool_]) -> tuple[Indexes, Floats]:
+    """The wanted columns of each row and their entries, moved left and padded with infinities."""
+    n_rows, width = distances.shape
+    cells = np.flatnonzero(wanted)
+    starts = np.searchsorted(cells, np.arange(n_rows + 1) * width)
     counts = np.diff(starts)
-    candidates = np.full((n_rows, counts.max()), np.inf)
-    candidates[np.arange(counts.max()) < counts[:, None]] = distances.ravel()[cells]
-    order = candidates.argsort(axis=1, kind="stable")[:, :k]
-    return cells[starts[:-1, None] + order] - row_starts[:-1, None]
+    places = np.arange(counts.max())
+    values = np.full((n_rows, len(places)), np.inf)
+    values[places < counts[:, None]] = distances.ravel()[cells]
+    columns = cells.take(starts[:-1, None] + places, mode="clip")
+    return columns - np.arange(n_rows)[:, None] * width, values
+
+
+def _first(columns: Indexes, values: Floats, k: int) -> Indexes:
+    return columns[np.arange(len(values))[:, None], values.argsort(axis=1, kind="stable")[:, :k]]

@@ -5,6 +5,7 @@ here applies G without forming the pair features.
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks, row_dots
+from metricviz.core.interruption import checkpoint
 from metricviz.core.targets import Targets
 
 MIN_BLOCK_ROWS = 512
@@ -31,6 +33,10 @@ class PairProblem(ABC):
     def loss(self, M: Floats) -> float:
         """Σ(residual²)."""
 
+    def loss_of_root(self, root: Floats) -> float:
+        """The loss of M = root·rootᵀ."""
+        return self.loss(root @ root.T)
+
     @property
     def n_unknowns(self) -> int:
         return self.rank * (self.rank + 1) // 2
@@ -47,25 +53,45 @@ class AllPairs(PairProblem):
         self.Z = Z
         n_rows, self.rank = Z.shape
         self.n_pairs = count_pairs(n_rows)
-        self._blocks = list(row_blocks(n_rows, self.rank, MIN_BLOCK_ROWS))
+        self._blocks = list(row_blocks(n_rows, self.rank, max(MIN_BLOCK_ROWS, 2 * self.rank)))
         moments = targets.moments(Z)
-        norms = moments.squared_norms
+        self.norms, self.cross = moments.squared_norms, moments.cross
         self.zero_loss = moments.zero_loss
-        self.right_side = norms.sum() * np.eye(self.rank) + 2 * moments.cross @ moments.cross.T
+
+    @cached_property
+    def right_side(self) -> Floats:  # type: ignore[override]
+        total = self.norms.sum() * np.eye(self.rank) + 2 * self.cross @ self.cross.T
         for block in self._blocks:
-            self.right_side += n_rows * weighted_scatter(Z[block], norms[block])
+            total += len(self.Z) * weighted_scatter(self.Z[block], self.norms[block])
+        return total
 
     def normal(self, M: Floats, Z: NDArray[Any] | None = None) -> Floats:
         """`Z` may be a copy of the rows in lower precision."""
         Z = self.Z if Z is None else Z
         scatter, rounded = np.zeros_like(M), M.astype(Z.dtype)
         for block in self._blocks:
+            checkpoint()
             rows = Z[block]
             scatter += weighted_scatter(rows, row_dots(rows @ rounded, rows))
         return len(Z) * scatter + np.trace(M) * np.eye(self.rank) + 2 * M
 
     def loss(self, M: Floats) -> float:
-        return max(float(np.vdot(M, self.normal(M) - 2 * self.right_side)) + self.zero_loss, 0.0)
+        lengths = np.concatenate(
+            [row_dots(self.Z[rows] @ M, self.Z[rows]) for rows in self._blocks]
+        )
+        return self._loss(lengths, np.vdot(M, M), np.vdot(M @ self.cross, self.cross))
+
+    def loss_of_root(self, root: Floats) -> float:
+        lengths = np.concatenate(
+            [np.sum((self.Z[rows] @ root) ** 2, axis=1) for rows in self._blocks]
+        )
+        return self._loss(lengths, np.sum((root.T @ root) ** 2), np.sum((root.T @ self.cross) ** 2))
+
+    def _loss(self, lengths: Floats, squared_size: Any, overlap: Any) -> float:
+        """⟨M, G(M)⟩ − 2⟨M, R⟩ + Σt², from each zᵢᵀMzᵢ, ‖M‖² and ⟨M, CCᵀ⟩."""
+        gaps = lengths - 2 * self.norms
+        terms = len(lengths) * (lengths @ gaps) + lengths.sum() * gaps.sum()
+        return max(float(terms + 2 * squared_size - 4 * overlap) + self.zero_loss, 0.0)
 
 
 class ChosenPairs(PairProblem):
@@ -85,6 +111,7 @@ class ChosenPairs(PairProblem):
 
     def fitted(self, M: Floats) -> Floats:
         """vᵀMv for each pair."""
+        checkpoint()
         return row_dots(self._difference @ (self._rows @ M), self._vectors)
 
     def adjoint(self, weights: Floats) -> Floats:

@@ -16,7 +16,9 @@ def psd_root(M: Floats) -> Floats:
     return directions * np.sqrt(np.maximum(eigenvalues, 0))
 
 
-def best_psd_root(problem: PairProblem, unconstrained: Floats) -> tuple[Floats, bool]:
+def best_psd_root(
+    problem: PairProblem, unconstrained: Floats, tolerance: float = TOLERANCE
+) -> tuple[Floats, bool]:
     """L such that LLᵀ minimises the loss over PSD matrices, and whether the search converged.
 
     Accelerated projected gradient with restarts, from the clipped solution. It runs on N, where
@@ -39,7 +41,7 @@ def best_psd_root(problem: PairProblem, unconstrained: Floats) -> tuple[Floats, 
         proposal = root @ root.T
         move = proposal - ahead
         bound = curvature * np.vdot(move, move) + np.trace(move) ** 2 / rank
-        if bound <= TOLERANCE**2 * problem.zero_loss:
+        if bound <= tolerance**2 * problem.zero_loss:
             return T @ root, True
         normal_proposal = normal(proposal)
         if np.vdot(move, normal_proposal - normal_ahead) > bound * (1 + 1e-6):

@@ -5,10 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from metricviz.core.arrays import EPSILON, Floats, Indexes, centred, row_blocks, with_fixed_signs
+from metricviz.core.arrays import Floats, Indexes, centred, with_fixed_signs
+from metricviz.core.axes import (
+    Axes,
+    checked_gram_axes,
+    principal_axes,
+    rank_cut,
+    stored_rounding,
+    triangle,
+)
 
 SOLVERS = ("auto", "svd", "gram")
-GRAM_CONDITION_LIMIT = 1e6  # up to here the Gram route keeps ten digits of every eigenvalue
+CLEARLY_SPANNED = 1e-6  # a singular value over this share of the largest is no rounding error
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,9 @@ class Spectrum:
     eigenvalues: Floats  # d, descending
     directions: Floats  # V, one column a direction
     mean: Floats  # what is subtracted from a row first
+    # Of a within-class spectrum only: the coordinates of each class's mean, times √(its share).
+    class_means: Floats | None = None
+    n_rows: int = 0
 
     def coordinates(self, X: Floats) -> Floats:
         return (X - self.mean) @ self.directions
@@ -40,8 +51,33 @@ class Spectrum:
         return (self.directions * self.scales(penalty)).T
 
     def top(self, n_components: int | None) -> "Spectrum":
-        keep = slice(n_components)
-        return Spectrum(self.eigenvalues[keep], self.directions[:, keep], self.mean)
+        """The most useful directions, the same for every λ.
+
+        Of the total scatter, those with the largest eigenvalues. Within classes those are the
+        noisiest, so the span of the leading discriminants is kept, with the scatter inside it.
+        """
+        if n_components is None or n_components >= len(self.eigenvalues):
+            return self
+        if self.class_means is None:
+            keep = slice(n_components)
+            return Spectrum(self.eigenvalues[keep], self.directions[:, keep], self.mean)
+        # There is one discriminant fewer than classes. The widest directions fill any places left.
+        widest = np.eye(len(self.eigenvalues), n_components)
+        wanted = np.hstack([self._discriminants(self.class_means), widest])[:, :n_components]
+        basis = np.linalg.qr(wanted)[0]
+        roots = np.sqrt(self.eigenvalues)
+        _, singular, rotation = np.linalg.svd(roots[:, None] * basis, full_matrices=False)
+        singular[singular <= roots[0] * rank_cut(basis.shape)] = 0
+        directions = with_fixed_signs(self.directions @ (basis @ rotation.T))
+        return Spectrum(singular**2, directions, self.mean)
+
+    def _discriminants(self, class_means: Floats) -> Floats:
+        """Fisher's, best first. A ridge steadies them, and fades as rows outnumber directions."""
+        scales = self.scales(
+            float(np.median(self.eigenvalues)) * len(self.eigenvalues) / self.n_rows
+        )
+        _, singular, rotation = np.linalg.svd(class_means * scales, full_matrices=False)
+        return scales[:, None] * rotation[singular > CLEARLY_SPANNED * singular[0]].T
 
 
 def total_spectrum(X: Floats, center: bool = True, solver: str = "auto") -> Spectrum:
@@ -53,16 +89,14 @@ def total_spectrum(X: Floats, center: bool = True, solver: str = "auto") -> Spec
 
 def within_spectrum(X: Floats, groups: Indexes, solver: str = "auto") -> Spectrum:
     """The spectrum of the scatter around group means, on every direction that X spans."""
-    total = total_spectrum(X, solver=solver)
-    coordinates = total.coordinates(X)
-    rank = coordinates.shape[1]
-    if rank == 0:
-        return total
-    means = group_sums(coordinates, groups) / np.maximum(np.bincount(groups), 1)[:, None]
-    residuals = coordinates - means[groups]
-    _, singular, rotation = np.linalg.svd(_triangle(residuals), full_matrices=False)
-    singular[singular <= np.sqrt(total.eigenvalues[0]) * max(X.shape) * EPSILON] = 0
-    return Spectrum(singular**2, with_fixed_signs(total.directions @ rotation.T), total.mean)
+    rows, mean = centred(X)
+    sizes = np.bincount(groups)
+    means = group_sums(rows, groups) / np.maximum(sizes, 1)[:, None]
+    residuals, between = rows - means[groups], means * np.sqrt(sizes)[:, None]
+    found = _within_by_gram(residuals, between, mean) if solver == "auto" else None
+    eigenvalues, directions = found or _within_by_svd(rows, residuals, mean, solver)
+    directions = with_fixed_signs(directions)
+    return Spectrum(eigenvalues, directions, mean, between @ directions / np.sqrt(len(X)), len(X))
 
 
 def group_sums(X: Floats, groups: Indexes) -> Floats:
@@ -70,45 +104,32 @@ def group_sums(X: Floats, groups: Indexes) -> Floats:
     return sparse.csc_array((np.ones(n_rows), groups, np.arange(n_rows + 1))) @ X
 
 
-def principal_axes(rows: Floats, removed_mean: Floats, solver: str) -> tuple[Floats, Floats]:
-    """Eigenvalues (descending) and directions of rowsᵀ·rows, within numerical rank."""
-    n_rows, n_columns = rows.shape
-    found = None
-    if solver == "gram" or (solver == "auto" and n_rows >= 2 * n_columns):
-        found = _gram_axes(rows, insist=solver == "gram")
-    eigenvalues, directions = found or _svd_axes(rows)
-    # Values stored far from zero carry rounding noise that centring does not remove.
-    rounding = EPSILON * np.sqrt(n_rows) * (np.abs(removed_mean) @ np.abs(directions))
-    keep = np.sqrt(eigenvalues) > rounding
-    return eigenvalues[keep], with_fixed_signs(directions[:, keep])
+def _within_by_gram(residuals: Floats, between: Floats, mean: Floats) -> Axes | None:
+    """One decomposition: the residuals' axes, then whatever else the group means span.
+
+    None where a direction is neither clearly spanned nor clearly empty.
+    """
+    found = checked_gram_axes(residuals)
+    if found is None or not len(found[0]):
+        return None
+    eigenvalues, directions = found
+    largest = np.sqrt(eigenvalues[0] + np.vdot(between, between))
+    for _ in range(2):  # the second pass removes what rounding left of the first
+        between = between - between @ directions @ directions.T
+    _, singular, others = np.linalg.svd(between, full_matrices=False)
+    spanned = singular > largest * rank_cut(residuals.shape)
+    sizes = np.append(np.sqrt(eigenvalues), singular[spanned])
+    directions = np.hstack([directions, others[spanned].T])
+    doubt = np.maximum(CLEARLY_SPANNED * largest, stored_rounding(len(residuals), mean, directions))
+    if np.any(sizes <= doubt):
+        return None
+    return np.pad(eigenvalues, (0, int(spanned.sum()))), directions
 
 
-def _gram_axes(rows: Floats, insist: bool) -> tuple[Floats, Floats] | None:
-    gram = rows.T @ rows
-    eigenvalues, directions = np.linalg.eigh(gram)
-    eigenvalues, directions = eigenvalues[::-1], directions[:, ::-1]
-    if insist:
-        keep = eigenvalues > eigenvalues[0] * 4 * max(len(gram), np.sqrt(len(rows))) * EPSILON
-    else:
-        keep = eigenvalues > eigenvalues[0] / GRAM_CONDITION_LIMIT
-        if keep.sum() < np.count_nonzero(gram.diagonal()):
-            return None
-    return eigenvalues[keep], directions[:, keep]
-
-
-def _svd_axes(rows: Floats) -> tuple[Floats, Floats]:
-    # LAPACK is several times quicker on the tall orientation.
-    directions, singular, _ = np.linalg.svd(_triangle(rows).T, full_matrices=False)
-    keep = singular > singular[0] * max(rows.shape) * EPSILON
-    return singular[keep] ** 2, directions[:, keep]
-
-
-def _triangle(rows: Floats) -> Floats:
-    """A matrix with the same scatter and at most p rows, by QR over blocks of rows."""
-    n_rows, n_columns = rows.shape
-    if n_rows <= n_columns:
-        return rows
-    triangle = rows[:0]
-    for block in row_blocks(n_rows, n_columns, min_rows=8 * n_columns):
-        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows[block]]), mode="r"))
-    return triangle
+def _within_by_svd(rows: Floats, residuals: Floats, mean: Floats, solver: str) -> Axes:
+    total, span = principal_axes(rows, mean, solver)
+    if not len(total):
+        return total, span
+    _, singular, rotation = np.linalg.svd(triangle(residuals @ span), full_matrices=False)
+    singular[singular <= np.sqrt(total[0]) * rank_cut(rows.shape)] = 0
+    return singular**2, span @ rotation.T

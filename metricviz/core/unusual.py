@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
-from metricviz.core.interruption import checkpoint
 from metricviz.core.unusual_fit import KnownRows, Placed
 from metricviz.errors import InputError
 
@@ -144,7 +143,6 @@ class Detector:
     def _blocks(self, rows: Indexes, X: Floats) -> Iterator[Indexes]:
         width = max(X.shape[1], len(self.penalties) * self._k)
         for block in row_blocks(len(rows), width, MIN_BLOCK_ROWS):
-            checkpoint()
             yield rows[block]
 
 

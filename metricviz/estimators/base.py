@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from metricviz.core.arrays import Floats
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
-from metricviz.estimators.targets import TARGET_KINDS, encode_targets
+from metricviz.estimators.targets import TARGET_KINDS, encode_targets, plain_labels
 
 
 class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -57,6 +57,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self, X: ArrayLike, y: ArrayLike | None, target: str
     ) -> tuple[Floats, Targets]:
         check_choice("target", target, TARGET_KINDS)
+        y, target = plain_labels(y, target)
         rows, labels = validate_data(
             self, X, y, dtype=np.float64, multi_output=True, ensure_min_samples=2
         )

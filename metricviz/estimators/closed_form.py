@@ -1,6 +1,7 @@
 """A metric learned by least squares over pairs of rows."""
 
 import warnings
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -8,11 +9,18 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.closed_form import PROJECTIONS, ClosedFormFit
+from metricviz.core.closed_form import PROJECTIONS, ClosedFormFit, Eigenform
 from metricviz.core.pairs import count_pairs, sample_pairs
+from metricviz.core.psd import TOLERANCE
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError, MetricWarning
-from metricviz.estimators.base import SupervisedMetric, check_choice, generator_of, is_count
+from metricviz.estimators.base import (
+    SupervisedMetric,
+    check_choice,
+    check_count,
+    generator_of,
+    is_count,
+)
 
 MAX_PAIR_CELLS = 100_000_000
 NOT_CONVERGED = (
@@ -35,10 +43,15 @@ class ClosedFormMetric(SupervisedMetric):
         With "auto", floats and 2-D y are numeric. Classes count as one-hot responses.
     random_state : int, RandomState, Generator or None
         Seeds the sample of pairs.
+    n_components : int or None
+        Keep at most this many directions, first those in which the mapped rows spread most.
+    tol : float
+        The search for the optimal projection ends at a step this small, relative to the targets.
 
     Attributes
     ----------
-    components_ : A = √Δ Qᵀ, one row for each direction that X spans.
+    components_ : A = √Δ Qᵀ, one row for each direction that X spans. With `n_components`,
+        the leading rows of a rotation of it.
     mean_ : the column means, which `transform` subtracts.
     raw_metric_ : B before the projection.
     raw_eigenvalues_, eigenvalues_ : B's eigenvalues before and after it, descending.
@@ -47,25 +60,38 @@ class ClosedFormMetric(SupervisedMetric):
     converged_ : False, with a warning, where the solver stopped at its iteration limit.
     """
 
+    # An estimator that was pickled without these arguments finds them here.
+    n_components: int | None = None
+    tol = TOLERANCE
+
+    _raw: Eigenform
+
     def __init__(
         self,
         pairs: str | int | ArrayLike = "all",
         projection: str = "clip",
         target: str = "auto",
         random_state: Any = None,
+        n_components: int | None = None,
+        tol: float = TOLERANCE,
     ) -> None:
         self.pairs = pairs
         self.projection = projection
         self.target = target
         self.random_state = random_state
+        self.n_components = n_components
+        self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_choice("projection", self.projection, PROJECTIONS)
+        check_count("n_components", self.n_components, none_for_all=True)
+        if not (isinstance(self.tol, Real) and 0 < self.tol < 1):
+            raise InputError(f"tol={self.tol!r} cannot work. Give a number between 0 and 1.")
         rows, targets = self._validate_supervised(X, y, self.target)
         pairs = choose_pairs(self.pairs, rows.shape, self.random_state)
         with blas_threads_for(*rows.shape):
             fit = ClosedFormFit(rows, targets, pairs)
-            projected = fit.project(self.projection)
+            projected = fit.project(self.projection, self.n_components, self.tol)
         problem = fit.problem
         if fit.underdetermined:
             warnings.warn(

@@ -5,10 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metricviz.core.local import fit_local
+from metricviz.core.local import fit_local, most_useful
 from metricviz.core.threads import blas_threads_for
-from metricviz.errors import InputError
-from metricviz.estimators.base import SupervisedMetric, generator_of, is_count
+from metricviz.estimators.base import SupervisedMetric, check_count, generator_of
 
 MAX_SAMPLES = 5_000
 
@@ -30,14 +29,18 @@ class LocalMetric(SupervisedMetric):
         With "auto", floats and 2-D y are numeric.
     random_state : int, RandomState, Generator or None
         Seeds that sample, and the at most 1,000 rows whose neighbours each solve looks at.
+    n_components : int or None
+        Keep at most this many directions, first those that separate the targets best.
 
     Attributes
     ----------
-    components_ : the map, one row for each direction that X spans.
+    components_ : the map, one row for each direction that X spans, or `n_components` rows.
     mean_ : the column means, which `transform` subtracts.
     penalty_ : the chosen λ, as a multiple of the mean within-class eigenvalue.
     n_samples_used_ : the number of rows fitted.
     """
+
+    n_components: int | None = None  # for an estimator that was pickled without it
 
     def __init__(
         self,
@@ -45,28 +48,28 @@ class LocalMetric(SupervisedMetric):
         max_samples: int | None = MAX_SAMPLES,
         target: str = "auto",
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.max_samples = max_samples
         self.target = target
         self.random_state = random_state
+        self.n_components = n_components
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        _check_several("n_neighbors", self.n_neighbors)
-        if self.max_samples is not None:
-            _check_several("max_samples", self.max_samples)
+        check_count("n_neighbors", self.n_neighbors, least=2)
+        check_count("max_samples", self.max_samples, least=2, none_for_all=True)
+        check_count("n_components", self.n_components, none_for_all=True)
         rows, targets = self._validate_supervised(X, y, self.target)
         rng = generator_of(self.random_state)
         used = np.sort(rng.permutation(len(rows))[: self.max_samples])
-        with blas_threads_for(len(used), rows.shape[1]):
-            fit = fit_local(rows[used], targets.take(used), self.n_neighbors, rng)
+        sample, targets = rows[used], targets.take(used)
+        with blas_threads_for(*sample.shape):
+            fit = fit_local(sample, targets, self.n_neighbors, rng)
+            self.components_ = fit.components
+            if self.n_components is not None:
+                self.components_ = most_useful(fit.components, sample, targets, self.n_components)
         self.mean_ = rows.mean(axis=0)
-        self.components_ = fit.components
         self.penalty_ = fit.penalty
         self.n_samples_used_ = len(used)
         return self
-
-
-def _check_several(name: str, value: Any) -> None:
-    if not is_count(value) or value < 2:
-        raise InputError(f"{name}={value!r} cannot work. Give a whole number from 2 up.")

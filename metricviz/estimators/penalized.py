@@ -11,7 +11,7 @@ from metricviz.core.penalty import leave_one_out_penalty, ledoit_wolf_penalty
 from metricviz.core.spectrum import SOLVERS, total_spectrum, within_spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError
-from metricviz.estimators.base import LinearMetric, check_choice, is_count
+from metricviz.estimators.base import LinearMetric, check_choice, check_count
 
 SCATTERS = ("total", "within")
 
@@ -25,7 +25,8 @@ class PenalizedMahalanobis(LinearMetric):
         λ. Zero is Mahalanobis distance and a large λ is Euclidean, each up to scale. "auto"
         chooses by leave-one-out kNN where y is given, and by Ledoit-Wolf where it is not.
     n_components : int or None
-        Keep at most this many directions, those with the largest eigenvalues.
+        Keep at most this many directions: those with the largest eigenvalues, or with
+        scatter="within" those that separate the classes best.
     center : bool
         Subtract the column means first. The within-class scatter always does.
     solver : "auto", "svd" or "gram"
@@ -100,11 +101,7 @@ class PenalizedMahalanobis(LinearMetric):
             raise InputError(
                 f'penalty={self.penalty!r} cannot work. Give a finite number from 0 up, or "auto".'
             )
-        if self.n_components is not None and not is_count(self.n_components):
-            raise InputError(
-                f"n_components={self.n_components!r} cannot work. "
-                "Give a whole number from 1 up, or None for all."
-            )
+        check_count("n_components", self.n_components, none_for_all=True)
         if not isinstance(self.center, bool | np.bool_):
             raise InputError(f"center={self.center!r} cannot work. Give True or False.")
         if self.scatter == "within" and not has_target:

@@ -1,12 +1,30 @@
 """Reading y as classes or as numbers."""
 
+import warnings
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from metricviz.core.targets import Classes, Responses, Targets
-from metricviz.errors import InputError
+from metricviz.errors import InputError, MetricWarning
 
 TARGET_KINDS = ("auto", "classes", "numeric")
+MANY_CLASSES = 20
+
+
+def plain_labels(y: Any, kind: str) -> tuple[Any, str]:
+    """A pandas column with a nullable, Arrow or categorical type as an array, and its kind.
+
+    scikit-learn's validation would turn its whole numbers into floats, which are not classes.
+    """
+    dtype = getattr(y, "dtype", None)
+    if not hasattr(dtype, "na_value"):
+        return y, kind
+    if np.any(y.isna()):
+        raise InputError("y has missing values. Leave those rows out.")
+    is_categorical = str(dtype).startswith(("category", "dictionary"))
+    return np.asarray(y.tolist()), "classes" if kind == "auto" and is_categorical else kind
 
 
 def encode_targets(y: ArrayLike, kind: str) -> Targets:
@@ -14,6 +32,8 @@ def encode_targets(y: ArrayLike, kind: str) -> Targets:
     values = np.asarray(y)
     if kind == "auto":
         kind = "numeric" if _looks_numeric(values) else "classes"
+        if kind == "classes":
+            _warn_of_measurements(values)
     targets = _responses(values) if kind == "numeric" else _classes(values)
     if (targets.values == targets.values[0]).all():
         raise InputError(
@@ -27,6 +47,26 @@ def _looks_numeric(values: np.ndarray) -> bool:
     if values.dtype == object:
         values = np.asarray(values.tolist())
     return values.dtype.kind == "f" or (values.ndim == 2 and values.dtype.kind in "biu")
+
+
+def _warn_of_measurements(values: np.ndarray) -> None:
+    """Whole numbers are classes, but prices and ages are whole numbers too."""
+    if values.dtype == object:
+        values = np.asarray(values.tolist())
+    if values.dtype.kind not in "iu":
+        return
+    distinct = np.unique(values)
+    # Class codes count up from 0 or 1, though a fold may lack a few.
+    are_codes = distinct[0] in (0, 1) and distinct[-1] <= 1.25 * len(distinct)
+    seldom_repeat = len(distinct) > max(len(values), MANY_CLASSES) / 2
+    if seldom_repeat or (len(distinct) > MANY_CLASSES and not are_codes):
+        warnings.warn(
+            f"y has {len(distinct):,} different whole numbers, which are taken as that many "
+            'classes. If they are measurements, such as prices, give target="numeric". If they '
+            'are labels, give target="classes".',
+            MetricWarning,
+            stacklevel=5,
+        )
 
 
 def _responses(values: np.ndarray) -> Responses:

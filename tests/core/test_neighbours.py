@@ -66,3 +66,38 @@ def test_means_for_every_k_match_scikit_learn():
 def test_sampling_every_pair_gives_each_once():
     pairs = sample_pairs(12, 66, np.random.default_rng(0))
     assert sorted(pairs[:, ::-1].tolist()) == oracles.all_pairs(12).tolist()
+
+
+def wide_rows(kind, rng):
+    X = rng.normal(size=(700, 90))
+    return {
+        "plain": X,
+        "close calls": np.repeat(X[:350], 2, axis=0) + 1e-6 * X,
+        "twins": np.repeat(X[:350], 2, axis=0),
+        "ties": (X > 1).astype(float),
+        "tight clusters": X + 1e4 * X[rng.integers(5, size=700)],
+        "an outlier": X * np.where(np.arange(700) == 400, 1e6, 1)[:, None],
+        "huge units": X * 1e60,
+        "tiny units": X * 1e-60,
+        "constant columns": X * (np.arange(90) > 9),
+    }[kind][rng.permutation(700)]
+
+
+@pytest.mark.parametrize("own", [None, np.arange(200), np.arange(300, 500)])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("plain", "close calls", "twins", "ties", "tight clusters", "an outlier"),
+        *("huge units", "tiny units", "constant columns"),
+    ],
+)
+def test_single_precision_finds_the_neighbours_of_double(kind, own, monkeypatch):
+    monkeypatch.setattr("metricviz.core.neighbours.SINGLE_BLOCK_CELLS", 150_000)
+    rng = np.random.default_rng(0)
+    X = wide_rows(kind, rng)
+    reference, queries = (X[:400], X[300:]) if own is None else (X, X[own])
+    scalings = [np.ones(90), 2.0 ** rng.integers(-3, 3, size=90)]
+    found = nearest_under_scalings(reference, queries, scalings, 7, own)
+    for scale, neighbours in zip(scalings, found, strict=True):
+        expected = oracles.nearest_rows(reference * scale, queries * scale, 7, own)
+        assert np.array_equal(neighbours, expected)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer
 
 from metricviz import ClosedFormMetric, InputError, MetricWarning, make_synthetic
+from metricviz.core.pairs import is_underdetermined
 from tests import oracles
 from tests.making import ROOT, correlated
 from tests.oracles import relative_error
@@ -131,3 +132,59 @@ def test_no_pair_is_ever_formed():
 def test_a_bad_parameter_is_named_with_its_remedy(options, message):
     with pytest.raises(InputError, match=message):
         ClosedFormMetric(**options).fit(*correlated())
+
+
+@pytest.mark.parametrize("n_rows", [14, 60, 200])
+@pytest.mark.parametrize("standardised", [False, True])
+def test_few_and_many_rows_a_feature_match_least_squares(n_rows, standardised):
+    X, y = correlated(n_rows, 6)
+    X = X / X.std(axis=0) if standardised else X
+    metric, Y = ClosedFormMetric().fit(X, y), oracles.one_hot(y)
+    expected = oracles.least_squares_metric(X, Y)
+    assert oracles.relative_error(metric.raw_metric_, expected) < 1e-8
+    assert metric.raw_loss_ == pytest.approx(oracles.relative_loss(expected, X, Y))
+    assert metric.loss_ == pytest.approx(oracles.relative_loss(oracles.clipped(expected), X, Y))
+
+
+@pytest.mark.parametrize("n_features", [12, 40])
+def test_a_wide_table_warns_and_is_fitted_exactly(n_features):
+    X, y = correlated(12, n_features)
+    unknowns = n_features * (n_features + 1) // 2
+    with pytest.warns(MetricWarning, match=f"66 pairs for {unknowns} unknowns"):
+        metric = ClosedFormMetric().fit(X, y)
+    assert metric.components_.shape == (11, n_features)
+    for B in (metric.raw_metric_, metric.get_mahalanobis_matrix()):
+        assert oracles.relative_loss(B, X, oracles.one_hot(y)) < 1e-16
+    assert metric.raw_eigenvalues_ == pytest.approx(np.linalg.eigvalsh(B)[::-1])
+
+
+@pytest.mark.parametrize(
+    ("shape", "rank", "n_pairs", "expected"),
+    [
+        ((100, 10), 10, None, False),
+        ((100, 10), 10, 55, False),
+        ((100, 10), 10, 54, True),
+        ((100, 10), 9, 45, False),
+        ((11, 10), 10, None, False),
+        ((10, 10), 9, 10_000, True),
+    ],
+)
+def test_underdetermined_means_fewer_pairs_than_unknowns(shape, rank, n_pairs, expected):
+    assert is_underdetermined(*shape, rank, n_pairs) is expected
+
+
+@pytest.mark.filterwarnings("ignore:The fit is underdetermined")
+@pytest.mark.parametrize("n_components", [None, 2])
+def test_pairs_that_never_differ_give_the_zero_metric(n_components):
+    X, y = correlated()[0], np.arange(60) // 30
+    metric = ClosedFormMetric([[0, 1], [2, 3]], n_components=n_components).fit(X, y)
+    assert metric.components_.shape == (n_components or 5, 5)
+    assert not metric.components_.any()
+
+
+def test_a_loose_tolerance_comes_close_to_the_optimal_loss():
+    X, y = load_breast_cancer(return_X_y=True)
+    exact, loose = (ClosedFormMetric(projection="optimal", tol=t).fit(X, y) for t in (1e-8, 1e-3))
+    assert exact.loss_ < loose.loss_ < exact.loss_ + 1e-3
+    with pytest.raises(InputError, match="tol=0 cannot work"):
+        ClosedFormMetric(tol=0).fit(X, y)

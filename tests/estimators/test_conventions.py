@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 from metricviz import ClosedFormMetric, InputError, LocalMetric, PenalizedMahalanobis
+from metricviz.core.interruption import Abandoned, abandoned_when
 from tests.making import correlated
 from tests.oracles import relative_error
 
@@ -106,6 +108,7 @@ def test_distances_ignore_the_order_of_columns_and_a_constant_one(estimator, see
 @each_estimator
 @pytest.mark.parametrize("kind", ["wide", "collinear", "copied rows", "one feature", "lone class"])
 @pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.filterwarnings("ignore:The fit is underdetermined")
 def test_awkward_data_gives_finite_distances(estimator, kind, numeric):
     X, y = correlated(30, 4)
     X, y = {
@@ -131,3 +134,11 @@ def test_nothing_to_learn_is_refused(estimator):
 def test_the_library_loads_without_streamlit():
     script = "import sys; from metricviz import *; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@each_estimator
+def test_an_abandoned_fit_stops(estimator):
+    abandoned = threading.Event()
+    abandoned.set()
+    with abandoned_when(abandoned), pytest.raises(Abandoned):
+        clone(estimator).fit(*correlated())

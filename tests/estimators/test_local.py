@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 from metricviz import InputError, LocalMetric
 from metricviz.core import local_solve
-from metricviz.core.local_pairs import FITTING_DECAY, near_pairs
+from metricviz.core.local_pairs import FITTING_DECAY, FixedColumns, near_pairs
 from metricviz.core.targets import Classes
 from tests import oracles
 from tests.making import correlated
@@ -76,3 +76,28 @@ def test_a_large_table_is_sampled_by_the_seed():
 def test_a_bad_parameter_is_named(name):
     with pytest.raises(InputError, match=f"{name}=1 cannot work"):
         LocalMetric(**{name: 1}).fit(*correlated())
+
+
+@pytest.mark.parametrize("n_columns", [None, 70])
+def test_a_wide_change_from_the_rows_matches_that_from_the_differences(n_columns, monkeypatch):
+    X, y = np.random.default_rng(0).normal(size=(150, 90)), np.arange(150) % 3
+    pairs = near_pairs(X + y[:, None] / 4, Classes(y, 3), np.arange(20, 140), 10)
+
+    def change():
+        if n_columns is None:
+            return local_solve.diagonal_change(pairs)
+        return local_solve.full_change(pairs, n_columns)
+
+    expanded = change()
+    monkeypatch.setattr(local_solve, "WIDE_COLUMNS", 1_000)
+    assert 0 < oracles.relative_error(expanded, change()) < 1e-4
+
+
+@pytest.mark.parametrize("anchors", [np.arange(100), np.arange(149, 40, -1)])
+@pytest.mark.parametrize("n_fixed", [0, 60])
+def test_wide_near_pairs_are_the_nearest_rows(anchors, n_fixed):
+    X, y = np.random.default_rng(0).normal(size=(150, 140)), np.arange(150) % 3
+    fixed = FixedColumns.of(X[:, :n_fixed]) if n_fixed else None
+    pairs = near_pairs(X[:, n_fixed:], Classes(y, 3), anchors, 10, fixed)
+    expected = oracles.nearest_rows(X, X[anchors], 10, own=anchors)
+    assert np.array_equal(np.sort(pairs.neighbours), np.sort(expected))
