@@ -69,9 +69,9 @@ def sweep() -> None:
     swept = []
     race(
         "40 λ × 25 k × 5 folds, digits",
-        lambda: swept.append(sweep_penalties(folds, penalties, MetricSettings())),
+        lambda: swept.append(sweep_penalties(folds, folds.fold, penalties, MetricSettings())),
         "`GridSearchCV`, 40 λ at one k",
-        lambda: search.fit(study.dataset.X[folds.rows], folds.targets.values),
+        lambda: search.fit(study.dataset.number_values(folds.rows), folds.targets.values),
     )
     gap = swept[0].fold_scores[:, 4].mean(axis=0) - search.cv_results_["mean_test_score"]
     assert np.abs(gap).max() < 1e-3, "the answers differ"

@@ -9,18 +9,32 @@ from typing import TYPE_CHECKING, Any
 from metricviz.errors import InputError, MetricWarning
 
 if TYPE_CHECKING:
+    from metricviz.analysis.diagnosis import Diagnosis
+    from metricviz.analysis.opening import diagnose
     from metricviz.estimators.closed_form import ClosedFormMetric
+    from metricviz.estimators.encoder import TableEncoder
+    from metricviz.estimators.kernel import KernelClassifier, KernelRegressor
     from metricviz.estimators.local import LocalMetric
     from metricviz.estimators.penalized import PenalizedMahalanobis
+    from metricviz.estimators.unusual import UnusualRows
+    from metricviz.estimators.voting import TunedNeighboursClassifier, TunedNeighboursRegressor
     from metricviz.tables.reading import read_table
     from metricviz.tables.synthetic import make_synthetic
 
 __all__ = [
     "ClosedFormMetric",
+    "Diagnosis",
     "InputError",
+    "KernelClassifier",
+    "KernelRegressor",
     "LocalMetric",
     "MetricWarning",
     "PenalizedMahalanobis",
+    "TableEncoder",
+    "TunedNeighboursClassifier",
+    "TunedNeighboursRegressor",
+    "UnusualRows",
+    "diagnose",
     "make_synthetic",
     "read_table",
 ]
@@ -28,8 +42,16 @@ __all__ = [
 # Loaded on first use: scikit-learn takes over a second to import, and `--help` needs none of it.
 _HOMES = {
     "ClosedFormMetric": "estimators.closed_form",
+    "Diagnosis": "analysis.diagnosis",
+    "KernelClassifier": "estimators.kernel",
+    "KernelRegressor": "estimators.kernel",
     "LocalMetric": "estimators.local",
     "PenalizedMahalanobis": "estimators.penalized",
+    "TableEncoder": "estimators.encoder",
+    "TunedNeighboursClassifier": "estimators.voting",
+    "TunedNeighboursRegressor": "estimators.voting",
+    "UnusualRows": "estimators.unusual",
+    "diagnose": "analysis.opening",
     "make_synthetic": "tables.synthetic",
     "read_table": "tables.reading",
 }

@@ -5,15 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metricviz import read_table
-from metricviz.analysis.comparison import compare
-from metricviz.analysis.diagnosis import findings
-from metricviz.analysis.study import Study
+from metricviz import Diagnosis, read_table
+from metricviz.analysis.opening import open_diagnosis
 from metricviz.evaluation.distances import MetricSettings
-from metricviz.evaluation.folds import Protocol
-from metricviz.export.result import Result
-from metricviz.tables.dataset import build_dataset
-from metricviz.tables.roles import Role, changes_for
+from metricviz.evaluation.folds import Scoring
+from metricviz.tables.roles import Role
 from metricviz.tables.source import Source
 
 ROOT = Path(__file__).parents[1]
@@ -49,15 +45,13 @@ def csv_bytes(frame):
     return frame.to_csv(index=False).encode()
 
 
-def study_of(frame, target="label", roles=None, task="auto", **protocol):
+def study_of(frame, target="label", roles=None, task="auto", **scoring):
     """As the frame would arrive in a file called table.csv."""
     source = Source.from_file("table.csv", read_table(csv_bytes(frame)))
-    targets = dict.fromkeys([target] if isinstance(target, str) else target, Role.TARGET)
-    changes = changes_for(source, targets | (roles or {}), targets_given=True)
-    return Study.of(build_dataset(source, changes, task), Protocol(**protocol))
+    targets = dict.fromkeys([target] if isinstance(target, str) else target or (), Role.TARGET)
+    given = (targets | (roles or {})).items()
+    return open_diagnosis(source, given, task, Scoring(**scoring), k=5).study
 
 
 def result_of(study, rivals=False, **settings):
-    settings = MetricSettings(**settings)
-    found = findings(study, settings.n_pairs)
-    return Result(study, settings, rivals, found, compare(study, settings, 5, rivals))
+    return Diagnosis(study, MetricSettings(**settings), 5, rivals)

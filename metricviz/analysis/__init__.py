@@ -1,1 +1,1 @@
-"""One data set and its settings in, frozen results out. App, command line and report share it."""
+"""`Diagnosis`, and each page's results. A study and its settings in, frozen results out."""

@@ -50,4 +50,4 @@ def built_in_source(view: View) -> Source:
 
 def built_in_study(view: View) -> Study:
     with _lock:
-        return _study(built_in_source(view), view.roles, view.task).under(view.protocol)
+        return _study(built_in_source(view), view.roles, view.task).under(view.scoring)

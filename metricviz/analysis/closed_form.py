@@ -11,6 +11,7 @@ from metricviz.core.pairs import sample_pairs
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
 from metricviz.evaluation.distances import BY_PROJECTION, Distance
+from metricviz.tables.target import ClassTarget
 
 MAX_PLOTTED_PAIRS = 800
 MAX_PLOTTED_FEATURES = 64
@@ -70,7 +71,7 @@ class PairFit:
     raw: Floats
     projected: Floats
     n_pairs: int
-    has_classes: bool
+    two_valued: bool  # for classes, a pair's target is 0 or 2
 
 
 @once_per_table
@@ -115,7 +116,7 @@ def metric_matrix(study: Study, choice: PairChoice, projection: str) -> MetricMa
     """B on the features with the largest diagonal entries, where there are too many to draw."""
     raw, A = raw_fit(study, choice).fit.raw, projected(study, choice, projection).components
     shown = np.sort(np.argsort(-np.sum(A**2, axis=0), kind="stable")[:MAX_PLOTTED_FEATURES])
-    names, Q = study.dataset.feature_names, raw.directions[shown]
+    names, Q = study.feature_names, raw.directions[shown]
     return MetricMatrix(
         [names[i] for i in shown],
         len(names),
@@ -128,14 +129,18 @@ def metric_matrix(study: Study, choice: PairChoice, projection: str) -> MetricMa
 def recovery(study: Study, choice: PairChoice, projection: str) -> Recovery | None:
     """None unless the data is the synthetic setup with all its columns in their first roles."""
     dataset, true = study.dataset, study.dataset.source.true_metric
-    if true is None or dataset.has_classes or dataset.target_names != dataset.source.targets:
+    if (
+        true is None
+        or isinstance(dataset.target, ClassTarget)
+        or dataset.target.names != dataset.source.targets
+    ):
         return None
-    if not len(true) == len(dataset.numbers) == dataset.X.shape[1]:
+    if not len(true) == len(dataset.numbers) == dataset.n_features:
         return None
-    A = projected(study, choice, projection).components / study.preparation.scale
+    A = projected(study, choice, projection).components / study.encoder.scale_
     fitted = A.T @ A
     error = float(np.linalg.norm(fitted - true) / np.linalg.norm(true))
-    return Recovery(dataset.feature_names, fitted, true, error)
+    return Recovery(study.feature_names, fitted, true, error)
 
 
 @once_per_table
@@ -153,5 +158,5 @@ def pair_fit(study: Study, choice: PairChoice, projection: str) -> PairFit:
         raw=(differences @ raw.fit.raw.directions) ** 2 @ raw.fit.raw.eigenvalues,
         projected=row_dots(mapped, mapped),
         n_pairs=raw.fit.problem.n_pairs,
-        has_classes=study.dataset.has_classes,
+        two_valued=isinstance(study.dataset.target, ClassTarget),
     )

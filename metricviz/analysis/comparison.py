@@ -1,60 +1,79 @@
 """Every distance on the same folds, and the verdict."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from metricviz.analysis.study import Study, once_per_protocol
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.analysis.scores import Score, baseline_scores, held_out, ranked, score, usable_k
+from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.penalty import TUNING_ANCHORS
+from metricviz.errors import InputError
 from metricviz.estimators.closed_form import NOT_CONVERGED
-from metricviz.evaluation import scores
-from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
-from metricviz.evaluation.intervals import Interval, mean_interval, score_interval
-from metricviz.evaluation.parallel import Progress
-from metricviz.evaluation.scores import HeldOut
+from metricviz.evaluation.distances import (
+    BY_SCATTER,
+    DISTANCES,
+    Distance,
+    MetricSettings,
+    RivalFailed,
+)
+from metricviz.evaluation.signal import has_signal
 from metricviz.evaluation.verdict import Verdict, reach_verdict
-from metricviz.wording import counted, rounded
+from metricviz.tables.dataset import build_dataset
+from metricviz.tables.roles import Role
+from metricviz.wording import counted, quoted, rounded
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How far a comparison has come."""
+
+    share: float
+    doing: str
+    n_left: int  # distances after this one
+    scores: Sequence[Score]  # so far
+
+    def __str__(self) -> str:
+        return f"{self.doing}, then {self.n_left} more" if self.n_left else self.doing
+
+
+Onlooker = Callable[[Stage], object]  # it may raise, to abandon the rest
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
-    distance: Distance | None  # None for the baseline
-    label: str
-    interval: Interval
-    balanced_accuracy: float | None
-    true_neighbours: float | None  # the share found, for numeric targets
-    fit_seconds: float
+class BothWays:
+    """One distance's score with a column's rows split across folds, and with them held out."""
 
-    @property
-    def name(self) -> str:
-        return self.distance.name if self.distance else "baseline"
+    column: str
+    distance: Distance
+    seen: Score
+    new: Score
+
+    def __str__(self) -> str:
+        seen, new = (f"{s.interval.mean:z.2f}".replace("-", "−") for s in (self.seen, self.new))
+        return (
+            f"{self.distance.label} scores {seen} for values of {quoted(self.column)} already "
+            f"seen, and {new} for new ones."
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     k: int
-    score_name: str
     ranked: tuple[Score, ...]  # best first
     baseline: Score
     verdict: Verdict
     method: str
     caveats: tuple[str, ...]
+    both_ways: BothWays | None = None
 
+    @property
+    def scores(self) -> tuple[Score, ...]:
+        return (*self.ranked, self.baseline)
 
-@dataclass(frozen=True, eq=False)
-class Curves:
-    """A measure for each k from 1."""
-
-    measure: str
-    by_distance: dict[str, list[Interval]]
-    baseline: Floats
-
-
-@once_per_protocol
-def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> HeldOut:
-    return scores.cross_validate(study.folds, recipe, progress)
+    @property
+    def distances(self) -> list[Distance]:
+        """Those that were scored, simplest first."""
+        names = {result.name for result in self.ranked}
+        return [distance for name, distance in DISTANCES.items() if name in names]
 
 
 def contenders(study: Study, rivals: bool) -> list[Distance]:
@@ -66,100 +85,107 @@ def _wanted(rivals: bool) -> list[Distance]:
 
 
 def _obstacle(study: Study, distance: Distance) -> str | None:
-    return distance.obstacle(len(study.folds.rows), study.dataset.X.shape[1], study.dataset.targets)
+    return distance.obstacle(len(study.folds.rows), study.dataset.n_features, study.dataset.target)
 
 
-@once_per_protocol
-def _baseline_scores(study: Study) -> Floats:
-    folds = study.folds
-    everyone = np.arange(len(folds.rows))
-    return folds.targets.row_scores(scores.baseline_predictions(folds), everyone).astype(float)
-
-
-@once_per_protocol
-def _true_neighbours(study: Study) -> Indexes:
-    return scores.true_neighbours(study.folds)
-
-
-@once_per_protocol
-def _found_shares(study: Study, recipe: Recipe | None) -> Floats:
-    return scores.shared_neighbours(held_out(study, recipe).neighbours, _true_neighbours(study))
-
-
-def _chance_shares(study: Study) -> Floats:
-    """For each k, the share of true neighbours that a random pick would find."""
-    folds = study.folds
-    training_rows = folds.training_sizes[folds.fold_of]
-    return np.arange(1, folds.max_k + 1) * np.mean(1 / training_rows)
-
-
-def usable_k(study: Study, k: int) -> int:
-    return min(k, study.folds.max_k)
-
-
-def score(study: Study, distance: Distance | None, settings: MetricSettings, k: int) -> Score:
-    """Of a distance, or with None of the baseline."""
-    folds, classes = study.folds, study.dataset.has_classes
-    if distance is None:
-        label = "Baseline: commonest class" if classes else "Baseline: the mean"
-        rows, seconds = _baseline_scores(study), 0.0
-        found = None if classes else float(_chance_shares(study)[k - 1])
-    else:
-        label, recipe = distance.label, distance.recipe(settings)
-        result = held_out(study, recipe)
-        rows, seconds = result.row_scores[k - 1], result.fit_seconds
-        found = None if classes else float(_found_shares(study, recipe)[k - 1].mean())
-    balanced = scores.balanced_accuracy(rows, folds.targets.groups()) if classes else None
-    return Score(distance, label, score_interval(rows, folds), balanced, found, seconds)
-
-
-def ranked(results: Sequence[Score]) -> tuple[Score, ...]:
-    return tuple(sorted(results, key=lambda result: -round(result.interval.mean, 9)))
-
-
-@once_per_protocol
+@once_per_scoring
 def compare(
     study: Study,
     settings: MetricSettings,
     k: int,
     rivals: bool,
     *,
-    progress: Callable[[float, Distance, Sequence[Score]], None] | None = None,
+    progress: Onlooker | None = None,
 ) -> Comparison:
-    """`progress` is told the share done, the distance at work and the scores so far."""
+    """Where a feature may be a code for subjects, the verdict is the one for new subjects."""
+    grouped = _grouped_by_suspect(study)
+    tell = progress or (lambda stage: None)
+    if grouped is None:
+        return _compare(study, settings, k, rivals, tell)
+    seen = _compare(study, settings, k, rivals, lambda s: tell(replace(s, share=s.share / 2)))
+
+    def second_half(stage: Stage) -> object:
+        doing = f"{stage.doing} for new subjects"
+        return tell(Stage((1 + stage.share) / 2, doing, stage.n_left, seen.ranked))
+
+    new, column = (
+        _compare(grouped, settings, k, rivals, second_half),
+        study.dataset.suspected_subjects,
+    )
+    assert column is not None
+    by_name = {result.name: result for result in new.ranked}
+    best = next(result for result in seen.ranked if result.name in by_name)
+    both = BothWays(column, DISTANCES[best.name], best, by_name[best.name])
+    explanation = (
+        f"{both} The ranking is for the first case, and this advice for the second. "
+        f"{new.verdict.explanation}"
+    )
+    return replace(seen, verdict=replace(new.verdict, explanation=explanation), both_ways=both)
+
+
+@once_per_scoring
+def _grouped_by_suspect(study: Study) -> Study | None:
+    dataset = study.dataset
+    if dataset.suspected_subjects is None:
+        return None
+    roles = dataset.roles | {dataset.suspected_subjects: Role.GROUP}
+    try:
+        grouped = build_dataset(
+            dataset.source, tuple(enumerate(roles.values())), dataset.target.kind
+        )
+    except InputError:  # it is the only feature
+        return None
+    return Study.of(grouped, study.scoring)
+
+
+def _compare(
+    study: Study, settings: MetricSettings, k: int, rivals: bool, tell: Onlooker
+) -> Comparison:
     k, distances = usable_k(study, k), contenders(study, rivals)
     results: list[Score] = []
-    row_scores = {}
-    for distance in distances:
+    found, left_out = {}, []
+    done, total = 0.0, sum(distance.cost for distance in distances)
+    for number, distance in enumerate(distances, start=1):
+        stage = Stage(done / total, f"Scoring {distance.label}", len(distances) - number, results)
 
-        def report(share: float, distance: Distance = distance) -> None:
-            if progress:
-                progress((len(results) + share) / len(distances), distance, results)
+        def report(share: float, stage: Stage = stage, cost: float = distance.cost) -> None:
+            tell(replace(stage, share=stage.share + share * cost / total))
 
         report(0.0)
-        result = held_out(study, distance.recipe(settings), progress=report)
-        row_scores[distance.name] = result.row_scores[k - 1]
-        results.append(score(study, distance, settings, k))
+        try:
+            found[distance.name] = held_out(study, distance.recipe(settings), progress=report)
+            results.append(score(study, distance, settings, k))
+        except RivalFailed as failure:
+            left_out.append(f"{distance.label} is left out: {failure.args[0]}.")
+        done += distance.cost
+    signal = has_signal(study.folds, [result.neighbours[:, :k] for result in found.values()])
+    row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
+    unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
     return Comparison(
         k=k,
-        score_name=study.dataset.score_name,
         ranked=ranked(results),
         baseline=score(study, None, settings, k),
-        verdict=reach_verdict(row_scores, _baseline_scores(study), study.folds),
+        verdict=reach_verdict(row_scores, baseline_scores(study), study.folds, signal),
         method=describe_method(study, k),
-        caveats=_caveats(study, settings, k, rivals),
+        caveats=(*_caveats(study, settings, k, rivals), *left_out, *unsettled),
     )
 
 
+def describe_rows(study: Study) -> str:
+    n_scored, n_rows = len(study.folds.rows), len(study.dataset)
+    if n_scored == n_rows:
+        return f"all {counted(n_rows, 'row')}"
+    kind = "stratified" if study.dataset.has_target else "random"
+    return f"a {kind} sample of {n_scored:,} of the {n_rows:,} rows"
+
+
 def describe_method(study: Study, k: int) -> str:
-    n_scored, n_rows = len(study.folds.rows), len(study.dataset.X)
-    rows = f"all {counted(n_rows, 'row')}"
-    if n_scored < n_rows:
-        rows = f"a stratified sample of {n_scored:,} of the {n_rows:,} rows"
+    dataset = study.dataset
+    what = f"{k}-NN {dataset.target.measure.label}" if dataset.has_target else f"{k} neighbours"
     return (
-        f"{k}-NN {study.dataset.score_name} over {len(study.folds)} folds of {rows} (seed "
-        f"{study.protocol.seed}). Imputing, scaling and the metric are fitted inside each "
-        "training fold."
+        f"{what} over {len(study.folds)} folds of {describe_rows(study)} (seed "
+        f"{study.scoring.seed}). {study.folds.describe()} Imputing, scaling and the metric are "
+        "fitted inside each training fold."
     )
 
 
@@ -179,8 +205,6 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         caveats.append(f"{label} is fitted without centring.")
     if settings.n_pairs is not None:
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
-    if not all(held_out(study, d.recipe(settings)).converged for d in contenders(study, rivals)):
-        caveats.append(NOT_CONVERGED)
     n_training = int(study.folds.training_sizes.max())
     if n_training > TUNING_ANCHORS:
         caveats.append(
@@ -193,29 +217,3 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
     ]
     caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(rivals)))
     return tuple(caveats)
-
-
-@once_per_protocol
-def score_curves(study: Study, settings: MetricSettings, rivals: bool) -> Curves:
-    folds = study.folds
-    curves = {
-        distance.name: [
-            score_interval(rows, folds)
-            for rows in held_out(study, distance.recipe(settings)).row_scores
-        ]
-        for distance in contenders(study, rivals)
-    }
-    baseline = np.full(folds.max_k, _baseline_scores(study).mean())
-    return Curves(f"kNN {study.dataset.score_name}", curves, baseline)
-
-
-@once_per_protocol
-def found_curves(study: Study, settings: MetricSettings, rivals: bool) -> Curves:
-    curves = {
-        distance.name: [
-            mean_interval(rows, study.folds)
-            for rows in _found_shares(study, distance.recipe(settings))
-        ]
-        for distance in contenders(study, rivals)
-    }
-    return Curves("share of true neighbours found", curves, _chance_shares(study))

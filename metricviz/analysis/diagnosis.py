@@ -1,63 +1,211 @@
-"""What is in the table, and what is wrong with it."""
+"""One table's diagnosis. The app, the command, the report and the notebook all hold one."""
 
-from dataclasses import dataclass
+import json
+import warnings
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
 
-from metricviz.analysis.study import Study, once_per_protocol, once_per_table
-from metricviz.evaluation.findings import diagnose_table
-from metricviz.evaluation.findings.structure import Structure, measure_structure
-from metricviz.tables.finding import Finding
-from metricviz.wording import counted, listed
-
-TARGET_BINS = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Balance:
-    """Rows in each class, or in each bin of the first numeric target."""
-
-    target: str
-    counts: np.ndarray
-    classes: tuple[str, ...]
-    bin_edges: np.ndarray | None
-
-
-@once_per_table
-def structure(study: Study) -> Structure:
-    return measure_structure(study.dataset)
+from metricviz.analysis import table
+from metricviz.analysis.alike import Alike, nearest_known, nearest_to_own
+from metricviz.analysis.batch import batch_from_file, batch_from_frame
+from metricviz.analysis.comparison import Comparison, Onlooker, compare, contenders, describe_method
+from metricviz.analysis.fitted import fitted_pipeline
+from metricviz.analysis.models import ModelComparison, compare_models, fitted_predictor
+from metricviz.analysis.scores import usable_k
+from metricviz.analysis.shrinkage import penalty_in_use
+from metricviz.analysis.study import Study
+from metricviz.analysis.unusual import FALSE_ALARM_RATE, new_oddness, own_oddness
+from metricviz.errors import InputError, MetricWarning
+from metricviz.estimators.base import check_count
+from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
+from metricviz.evaluation.parallel import Progress
+from metricviz.evaluation.verdict import Verdict
+from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.names import name_column, row_names
+from metricviz.tables.source import Source
 
 
-@once_per_protocol
-def findings(study: Study, n_pairs: int | None) -> tuple[Finding, ...]:
-    return diagnose_table(study.folds, structure(study), n_pairs)
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis:
+    """What `diagnose` gives. Each part is computed when it is first asked for.
 
+    The members above the line "For the app" are public, and docs/library.md describes them.
+    """
 
-@once_per_table
-def balance(study: Study) -> Balance:
-    dataset = study.dataset
-    if dataset.has_classes:
-        counts = np.bincount(dataset.targets.groups())
-        return Balance(dataset.target_names[0], counts, dataset.class_names, None)
-    values = dataset.targets.values[:, 0]
-    edges = np.unique(np.linspace(values.min(), values.max(), TARGET_BINS + 1))
-    return Balance(dataset.target_names[0], np.histogram(values, edges)[0], (), edges)
+    study: Study
+    settings: MetricSettings
+    k: int
+    rivals: bool = False
+    with_models: bool = False  # the JSON, the summary and the report compare other models too
 
+    @property
+    def verdict(self) -> Verdict | None:
+        """Which distance to use, and how sure that is. None where there is no target."""
+        return self.comparison().verdict if self.has_target else None
 
-def overview(study: Study) -> str:
-    dataset = study.dataset
-    kind = (
-        counted(len(dataset.class_names), "class", "classes") if dataset.has_classes else "numeric"
-    )
-    several = len(dataset.target_names) > 1
-    target = counted(len(dataset.target_names), "target") if several else "target"
-    return " · ".join(
-        [
-            counted(len(dataset.X), "row"),
-            counted(len(dataset.feature_columns), "feature"),
-            f"{target} ({kind})"
-            if several
-            else f"{target} {listed(dataset.target_names)} ({kind})",
-            "standardised" if study.protocol.standardise else "raw units",
-        ]
-    )
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What is wrong with the table, worst first."""
+        return table.findings(self.study, self.settings.n_pairs, self.settings.seed)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """One row for each distance, best first, and last the baseline."""
+        from metricviz.export.document import score_entries
+
+        scores = pd.DataFrame.from_dict(score_entries(self), orient="index")
+        return (
+            scores if len(scores) else pd.DataFrame(columns=["mean", "low", "high"])
+        ).rename_axis("distance")
+
+    @property
+    def models(self) -> pd.DataFrame:
+        """Neighbours and the kernel on the advised distance, beside a linear model and boosting."""
+        found = {name: asdict(score) for name, score in self.model_comparison().scores.items()}
+        return pd.DataFrame.from_dict(found, orient="index").rename_axis("model")
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return {name: role.value for name, role in self.study.dataset.roles.items()}
+
+    @property
+    def split(self) -> str:
+        return self.study.folds.split.value
+
+    @property
+    def penalty(self) -> float:
+        """The λ of the penalized distance on the whole table."""
+        return penalty_in_use(self.study, self.settings)
+
+    def pipeline(self, distance: str | None = None) -> Pipeline:
+        """Raw rows in, coordinates out. It is fitted on all rows, and is the caller's own copy."""
+        return fitted_pipeline(self.study, self.recipe(distance))
+
+    def predictor(self) -> Pipeline:
+        """Raw rows in, predictions out, by the better of tuned neighbours and the kernel."""
+        if not self.has_target:
+            raise InputError("There is nothing to predict. Give diagnose() a target.")
+        return fitted_predictor(self.study, self.recipe())
+
+    def neighbours(self, new: Any = None, k: int = 5, distance: str | None = None) -> pd.DataFrame:
+        """The nearest rows of the table, for each new row or else for each of its own."""
+        check_count("k", k)
+        source, recipe = self._rows_of(new), self.recipe(distance)
+        found = self.alike(source, k, recipe)
+        if found.note:
+            warnings.warn(found.note, MetricWarning, stacklevel=2)
+        n_rows, n_found = found.rows.shape
+        columns = {
+            "row": self.names(source).repeat(n_found),
+            "rank": np.tile(np.arange(1, n_found + 1), n_rows),
+            "neighbour": self.names()[found.rows.ravel()],
+            "distance": found.distances.ravel(),
+        }
+        return pd.DataFrame(columns)
+
+    def unusual(self, new: Any = None, false_alarm_rate: float = FALSE_ALARM_RATE) -> pd.DataFrame:
+        """How unusual each new row is, or else each of the table's own, in their order."""
+        source = self._rows_of(new)
+        if new is None:
+            found = own_oddness(self.study, None)
+        else:
+            found = new_oddness(self.study, self.study.encoder.transform(source.frame))
+        frame = found.frame(false_alarm_rate)
+        frame.insert(0, "row", self.names(source))
+        frame.attrs["summary"] = found.summary(false_alarm_rate)
+        if 1 / (found.n_known + 1) > false_alarm_rate:
+            warnings.warn(frame.attrs["summary"], MetricWarning, stacklevel=2)
+        return frame.set_axis(source.given.index) if source.given else frame
+
+    def to_dict(self) -> dict[str, Any]:
+        """The command's JSON."""
+        from metricviz.export.document import as_json
+
+        return json.loads(as_json(self))
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """The report, which opens offline. It is also written to `path`, if that is given."""
+        from metricviz.export.files import check_output, write_output
+        from metricviz.export.report import html_report
+
+        if path is not None:
+            check_output(Path(path), [self.study.dataset.source.path])
+        report = html_report(self)
+        if path is not None:
+            write_output(Path(path), report.encode())
+        return report
+
+    def __repr__(self) -> str:
+        from metricviz.export.summary import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from metricviz.export.notebook import short_report
+
+        return short_report(self)
+
+    # For the app, the command and the report.
+
+    @property
+    def has_target(self) -> bool:
+        return self.study.dataset.has_target
+
+    @property
+    def serious(self) -> list[Finding]:
+        """These undermine the scores, so they stand beside the verdict."""
+        return [finding for finding in self.findings if finding.severity == Severity.SERIOUS]
+
+    @property
+    def distance(self) -> Distance:
+        """The verdict's. With no target there is none, and the penalized distance stands in."""
+        verdict = self.verdict
+        return DISTANCES[verdict.distance] if verdict else BY_SCATTER["total"]
+
+    @property
+    def notes(self) -> list[str]:
+        """How the scores were made, with any sample or approximation."""
+        if self.has_target:
+            return [self.comparison().method, *self.comparison().caveats]
+        return [describe_method(self.study, usable_k(self.study, self.k))]
+
+    def comparison(self, progress: Onlooker | None = None) -> Comparison:
+        return compare(self.study, self.settings, self.k, self.rivals, progress=progress)
+
+    def model_comparison(self, progress: Progress | None = None) -> ModelComparison:
+        return compare_models(self.study, self.distance, self.settings, progress=progress)
+
+    def recipe(self, distance: str | None = None) -> Recipe | None:
+        if distance is None:
+            return self.distance.recipe(self.settings)
+        offered = {found.name: found for found in contenders(self.study, rivals=True)}
+        if distance not in offered:
+            raise InputError(
+                f"The distance {distance!r} is not on offer for this table. "
+                f"Use one of {', '.join(map(repr, offered))}."
+            )
+        return offered[distance].recipe(self.settings)
+
+    def names(self, source: Source | None = None) -> pd.Index:
+        """What each row of the table is called, or each row of a second batch."""
+        dataset = self.study.dataset
+        return row_names(source or dataset.source, name_column(dataset))
+
+    def alike(self, source: Source, k: int, recipe: Recipe | None) -> Alike:
+        if source is self.study.dataset.source:
+            return nearest_to_own(self.study, recipe, k)
+        return nearest_known(self.study, recipe, self.study.encoder.transform(source.frame), k)
+
+    def _rows_of(self, new: Any) -> Source:
+        dataset = self.study.dataset
+        if new is None:
+            return dataset.source
+        if isinstance(new, str | PathLike):
+            return batch_from_file(dataset, Path(new).name, Path(new))
+        return batch_from_frame(dataset, new)

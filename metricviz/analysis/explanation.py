@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricviz.analysis.comparison import held_out
-from metricviz.analysis.study import Study, once_per_protocol, once_per_table
+from metricviz.analysis.fitted import fitted_map
+from metricviz.analysis.scores import held_out
+from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.core.arrays import Floats, with_fixed_signs
 from metricviz.evaluation.distances import Recipe
 from metricviz.wording import abridged
@@ -13,17 +14,6 @@ from metricviz.wording import abridged
 N_COMBINATIONS = 3
 N_TERMS = 4
 MAX_CLASSES = 20
-
-
-@dataclass(frozen=True, eq=False)
-class LinearMap:
-    """Fitted on all rows. No components means the identity."""
-
-    components: Floats | None
-    origin: Floats
-
-    def apply(self, X: Floats) -> Floats:
-        return X if self.components is None else (X - self.origin) @ self.components.T
 
 
 @dataclass(frozen=True)
@@ -50,21 +40,8 @@ class Confusion:
 
 
 @once_per_table
-def fitted_map(study: Study, recipe: Recipe | None) -> LinearMap:
-    X = study.X
-    origin = np.zeros(X.shape[1])
-    if recipe is None:
-        return LinearMap(None, origin)
-    metric = recipe.fit(X, study.dataset.targets)
-    if hasattr(metric, "components_"):
-        return LinearMap(metric.components_, getattr(metric, "mean_", origin))
-    n_outputs = metric.transform(X[:1]).shape[1]  # LDA
-    return LinearMap(metric.scalings_[:, :n_outputs].T, metric.xbar_)
-
-
-@once_per_table
 def explain(study: Study, recipe: Recipe | None) -> Explanation:
-    names, spreads = study.dataset.feature_names, study.X.std(axis=0)
+    names, spreads = study.feature_names, study.X.std(axis=0)
     components = fitted_map(study, recipe).components
     if components is None:
         return Explanation(names, spreads / np.sqrt(np.mean(spreads**2)), (), ())
@@ -96,14 +73,16 @@ def _formula(direction: Floats, names: list[str]) -> str:
     return " ".join(terms).removeprefix("+ ") + (" …" if len(terms) < len(names) else "")
 
 
-@once_per_protocol
+@once_per_scoring
 def confusion(study: Study, recipe: Recipe | None, k: int) -> Confusion:
     """Of held-out predictions, among the largest classes where there are many."""
-    targets, names = study.folds.targets, study.dataset.class_names
+    targets, target = study.folds.targets, study.dataset.target
     true, predicted = (
         targets.groups(),
         targets.predict(held_out(study, recipe).neighbours[:, :k])[-1],
     )
     shown = np.sort(np.argsort(-np.bincount(true), kind="stable")[:MAX_CLASSES])
     counts = (true[:, None] == shown).T.astype(int) @ (predicted[:, None] == shown)
-    return Confusion([names[i] for i in shown], len(names), counts)
+    return Confusion(
+        [target.spell(code) for code in shown], len(np.unique(target.strata())), counts
+    )

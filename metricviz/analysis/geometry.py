@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricviz.analysis.comparison import held_out
-from metricviz.analysis.explanation import fitted_map
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import PointGroups, point_groups
-from metricviz.analysis.study import Study, once_per_protocol
+from metricviz.analysis.scores import held_out
+from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
 from metricviz.core.spectrum import total_spectrum
 from metricviz.core.targets import Classes
 from metricviz.evaluation.distances import Recipe
-from metricviz.wording import rounded
+from metricviz.tables.target import ClassTarget
 
 REGION_CELLS = 90
 MAX_DISPUTED = 30
@@ -52,7 +52,7 @@ class Neighbourhood:
     right: bool | None  # None for numeric targets
 
 
-@once_per_protocol
+@once_per_scoring
 def flat_view(study: Study, recipe: Recipe | None) -> FlatView:
     mapped = fitted_map(study, recipe).apply(study.X[study.folds.rows])
     spectrum = total_spectrum(mapped)
@@ -63,42 +63,40 @@ def flat_view(study: Study, recipe: Recipe | None) -> FlatView:
     return FlatView(points / (points[:, 0].std() or 1.0), shares, point_groups(study))
 
 
-@once_per_protocol
+@once_per_scoring
 def regions(study: Study, recipe: Recipe | None, k: int) -> Regions:
     """For two features, in their own units."""
-    preparation, metric, groups = study.preparation, fitted_map(study, recipe), point_groups(study)
+    encoder, metric, groups = study.encoder, fitted_map(study, recipe), point_groups(study)
     rows = study.X[study.folds.rows]
-    points = rows * preparation.scale + preparation.shift
+    points = rows * encoder.scale_ + encoder.mean_
     margin = 0.05 * np.ptp(points, axis=0)
     x, y = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, REGION_CELLS).T
-    grid = preparation.apply(np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)]))
+    grid = (
+        np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)]) - encoder.mean_
+    ) / encoder.scale_
     neighbours = nearest(metric.apply(rows), metric.apply(grid), k)
     predicted = Classes(groups.codes, len(groups.names)).predict(neighbours)[-1]
-    return Regions(study.dataset.feature_names, x, y, predicted.reshape(len(y), -1), points, groups)
+    return Regions(study.feature_names, x, y, predicted.reshape(len(y), -1), points, groups)
 
 
 def neighbourhood(
     study: Study, recipe: Recipe | None, other: Recipe | None, row: int, k: int
 ) -> Neighbourhood:
-    targets, dataset = study.folds.targets, study.dataset
+    targets, target = study.folds.targets, study.dataset.target
+    votes = isinstance(target, ClassTarget)
     neighbours = held_out(study, recipe).neighbours[row, :k]
     prediction = targets.predict(neighbours[None])[-1, 0]
-
-    def label(value: np.ndarray) -> str:
-        if dataset.has_classes:
-            return dataset.class_names[int(value)]
-        return ", ".join(map(rounded, value[:3])) + (", …" if len(value) > 3 else "")
 
     values = targets.values[neighbours]
     return Neighbourhood(
         row=row,
         neighbours=neighbours,
         changed=~np.isin(neighbours, held_out(study, other).neighbours[row, :k]),
-        labels=[label(value) for value in values],
-        voted_for_prediction=values == prediction if dataset.has_classes else np.ones(k, bool),
-        truth=label(targets.values[row]),
-        prediction=label(prediction),
-        right=bool(prediction == targets.values[row]) if dataset.has_classes else None,
+        labels=[target.spell(value) for value in values],
+        voted_for_prediction=values == prediction if votes else np.ones(k, bool),
+        truth=target.spell(targets.values[row]),
+        prediction=target.spell(prediction),
+        right=bool(prediction == targets.values[row]) if votes else None,
     )
 
 
@@ -109,7 +107,7 @@ def rows_won(study: Study, recipe: Recipe | None, other: Recipe | None, k: int) 
     """
     lead = held_out(study, recipe).row_scores[k - 1] - held_out(study, other).row_scores[k - 1]
     won = np.flatnonzero(lead > 1e-9)
-    if study.dataset.has_classes:
+    if isinstance(study.dataset.target, ClassTarget):
         return won[np.argsort(study.folds.rows[won])]
     return won[np.argsort(-lead[won])][:MAX_DISPUTED]
 

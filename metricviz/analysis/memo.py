@@ -1,14 +1,12 @@
 """A bounded store of results that lives and dies with one data set."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import numpy as np
-
-from metricviz.evaluation.folds import Folds
-from metricviz.tables.dataset import Dataset
+import pandas as pd
+from cachetools import LRUCache, cached
 
 Result = TypeVar("Result")
 
@@ -18,52 +16,40 @@ MAX_ENTRIES = 200
 class Memo:
     """Drops the least recently used. Threads that want one result wait for one computation."""
 
-    def __init__(self, max_bytes: int) -> None:
-        self._max_bytes = max_bytes
-        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self._running: dict[Hashable, threading.Event] = {}
-        self._lock = threading.Lock()
+    def __init__(self, max_bytes: int, shared: tuple[type, ...] = ()) -> None:
+        """Objects of the `shared` types belong to the data set, so they cost a result nothing."""
+
+        def charge(result: Any) -> int:
+            # A floor bounds the number of entries; a ceiling lets the largest result be kept.
+            return min(max(size_of(result, shared), max_bytes // MAX_ENTRIES, 1), max_bytes)
+
+        self._cache: LRUCache[Hashable, Any] = LRUCache(max_bytes, getsizeof=charge)
+        remember = cached(self._cache, key=lambda key, _: key, condition=threading.Condition())
+        self._get = remember(lambda _, compute: compute())
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
+        return key in self._cache
 
     def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        while True:
-            with self._lock:
-                if key in self._entries:
-                    self._entries.move_to_end(key)
-                    return self._entries[key][0]
-                other = self._running.get(key)
-                if other is None:
-                    self._running[key] = threading.Event()
-                    break
-            # The other thread may be cancelled, and then this one takes over.
-            other.wait()
-        try:
-            result = compute()
-            self._store(key, result)
-            return result
-        finally:
-            with self._lock:
-                self._running.pop(key).set()
-
-    def _store(self, key: Hashable, result: Any) -> None:
-        size = _array_bytes(result)
-        with self._lock:
-            self._entries[key] = (result, size)
-            while len(self._entries) > 1 and (
-                len(self._entries) > MAX_ENTRIES
-                or sum(size for _, size in self._entries.values()) > self._max_bytes
-            ):
-                self._entries.popitem(last=False)
+        return self._get(key, compute)
 
 
-def _array_bytes(value: Any) -> int:
+def size_of(value: Any, shared: tuple[type, ...] = ()) -> int:
+    """About the bytes that a result holds, in arrays, tables, text and charts."""
+    if isinstance(value, shared):
+        return 0
     if isinstance(value, np.ndarray):
         return value.nbytes
+    if isinstance(value, str | bytes):
+        return len(value)
+    if isinstance(value, pd.DataFrame):
+        return int(value.memory_usage().sum())
+    if hasattr(value, "to_plotly_json"):
+        value = value.to_plotly_json()
+    elif type(value).__module__.startswith(("metricviz", "sklearn")):
+        value = getattr(value, "__dict__", {})
+    if isinstance(value, dict):
+        value = list(value.values())
     if isinstance(value, tuple | list):
-        return sum(map(_array_bytes, value))
-    shared = isinstance(value, Dataset | Folds)
-    if not shared and type(value).__module__.startswith("metricviz"):
-        return sum(map(_array_bytes, getattr(value, "__dict__", {}).values()))
-    return 0
+        return sum(size_of(item, shared) for item in value)
+    return 8

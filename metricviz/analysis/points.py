@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricviz.analysis.study import Study, once_per_protocol
+from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Indexes
+from metricviz.tables.target import ClassTarget
 
 MAX_GROUPS = 10
 MAX_POINTS = 1_000
@@ -22,11 +23,15 @@ class PointGroups:
     n_rows: int  # in the whole data set
 
 
-@once_per_protocol
+@once_per_scoring
 def point_groups(study: Study) -> PointGroups:
     dataset, folds = study.dataset, study.folds
-    if dataset.has_classes:
-        codes, names = folds.targets.groups(), dataset.class_names
+    target = dataset.target
+    names: tuple[str, ...]
+    if not dataset.has_target:
+        codes, names = np.zeros(len(folds.rows), dtype=np.intp), ("rows",)
+    elif isinstance(target, ClassTarget):
+        codes, names = folds.targets.groups(), target.class_names
         if len(names) > MAX_GROUPS:
             sizes = np.bincount(codes, minlength=len(names))
             largest = np.sort(np.argsort(-sizes, kind="stable")[: MAX_GROUPS - 1])
@@ -38,4 +43,4 @@ def point_groups(study: Study) -> PointGroups:
         codes = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
         names = ("lowest third", "middle third", "highest third")
     table_rows = dataset.rows[folds.rows] + 1
-    return PointGroups(dataset.target_names[0], names, codes, table_rows, len(dataset.X))
+    return PointGroups(next(iter(target.names), ""), names, codes, table_rows, len(dataset))

@@ -4,16 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import PointGroups, point_groups
-from metricviz.analysis.study import Study, once_per_protocol, once_per_table
+from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.penalty import leave_one_out_penalty, penalty_grid
+from metricviz.core.penalty import penalty_grid
 from metricviz.core.spectrum import Spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError
 from metricviz.evaluation.distances import BY_SCATTER, Distance, MetricSettings
 from metricviz.evaluation.parallel import Progress
-from metricviz.evaluation.sweep import Sweep, scatter_spectrum, sweep_penalties
+from metricviz.evaluation.sweep import (
+    Overlap,
+    Sweep,
+    scatter_spectrum,
+    sweep_overlap,
+    sweep_penalties,
+)
 
 N_PENALTIES = 41
 MAX_CURVES = 30
@@ -52,7 +59,7 @@ def shape_of(settings: MetricSettings) -> MetricSettings:
 @once_per_table
 def _spectrum(study: Study, shape: MetricSettings) -> Spectrum:
     with blas_threads_for(*study.X.shape):
-        return scatter_spectrum(study.X, study.dataset.targets, shape)
+        return scatter_spectrum(study.X, study.targets, shape)
 
 
 @once_per_table
@@ -68,8 +75,6 @@ def shrinkage(study: Study, shape: MetricSettings) -> Shrinkage:
     # Two digits, so that a λ read off one slider can be set on the other.
     penalties = np.array([float(f"{value:.2g}") for value in penalty_grid(kept, N_PENALTIES)])
     curves = np.linspace(0, rank - 1, min(rank, MAX_CURVES)).round().astype(np.intp)
-    with blas_threads_for(*study.X.shape):
-        suggested = leave_one_out_penalty(kept, study.X, study.dataset.targets)
     suffix = f", top {rank}" if rank < len(whole.eigenvalues) else ""
     low_end = "Within-class Mahalanobis" if shape.scatter == "within" else "Mahalanobis"
     return Shrinkage(
@@ -79,17 +84,44 @@ def shrinkage(study: Study, shape: MetricSettings) -> Shrinkage:
         penalties=penalties,
         curves=curves,
         weights=np.array([kept.weights(penalty)[curves] for penalty in penalties]),
-        suggested=suggested,
+        suggested=penalty_in_use(study, shape),
         end_labels=(low_end + suffix, "Euclidean" + suffix),
     )
 
 
-@once_per_protocol
+@once_per_scoring
 def sweep(study: Study, shape: MetricSettings, *, progress: Progress | None = None) -> Sweep:
-    return sweep_penalties(study.folds, shrinkage(study, shape).penalties, shape, progress)
+    return sweep_penalties(
+        study.folds, study.fold, shrinkage(study, shape).penalties, shape, progress
+    )
 
 
-@once_per_protocol
+@once_per_scoring
+def overlap(
+    study: Study,
+    shape: MetricSettings,
+    penalties: tuple[float, ...],
+    *,
+    progress: Progress | None = None,
+) -> Overlap:
+    return sweep_overlap(study.folds, study.fold, np.array(penalties), shape, progress)
+
+
+def overlap_in_use(study: Study, settings: MetricSettings, k: int) -> dict[str, float]:
+    """The share of neighbours at the λ in use that each end of its range would also pick."""
+    found = overlap(study, shape_of(settings), (penalty_in_use(study, settings),))
+    row = min(k, study.folds.max_k) - 1
+    return {"euclidean": found.euclidean[row, 0], "mahalanobis": found.mahalanobis[row, 0]}
+
+
+def penalty_in_use(study: Study, settings: MetricSettings) -> float:
+    """The user's λ, or else that of leave-one-out kNN; with no target, Ledoit and Wolf's."""
+    if settings.penalty is not None:
+        return settings.penalty
+    return fitted_map(study, BY_SCATTER[settings.scatter].recipe(settings)).step.penalty_
+
+
+@once_per_scoring
 def cloud(study: Study, shape: MetricSettings) -> Cloud:
     result = shrinkage(study, shape)
     spectrum = result.kept

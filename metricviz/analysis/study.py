@@ -1,4 +1,4 @@
-"""A data set under a protocol, with the memory of what has been computed for it."""
+"""A data set and how it is scored, with the memory of what has been computed for it."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -7,59 +7,81 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from metricviz.analysis.memo import Memo
 from metricviz.core.arrays import Floats
-from metricviz.evaluation.folds import Folds, Protocol, make_folds
-from metricviz.evaluation.preparation import Preparation
+from metricviz.core.targets import Targets
+from metricviz.estimators.encoder import TableEncoder
+from metricviz.evaluation.folds import Fold, Folds, Scoring, encoder_for, make_folds
 from metricviz.tables.dataset import Dataset
+from metricviz.tables.source import Source
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 MIN_MEMO_BYTES = 64 * 2**20
-MEMO_BYTES_PER_DATA_BYTE = 8
+MEMO_BYTES_PER_CELL = 12 * 8  # room for the encoded table, its folds and a few fits
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     dataset: Dataset
-    protocol: Protocol
+    scoring: Scoring
     memo: Memo
 
     @classmethod
-    def of(cls, dataset: Dataset, protocol: Protocol | None = None) -> "Study":
-        budget = MIN_MEMO_BYTES + MEMO_BYTES_PER_DATA_BYTE * dataset.X.nbytes
-        return cls(dataset, protocol or Protocol(), Memo(budget))
+    def of(cls, dataset: Dataset, scoring: Scoring | None = None) -> "Study":
+        budget = MIN_MEMO_BYTES + MEMO_BYTES_PER_CELL * len(dataset) * dataset.n_features
+        return cls(dataset, scoring or Scoring(), Memo(budget, (Source, Dataset, Memo)))
 
-    def under(self, protocol: Protocol) -> "Study":
+    def under(self, scoring: Scoring) -> "Study":
         """The same data and memory, so that what the change leaves alone is not computed again."""
-        return replace(self, protocol=protocol)
+        return replace(self, scoring=scoring)
 
     @property
     def folds(self) -> Folds:
-        key = (make_folds, self.protocol)
-        return self.memo.get(key, lambda: make_folds(self.dataset, self.protocol))
+        key = (make_folds, self.scoring)
+        return self.memo.get(key, lambda: make_folds(self.dataset, self.scoring))
+
+    def fold(self, number: int) -> Fold:
+        """Encoded once, for all the distances."""
+        return self.memo.get((Fold, self.scoring, number), lambda: self.folds.fold(number))
 
     @property
-    def preparation(self) -> Preparation:
-        """Fitted on all rows: for pictures and exports, never for scores."""
-        standardise = self.protocol.standardise
+    def encoder(self) -> TableEncoder:
+        """Fitted on all rows: for pictures and for the user, never for scores."""
+        standardise = self.scoring.standardise
         return self.memo.get(
-            (Preparation, standardise),
-            lambda: Preparation.fit(self.dataset, slice(None), standardise),
+            (TableEncoder, standardise),
+            lambda: encoder_for(self.dataset, standardise).fit(self.dataset.frame),
         )
 
     @property
     def X(self) -> Floats:
-        key = (Preparation.apply, self.protocol.standardise)
-        return self.memo.get(key, lambda: self.preparation.apply(self.dataset.X))
+        key = (TableEncoder.transform, self.scoring.standardise)
+        return self.memo.get(key, lambda: self.encoder.transform(self.dataset.frame))
+
+    @property
+    def feature_names(self) -> list[str]:
+        """One for each column of X."""
+        return self.encoder.get_feature_names_out().tolist()
+
+    @property
+    def feature_owners(self) -> list[str]:
+        """For each column of X, the table's column that it comes from."""
+        categories = zip(self.dataset.categories, self.encoder.indicated_levels(), strict=True)
+        return [*self.dataset.numbers, *(name for name, levels in categories for _ in levels)]
+
+    @property
+    def targets(self) -> Targets | None:
+        return self.dataset.targets if self.dataset.has_target else None
 
 
 def _remembering(
-    scope: Callable[[Protocol], Hashable], function: Callable[Concatenate[Study, Arguments], Result]
+    scope: Callable[[Scoring], Hashable], function: Callable[Concatenate[Study, Arguments], Result]
 ) -> Callable[Concatenate[Study, Arguments], Result]:
     @wraps(function)
     def remembered(study: Study, /, *args: Any, **kwargs: Any) -> Result:
-        # Keyword arguments, such as a progress callback, do not change the result.
-        key = (function, scope(study.protocol), args)
+        # Who is told of the progress is the one thing that does not change a result.
+        named = tuple(sorted(item for item in kwargs.items() if item[0] != "progress"))
+        key = (function, scope(study.scoring), args, named)
         return study.memo.get(key, lambda: function(study, *args, **kwargs))
 
     return remembered
@@ -68,12 +90,12 @@ def _remembering(
 def once_per_table(
     function: Callable[Concatenate[Study, Arguments], Result],
 ) -> Callable[Concatenate[Study, Arguments], Result]:
-    """Remember a result that depends on the prepared rows but not on the folds."""
-    return _remembering(lambda protocol: protocol.standardise, function)
+    """Remember a result that depends on the encoded rows but not on the folds."""
+    return _remembering(lambda scoring: scoring.standardise, function)
 
 
-def once_per_protocol(
+def once_per_scoring(
     function: Callable[Concatenate[Study, Arguments], Result],
 ) -> Callable[Concatenate[Study, Arguments], Result]:
     """Remember a result that depends on the folds too."""
-    return _remembering(lambda protocol: protocol, function)
+    return _remembering(lambda scoring: scoring, function)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from metricviz.evaluation.distances import MetricSettings
-from metricviz.evaluation.folds import Protocol
+from metricviz.evaluation.folds import Scoring
 from metricviz.tables.roles import Changes
 
 UPLOAD = "upload"
@@ -11,12 +11,12 @@ UPLOAD = "upload"
 
 @dataclass(frozen=True)
 class View:
-    """The field names are the keys of links, which must keep working: never rename one."""
+    """Links spell these fields, and must keep working: see `ui.links` before you rename one."""
 
     data: str = "breast-cancer"
     roles: Changes = ()
     task: str = "auto"
-    standardise: bool = Protocol.standardise
+    standardise: bool = Scoring.standardise
     # The synthetic setup
     rows: int = 100
     features: int = 10
@@ -30,14 +30,14 @@ class View:
     # Shrinkage
     penalty: float | None = None
     components: int | None = None
-    centre: bool = MetricSettings.center
-    route: str = MetricSettings.solver
+    center: bool = MetricSettings.center
+    solver: str = MetricSettings.solver
     scatter: str = MetricSettings.scatter
     # Scoring
     k: int = 5
-    folds: int = Protocol.n_folds
-    sample: int = Protocol.max_rows
-    seed: int = Protocol.seed
+    folds: int = Scoring.n_folds
+    sample: int = Scoring.sample
+    seed: int = Scoring.seed
     rivals: bool = False
     # What is on show
     panel: str | None = None
@@ -47,10 +47,11 @@ class View:
     row: int | None = None
     lesson: int = 1
     step: int | None = None
+    row_order: bool = Scoring.row_order
 
     @property
-    def protocol(self) -> Protocol:
-        return Protocol(self.standardise, self.folds, self.sample, self.seed)
+    def scoring(self) -> Scoring:
+        return Scoring(self.standardise, self.folds, self.sample, self.seed, self.row_order)
 
     @property
     def metric_settings(self) -> MetricSettings:
@@ -58,8 +59,8 @@ class View:
             n_pairs=self.pairs,
             penalty=self.penalty,
             n_components=self.components,
-            center=self.centre or self.scatter == "within",
-            solver=self.route,
+            center=self.center or self.scatter == "within",
+            solver=self.solver,
             scatter=self.scatter,
             seed=self.seed,
         )

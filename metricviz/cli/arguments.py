@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
+from metricviz.cli.reading import add_reading_flags
 from metricviz.errors import InputError
 
 
@@ -34,39 +35,45 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _add_diagnose(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV, TSV, text, xlsx, xls, ods or Parquet")
+    parser.add_argument("file", metavar="FILE", help="CSV, text, a workbook, Parquet or ARFF")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--html", metavar="REPORT", help="also write a report that opens offline")
+    parser.add_argument("--new", metavar="FILE", help="a second batch, to compare with the table")
+    parser.add_argument(
+        "--rows",
+        metavar="OUT.csv",
+        help="write each row's prediction, nearest rows and p-value: of --new, or else of FILE",
+    )
 
     columns = parser.add_argument_group(
         "columns", "COLUMN is a name, or else a number from 1. Repeat a flag for several."
     )
     for role, meaning in [
-        ("target", "what to predict"),
+        ("target", "what to predict; with none, no distance is scored"),
         ("number", "use as a numeric feature"),
         ("category", "use as a categorical feature"),
         ("group", "keep rows with one value in one fold"),
+        ("time", "score on other stretches of this column than those trained on"),
         ("aside", "leave out"),
     ]:
-        columns.add_argument(
-            f"--{role}", action="append", metavar="COLUMN", required=role == "target", help=meaning
-        )
+        columns.add_argument(f"--{role}", action="append", metavar="COLUMN", help=meaning)
+    columns.add_argument("--row-order", action="store_true", help="take the rows' order as time")
     columns.add_argument("--task", choices=["classes", "numeric"], help="what the target holds")
 
-    reading = parser.add_argument_group("reading", "Each is detected unless given.")
-    reading.add_argument("--encoding", help="such as utf-8 or windows-1252")
-    reading.add_argument("--separator", help="one character, tab or spaces")
-    reading.add_argument("--decimal", metavar="MARK", help="the decimal mark: . or ,")
-    reading.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for no header")
-    reading.add_argument("--sheet", help="a name, or else a number from 1")
+    add_reading_flags(parser)
 
     scoring = parser.add_argument_group("scoring")
     scoring.add_argument("--no-standardise", action="store_true", help="keep the features' units")
     scoring.add_argument("--rivals", action="store_true", help="also score LDA and NCA")
-    for flag, meaning in [
-        ("k", "neighbours that vote (5)"),
-        ("folds", "cross-validation folds (5)"),
-        ("sample", "most rows to score (5000)"),
-        ("seed", "of the sample and the folds (0)"),
+    scoring.add_argument(
+        "--models", action="store_true", help="also score a kernel, a linear model and boosting"
+    )
+    for flag, default, meaning in [
+        ("k", 5, "neighbours that vote"),
+        ("folds", 5, "cross-validation folds"),
+        ("sample", 5_000, "most rows to score"),
+        ("seed", 0, "of the sample and the folds"),
     ]:
-        scoring.add_argument(f"--{flag}", type=int, metavar="N", help=meaning)
+        scoring.add_argument(
+            f"--{flag}", type=int, default=default, metavar="N", help=f"{meaning} (%(default)s)"
+        )

@@ -1,1 +1,1 @@
-"""Folds, kNN scores, λ sweeps, intervals, the verdict and findings."""
+"""Folds, kNN scores, λ sweeps, intervals and the verdict."""

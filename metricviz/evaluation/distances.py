@@ -11,10 +11,18 @@ from metricviz.core.arrays import Floats
 from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
 from metricviz.estimators.local import MAX_SAMPLES
+from metricviz.tables.target import ClassTarget, Target
 
 NCA_MAX_ROWS = 5_000  # it holds several n×n matrices
 NCA_MAX_FEATURES = 500
 OPTIMAL_MAX_RANK = 300  # each of its hundreds of steps decomposes a matrix of this size
+
+
+class RivalFailed(InputError):
+    """An estimator from another library refused the rows."""
+
+    def __str__(self) -> str:
+        return f"That distance is of no use here: {self.args[0]}. Choose another."
 
 
 @dataclass(frozen=True)
@@ -38,22 +46,25 @@ class Recipe:
     estimator: str
     arguments: tuple[tuple[str, Any], ...]
 
-    def fit(self, X: Floats, targets: Targets, share: float = 1.0) -> Any:
-        """Fit on this share of the table's rows. A fixed λ shrinks with XᵀX."""
+    def build(self, target: str = "auto", share: float = 1.0) -> Any:
+        """The unfitted step, for this share of the table's rows. A fixed λ shrinks with XᵀX."""
         arguments = dict(self.arguments)
         if isinstance(arguments.get("penalty"), float):
             arguments["penalty"] *= share
-        estimator = getattr(import_module(self.module), self.estimator)(**arguments)
+        if self.module == "metricviz" and target != "none":
+            arguments["target"] = target
+        return getattr(import_module(self.module), self.estimator)(**arguments)
+
+    def fit(self, X: Floats, targets: Targets | None, share: float = 1.0) -> Any:
+        if targets is None:
+            return self.build(share=share).fit(X)
+        step = self.build("classes" if isinstance(targets, Classes) else "numeric", share)
         try:
-            return estimator.fit(X, targets.values)
-        except InputError:
-            raise
+            return step.fit(X, targets.values)
         except (ValueError, IndexError, np.linalg.LinAlgError) as error:
             if self.module == "metricviz":
                 raise
-            raise InputError(
-                f"{self.estimator} cannot be fitted to this table ({error}). Switch the rivals off."
-            ) from error
+            raise RivalFailed(f"it cannot be fitted to this table ({error})") from error
 
 
 def _recipe(estimator: str, module: str = "metricviz", **arguments: Any) -> Recipe:
@@ -81,10 +92,12 @@ def _penalized(settings: MetricSettings, scatter: str) -> Recipe:
 class Distance:
     name: str
     label: str
-    colour: str
-    symbol: str  # a Plotly marker, so that colour never stands alone
     summary: str
     recipe: Callable[[MetricSettings], Recipe | None]  # None leaves the rows as they are
+    usual_gain: float = 0.0  # over Euclidean on new rows, as a share of Euclidean's error
+    cost: float = 1.0  # about how long it takes to score, so that a progress bar moves evenly
+    needs_target: bool = True
+    linear: bool = True  # it has a matrix B
     rival: bool = False
     max_rows: float = np.inf
     max_features: float = np.inf
@@ -96,9 +109,11 @@ class Distance:
             return f"a seeded sample of {self.fitted_rows:,} of the {n_rows:,} rows"
         return "all rows"
 
-    def obstacle(self, n_rows: int, n_features: int, targets: Targets) -> str | None:
+    def obstacle(self, n_rows: int, n_features: int, target: Target) -> str | None:
         """Why this distance cannot be scored on such a table, if it cannot."""
-        if self.rival and not isinstance(targets, Classes):
+        if self.needs_target and not target.names:
+            return f"{self.label} is left out: it needs a target."
+        if self.rival and not isinstance(target, ClassTarget):
             return f"{self.label} is left out: it needs classes."
         if n_rows > self.max_rows or n_features > self.max_features:
             return (
@@ -113,74 +128,80 @@ class Distance:
         return None
 
 
-# Simplest first: the verdict prefers an earlier one to a later one that is no clearly better.
-# The colours are Okabe and Ito's, with two of Paul Tol's.
+# Simplest first: of two that score alike on every row, the verdict names the earlier.
+# The usual gains are rounded from `benchmarks.advice`.
 DISTANCES = {
     distance.name: distance
     for distance in [
         Distance(
             "euclidean",
             "Euclidean",
-            "#8A8F98",
-            "circle",
             "The straight-line distance. Nothing is learned.",
             lambda settings: None,
+            needs_target=False,
+        ),
+        Distance(
+            "cosine",
+            "Cosine",
+            "Compares the rows' directions from the origin, and ignores their lengths.",
+            lambda settings: _recipe("Normalizer", "sklearn.preprocessing"),
+            needs_target=False,
+            linear=False,
         ),
         Distance(
             "mahalanobis",
             "Mahalanobis",
-            "#E69F00",
-            "square",
             "Gives every direction of the data the same spread, the faint ones too.",
             lambda settings: _recipe("PenalizedMahalanobis", penalty=0),
+            usual_gain=-0.1,
+            needs_target=False,
         ),
         Distance(
             "penalized_mahalanobis",
             "Penalized Mahalanobis",
-            "#0072B2",
-            "diamond",
             "Evens out the strong directions, while λ keeps the faint ones faint.",
             lambda settings: _penalized(settings, "total"),
+            usual_gain=0.02,
+            cost=3,
+            needs_target=False,
         ),
         Distance(
             "closed_form",
             "Closed form, clipped",
-            "#D55E00",
-            "triangle-up",
             "Least squares over pairs of rows, with negative eigenvalues set to zero.",
             _closed_form,
+            usual_gain=0.03,
+            cost=3,
         ),
         Distance(
             "closed_form_optimal",
             "Closed form, optimal",
-            "#CC79A7",
-            "triangle-down",
             "The valid metric that fits the same pairs best.",
             lambda settings: _closed_form(settings, projection="optimal"),
+            usual_gain=0.05,
+            cost=6,
             max_rank=OPTIMAL_MAX_RANK,
         ),
         Distance(
             "penalized_within",
             "Penalized within-class",
-            "#56B4E9",
-            "cross",
             "Shrinks the directions in which rows of one class differ.",
             lambda settings: _penalized(settings, "within"),
+            usual_gain=0.1,
+            cost=3,
         ),
         Distance(
             "local",
             "Local metric",
-            "#009E73",
-            "star",
             "Within-class whitening, then a few rounds of least squares on near pairs only.",
             lambda settings: _recipe("LocalMetric", random_state=settings.seed),
+            usual_gain=0.18,
+            cost=8,
             fitted_rows=MAX_SAMPLES,
         ),
         Distance(
             "lda",
             "LDA",
-            "#999933",
-            "pentagon",
             "scikit-learn's linear discriminant analysis.",
             lambda settings: _recipe("LinearDiscriminantAnalysis", "sklearn.discriminant_analysis"),
             rival=True,
@@ -188,13 +209,12 @@ DISTANCES = {
         Distance(
             "nca",
             "NCA",
-            "#AA4499",
-            "x",
             "scikit-learn's neighbourhood components analysis.",
             lambda settings: _recipe(
                 "NeighborhoodComponentsAnalysis", "sklearn.neighbors", random_state=settings.seed
             ),
             rival=True,
+            cost=30,
             max_rows=NCA_MAX_ROWS,
             max_features=NCA_MAX_FEATURES,
         ),

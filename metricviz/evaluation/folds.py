@@ -1,6 +1,8 @@
 """The rows that are scored, and the folds that every distance shares."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,101 +10,214 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
-from metricviz.evaluation.preparation import Preparation
+from metricviz.estimators.encoder import TableEncoder
+from metricviz.evaluation.splits import deal_groups, deal_rows, stratified_sample, time_blocks
+from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset
+from metricviz.tables.repeats import linked, row_codes
+from metricviz.tables.roles import Role
+from metricviz.wording import listed
 
 MAX_NEIGHBOURS = 25
-FOLD_RANGE = (2, 20)
-ROW_RANGE = (50, 100_000)
+RANGES = {
+    "k": (1, MAX_NEIGHBOURS),
+    "folds": (2, 20),
+    "sample": (50, 100_000),
+    "seed": (0, 2**31 - 1),
+}
+MOSTLY_SINGLE = 0.9  # units for each row: above it, a few copies do not make the folds grouped
+MIN_TRAINING_ROWS = 2
 
 
 @dataclass(frozen=True)
-class Protocol:
+class Scoring:
     standardise: bool = True
     n_folds: int = 5
-    max_rows: int = 5_000
+    sample: int = 5_000
     seed: int = 0
+    row_order: bool = False  # the order of the rows is time
+
+
+class Split(StrEnum):
+    SHUFFLED = "shuffled"
+    GROUPED = "grouped"
+    TIME = "time"
+
+
+def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
+    """The first step of every pipeline, unfitted."""
+    numbers, categories = list(dataset.numbers), list(dataset.categories)
+    return TableEncoder(numbers, categories, standardise, dataset.source.decimal)
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`train` and `test` are positions among the scored rows."""
+    """`train` and `test` are positions among the scored rows, encoded as the training rows say."""
 
     train: Indexes
     test: Indexes
+    encoder: TableEncoder
     X_train: Floats
     X_test: Floats
-    targets: Targets  # of the training rows
+    targets: Targets | None  # of the training rows
     share: float  # training rows over all the table's rows: XᵀX, and so λ, grows with it
+
+    @cached_property
+    def has_something_to_learn(self) -> bool:
+        """Holding out a rare class or value can leave training rows that are all alike."""
+        arrays = [self.X_train, *([self.targets.values] if self.targets else [])]
+        return all((values != values[0]).any() for values in arrays)
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
     dataset: Dataset
-    protocol: Protocol
-    rows: Indexes  # the dataset's rows that are scored
-    targets: Targets
-    units: Indexes
+    scoring: Scoring
+    rows: Indexes  # the dataset's rows that are scored, in random order
+    table: pd.DataFrame  # their features
+    units: Indexes  # rows of one unit are one group, or copies or twins of each other
+    n_twins: int  # rows that have a near duplicate
+    split: Split
     fold_of: Indexes
+    training: tuple[Indexes, ...]
+    times: Floats | None
+    units_apart: bool  # False where groups last so long that time alone decides the folds
 
     def __len__(self) -> int:
-        return int(self.fold_of.max()) + 1
+        return len(self.training)
+
+    @cached_property
+    def targets(self) -> Targets:
+        return self.dataset.targets.take(self.rows)
 
     @property
     def training_sizes(self) -> Indexes:
-        return len(self.rows) - np.bincount(self.fold_of)
+        return np.array([len(train) for train in self.training])
 
     @property
     def max_k(self) -> int:
         return min(MAX_NEIGHBOURS, int(self.training_sizes.min()))
 
-    def split(self, number: int) -> tuple[Indexes, Indexes]:
-        return np.flatnonzero(self.fold_of != number), np.flatnonzero(self.fold_of == number)
+    def parts(self, number: int) -> tuple[Indexes, Indexes]:
+        return self.training[number], np.flatnonzero(self.fold_of == number)
 
     def fold(self, number: int) -> Fold:
-        train, test = self.split(number)
-        preparation = Preparation.fit(self.dataset, self.rows[train], self.protocol.standardise)
-        X = preparation.apply(self.dataset.X[self.rows])
-        share = len(train) / len(self.dataset.X)
-        return Fold(train, test, X[train], X[test], self.targets.take(train), share)
+        train, test = self.parts(number)
+        encoder = encoder_for(self.dataset, self.scoring.standardise).fit(self.table.iloc[train])
+        X = encoder.transform(self.table)
+        targets = self.targets.take(train) if self.dataset.has_target else None
+        share = len(train) / len(self.dataset)
+        return Fold(train, test, encoder, X[train], X[test], targets, share)
 
-
-def make_folds(dataset: Dataset, protocol: Protocol) -> Folds:
-    """Seeded and stratified: by class, or by slices of a numeric target."""
-    rng = np.random.default_rng(protocol.seed)
-    # Numbered as they appear, so that renaming a class leaves the folds alone.
-    strata = pd.factorize(dataset.targets.groups())[0]
-    rows = stratified_sample(strata, protocol.max_rows, rng)
-    units = np.unique(dataset.repeats.units[rows], return_inverse=True)[1]
-    n_folds = min(protocol.n_folds, int(units.max()) + 1)
-    if n_folds < 2:
-        raise InputError(
-            f"All {len(rows):,} sampled rows belong to one group, so none can be held out. "
-            "Score more rows, or set the group column aside."
+    def whole(self, others: pd.DataFrame) -> Fold:
+        """All the scored rows as the training part, and rows from outside them as the test."""
+        encoder = encoder_for(self.dataset, self.scoring.standardise).fit(self.table)
+        X_train, X_test = encoder.transform(self.table), encoder.transform(others)
+        train, test = np.arange(len(X_train)), np.arange(len(X_test))
+        return Fold(
+            train, test, encoder, X_train, X_test, self.targets, len(train) / len(self.dataset)
         )
-    fold_of = _deal(units, strata[rows], n_folds)
-    return Folds(dataset, protocol, rows, dataset.targets.take(rows), units, fold_of)
+
+    def describe(self) -> str:
+        """How the folds were made, in a sentence."""
+        groups = self.dataset.with_role(Role.GROUP)
+        if self.split == Split.TIME:
+            times = self.dataset.with_role(Role.TIME)
+            sentence = (
+                f"Each fold is a stretch of time, by {listed(times) or 'the order of the rows'}, "
+                "and is scored by a fit that leaves out that stretch and a gap on either side."
+            )
+            if times and self.dataset.frame[times[0]].hasnans:
+                sentence += " A row with no time takes that of the row above it."
+            if groups and not self.units_apart:
+                sentence += f" The groups in {listed(groups)} span the folds, so are not held out."
+            return sentence
+        if groups:
+            return f"Rows with one value in {listed(groups)} share a fold."
+        if self.split == Split.GROUPED:
+            return f"{'Near duplicates' if self.n_twins else 'Copies of a row'} share a fold."
+        return "The rows are shuffled into the folds."
 
 
-def stratified_sample(strata: Indexes, size: int, rng: np.random.Generator) -> Indexes:
-    """At most `size` rows in proportion to the strata.
+def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
+    """Seeded and stratified, by class or by slices of a numeric target; or else in time."""
+    rng = np.random.default_rng(scoring.seed)
+    # Numbered as they appear, so that renaming a class leaves the folds alone.
+    strata = pd.factorize(dataset.target.strata())[0]
+    rows = stratified_sample(strata, scoring.sample, rng)
+    table = dataset.frame[[*dataset.numbers, *dataset.categories]].iloc[rows]
+    units, n_twins = _units(dataset, rows, table, min_units=max(10, 3 * (strata.max() + 1)))
+    times, units_apart = _times(dataset, scoring), True
+    if times is not None:
+        split, times = Split.TIME, times[rows]
+        fold_of, training, units_apart = _in_time(times, units, scoring.n_folds)
+    else:
+        n_folds = min(scoring.n_folds, int(units.max()) + 1)
+        if n_folds < 2:
+            raise InputError(
+                f"All {len(rows):,} sampled rows belong to one group, so none can be held out. "
+                "Score more rows, or set the group column aside."
+            )
+        grouped = (
+            dataset.with_role(Role.GROUP) or n_twins or units.max() < MOSTLY_SINGLE * len(rows) - 1
+        )
+        split, deal = (Split.GROUPED, deal_groups) if grouped else (Split.SHUFFLED, deal_rows)
+        fold_of = np.unique(deal(units, strata[rows], n_folds), return_inverse=True)[1]
+        training = [np.flatnonzero(fold_of != number) for number in range(fold_of.max() + 1)]
+    return Folds(
+        dataset=dataset,
+        scoring=scoring,
+        rows=rows,
+        table=table,
+        units=units,
+        n_twins=n_twins,
+        split=split,
+        fold_of=fold_of,
+        training=tuple(training),
+        times=times,
+        units_apart=units_apart,
+    )
 
-    They come shuffled, so that tied distances favour no class in a table sorted by class.
-    """
-    shuffled = rng.permutation(len(strata))
-    if size >= len(strata):
-        return shuffled
-    by_stratum = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    return rng.permutation(by_stratum[((np.arange(size) + 0.5) * len(strata) / size).astype(int)])
+
+def _units(
+    dataset: Dataset, rows: Indexes, table: pd.DataFrame, min_units: int
+) -> tuple[Indexes, int]:
+    units = np.unique(dataset.repeats.units[rows], return_inverse=True)[1]
+    if not dataset.numbers:
+        return units, 0
+    patterns = row_codes(table)
+    distinct = table.iloc[np.unique(patterns, return_index=True)[1]]
+    twins = twin_codes(encoder_for(dataset, True).fit_transform(distinct), min_units)
+    if twins is None:
+        return units, 0
+    has_twin = (np.bincount(twins)[twins] > 1)[patterns]
+    joined = linked([units, np.where(has_twin, twins[patterns], -1)], len(rows))
+    # Twins that a group holds together already are nothing new.
+    useful = min(min_units, units.max()) <= joined.max() < units.max()
+    return (joined, int(has_twin.sum())) if useful else (units, 0)
 
 
-def _deal(units: Indexes, strata: Indexes, n_folds: int) -> Indexes:
-    """Give each unit, largest first within its stratum, to the fold that has the fewest rows."""
-    first_rows = np.unique(units, return_index=True)[1]
-    sizes = np.bincount(units)
-    loads = [0] * n_folds
-    fold_of_unit = np.empty(len(sizes), dtype=np.intp)
-    for unit in np.lexsort((first_rows, -sizes, strata[first_rows])):
-        fold_of_unit[unit] = lightest = loads.index(min(loads))
-        loads[lightest] += int(sizes[unit])
-    return fold_of_unit[units]
+def _times(dataset: Dataset, scoring: Scoring) -> Floats | None:
+    if scoring.row_order and not dataset.with_role(Role.TIME):
+        return np.arange(float(len(dataset)))
+    for name in dataset.with_role(Role.TIME):
+        return dataset.frame[name].rank().ffill().bfill().fillna(0).to_numpy()
+    return None
+
+
+def _in_time(times: Floats, units: Indexes, n_folds: int) -> tuple[Indexes, list[Indexes], bool]:
+    """A held-out row's own group is left out of training too, where enough rows then remain."""
+    fold_of, training = time_blocks(times, n_folds)
+    if min(map(len, training)) < MIN_TRAINING_ROWS:
+        raise InputError(
+            "Nearly all rows have one time, so no stretch of it can be held out. Set the time "
+            "column aside, or choose one with more values."
+        )
+    strict = [
+        train[~np.isin(units[train], units[fold_of == number])]
+        for number, train in enumerate(training)
+    ]
+    enough = all(
+        len(a) >= max(len(b) / 2, MIN_TRAINING_ROWS) for a, b in zip(strict, training, strict=True)
+    )
+    return fold_of, strict if enough else training, enough

@@ -1,10 +1,12 @@
 """Folds side by side, on threads: NumPy releases the interpreter while it multiplies."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
+from metricviz.core.interruption import abandoned_when
 from metricviz.core.threads import one_blas_thread
 
 Result = TypeVar("Result")
@@ -17,8 +19,10 @@ MAX_WORKERS = 5  # each holds a copy of its fold
 def map_folds(
     work: Callable[[int], Result], n_folds: int, progress: Progress | None = None
 ) -> list[Result]:
+    over = threading.Event()
+
     def on_one_thread(number: int) -> Result:
-        with one_blas_thread():
+        with abandoned_when(over), one_blas_thread():
             return work(number)
 
     # One more than the cores, so that an odd fold at the end does not leave a core idle.
@@ -30,4 +34,5 @@ def map_folds(
                 progress(1 - len(pending) / n_folds)
         return [future.result() for future in futures]
     finally:
+        over.set()
         pool.shutdown(wait=False, cancel_futures=True)

@@ -1,15 +1,18 @@
 """Held-out neighbours under a distance, and the scores that follow for every k."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
-from metricviz.evaluation.distances import Recipe
+from metricviz.evaluation.distances import Recipe, RivalFailed
 from metricviz.evaluation.folds import Fold, Folds
 from metricviz.evaluation.parallel import Progress, map_folds
+
+FoldAt = Callable[[int], Fold]  # `Folds.fold`, or one that remembers, so that distances share it
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,50 +26,41 @@ class HeldOut:
 
 
 def cross_validate(
-    folds: Folds, recipe: Recipe | None, progress: Progress | None = None
+    folds: Folds, fold_at: FoldAt, recipe: Recipe | None, progress: Progress | None = None
 ) -> HeldOut:
+    targets = folds.targets
     neighbours = np.empty((len(folds.rows), folds.max_k), dtype=np.intp)
     row_scores = np.empty(neighbours.shape[::-1])
 
     def score_fold(number: int) -> tuple[float, bool]:
-        fold = folds.fold(number)
+        fold = fold_at(number)
         train, test, seconds, metric = fold.X_train, fold.X_test, 0.0, None
-        if recipe is not None and _has_something_to_learn(fold):
+        if recipe is not None and fold.has_something_to_learn:
             start = time.thread_time()
             metric = recipe.fit(train, fold.targets, fold.share)
             seconds = time.thread_time() - start
             train, test = metric.transform(train), metric.transform(test)
+            if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
+                raise RivalFailed("it finds no direction in this table")
         neighbours[fold.test] = found = fold.train[nearest(train, test, folds.max_k)]
-        row_scores[:, fold.test] = folds.targets.row_scores(folds.targets.predict(found), fold.test)
+        row_scores[:, fold.test] = targets.row_scores(targets.predict(found), fold.test)
         return seconds, getattr(metric, "converged_", True)
 
     seconds, converged = zip(*map_folds(score_fold, len(folds), progress), strict=True)
     return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
 
 
-def _has_something_to_learn(fold: Fold) -> bool:
-    """Holding out a rare class or value can leave training rows that are all alike."""
-    return all((values != values[0]).any() for values in (fold.X_train, fold.targets.values))
-
-
 def baseline_predictions(folds: Folds) -> np.ndarray:
     """For each row, the commonest class or the mean of its training rows."""
-    guesses = [
-        folds.targets.take(folds.split(number)[0]).baseline() for number in range(len(folds))
-    ]
+    guesses = [folds.targets.take(train).baseline() for train in folds.training]
     return np.array(guesses)[folds.fold_of]
-
-
-def balanced_accuracy(correct: Floats, classes: Indexes) -> float:
-    sizes = np.bincount(classes)
-    return float(np.mean(np.bincount(classes, correct)[sizes > 0] / sizes[sizes > 0]))
 
 
 def true_neighbours(folds: Folds) -> Indexes:
     """Each row's nearest training rows in the numeric targets."""
     Y = np.asarray(folds.targets.values, dtype=np.float64)
     neighbours = np.empty((len(Y), folds.max_k), dtype=np.intp)
-    for train, test in map(folds.split, range(len(folds))):
+    for train, test in map(folds.parts, range(len(folds))):
         neighbours[test] = train[nearest(Y[train], Y[test], folds.max_k)]
     return neighbours
 

@@ -5,76 +5,83 @@ Every name from the table goes in through `repr`, so it can only ever be a strin
 
 from collections.abc import Sequence
 
+from metricviz.analysis.models import better_model
 from metricviz.analysis.study import Study
 from metricviz.evaluation.distances import Distance, MetricSettings
-from metricviz.tables.dataset import EMPTY_LEVEL, Dataset
+from metricviz.evaluation.models import model_step
+from metricviz.tables.dataset import Dataset
+from metricviz.tables.reading import reading_arguments
+from metricviz.tables.target import ClassTarget
 
 LINE_LENGTH = 88
-READING_OPTIONS = ("encoding", "separator", "decimal", "header_row", "sheet")
 
 
 def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
     dataset, recipe = study.dataset, distance.recipe(settings)
-    imports = {
-        "metricviz": ["read_table"],
-        "sklearn.compose": ["make_column_transformer"],
-        "sklearn.pipeline": ["make_pipeline"],
-    }
+    imports = {"metricviz": ["TableEncoder"], "sklearn.pipeline": ["make_pipeline"]}
 
-    def use(module: str, name: str, arguments: str = "") -> str:
+    def use(module: str, name: str, arguments: dict[str, object]) -> str:
         imports.setdefault(module, []).append(name)
-        return f"{name}({arguments})"
+        return f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})"
 
-    steps = []
-    if dataset.numbers:
-        step = use("sklearn.impute", "SimpleImputer", "strategy='median'")
-        if study.protocol.standardise:
-            step = f"make_pipeline({step}, {use('sklearn.preprocessing', 'StandardScaler')})"
-        steps.append(f"    ({step}, numbers),")
-    if dataset.categories:
-        arguments = "drop='if_binary', handle_unknown='ignore', sparse_output=False"
-        steps.append(
-            f"    ({use('sklearn.preprocessing', 'OneHotEncoder', arguments)}, categories),"
-        )
-    stages = ["prepare"]
+    options = "" if study.scoring.standardise else ", standardise=False"
+    options += ", decimal=','" if dataset.source.decimal == "," else ""
+    stages = ["encoder"]
     if recipe is not None:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in recipe.arguments)
+        arguments = dict(recipe.arguments)
+        if recipe.module == "metricviz" and dataset.has_target:
+            arguments["target"] = dataset.target.kind
         stages.append(use(recipe.module, recipe.estimator, arguments))
-    lines = [
-        "import numpy as np",
-        *(
-            f"from {module} import {', '.join(sorted(imports[module]))}"
-            for module in sorted(imports)
-        ),
-        "",
+    body = [
         *_table_lines(dataset),
         "",
-        "prepare = make_column_transformer(",
-        *steps,
-        ")",
+        f"encoder = TableEncoder(numbers, categories{options})",
         f"pipeline = make_pipeline({', '.join(stages)})",
-        "transformed = pipeline.fit_transform(table, y)",
+        f"transformed = pipeline.fit_transform(table{', y' if dataset.has_target else ''})",
     ]
-    return "\n".join(lines) + "\n"
+    if dataset.has_target:
+        step = model_step(better_model(study, recipe).name, dataset.target)
+        changed = {"class_weight": "balanced"} if getattr(step, "class_weight", None) else {}
+        body += [
+            "",
+            "# The better of tuned neighbours and the kernel on held-out rows.",
+            f"model = {use('metricviz', type(step).__name__, dict(changed))}.fit(transformed, y)",
+            "predictor = make_pipeline(pipeline, model)  # predictor.predict(new_rows)",
+        ]
+    if dataset.source.given is None:
+        imports["metricviz"].append("read_table")
+    head = ["import numpy as np"] if dataset.has_target else []
+    head += [f"from {name} import {', '.join(sorted(imports[name]))}" for name in sorted(imports)]
+    return "\n".join([*head, "", *body]) + "\n"
 
 
 def _table_lines(dataset: Dataset) -> list[str]:
-    source = dataset.source
-    options = [(name, getattr(source.reading, name, None)) for name in READING_OPTIONS]
-    arguments = [repr(source.file_name)]
-    arguments += [f"{name}={value!r}" for name, value in options if value is not None]
-    lines = [f"table = read_table({', '.join(arguments)}).frame"]
-    lines += _list_lines("targets", dataset.target_names, source.frame.columns)
-    if dataset.numbers:
-        lines += _list_lines("numbers", dataset.numbers, source.frame.columns)
+    source, target = dataset.source, dataset.target
+    if source.given:
+        lines = [
+            "# `table` is your DataFrame, with the target among its columns.",
+            "table = table.rename(columns=str)",
+        ]
+    else:
+        options = reading_arguments(source.reading) if source.reading else {}
+        arguments = [repr(source.file_name)]
+        arguments += [f"{name}={value!r}" for name, value in options.items() if value]
+        arguments += ["header_row=0"] if options.get("header_row") == 0 else []
+        lines = [f"table = read_table({', '.join(arguments)}).frame"]
+    columns = list(source.frame.columns) if source.given is None else []
+    lines += _list_lines("numbers", dataset.numbers, columns)
+    lines += _list_lines("categories", dataset.categories, columns)
+    if not dataset.has_target:
+        return lines
+    lines += _list_lines("targets", target.names, columns)
+    if any(source.frame[name].dtype != dataset.frame[name].dtype for name in target.names):
+        numbers = f"TableEncoder(targets, decimal={source.decimal!r}).numbers_of(table)"
+        lines.append(f"table[targets] = {numbers}")
     lines.append("table = table.replace([np.inf, -np.inf], np.nan).dropna(subset=targets)")
-    if dataset.categories:
-        names = [category.name for category in dataset.categories]
-        lines += _list_lines("categories", names, source.frame.columns)
-        lines.append(f"table[categories] = table[categories].astype('str').fillna({EMPTY_LEVEL!r})")
-    if dataset.has_classes:
-        return [*lines, "y = table[targets[0]].factorize(sort=True)[0]"]
-    return [*lines, "y = table[targets].to_numpy()"]
+    y = "table[targets[0]]" if len(target.names) == 1 else "table[targets]"
+    if isinstance(target, ClassTarget) and dataset.frame[target.names[0]].dtype.kind == "f":
+        y += ".astype(int)" if target.labels.dtype.kind == "i" else ".astype(str)"
+    return [*lines, f"y = {y}"]
 
 
 def _list_lines(variable: str, names: Sequence[str], columns: Sequence[str]) -> list[str]:

@@ -3,11 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.explanation import fitted_map
+from metricviz.analysis.batch import Batch
+from metricviz.analysis.diagnosis import Diagnosis
+from metricviz.analysis.fitted import fitted_map
+from metricviz.analysis.models import own_predictions
 from metricviz.analysis.study import Study
+from metricviz.analysis.unusual import FALSE_ALARM_RATE, Oddness, own_oddness
+from metricviz.core.arrays import Indexes
 from metricviz.evaluation.distances import Recipe
+from metricviz.labels import label_text
+from metricviz.tables.frames import column_names
+from metricviz.tables.names import id_columns
 from metricviz.tables.source import Source
 
+N_NEAREST = 3
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -17,36 +26,75 @@ def as_text_cell(text: str) -> str:
 
 
 def transformed_rows_csv(study: Study, recipe: Recipe | None) -> bytes:
-    """Each row's number in the table, its targets, and its place under the metric."""
+    """Each row's number in the table, its IDs and targets, and its place under the metric."""
     dataset = study.dataset
     mapped = fitted_map(study, recipe).apply(study.X)
-    targets = dataset.source.frame[list(dataset.target_names)].iloc[dataset.rows]
-    blocks = [
-        pd.DataFrame({"row": dataset.rows + 1}),
-        targets.reset_index(drop=True),
-        pd.DataFrame(mapped, columns=[f"dimension {n + 1}" for n in range(mapped.shape[1])]),
-    ]
-    return _csv(pd.concat(blocks, axis=1))
+    names = [f"dimension {n + 1}" for n in range(mapped.shape[1])]
+    leading = _identity(dataset.source, [*id_columns(dataset), *dataset.target.names], dataset.rows)
+    return _csv(leading, pd.DataFrame(mapped, columns=names))
 
 
 def metric_matrix_csv(study: Study, recipe: Recipe | None) -> bytes:
     """B in the file's own units, so that distance² = (x−x′)ᵀB(x−x′) needs no scaling step."""
-    names, scale = study.dataset.feature_names, study.preparation.scale
+    names, scale = study.feature_names, study.encoder.scale_
     A = fitted_map(study, recipe).components
     B = np.diag(scale**-2) if A is None else (A / scale).T @ (A / scale)
-    labels = pd.DataFrame({"feature": names})
-    return _csv(pd.concat([labels, pd.DataFrame(B, columns=names)], axis=1))
+    return _csv(pd.DataFrame({"feature": names}), pd.DataFrame(B, columns=names))
+
+
+def rows_csv(
+    result: Diagnosis,
+    batch: Batch | None = None,
+    rate: float = FALSE_ALARM_RATE,
+    penalty: float | None = None,
+) -> tuple[bytes, str]:
+    """A line for each row of the batch, or else of the table; and a note of any sample."""
+    study, dataset, recipe = result.study, result.study.dataset, result.recipe()
+    source = batch.source if batch else dataset.source
+    parts = [_identity(source, id_columns(dataset), np.arange(len(source.frame)))]
+    if dataset.has_target:
+        targets = dataset.target.names
+        headings = ["prediction"] if len(targets) == 1 else [f"prediction of {n}" for n in targets]
+        predicted = (
+            result.predictor().predict(source.frame) if batch else own_predictions(study, recipe)
+        )
+        parts.append(pd.DataFrame(predicted, columns=headings))
+    found, names = result.alike(source, N_NEAREST, recipe), result.names()
+    nearest = {"nearest": names[found.rows[:, 0]], "distance": found.distances[:, 0]}
+    nearest |= {f"nearest {n + 1}": names[found.rows[:, n]] for n in range(1, found.rows.shape[1])}
+    oddness = batch.oddness if batch else own_oddness(study, penalty)
+    return _csv(*parts, pd.DataFrame(nearest), oddness.frame(rate)), found.note
+
+
+def odd_rows_csv(study: Study, oddness: Oddness, rate: float) -> bytes:
+    """The table's rows, oddest first."""
+    order = np.argsort(-oddness.scores, kind="stable")
+    leading = _identity(study.dataset.source, id_columns(study.dataset), order)
+    return _csv(leading, oddness.frame(rate).iloc[order].reset_index(drop=True))
 
 
 def source_csv(source: Source) -> bytes:
     return _csv(source.frame)
 
 
-def _csv(frame: pd.DataFrame) -> bytes:
+def _identity(source: Source, names: list[str], rows: Indexes) -> pd.DataFrame:
+    """`row`, from 1, and these columns. An ID is written 31, not 31.0, so that a join finds it."""
+    kept = source.frame[[name for name in names if name in source.frame]].iloc[rows]
+    columns = [pd.Series(rows + 1, name="row")]
+    for _, column in kept.reset_index(drop=True).items():
+        whole = column.dtype.kind == "f" and (column.dropna() % 1 == 0).all()
+        columns.append(column.astype("Int64") if whole and column.abs().max() < 2**53 else column)
+    return pd.concat(columns, axis=1)
+
+
+def _csv(*parts: pd.DataFrame) -> bytes:
+    frame = pd.concat(parts, axis=1)
     columns = [
-        column if column.dtype.kind in "fi" else column.map(as_text_cell, na_action="ignore")
+        column
+        if column.dtype.kind in "fiubM"
+        else column.map(lambda cell: as_text_cell(label_text(cell)), na_action="ignore")
         for _, column in frame.items()
     ]
-    header = [as_text_cell(name) for name in frame.columns]
+    header = [as_text_cell(name) for name in column_names(frame.columns)]
     # The byte order mark makes Excel read the file as UTF-8.
     return pd.concat(columns, axis=1).to_csv(index=False, header=header).encode("utf-8-sig")

@@ -10,6 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from metricviz.evaluation.distances import Distance
+from metricviz.figures.palette import colour_of, symbol_of
 from metricviz.wording import abridged, rounded
 
 Spec = dict[str, Any]
@@ -36,7 +37,7 @@ class Chart:
     caption: str
 
 
-def literal(text: str, length: int = MAX_LABEL_LENGTH) -> str:
+def plotly_text(text: str, length: int = MAX_LABEL_LENGTH) -> str:
     """A user's text, safe for any Plotly label."""
     return abridged(text, length).translate(_ENTITIES)
 
@@ -45,7 +46,7 @@ def categories(names: Iterable[str]) -> list[str]:
     """Literal labels for a category axis, kept distinct when shortening makes two alike."""
     seen: Counter[str] = Counter()
     labels = []
-    for label in map(literal, names):
+    for label in map(plotly_text, names):
         labels.append(label + "\u200b" * seen[label])
         seen[label] += 1
     return labels
@@ -116,7 +117,7 @@ def dots(x: Any, y: Any, marker: Spec, **more: Any) -> Spec:
 
 
 def marker_of(distance: Distance, size: int = 10) -> Spec:
-    return {"color": distance.colour, "symbol": distance.symbol, "size": size}
+    return {"color": colour_of(distance), "symbol": symbol_of(distance), "size": size}
 
 
 def note(text: str, x: float, y: float, **options: Any) -> Spec:

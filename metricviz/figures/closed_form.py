@@ -114,7 +114,7 @@ def recovery_chart(recovery: Recovery, true: bool) -> Chart:
 def pair_chart(fit: PairFit) -> Chart:
     wanted = fit.wanted
     xaxis = axis("target: squared distance between the responses")
-    if fit.has_classes:
+    if fit.two_valued:
         # Only two target values exist, so the points are spread sideways to be seen.
         wanted = wanted + np.random.default_rng(0).uniform(-0.3, 0.3, len(wanted))
         labels = ["0: same class", "2: different classes"]
@@ -123,7 +123,7 @@ def pair_chart(fit: PairFit) -> Chart:
     before = {"color": NEUTRAL, "symbol": "circle-open", "size": 5, "opacity": 0.6}
     after = marker_of(fit.distance, 6) | {"opacity": 0.6}
     perfect: tuple[list[float], ...] = ([0, fit.wanted.max()],) * 2
-    if fit.has_classes:
+    if fit.two_valued:
         perfect = [-0.4, 0.4, np.nan, 1.6, 2.4], [0, 0, np.nan, 2, 2]
     traces = [
         dots(wanted, fit.raw, before, name="Before", hovertemplate=hover),

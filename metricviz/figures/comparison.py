@@ -4,14 +4,20 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 import numpy as np
+import plotly.graph_objects as go
 
-from metricviz.analysis.comparison import Curves, Score
+from metricviz.analysis.curves import Curves
+from metricviz.analysis.models import ModelComparison
+from metricviz.analysis.scores import Score
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
+from metricviz.evaluation.intervals import Interval
+from metricviz.evaluation.models import MODELS
 from metricviz.figures.chart import (
     FAINT,
     NEUTRAL,
     Chart,
+    Spec,
     axis,
     dots,
     figure,
@@ -21,23 +27,55 @@ from metricviz.figures.chart import (
     marker_of,
     translucent,
 )
-from metricviz.wording import duration
+from metricviz.figures.palette import colour_of, symbol_of
+from metricviz.tables.target import Measure
 
 FAR_BASELINE = 2.5
 
 
-def ranked_chart(
-    scores: Sequence[Score], k: int, score_name: str, timed: bool = False, balanced: bool = False
-) -> Chart:
+def ranked_chart(scores: Sequence[Score], k: int, measure: Measure) -> Chart:
     """`scores` are drawn in the order given, from the top."""
-    places, span = np.arange(len(scores)), _span(scores)
-    mean, low, high = np.array([astuple(score.interval) for score in scores]).T
-    colours = [score.distance.colour if score.distance else NEUTRAL for score in scores]
-    symbols = [score.distance.symbol if score.distance else "circle-open" for score in scores]
     euclidean = next(score.interval.mean for score in scores if score.distance is EUCLIDEAN)
-    off_axis = mean < span[0]
-    traces = [
+    drawn = _dots_with_intervals(
+        [score.label for score in scores],
+        [score.interval for score in scores],
+        [colour_of(score.distance) if score.distance else NEUTRAL for score in scores],
+        [symbol_of(score.distance) if score.distance else "circle-open" for score in scores],
+        axis(f"held-out {k}-NN {measure.label}", showgrid=True, range=_span(scores)),
         line([euclidean] * 2, [-0.7, len(scores)], FAINT, dash="dash"),
+    )
+    caption = "Further right is better. Each bar is a 95% interval; the dashed line is Euclidean."
+    return Chart("Ranking", drawn, caption)
+
+
+def models_chart(models: ModelComparison) -> Chart:
+    names = sorted(models.scores, key=lambda name: -models.scores[name].mean)
+    intervals = [models.scores[name] for name in names]
+    span = _padded(np.array([(interval.low, interval.high) for interval in intervals]))
+    drawn = _dots_with_intervals(
+        [MODELS[name].label for name in names],
+        intervals,
+        [colour_of(models.distance) if MODELS[name].ours else NEUTRAL for name in names],
+        [symbol_of(models.distance) if MODELS[name].ours else "square-open" for name in names],
+        axis(f"held-out {models.measure.label}", showgrid=True, range=span),
+    )
+    caption = " ".join(["On the same folds, with 95% intervals.", *models.caveats])
+    return Chart("Four kinds of model", drawn, caption)
+
+
+def _dots_with_intervals(
+    labels: list[str],
+    intervals: list[Interval],
+    colours: list[str],
+    symbols: list[str],
+    xaxis: Spec,
+    *behind: Spec,
+) -> go.Figure:
+    places, left = np.arange(len(labels)), xaxis["range"][0]
+    mean, low, high = np.array([astuple(interval) for interval in intervals]).T
+    off_axis = mean < left
+    traces = [
+        *behind,
         {
             "type": "bar",
             "orientation": "h",
@@ -50,7 +88,7 @@ def ranked_chart(
             "hoverinfo": "skip",
         },
         dots(
-            np.where(off_axis, span[0], mean),
+            np.where(off_axis, left, mean),
             places,
             {"color": colours, "symbol": np.where(off_axis, "arrow-left", symbols), "size": 13},
             mode="markers+text",
@@ -61,34 +99,15 @@ def ranked_chart(
             hovertemplate="%{text} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
         ),
     ]
-    labels = [score.label + _details(score, timed, balanced) for score in scores]
-    return Chart(
-        "Ranking",
-        figure(
-            traces,
-            height=60 + 40 * len(scores),
-            xaxis=axis(f"held-out {k}-NN {score_name}", showgrid=True, range=span),
-            margin=margin(left=label_width([score.label for score in scores], 13) + 8),
-            yaxis=axis(
-                "",
-                tickvals=places,
-                ticktext=labels,
-                range=[len(scores) - 0.5, -0.8],
-                showgrid=False,
-            ),
+    return figure(
+        traces,
+        height=70 + 36 * len(labels),
+        xaxis=xaxis,
+        margin=margin(left=label_width(labels, 13) + 8),
+        yaxis=axis(
+            "", tickvals=places, ticktext=labels, range=[len(labels) - 0.5, -0.8], showgrid=False
         ),
-        "Further right is better; each bar is a 95% interval, and the dashed line is Euclidean's "
-        "score.",
     )
-
-
-def _details(score: Score, timed: bool, balanced: bool) -> str:
-    details = []
-    if balanced:
-        details.append(f"balanced {score.balanced_accuracy:.3f}")
-    if timed and score.fit_seconds:
-        details.append(f"fit {duration(score.fit_seconds)}")
-    return f'<br><span style="font-size:11px">{", ".join(details)}</span>' if details else ""
 
 
 def _span(scores: Sequence[Score]) -> list[float]:
@@ -113,13 +132,13 @@ def curves_chart(curves: Curves, highlighted: Distance) -> Chart:
         mean, low, high = np.array([(i.mean, i.low, i.high) for i in intervals]).T
         if distance in (EUCLIDEAN, highlighted):
             outline = np.concatenate([ks, ks[::-1]]), np.concatenate([low, high[::-1]])
-            fill = translucent(distance.colour, 0.16)
+            fill = translucent(colour_of(distance), 0.16)
             bands.append(line(*outline, fill, 0, fill="toself", fillcolor=fill, legendgroup=name))
         lines.append(
             line(
                 ks,
                 mean,
-                distance.colour,
+                colour_of(distance),
                 name=distance.label,
                 legendgroup=name,
                 mode="lines+markers",

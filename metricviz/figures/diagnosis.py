@@ -2,10 +2,19 @@
 
 import numpy as np
 
-from metricviz.analysis.diagnosis import Balance
-from metricviz.evaluation.findings.structure import Structure
-from metricviz.figures.chart import ACCENT, Chart, axis, categories, dots, figure, literal, log_axis
+from metricviz.analysis.table import Balance
+from metricviz.figures.chart import (
+    ACCENT,
+    Chart,
+    axis,
+    categories,
+    dots,
+    figure,
+    log_axis,
+    plotly_text,
+)
 from metricviz.figures.matrices import feature_matrix
+from metricviz.findings.structure import Structure
 from metricviz.wording import rounded
 
 MAX_BARS = 40
@@ -44,7 +53,7 @@ def rank_chart(structure: Structure) -> Chart:
 
 def balance_chart(balance: Balance) -> Chart:
     bars = {"type": "bar", "marker": {"color": ACCENT}, "hovertemplate": "%{y} rows<extra></extra>"}
-    title = literal(balance.target, 40)
+    title = plotly_text(balance.target, 40)
     if balance.bin_edges is not None:
         middles = (balance.bin_edges[1:] + balance.bin_edges[:-1]) / 2
         return Chart(

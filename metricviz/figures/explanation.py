@@ -5,6 +5,7 @@ import numpy as np
 from metricviz.analysis.explanation import Confusion, Explanation
 from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import NEUTRAL, SEQUENTIAL, Chart, axis, categories, figure, line
+from metricviz.figures.palette import colour_of
 
 MAX_BARS = 20
 
@@ -25,7 +26,7 @@ def stretch_chart(explanation: Explanation, distance: Distance) -> Chart:
         "orientation": "h",
         "x": explanation.stretches[order],
         "y": labels,
-        "marker": {"color": distance.colour},
+        "marker": {"color": colour_of(distance)},
         "showlegend": False,
         "hovertemplate": "%{y}: %{x:.2f}<extra></extra>",
     }

@@ -13,10 +13,11 @@ from metricviz.figures.chart import (
     dots,
     figure,
     line,
-    literal,
     margin,
+    plotly_text,
     translucent,
 )
+from metricviz.figures.palette import colour_of
 from metricviz.figures.points import GROUP_COLOURS, group_traces, sample_note
 
 MIN_REACH = 1.0  # of a close-up, in standard deviations of the widest direction
@@ -67,12 +68,17 @@ def neighbour_chart(view: FlatView, found: Neighbourhood, distance: Distance) ->
     centre, ends = view.points[found.row], view.points[found.neighbours]
 
     def rings(points: Floats, symbol: str, size: int) -> Spec:
-        marker = {"color": distance.colour, "symbol": symbol, "size": size, "line": {"width": 2}}
+        marker = {
+            "color": colour_of(distance),
+            "symbol": symbol,
+            "size": size,
+            "line": {"width": 2},
+        }
         return dots(points[:, 0], points[:, 1], marker, hoverinfo="skip")
 
     traces = [
         *group_traces(view.points, view.groups, rows, size=6, opacity=0.55),
-        line(*links(np.broadcast_to(centre, ends.shape), ends), distance.colour, 1.5),
+        line(*links(np.broadcast_to(centre, ends.shape), ends), colour_of(distance), 1.5),
         rings(ends[~found.changed], "circle-open", 13),
         rings(ends[found.changed], "square-open", 13),
         rings(centre[None], "star-open", 22),
@@ -107,7 +113,7 @@ def regions_chart(regions: Regions, distance: Distance) -> Chart:
         "hoverinfo": "skip",
     }
     x_axis, y_axis = (
-        axis(literal(name, 40), showgrid=False, range=[values[0], values[-1]])
+        axis(plotly_text(name, 40), showgrid=False, range=[values[0], values[-1]])
         for name, values in zip(regions.names, (regions.x, regions.y), strict=True)
     )
     traces = [shading, *group_traces(regions.points, regions.groups, rows, opacity=1)]

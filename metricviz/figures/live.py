@@ -20,6 +20,7 @@ from metricviz.figures.chart import (
     note,
     translucent,
 )
+from metricviz.figures.palette import colour_of
 from metricviz.figures.points import group_members, group_traces, sample_note
 from metricviz.figures.shrinkage import (
     curves_note,
@@ -63,7 +64,7 @@ def live_chart(
         ]
         return [{"x": _compact(x), "y": _compact(y)} for x, y in pairs]
 
-    colour = result.distance.colour
+    colour = colour_of(result.distance)
     suggested = _nearest_step(result, result.suggested)
     still = [
         dots(

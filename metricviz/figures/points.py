@@ -4,7 +4,7 @@ from typing import Any
 
 from metricviz.analysis.points import PointGroups
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.figures.chart import Spec, dots, literal
+from metricviz.figures.chart import Spec, dots, plotly_text
 
 # Apart from the distances' colours, which always mean a distance.
 GROUP_COLOURS = (
@@ -35,9 +35,9 @@ def group_traces(
             points[members, 0],
             points[members, 1],
             {"color": colour, "symbol": symbol, "size": size, "opacity": opacity},
-            name=literal(name),
+            name=plotly_text(name),
             customdata=groups.table_rows[members].tolist(),
-            hovertemplate=f"row %{{customdata}}: {literal(name)}<extra></extra>",
+            hovertemplate=f"row %{{customdata}}: {plotly_text(name)}<extra></extra>",
             **more,
         )
         for name, members, colour, symbol in zip(

@@ -21,6 +21,7 @@ from metricviz.figures.chart import (
     note,
     translucent,
 )
+from metricviz.figures.palette import colour_of
 from metricviz.wording import rounded
 
 
@@ -33,13 +34,13 @@ def weight_curves(result: Shrinkage) -> Spec:
     n_curves = len(result.curves)
     x = np.tile(np.append(result.penalties, np.nan), n_curves)
     y = np.column_stack([result.weights.T, np.full(n_curves, np.nan)]).ravel()
-    return line(x, y, translucent(result.distance.colour, 0.6), 1.3)
+    return line(x, y, translucent(colour_of(result.distance), 0.6), 1.3)
 
 
 def score_curve(result: Shrinkage, scores: Floats, **options: Any) -> Spec:
     hover = "λ = %{x:.2g}: %{y:.3f}<extra></extra>"
     return line(
-        result.penalties, scores, result.distance.colour, 2.5, hovertemplate=hover, **options
+        result.penalties, scores, colour_of(result.distance), 2.5, hovertemplate=hover, **options
     )
 
 
@@ -132,7 +133,7 @@ def spectrum_chart(result: Shrinkage, penalty: float) -> Chart:
 
 def sweep_chart(result: Shrinkage, sweep: Sweep, k: int, penalty: float, score_name: str) -> Chart:
     by_fold = sweep.fold_scores[:, k - 1]
-    faint = translucent(result.distance.colour, 0.3)
+    faint = translucent(colour_of(result.distance), 0.3)
     span = score_range(by_fold)
     traces = [line(result.penalties, scores, faint, 1) for scores in by_fold[1:]]
     traces += [

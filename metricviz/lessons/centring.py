@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.comparison import held_out
 from metricviz.analysis.points import point_groups
+from metricviz.analysis.scores import held_out
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import ALERT, NEUTRAL, Chart, axis, figure, line
@@ -18,10 +18,10 @@ DISTANCE = DISTANCES["penalized_mahalanobis"]
 
 
 def run(centre: bool, draw: int) -> Outcome:
-    view = View(data="far-from-zero", draw=draw, standardise=False, penalty=1.0, centre=centre, k=1)
+    view = View(data="far-from-zero", draw=draw, standardise=False, penalty=1.0, center=centre, k=1)
     view = replace(view, right=DISTANCE.name)
     study = built_in_study(view)
-    views = {flag: replace(view, centre=flag) for flag in (True, False)}
+    views = {flag: replace(view, center=flag) for flag in (True, False)}
     nearest = {
         flag: held_out(study, DISTANCE.recipe(other.metric_settings)).neighbours[:, 0]
         for flag, other in views.items()

@@ -8,6 +8,7 @@ from metricviz.analysis.view import View
 from metricviz.evaluation.distances import BY_PROJECTION
 from metricviz.figures.chart import FAINT, Chart, axis, figure
 from metricviz.figures.closed_form import spectrum_traces
+from metricviz.figures.palette import colour_of
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.tables.generated import NOISE_LEVELS, noisy_response
 from metricviz.tables.roles import Role, changes_for
@@ -30,7 +31,7 @@ def run(noise: float, draw: int) -> Outcome:
     losses = {name: round(loss, 9) for name, loss in losses.items()}
 
     traces, spectrum_axis = spectrum_traces(raw, projected(standardised, choice, "clip"))
-    clip, optimal = BY_PROJECTION["clip"].colour, BY_PROJECTION["optimal"].colour
+    clip, optimal = colour_of(BY_PROJECTION["clip"]), colour_of(BY_PROJECTION["optimal"])
     bars = {
         "type": "bar",
         "orientation": "h",

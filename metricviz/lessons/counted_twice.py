@@ -3,11 +3,12 @@
 import numpy as np
 
 from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.explanation import fitted_map
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import point_groups
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Chart, axis, ellipse, figure, line
+from metricviz.figures.palette import colour_of
 from metricviz.figures.points import group_traces
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, without
 from metricviz.tables.generated import MAX_ECHOES
@@ -32,7 +33,7 @@ def run(copies: int, draw: int) -> Outcome:
         facts[f"{name} weight"] = (size / shade) ** 2
         facts[f"{name} accuracy"] = accuracy(view, name)
         outline = ellipse(SIZE_REACH * size / shade, SIZE_REACH)
-        traces.append(line(*outline, distance.colour, 4, dash, name=distance.label))
+        traces.append(line(*outline, colour_of(distance), 4, dash, name=distance.label))
     chart = Chart(
         "Points equally far from the centre",
         figure(

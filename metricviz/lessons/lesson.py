@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from metricviz.analysis.built_in import built_in_source, built_in_study
-from metricviz.analysis.comparison import score
+from metricviz.analysis.scores import score
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Chart

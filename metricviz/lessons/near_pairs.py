@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.comparison import held_out
-from metricviz.analysis.explanation import fitted_map
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import point_groups
+from metricviz.analysis.scores import held_out
 from metricviz.analysis.study import Study
 from metricviz.analysis.view import View
 from metricviz.core.arrays import Floats

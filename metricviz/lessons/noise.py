@@ -4,6 +4,7 @@ from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.shrinkage import shape_of, shrinkage
 from metricviz.analysis.view import View
 from metricviz.figures.chart import ALERT, Chart, Spec, axis, figure
+from metricviz.figures.palette import colour_of
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
 from metricviz.tables.generated import SIGNAL_DIRECTIONS
 from metricviz.wording import rounded
@@ -35,7 +36,7 @@ def run(penalty: float, draw: int) -> Outcome:
         }
         for whole, values in wholes.items()
         for name, part, marker in [
-            ("Signal", signal, Spec(color=result.distance.colour)),
+            ("Signal", signal, Spec(color=colour_of(result.distance))),
             ("Noise", noise, Spec(color=ALERT, pattern={"shape": "/", "fillmode": "overlay"})),
         ]
     ]

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.comparison import held_out
+from metricviz.analysis.scores import held_out
 from metricviz.analysis.shrinkage import shape_of, shrinkage
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.evaluation.scores import shared_neighbours
 from metricviz.figures.chart import ACCENT, Chart, Spec, axis, figure, line, marker_of
+from metricviz.figures.palette import colour_of
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.wording import rounded
 
@@ -43,7 +44,7 @@ def run(penalty: float, draw: int) -> Outcome:
         distance = DISTANCES[name]
         marker = marker_of(distance, 6 + int(width))
         style: Spec = {"name": distance.label, "mode": "lines+markers", "marker": marker}
-        traces.append(line(numbers, weights / weights[0], distance.colour, width, **style))
+        traces.append(line(numbers, weights / weights[0], colour_of(distance), width, **style))
     edge = [0.5, top + 0.5, top + 0.5, numbers[-1] + 0.5]
     traces.append(line(edge, [1, 1, 0, 0], ACCENT, 2, "dash", name=f"Top {top}"))
     chart = Chart(

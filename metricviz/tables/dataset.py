@@ -1,5 +1,6 @@
-"""A table with roles, as arrays: features, targets and the rows that stay together."""
+"""A table with roles: its features, its target, and the rows that stay together."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,129 +8,222 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.targets import Classes, Responses, Targets
+from metricviz.core.targets import Targets
 from metricviz.errors import InputError
+from metricviz.tables.frames import as_labels
+from metricviz.tables.kinship import Kinship
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
 from metricviz.tables.profiles import Profile
-from metricviz.tables.repeats import Repeats, find_repeats
-from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles, proposed_task
+from metricviz.tables.reading import as_numbers
+from metricviz.tables.repeats import Repeats, find_repeats, linked
+from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles
 from metricviz.tables.source import Source
+from metricviz.tables.target import Target, make_target, proposed_task
 from metricviz.wording import listed, quoted
-
-EMPTY_LEVEL = "(empty)"
-
-
-@dataclass(frozen=True)
-class Category:
-    """A one-hot encoded column. Two levels need one indicator only, that of the second."""
-
-    name: str
-    levels: tuple[str, ...]
-
-    @property
-    def indicated(self) -> tuple[str, ...]:
-        return self.levels[1:] if len(self.levels) == 2 else self.levels
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     source: Source
-    roles: tuple[Role, ...]
+    roles: dict[str, Role]  # of every column, in the source's order
     rows: Indexes  # the source's rows that have a target
-    X: Floats  # numbers first, NaN where missing, then the categories' indicators
+    frame: pd.DataFrame  # those rows, with floats in every column that serves as a number
     numbers: tuple[str, ...]
-    categories: tuple[Category, ...]
-    targets: Targets
-    target_names: tuple[str, ...]
-    class_names: tuple[str, ...]  # empty for numeric targets
+    categories: tuple[str, ...]
+    n_levels: tuple[int, ...]  # of each category, where empty is one
+    target: Target
     repeats: Repeats
+    ordered_by: str | None  # a date column along which nearby rows share their target
+    suspected_subjects: str | None  # a feature that may be a code for repeated subjects
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     @property
-    def has_classes(self) -> bool:
-        return isinstance(self.targets, Classes)
+    def has_target(self) -> bool:
+        return bool(self.target.names)
+
+    @property
+    def targets(self) -> Targets:
+        return self.target.encoded
+
+    @property
+    def n_features(self) -> int:
+        """After encoding."""
+        return _encoded_width(len(self.numbers), self.n_levels)
+
+    @property
+    def n_free_features(self) -> int:
+        """Less one indicator for each category, which the others imply."""
+        return len(self.numbers) + sum(count - 1 for count in self.n_levels)
+
+    def with_role(self, role: Role) -> list[str]:
+        return [name for name, held in self.roles.items() if held == role]
 
     @cached_property
-    def has_gaps(self) -> np.ndarray:
-        """For each column of X, whether a value is missing."""
-        return np.isnan(self.X.max(axis=0))
-
-    @property
-    def score_name(self) -> str:
-        return "accuracy" if self.has_classes else "R²"
-
-    @property
-    def feature_names(self) -> list[str]:
-        """One for each column of X."""
-        levels = [f"{c.name} = {level}" for c in self.categories for level in c.indicated]
-        return [*self.numbers, *levels]
-
-    @property
     def feature_columns(self) -> list[str]:
         """The source's columns that are features, in its order."""
-        used = {*self.numbers, *(category.name for category in self.categories)}
-        return [name for name in self.source.frame.columns if name in used]
+        used = {*self.numbers, *self.categories}
+        return [name for name in self.roles if name in used]
 
     @cached_property
     def turned_constant(self) -> set[str]:
         """Columns meant as features that have one value in the rows with a target."""
-        columns = zip(self.source.frame.columns, self.roles, strict=True)
-        return {name for name, role in columns if role in FEATURE_ROLES} - {*self.feature_columns}
+        meant = {name for name, role in self.roles.items() if role in FEATURE_ROLES}
+        return meant - {*self.feature_columns}
+
+    @cached_property
+    def number_gaps(self) -> np.ndarray:
+        """(rows, numbers): whether the cell is empty or infinite."""
+        return ~np.isfinite(self.frame[list(self.numbers)].to_numpy(dtype=np.float64))
+
+    def number_values(self, rows: Indexes | slice = slice(None)) -> Floats:
+        """The numeric features in their own units, with NaN for an empty or infinite cell."""
+        return _finite(self.frame.iloc[rows], self.numbers)
 
 
 def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:
-    roles = assign_roles(source, changes)
-    profiles: dict[Role, list[Profile]] = {role: [] for role in Role}
-    for profile, role in zip(source.profiles, roles, strict=True):
-        _check_role(profile, role, source.frame)
-        profiles[role].append(profile)
-    names = {role: [profile.name for profile in profiles[role]] for role in Role}
-
+    profiles = {profile.name: profile for profile in source.profiles}
+    roles = dict(zip(profiles, assign_roles(source, changes), strict=True))
+    _check_roles(profiles, roles)
     _check_row_count(len(source.frame), "The table has")
-    rows, targets, class_names = _encode_targets(source.frame, profiles[Role.TARGET], task)
-    frame = source.frame if len(rows) == len(source.frame) else source.frame.iloc[rows]
-    X, numbers, categories = _encode_features(frame, names[Role.NUMBER], names[Role.CATEGORY])
-    if not X.shape[1]:
-        aside = f" ({listed(names[Role.ASIDE])})" if names[Role.ASIDE] else ""
-        raise InputError(
-            "No usable feature is left: every column besides the target is constant, an "
-            f"identifier, a date or set aside{aside}. Give a column that varies the role of a "
-            "number or a category."
-        )
-    groups = [pd.factorize(frame[name])[0] for name in names[Role.GROUP]]
-    features = frame[[*numbers, *(category.name for category in categories)]]
-    repeats = find_repeats(X, features, targets.values, groups)
+
+    def holding(role: Role) -> list[str]:
+        return [name for name, held in roles.items() if held == role]
+
+    names = holding(Role.TARGET)
+    task = proposed_task([profiles[name] for name in names]) if task == "auto" else task
+    numeric = [*holding(Role.NUMBER), *holding(Role.TIME), *(names if task == "numeric" else ())]
+    frame = _with_numbers(source, [name for name in numeric if profiles[name].kind == "text"])
+    rows = np.flatnonzero(frame[names].replace([np.inf, -np.inf], np.nan).notna().all(axis=1))
+    _check_row_count(len(rows), f"Rows with a value in {listed(names)} number")
+    if len(rows) < len(frame):
+        frame = frame.iloc[rows].reset_index(drop=True)
+    if task == "numeric":
+        _varying(frame, names)
+    as_given = source.given.originals.get(names[0]) if source.given and names else None
+    target = make_target(frame[names], task, None if as_given is None else as_given.iloc[rows])
+
+    numbers = _varying(frame, holding(Role.NUMBER))
+    levels = {name: as_labels(frame[name]).nunique(dropna=False) for name in holding(Role.CATEGORY)}
+    levels = {name: count for name, count in levels.items() if count > 1}
+    n_features = _encoded_width(len(numbers), levels.values())
+    _check_size(len(frame), n_features, levels, holding(Role.ASIDE))
+
+    def group_codes() -> list[Indexes]:
+        return [pd.factorize(frame[name])[0] for name in holding(Role.GROUP)]
+
+    features = frame[[*numbers, *levels]]
+    repeats = find_repeats(features, frame[names], group_codes())
+    ordered_by = subjects = None
+    if names:
+        told = {source.profiles[position].name for position, _ in changes}
+        kinship = Kinship(target.encoded, repeats.units)
+        if not holding(Role.GROUP):
+            subjects = _subjects(
+                frame, [p for p in profiles.values() if p.name not in told], kinship, names
+            )
+        if subjects and roles[subjects] == Role.ASIDE:  # no feature is lost, so there is no doubt
+            roles[subjects], subjects = Role.GROUP, None
+            repeats = find_repeats(features, frame[names], group_codes())
+        kin = [pd.factorize(frame[subjects])[0]] if subjects else []
+        units = linked([repeats.units, *kin], len(frame)) if kin else repeats.units
+        ordered_by = _ordered_by(frame, profiles, roles, Kinship(target.encoded, units))
+        if ordered_by and ordered_by not in told and not holding(Role.TIME):
+            roles[ordered_by] = Role.TIME
     if repeats.units.max() < 2:
         raise InputError(
-            f"The groups in {listed(names[Role.GROUP])} join the rows into fewer than 3 blocks, "
+            f"The groups in {listed(holding(Role.GROUP))} join the rows into fewer than 3 blocks, "
             "too few to cross-validate. Set that column aside, or group by one with more values."
         )
     return Dataset(
         source=source,
-        roles=tuple(roles),
+        roles=roles,
         rows=rows,
-        X=X,
+        frame=frame,
         numbers=numbers,
-        categories=categories,
-        targets=targets,
-        target_names=tuple(names[Role.TARGET]),
-        class_names=class_names,
+        categories=tuple(levels),
+        n_levels=tuple(levels.values()),
+        target=target,
         repeats=repeats,
+        ordered_by=ordered_by,
+        suspected_subjects=subjects,
     )
 
 
-def _check_role(profile: Profile, role: Role, frame: pd.DataFrame) -> None:
-    if profile.kind == "date" and role not in (Role.ASIDE, Role.GROUP):
+def _encoded_width(n_numbers: int, n_levels: Iterable[int]) -> int:
+    return n_numbers + sum(count if count > 2 else 1 for count in n_levels)
+
+
+def _subjects(
+    frame: pd.DataFrame, profiles: list[Profile], kinship: Kinship, targets: list[str]
+) -> str | None:
+    """The likeliest column. A subject's age repeats with the subject, but less faithfully."""
+    found = {
+        profile.name: (round(agreement.share, 2), profile.kind == "text", profile.n_distinct)
+        for profile in profiles
+        if profile.name not in targets
+        and (agreement := kinship.as_subjects(frame[profile.name], profile))
+    }
+    return max(found, key=found.__getitem__, default=None)
+
+
+def _ordered_by(
+    frame: pd.DataFrame, profiles: dict[str, Profile], roles: dict[str, Role], kinship: Kinship
+) -> str | None:
+    found = {
+        name: agreement.share
+        for name, profile in profiles.items()
+        if profile.kind == "date"
+        and roles[name] != Role.GROUP
+        and (agreement := kinship.in_time(frame[name]))
+    }
+    return max(found, key=found.__getitem__, default=None)
+
+
+def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role]) -> None:
+    for name, role in roles.items():
+        if profiles[name].kind == "date" and role not in (Role.ASIDE, Role.GROUP, Role.TIME):
+            raise InputError(
+                f"{quoted(name)} holds dates, which can only be the time, a group or set aside. "
+                "To use them, add a column of numbers, such as days since the first."
+            )
+    times = [name for name, role in roles.items() if role == Role.TIME]
+    if len(times) > 1:
+        raise InputError(f"Only one column can be the time, but {listed(times)} are. Keep one.")
+
+
+def _with_numbers(source: Source, names: list[str]) -> pd.DataFrame:
+    """The frame with these text columns as numbers. A cell that is no number becomes a gap."""
+    columns = {name: as_numbers(source.frame[name], source.decimal) for name in names}
+    for name, column in columns.items():
+        if column.isna().all() and source.frame[name].notna().any():
+            raise InputError(
+                f"{quoted(name)} holds text such as {quoted(source.frame[name].dropna().iloc[0])}, "
+                "and not one number. Use it as a category or as classes, or check the decimal mark."
+            )
+    frame = source.frame.copy(deep=False)
+    for name, column in columns.items():
+        frame[name] = column
+    return frame
+
+
+def _finite(frame: pd.DataFrame, names: tuple[str, ...] | list[str]) -> Floats:
+    values = frame[list(names)].to_numpy(dtype=np.float64, copy=True)
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _varying(frame: pd.DataFrame, names: list[str]) -> tuple[str, ...]:
+    values = _finite(frame, names)
+    lowest, highest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    huge = [names[i] for i in np.flatnonzero(np.maximum(-lowest, highest) > MAX_MAGNITUDE)]
+    if huge:
         raise InputError(
-            f"{quoted(profile.name)} holds dates, which can only be a group or set aside. "
-            "To use them, add a column of numbers, such as days since the first."
+            f"Values in {listed(huge)} pass {MAX_MAGNITUDE:g}, where squared distances overflow. "
+            "Use larger units, or empty the cells that stand for missing values."
         )
-    if profile.kind == "text" and role == Role.NUMBER:
-        cells = frame[profile.name].dropna()
-        example = cells.iloc[pd.to_numeric(cells, errors="coerce").isna().argmax()]
-        raise InputError(
-            f"{quoted(profile.name)} holds text such as {quoted(example)}, so it cannot be a "
-            "number. Correct or empty those cells, make it a category, or check the decimal mark."
-        )
+    return tuple(names[i] for i in np.flatnonzero(highest > lowest))
 
 
 def _check_row_count(n_rows: int, subject: str) -> None:
@@ -140,97 +234,22 @@ def _check_row_count(n_rows: int, subject: str) -> None:
         )
 
 
-def _encode_targets(
-    frame: pd.DataFrame, profiles: list[Profile], task: str
-) -> tuple[Indexes, Targets, tuple[str, ...]]:
-    if not profiles:
-        raise InputError("No column is the target. Choose the column that you want to predict.")
-    names = [profile.name for profile in profiles]
-    task = proposed_task(profiles) if task == "auto" else task
-    if task == "classes" and len(names) > 1:
+def _check_size(n_rows: int, n_features: int, levels: dict[str, int], aside: list[str]) -> None:
+    if not n_features:
         raise InputError(
-            f"Several targets must all be numbers, but {listed(names)} would be read as classes. "
-            "Choose one column of classes, or numeric targets only."
+            "No usable feature is left: every column besides the target is constant, an "
+            f"identifier, a date or set aside{f' ({listed(aside)})' if aside else ''}. Give a "
+            "column that varies the role of a number or a category."
         )
-    texts = [profile.name for profile in profiles if profile.kind == "text"]
-    if task == "numeric" and texts:
-        raise InputError(
-            f"The target {listed(texts)} holds text, so it cannot be numeric. Treat it as classes."
-        )
-    columns = frame[names].replace([np.inf, -np.inf], np.nan)
-    rows = np.flatnonzero(columns.notna().all(axis=1))
-    _check_row_count(len(rows), f"Rows with a value in {listed(names)} number")
-    columns = columns.iloc[rows]
-    for name in names:
-        if columns[name].min() == columns[name].max():
-            raise InputError(
-                f"The target {quoted(name)} has only one value, so there is nothing to predict. "
-                "Choose a target that varies."
-            )
-    if task == "numeric":
-        values = np.ascontiguousarray(columns.to_numpy(dtype=np.float64))
-        _check_magnitude(np.abs(values).max(axis=0), names)
-        return rows, Responses(values), ()
-    codes, labels = pd.factorize(columns[names[0]], sort=True)
-    if len(labels) > 0.75 * len(rows):
-        raise InputError(
-            f"The target {quoted(names[0])} has {len(labels):,} classes in {len(rows):,} rows, so "
-            "most rows have no classmate. Choose another target, or treat numbers as numeric."
-        )
-    return rows, Classes(codes, len(labels)), tuple(label_text(label) for label in labels)
-
-
-def label_text(label: object) -> str:
-    """A label as users wrote it: class 3, not 3.0."""
-    return repr(float(label)).removesuffix(".0") if isinstance(label, float) else str(label)
-
-
-def _encode_features(
-    frame: pd.DataFrame, number_names: list[str], category_names: list[str]
-) -> tuple[Floats, tuple[str, ...], tuple[Category, ...]]:
-    values = frame[number_names].to_numpy(dtype=np.float64, copy=True)
-    values[np.isinf(values)] = np.nan
-    lowest, highest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    _check_magnitude(np.maximum(-lowest, highest), number_names)
-    varies = highest > lowest
-    numbers = tuple(name for name, keep in zip(number_names, varies, strict=True) if keep)
-
-    encoded = []
-    for name in category_names:
-        codes, levels = pd.factorize(frame[name].astype("str").fillna(EMPTY_LEVEL), sort=True)
-        if len(levels) > 1:
-            encoded.append((Category(name, tuple(levels)), codes))
-    width = len(numbers) + sum(len(category.indicated) for category, _ in encoded)
-    _check_size(len(frame), width, [category for category, _ in encoded])
-
-    blocks = [values if varies.all() else values[:, varies]]
-    for category, codes in encoded:
-        blocks.append(codes[:, None] == np.arange(len(category.levels))[-len(category.indicated) :])
-    X = np.hstack(blocks) if encoded else blocks[0]
-    return X, numbers, tuple(category for category, _ in encoded)
-
-
-def _check_magnitude(largest: Floats, names: list[str]) -> None:
-    huge = [name for name, size in zip(names, largest, strict=True) if size > MAX_MAGNITUDE]
-    if huge:
-        raise InputError(
-            f"Values in {listed(huge)} pass {MAX_MAGNITUDE:g}, where squared distances overflow. "
-            "Use larger units, or empty the cells that stand for missing values."
-        )
-
-
-def _check_size(n_rows: int, n_features: int, categories: list[Category]) -> None:
     remedy = "Set some columns aside"
-    if categories:
-        widest = max(categories, key=lambda category: len(category.levels))
-        remedy += f", such as {quoted(widest.name)} with its {len(widest.levels):,} categories"
-    if n_features > MAX_FEATURES:
-        raise InputError(
-            f"The table has {n_features:,} features after encoding; the limit is "
-            f"{MAX_FEATURES:,}. {remedy}."
-        )
-    if n_rows * n_features > MAX_CELLS:
-        raise InputError(
-            f"The table has {n_rows * n_features:,} cells after encoding; the limit is "
-            f"{MAX_CELLS:,}. {remedy}."
-        )
+    if levels:
+        widest = max(levels, key=levels.__getitem__)
+        remedy += f", such as {quoted(widest)} with its {levels[widest]:,} categories"
+    for count, noun, limit in [
+        (n_features, "features", MAX_FEATURES),
+        (n_rows * n_features, "cells", MAX_CELLS),
+    ]:
+        if count > limit:
+            raise InputError(
+                f"The table has {count:,} {noun} after encoding; the limit is {limit:,}. {remedy}."
+            )

@@ -1,15 +1,15 @@
 """Something worth knowing about a table."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import StrEnum
 
 
-class Severity(IntEnum):
-    """Sorts worst first."""
+class Severity(StrEnum):
+    """Worst first."""
 
-    SERIOUS = 0
-    WARNING = 1
-    NOTE = 2
+    SERIOUS = "serious"
+    WARNING = "warning"
+    NOTE = "note"
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Finding:
     columns: tuple[str, ...]
     message: str
     severity: Severity = Severity.NOTE
+    remedy: str | None = None  # the role that mends it, once `columns` are given that role
 
     @property
     def heading(self) -> str:
-        return f"{self.severity.name.capitalize()}: {self.code.replace('_', ' ')}."
+        return f"{self.severity.capitalize()}: {self.code.replace('_', ' ')}."

@@ -80,6 +80,46 @@ def chequerboard(seed: int) -> pd.DataFrame:
     return _labelled(columns, squares.sum(axis=1) % 2)
 
 
+def visits(seed: int) -> pd.DataFrame:
+    """Fifty patients, seen six times each. Most of what the tests measure is who the patient is."""
+    rng = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(50), 6)
+    traits = rng.normal(size=(50, 6))
+    unwell = 0.6 * traits[:, 0] + rng.normal(size=50) > 0
+    results = traits[patient] + rng.normal(scale=0.35, size=(300, 6))
+    outcome = np.where(unwell[patient] ^ (rng.random(300) < 0.05), "unwell", "well")
+    codes = np.char.add("P", rng.choice(np.arange(1000, 10_000), 50, replace=False).astype(str))
+    columns = {"code": codes[patient], **_numbered("test", results.round(2)), "outcome": outcome}
+    return pd.DataFrame(columns)
+
+
+def cafes(seed: int) -> pd.DataFrame:
+    """Eighty made-up cafés. Harbour East is very large; Mill West is odd only in its rent."""
+    rng = np.random.default_rng(seed)
+    places = "Abbey Bridge Castle Dock Ferry Garden Harbour Lake Market Meadow Mill Museum"
+    places += " Orchard Park Quarry River Square Station Theatre Tower"
+    names = [f"{a} {b}" for a in places.split() for b in ("North", "East", "South", "West")]
+    size, footfall, comfort = rng.uniform(-1.7, 1.7, size=(3, 80))
+    large, dear = names.index("Harbour East"), names.index("Mill West")
+    size[[large, dear]], footfall[[large, dear]], comfort[dear] = (4.0, 0.0), (3.5, 0.0), 0.0
+
+    def measured(mean: float, spread: float, value: Floats) -> Floats:
+        return (mean + spread * (value + rng.normal(scale=0.1, size=80))).round()
+
+    rent = 0.7 * size + 0.7 * footfall
+    rent[dear] += 1.3
+    columns = {
+        "floor area": measured(110, 30, size),
+        "seats": measured(48, 13, 0.95 * size - 0.3 * comfort),
+        "staff hours": measured(260, 55, 0.7 * size + 0.7 * footfall),
+        "passers-by": measured(5200, 1500, footfall),
+        "cups a day": measured(420, 110, 0.5 * size + 0.85 * footfall),
+        "minutes stayed": measured(31, 7, 0.9 * comfort - 0.4 * footfall),
+        "rent": measured(4100, 900, rent),
+    }
+    return pd.DataFrame({"café": names, **columns})
+
+
 def _numbered(stem: str, values: Floats) -> dict[str, Floats]:
     return {f"{stem} {number}": column for number, column in enumerate(values.T, start=1)}
 

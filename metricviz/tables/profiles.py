@@ -32,6 +32,7 @@ class Profile:
     n_missing: int  # infinite cells count as missing
     obstacle: Obstacle | None  # why it is no feature unless the user says so
     like_classes: bool
+    could_be_code: bool = False  # text, or whole numbers
 
 
 def profile_columns(frame: pd.DataFrame) -> tuple[Profile, ...]:
@@ -57,7 +58,9 @@ def _profile(name: str, column: pd.Series, first: bool) -> Profile:
         obstacle = "many_categories"
     if obstacle == "identifier" and _has_small_groups(column, n_distinct, n_present):
         obstacle = "repeated_identifier"
-    return Profile(name, "text", n_distinct, n_missing, obstacle, like_classes=True)
+    return Profile(
+        name, "text", n_distinct, n_missing, obstacle, like_classes=True, could_be_code=True
+    )
 
 
 def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
@@ -71,8 +74,12 @@ def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
             obstacle = "repeated_identifier"
         if obstacle is None and _counts_rows(values, distinct, first):
             obstacle = "identifier"
+        elif obstacle is None and first and _like_long_codes(values, distinct):
+            repeats = _has_small_groups(values, len(distinct), len(values))
+            obstacle = "repeated_identifier" if repeats else "identifier"
     like_classes = len(distinct) <= 2 or (whole and _like_class_codes(distinct, len(values)))
-    return Profile(name, "number", len(distinct), len(cells) - len(values), obstacle, like_classes)
+    n_missing = len(cells) - len(values)
+    return Profile(name, "number", len(distinct), n_missing, obstacle, like_classes, whole)
 
 
 def _named_obstacle(name: str, n_distinct: int, n_present: int) -> Obstacle | None:
@@ -97,6 +104,15 @@ def _counts_rows(values: Floats, distinct: Floats, first: bool) -> bool:
     steps = np.diff(values)
     fills_range = distinct[-1] - distinct[0] < 1.1 * len(distinct)
     return bool(fills_range or np.all(steps == steps[0]) or (first and np.all(steps > 0)))
+
+
+def _like_long_codes(values: Floats, distinct: Floats) -> bool:
+    """Six digits or more, mostly rising, and never rounded as a price or a count would be."""
+    if len(distinct) < max(MIN_IDENTIFIERS, len(values) / 2) or np.median(distinct) < 1e5:
+        return False
+    low, high = np.quantile(distinct, [0.25, 0.75])
+    rising = np.mean(np.diff(values) >= 0) >= 0.7
+    return bool(rising and high < 2 * low and np.mean(distinct % 10 == 0) < 0.4)
 
 
 def _like_class_codes(distinct: Floats, n_rows: int) -> bool:

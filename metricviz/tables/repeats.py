@@ -7,11 +7,10 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from metricviz.core.arrays import Floats, Indexes, row_blocks
+from metricviz.core.arrays import Indexes
 
 MIN_PATTERNS = 10
 MAX_COPIES = 20  # of a row, on average
-HASHED_ROWS = 50_000
 # Shares of the equal pairs that independent columns would give by chance.
 MOSTLY_CHANCE, PARTLY_CHANCE = 0.5, 0.05
 MIN_GROUPS_LEFT = 0.8
@@ -25,16 +24,14 @@ class Repeats:
     units: Indexes  # rows with one unit number stay in one fold
 
 
-def find_repeats(
-    X: Floats, columns: pd.DataFrame, target_values: np.ndarray, groups: list[Indexes]
-) -> Repeats:
+def find_repeats(columns: pd.DataFrame, targets: pd.DataFrame, groups: list[Indexes]) -> Repeats:
     """`columns` are the features before encoding."""
-    n_rows, patterns = len(X), _row_codes(X)
-    n_patterns, apart = int(patterns.max()) + 1, _linked(groups, n_rows)
+    n_rows, patterns = len(columns), row_codes(columns)
+    n_patterns, apart = int(patterns.max()) + 1, linked(groups, n_rows)
     if n_patterns == n_rows:
         return Repeats(0, 0, False, apart)
-    n_distinct = int(_row_codes(np.column_stack([patterns, target_values])).max()) + 1
-    together = _linked([*groups, patterns], n_rows)
+    n_distinct = int(row_codes(pd.concat([pd.Series(patterns), targets], axis=1)).max()) + 1
+    together = linked([*groups, patterns], n_rows)
     # Holding out a whole pattern that repeats by chance would hide from kNN just the rows that
     # it meets in real use. Such rows often differ in their target, and join unrelated groups.
     enough = PARTLY_CHANCE if n_distinct > 1.2 * n_patterns else MOSTLY_CHANCE
@@ -62,16 +59,18 @@ def _chance_reaches(columns: pd.DataFrame, share: float) -> bool:
     return True
 
 
-def _row_codes(X: np.ndarray) -> Indexes:
-    # Adding zero turns −0.0 into 0.0, which would otherwise hash differently.
-    hashes = [
-        pd.util.hash_pandas_object(pd.DataFrame(X[block] + 0.0, copy=False), index=False)
-        for block in row_blocks(len(X), X.shape[1], min_rows=HASHED_ROWS)
-    ]
-    return pd.factorize(np.concatenate(hashes))[0]
+def row_codes(columns: pd.DataFrame) -> Indexes:
+    """Equal for equal rows. Most tables have told all their rows apart after a few columns."""
+    codes = np.zeros(len(columns), dtype=np.intp)
+    for _, column in columns.items():
+        cells, values = pd.factorize(column, use_na_sentinel=False)
+        codes, patterns = pd.factorize(codes * len(values) + cells)
+        if len(patterns) == len(codes):
+            break
+    return codes
 
 
-def _linked(groupings: list[Indexes], n_rows: int) -> Indexes:
+def linked(groupings: list[Indexes], n_rows: int) -> Indexes:
     """Join rows that share a code in any grouping. A negative code joins nothing."""
     if not groupings:
         return np.arange(n_rows)

@@ -1,13 +1,14 @@
 """The role of each column: proposed from its profile, then changed by the user."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import StrEnum
 
 from metricviz.errors import InputError
+from metricviz.labels import name_key
 from metricviz.tables.profiles import Profile
 from metricviz.tables.source import Source
 
-TASKS = ("auto", "classes", "numeric")
+MAX_PLAIN_CLASSES = 26
 _TARGET_NAMES = {
     *("target", "class", "label", "labels", "outcome", "response", "species", "diagnosis"),
     *("cultivar", "variety", "survived", "quality", "price"),
@@ -19,6 +20,7 @@ class Role(StrEnum):
     CATEGORY = "category"
     TARGET = "target"
     GROUP = "group"
+    TIME = "time"
     ASIDE = "aside"
 
 
@@ -27,7 +29,10 @@ Changes = tuple[tuple[int, Role], ...]  # column position, and the role the user
 
 
 def assign_roles(source: Source, changes: Changes = (), propose_target: bool = True) -> list[Role]:
-    """One role for each column."""
+    """One role for each column, from that column alone.
+
+    A time or a group that only the target can show is proposed later, in `Dataset.roles`.
+    """
     roles = [
         Role.ASIDE if profile.obstacle or profile.name in source.aside else feature_role(profile)
         for profile in source.profiles
@@ -45,32 +50,40 @@ def assign_roles(source: Source, changes: Changes = (), propose_target: bool = T
     return roles
 
 
-def changes_for(source: Source, roles: Mapping[str, Role], targets_given: bool = False) -> Changes:
-    """The fewest changes that give the named columns these roles.
+def changes_for(
+    source: Source, roles: Mapping[str, Role], targets_given: bool = False, earlier: Changes = ()
+) -> Changes:
+    """The `earlier` changes, and those that give the named columns these roles.
 
-    With `targets_given`, a proposed target that is not named gives up that role.
+    With `targets_given`, a target that is not named gives up that role. A role that is named is
+    recorded even where it is the usual one: the user's word stops any later proposal.
     """
-    proposed = assign_roles(source)
-    defaults = assign_roles(source, propose_target=False) if targets_given else proposed
-    wanted = [roles.get(p.name, role) for p, role in zip(source.profiles, defaults, strict=True)]
-    return tuple((i, role) for i, role in enumerate(wanted) if role != proposed[i])
+    changes = dict(earlier)
+    current, unused = assign_roles(source, earlier), assign_roles(source, propose_target=False)
+    for position, profile in enumerate(source.profiles):
+        if profile.name in roles:
+            changes[position] = roles[profile.name]
+        elif targets_given and current[position] == Role.TARGET:
+            changes[position] = unused[position]
+    return tuple(sorted(changes.items()))
 
 
 def feature_role(profile: Profile) -> Role:
     return Role.NUMBER if profile.kind == "number" else Role.CATEGORY
 
 
-def proposed_task(targets: Sequence[Profile]) -> str:
-    has_text = any(profile.kind == "text" for profile in targets)
-    return "classes" if has_text or (len(targets) == 1 and targets[0].like_classes) else "numeric"
-
-
 def _proposed_targets(source: Source) -> list[int]:
+    """Only a column that plainly is one: by its name, or as the lone label at one end."""
     profiles = source.profiles
-    if source.targets:
+    if source.targets is not None:
         return [i for i, profile in enumerate(profiles) if profile.name in source.targets]
     usable = [i for i, profile in enumerate(profiles) if profile.obstacle is None]
-    by_name = [i for i in usable if profiles[i].name.lower() in _TARGET_NAMES]
+    constant = [i for i, profile in enumerate(profiles) if profile.obstacle == "constant"]
+    # A target with one value is proposed all the same, so that the user is told and asked.
+    by_name = [i for i in (*constant, *usable) if name_key(profiles[i].name) in _TARGET_NAMES]
+    if by_name:
+        return by_name[-1:]
     texts = [i for i in usable if profiles[i].kind == "text"]
-    # A lone text column among numbers is nearly always the label.
-    return (by_name or (texts if len(texts) == 1 else usable))[-1:]
+    at_an_end = len(texts) == 1 and len(usable) > 1 and texts[0] in (usable[0], usable[-1])
+    most = min(MAX_PLAIN_CLASSES, len(source.frame) / 3)
+    return texts if at_an_end and profiles[texts[0]].n_distinct <= most else []

@@ -1,35 +1,66 @@
 """A table with its origin, before any column has a role."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, Indexes
 from metricviz.tables.finding import Finding
 from metricviz.tables.profiles import Profile, profile_columns
 from metricviz.tables.reading import Reading, Table
 
 
 @dataclass(frozen=True, eq=False)
+class Given:
+    """What a caller's DataFrame had, and results hand back: its index and its column labels."""
+
+    index: pd.Index
+    columns: dict[str, Hashable]  # by their names in the source
+    # Columns of booleans or categories that became text, so that predictions are spelt alike.
+    originals: dict[str, pd.Series] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
+    """Each column of `frame` holds floats, text or dates, under a unique name."""
+
     name: str
     file_name: str
     frame: pd.DataFrame
     description: str = ""
     reading: Reading | None = None  # None where the table came from no file
     findings: tuple[Finding, ...] = ()
-    targets: tuple[str, ...] = ()  # empty where they are to be proposed
+    targets: tuple[str, ...] | None = None  # None where they are to be proposed
     aside: tuple[str, ...] = ()  # usable columns that start as no feature
     true_metric: Floats | None = None  # over the columns that are not targets
     image_shape: tuple[int, int] | None = None  # of the leading columns
+    lines: Indexes | None = None  # where each row stands in its file
+    given: Given | None = None
+    path: Path | None = None  # so that no output overwrites it
 
     @classmethod
     def from_file(cls, file_name: str, table: Table) -> "Source":
         return cls(
-            file_name, file_name, table.frame, reading=table.reading, findings=table.findings
+            file_name,
+            file_name,
+            table.frame,
+            reading=table.reading,
+            findings=table.findings,
+            lines=table.lines,
         )
 
     @cached_property
     def profiles(self) -> tuple[Profile, ...]:
         return profile_columns(self.frame)
+
+    @property
+    def decimal(self) -> str | None:
+        return self.reading.decimal if self.reading else None
+
+    @property
+    def empty_columns(self) -> list[str]:
+        """Columns of the file that the frame leaves out, because they hold nothing."""
+        return [name for found in self.findings if found.code == "empty" for name in found.columns]

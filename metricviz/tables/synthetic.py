@@ -1,13 +1,13 @@
 """The synthetic setup: responses that are an exact linear map of the features, plus noise."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from metricviz.core.arrays import Floats
 from metricviz.errors import InputError
-from metricviz.estimators.base import is_count
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_ROWS
 
 MAP_SPREAD = 10.0
@@ -43,7 +43,7 @@ def make_synthetic(
         ("n_features", n_features, MAX_FEATURES),
         ("n_responses", n_responses, MAX_FEATURES),
     ]:
-        if not is_count(count) or count > most:
+        if isinstance(count, bool) or not isinstance(count, Integral) or not 1 <= count <= most:
             raise InputError(f"{name}={count!r} cannot work. Give a whole number, 1 to {most:,}.")
     if n_samples * max(n_features, n_responses) > MAX_CELLS:
         raise InputError(f"That is more than {MAX_CELLS:,} cells. Ask for fewer rows or columns.")

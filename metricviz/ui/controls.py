@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.analysis.comparison import usable_k
-from metricviz.analysis.links import RANGES
+from metricviz.analysis.scores import usable_k
 from metricviz.evaluation.distances import Distance
 from metricviz.ui import state
+from metricviz.ui.links import RANGES
 
 _UNSET = object()
 _mount_numbers = count()

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis.diagnosis import overview
+from metricviz.analysis.table import overview
 from metricviz.analysis.view import UPLOAD
 from metricviz.figures.chart import Chart
 from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from metricviz.ui import controls, state
-from metricviz.ui.text import literal
+from metricviz.ui.text import markdown_text
 from metricviz.wording import quoted, shortened
 
 PROGRESS_DELAY_SECONDS = 0.4
@@ -27,7 +27,9 @@ def heading(question: str) -> None:
         _data_picker()
     study = state.study()
     with st.container(horizontal=True, vertical_alignment="center", key="overview"):
-        st.caption(f"**{literal(study.dataset.source.name)}** · {literal(overview(study))}")
+        st.caption(
+            f"**{markdown_text(study.dataset.source.name)}** · {markdown_text(overview(study))}"
+        )
         defaults = state.default_settings()
         if defaults != state.view():
             st.button(
@@ -40,11 +42,11 @@ def notices() -> None:
     """In one container, so that a notice coming or going moves nothing else in the page's tree."""
     session, area = state.session(), st.container()
     if session.link_notice:
-        area.warning(literal(session.link_notice), icon=":material/link_off:")
+        area.warning(markdown_text(session.link_notice), icon=":material/link_off:")
     if session.problem:
         name = quoted(state.study().dataset.source.name)
         message = f"{session.problem} Until then, the results are still those of {name}."
-        area.error(literal(message), icon=":material/error:")
+        area.error(markdown_text(message), icon=":material/error:")
         area.button("Go back to the data that worked", on_click=state.return_to_working)
 
 
@@ -72,13 +74,15 @@ def chart(draw: Callable[..., Chart], *results: Any, titled: bool = True, **opti
 def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
     with st.container(gap="xsmall"):
         if titled:
-            st.markdown(f"**{literal(drawn.title)}**")
+            st.markdown(f"**{markdown_text(drawn.title)}**")
         st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
-        st.caption(literal(drawn.caption))
+        st.caption(markdown_text(drawn.caption))
 
 
 def table(rows: list[dict[str, str]]) -> None:
-    cells = [{literal(name): literal(cell) for name, cell in row.items()} for row in rows]
+    cells = [
+        {markdown_text(name): markdown_text(cell) for name, cell in row.items()} for row in rows
+    ]
     st.table(pd.DataFrame(cells), hide_index=True, border="horizontal")
 
 

@@ -3,14 +3,15 @@
 import numpy as np
 import streamlit as st
 
-from metricviz.analysis.comparison import held_out
 from metricviz.analysis.geometry import Neighbourhood, flat_view, images, neighbourhood, rows_won
 from metricviz.analysis.points import point_groups
+from metricviz.analysis.scores import held_out
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.evaluation.distances import Distance
 from metricviz.figures.geometry import neighbour_chart
+from metricviz.tables.target import ClassTarget
 from metricviz.ui import controls, display, state
-from metricviz.ui.text import literal
+from metricviz.ui.text import markdown_text
 
 IMAGE_ZOOM = 8
 MAX_OFFERED = 200
@@ -61,7 +62,7 @@ def _scored_row(table_rows: Indexes, wanted: int, before: int) -> int:
 
 
 def _offer(side: int, distance: Distance, rows: Indexes, current: int) -> None:
-    if state.study().dataset.has_classes:
+    if isinstance(state.study().dataset.target, ClassTarget):
         label = f"Only {distance.label} is right ({len(rows):,})"
     else:
         label = f"{distance.label} gains the most"
@@ -80,7 +81,7 @@ def _offer(side: int, distance: Distance, rows: Indexes, current: int) -> None:
 
 
 def _outcome(found: Neighbourhood) -> str:
-    prediction, truth = literal(found.prediction), literal(found.truth)
+    prediction, truth = markdown_text(found.prediction), markdown_text(found.truth)
     if found.right is None:
         return f"predicts {prediction}; the truth is {truth}."
     votes = f"{found.voted_for_prediction.sum()} of {len(found.neighbours)}"

@@ -5,7 +5,7 @@ import streamlit as st
 from metricviz.analysis.explanation import explain
 from metricviz.analysis.geometry import flat_view
 from metricviz.evaluation.distances import Distance
-from metricviz.export.result import combination_tables
+from metricviz.export.words import combination_tables
 from metricviz.figures.explanation import stretch_chart
 from metricviz.figures.geometry import flat_chart
 from metricviz.ui import display, state

@@ -9,7 +9,7 @@ import streamlit as st
 from metricviz.errors import InputError, MetricWarning
 from metricviz.figures.chart import ACCENT
 from metricviz.ui import state
-from metricviz.ui.text import literal
+from metricviz.ui.text import markdown_text
 
 SCREENS = Path(__file__).parent / "screens"
 TITLES = {
@@ -58,5 +58,5 @@ def run() -> None:
     try:
         page.run()
     except InputError as error:
-        st.error(literal(str(error)), icon=":material/error:")
+        st.error(markdown_text(str(error)), icon=":material/error:")
         st.button("Undo the last change", on_click=state.undo)

@@ -8,7 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from metricviz.tables.reading import DECIMAL_NAMES, KEEPABLE, SEPARATOR_NAMES, describe_reading
 from metricviz.ui import controls, state
-from metricviz.ui.text import literal
+from metricviz.ui.text import markdown_text
 from metricviz.ui.upload import Upload
 from metricviz.wording import shortened
 
@@ -51,7 +51,7 @@ def reading_form(upload: Upload) -> None:
     reading = None if isinstance(source, str) else source.reading
     with st.container(border=True):
         st.markdown(
-            literal(describe_reading(reading)) if reading else "Correct how the file is read:"
+            markdown_text(describe_reading(reading)) if reading else "Correct how the file is read:"
         )
         # Parquet and ARFF state their own layout.
         kind = start.format if start else "text"

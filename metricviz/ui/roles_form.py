@@ -12,9 +12,9 @@ from metricviz.tables.roles import (
     assign_roles,
     changes_for,
     feature_role,
-    proposed_task,
 )
 from metricviz.tables.source import Source
+from metricviz.tables.target import proposed_task
 from metricviz.ui import controls, state
 
 MAX_CHIPS = 70
@@ -47,12 +47,12 @@ def _roles(source: Source) -> dict[str, Role]:
 
 def _reassign(source: Source, roles: dict[str, Role]) -> None:
     before = _roles(source)
-    after = before | roles
     same_targets = all(
-        (before[name] == Role.TARGET) == (after[name] == Role.TARGET) for name in roles
+        (before[name] == Role.TARGET) == (roles[name] == Role.TARGET) for name in roles
     )
     state.change(
-        roles=changes_for(source, after), task=state.view().task if same_targets else "auto"
+        roles=changes_for(source, roles, earlier=state.view().roles),
+        task=state.view().task if same_targets else "auto",
     )
 
 

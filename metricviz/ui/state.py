@@ -6,11 +6,12 @@ from typing import Any
 import streamlit as st
 
 from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.links import from_query, to_query
+from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.study import Study
 from metricviz.analysis.view import UPLOAD, View
 from metricviz.errors import InputError
 from metricviz.tables.roles import Changes
+from metricviz.ui.links import from_query, to_query
 from metricviz.ui.upload import Upload
 from metricviz.wording import listed
 
@@ -73,7 +74,11 @@ def view() -> View:
 def study() -> Study:
     working = session().working
     assert working is not None, "arrive() runs before every page"
-    return working.study.under(view().protocol)
+    return working.study.under(view().scoring)
+
+
+def diagnosis() -> Diagnosis:
+    return Diagnosis(study(), view().metric_settings, view().k, view().rivals)
 
 
 def change(**settings: Any) -> None:

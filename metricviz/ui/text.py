@@ -9,6 +9,6 @@ _STILL_ACTIVE = re.compile(
 )
 
 
-def literal(text: str) -> str:
+def markdown_text(text: str) -> str:
     joined = _STILL_ACTIVE.sub("\u2060", " ".join(text.split()))
     return _PUNCTUATION.sub(r"\\\g<0>", joined)

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from metricviz.analysis.comparison import compare
-from metricviz.analysis.memo import MAX_ENTRIES, Memo
+from metricviz.analysis.memo import MAX_ENTRIES, Memo, size_of
+from metricviz.analysis.study import once_per_table
 from metricviz.evaluation.distances import MetricSettings, Recipe
+from metricviz.figures.chart import Chart, figure, line
 from tests.making import clean_frame, study_of
 
 
@@ -18,7 +20,7 @@ def test_the_least_recently_used_goes_when_the_bytes_run_out():
 
 
 def test_results_without_arrays_are_bounded_too():
-    memo = Memo(max_bytes=1)
+    memo = Memo(max_bytes=1_000 * MAX_ENTRIES)
     for key in range(MAX_ENTRIES + 5):
         memo.get(key, str)
     assert sum(key in memo for key in range(MAX_ENTRIES + 5)) == MAX_ENTRIES
@@ -58,3 +60,20 @@ def test_a_change_refits_only_what_depends_on_it(monkeypatch):
     fitted.clear()
     compare(study, MetricSettings(penalty=3.0, n_pairs=100), 9, False)
     assert {recipe.estimator for recipe in fitted} == {"ClosedFormMetric"}
+
+
+def test_keyword_arguments_tell_results_apart_but_the_progress_does_not():
+    study, calls = study_of(clean_frame()), []
+
+    @once_per_table
+    def doubled(study, *, value, progress=None):
+        calls.append(value)
+        return 2 * value
+
+    assert [doubled(study, value=1), doubled(study, value=2, progress=print)] == [2, 4]
+    assert (doubled(study, value=2), calls) == (4, [1, 2])
+
+
+def test_a_chart_is_charged_for_its_points():
+    points = np.random.default_rng(0).normal(size=10_000)
+    assert size_of(Chart("", figure([line(points, points, "red")]), "")) >= 2 * points.nbytes

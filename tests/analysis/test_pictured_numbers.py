@@ -9,8 +9,8 @@ from metricviz import MetricWarning
 from metricviz.analysis import closed_form, geometry, shrinkage
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.closed_form import PairChoice
-from metricviz.analysis.comparison import held_out
 from metricviz.analysis.explanation import confusion, explain
+from metricviz.analysis.scores import held_out
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from tests import oracles
@@ -59,7 +59,7 @@ def test_the_confusion_matrix_and_the_inspector_agree_with_scikit_learn():
     won = geometry.rows_won(study, LOCAL, None, 5)
     assert len(won) and (predicted[won] != y[won]).all()
     found = geometry.neighbourhood(study, None, LOCAL, won[0], 5)
-    assert found.prediction == study.dataset.class_names[predicted[won[0]]] != found.truth
+    assert found.prediction == study.dataset.target.class_names[predicted[won[0]]] != found.truth
     others = held_out(study, LOCAL).neighbours[won[0], :5]
     assert set(found.neighbours[found.changed]) == set(found.neighbours) - set(others)
 
@@ -75,12 +75,12 @@ def test_decision_regions_are_the_vote_on_a_grid():
 def test_an_unfinished_fit_is_stated_beside_the_result(monkeypatch):
     monkeypatch.setattr("metricviz.core.least_squares.MAX_ITERATIONS", 2)
     with pytest.warns(MetricWarning, match="approximate"):
-        comparison = result_of(study_of(clean_frame()), n_pairs=50).comparison
+        comparison = result_of(study_of(clean_frame()), n_pairs=50).comparison()
     assert "approximate" in comparison.caveats[-1]
 
 
 def test_samples_are_stated_beside_the_result():
-    comparison = result_of(study_of(clean_frame(1_500), max_rows=1_400), n_pairs=50).comparison
+    comparison = result_of(study_of(clean_frame(1_500), sample=1_400), n_pairs=50).comparison()
     assert "sample of 1,400 of the 1,500 rows" in comparison.method
     assert "50 sampled pairs" in comparison.caveats[0]
     assert "1,000 sampled training rows" in comparison.caveats[1]

@@ -10,7 +10,7 @@ from tests.making import SAMPLES, clean_frame, csv_bytes
 
 PENGUINS = str(SAMPLES / "penguins.csv")
 SCORES = {
-    *("baseline", "euclidean", "mahalanobis", "penalized_mahalanobis", "closed_form"),
+    *("baseline", "euclidean", "cosine", "mahalanobis", "penalized_mahalanobis", "closed_form"),
     *("closed_form_optimal", "penalized_within", "local"),
 }
 
@@ -82,7 +82,7 @@ def test_the_summary_and_the_report_give_one_verdict(capsys, tmp_path):
     assert main(["diagnose", PENGUINS, "--target", "species", "--html", str(report)]) == 0
     printed = capsys.readouterr()
     for text in (printed.out, report.read_text(encoding="utf-8")):
-        assert "keep Euclidean" in text and "Findings, worst first" in text
+        assert "Euclidean" in text and "95% interval" in text and "Findings, worst first" in text
     assert printed.err == ""
 
 
@@ -101,7 +101,7 @@ def test_a_wide_table_is_explained_by_findings_alone(tmp_path):
     ("arguments", "cause"),
     [
         (["absent.csv", "--target", "1"], "absent.csv"),
-        ([PENGUINS], "--target"),
+        ([PENGUINS, "--models"], "needs a target"),
         ([PENGUINS, "--target", "specis"], "Did you mean “species”"),
         ([PENGUINS, "--target", "99"], "1 to 8"),
         ([PENGUINS, "--target", "1", "--aside", "1"], "both"),

@@ -5,10 +5,10 @@ from sklearn.metrics import balanced_accuracy_score, r2_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import Normalizer, StandardScaler
 
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis
-from metricviz.analysis.comparison import score
+from metricviz.analysis.scores import score
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from metricviz.evaluation.scores import shared_neighbours
 from metricviz.evaluation.sweep import sweep_penalties
@@ -28,13 +28,14 @@ def pipeline(*steps):
 
 def scored_rows(study):
     folds = study.folds
-    return study.dataset.X[folds.rows], folds.targets.values, PredefinedSplit(folds.fold_of)
+    return study.dataset.number_values(folds.rows), folds.targets.values, PredefinedSplit(folds.fold_of)
 
 
 @pytest.mark.parametrize(
     ("name", "step"),
     [
         ("euclidean", "passthrough"),
+        ("cosine", Normalizer()),
         ("mahalanobis", PenalizedMahalanobis(0)),
         ("penalized_mahalanobis", PenalizedMahalanobis("auto")),
         ("penalized_within", PenalizedMahalanobis("auto", scatter="within")),
@@ -49,7 +50,7 @@ def test_a_score_is_that_of_a_pipeline_fitted_inside_each_fold(name, step):
     predicted = cross_val_predict(pipeline(step, KNeighborsClassifier(4)), X, y, cv=split)
     found = score(study, DISTANCES[name], MetricSettings(), 4)
     assert found.interval.mean == pytest.approx(np.mean(predicted == y))
-    assert found.balanced_accuracy == pytest.approx(balanced_accuracy_score(y, predicted))
+    assert found.balanced.mean == pytest.approx(balanced_accuracy_score(y, predicted))
     assert found.interval.low < found.interval.mean < found.interval.high
 
 
@@ -67,7 +68,7 @@ def test_numeric_targets_are_scored_by_r_squared():
 def test_the_sweep_matches_scikit_learn_fold_by_fold(shape):
     study, penalties = study_of(with_gaps()), np.geomspace(0.1, 1e4, 4)
     X, y, split = scored_rows(study)
-    sweep = sweep_penalties(study.folds, penalties, MetricSettings(**shape))
+    sweep = sweep_penalties(study.folds, study.fold, penalties, MetricSettings(**shape))
     for column, penalty in enumerate(penalties):
         metric = PenalizedMahalanobis(penalty * 80 / 100, **shape)
         for k in (1, 4, 25):
@@ -92,7 +93,7 @@ def test_folds_are_stratified():
 
 def test_a_sample_is_stratified_and_seeded():
     first, again, other = (
-        study_of(clean_frame(300), max_rows=60, seed=seed).folds for seed in (0, 0, 1)
+        study_of(clean_frame(300), sample=60, seed=seed).folds for seed in (0, 0, 1)
     )
     assert np.bincount(first.targets.values).tolist() == [20, 20, 20]
     assert first.rows.tolist() == again.rows.tolist() != other.rows.tolist()
@@ -106,6 +107,6 @@ def test_a_group_stays_in_one_fold():
 
 def test_renaming_a_class_leaves_the_folds_alone():
     frames = clean_frame(91), clean_frame(91).replace({"red": "amber"})
-    first, second = (study_of(frame, max_rows=70).folds for frame in frames)
+    first, second = (study_of(frame, sample=70).folds for frame in frames)
     assert np.array_equal(first.rows, second.rows)
     assert np.array_equal(first.fold_of, second.fold_of)

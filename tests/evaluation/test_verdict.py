@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scipy.stats import t
 
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.view import View
-from metricviz.evaluation.intervals import mean_interval, score_interval, standard_error
+from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.verdict import reach_verdict
+from metricviz.tables.target import Measure
 from tests.making import clean_frame, result_of, study_of
 
 N_ROWS = 300
@@ -15,66 +17,116 @@ def folds():
     return study_of(clean_frame(N_ROWS)).folds
 
 
-def right_on(count):
-    return (np.arange(N_ROWS) < count).astype(float)
+def right_on(count, start=0):
+    return np.roll(np.arange(N_ROWS) < count, start).astype(float)
 
 
-def verdict_for(folds, baseline=100, **counts):
-    scores = {name: right_on(count) for name, count in counts.items()}
-    return reach_verdict(scores, right_on(baseline), folds)
+def verdict_for(folds, baseline=100, signal=True, **counts):
+    scores = {name: right_on(*np.atleast_1d(count)) for name, count in counts.items()}
+    return reach_verdict(scores, right_on(baseline), folds, signal)
 
 
-def test_a_clear_lead_wins(folds):
-    verdict = verdict_for(folds, euclidean=200, mahalanobis=190, local=270)
-    assert verdict.distance.name == "local"
-    assert verdict.gain.mean == pytest.approx(70 / N_ROWS)
+def test_a_large_lead_is_clear(folds):
+    verdict = verdict_for(folds, euclidean=150, mahalanobis=140, local=280)
+    assert (verdict.distance, verdict.confidence) == ("local", "clear")
+    assert verdict.beats_euclidean and "clearly" in verdict.headline
+    assert verdict.gain.mean == pytest.approx(130 / N_ROWS)
 
 
-def test_a_small_lead_keeps_euclidean(folds):
-    verdict = verdict_for(folds, euclidean=200, local=204)
-    assert verdict.headline == "No real difference: keep Euclidean"
+def test_an_unproven_lead_is_advised_all_the_same(folds):
+    verdict = verdict_for(folds, euclidean=200, local=(225, 30))
+    assert (verdict.distance, verdict.confidence) == ("local", "likely")
+    assert verdict.gain.low < 0 and not verdict.beats_euclidean
+
+
+def test_a_tiny_lead_is_a_toss_up_in_which_euclidean_would_do(folds):
+    verdict = verdict_for(folds, euclidean=200, local=201)
+    assert verdict.confidence == "toss_up"
+    assert "Euclidean would do about as well" in verdict.headline
+
+
+def test_a_wide_interval_means_too_few_rows_and_not_no_difference(folds):
+    verdict = verdict_for(folds, euclidean=200, local=(204, 60))
+    assert verdict.confidence == "toss_up" and "too few rows to tell" in verdict.headline
+    assert "difference" not in verdict.message
 
 
 def test_euclidean_can_win(folds):
-    assert verdict_for(folds, euclidean=270, local=200).headline == "Euclidean wins: keep it"
+    verdict = verdict_for(folds, euclidean=280, local=150)
+    assert (verdict.distance, verdict.confidence) == ("euclidean", "clear")
+    assert not verdict.beats_euclidean
+
+
+def test_with_no_signal_the_advice_is_euclidean(folds):
+    verdict = verdict_for(folds, signal=False, euclidean=90, local=115)
+    assert (verdict.distance, verdict.confidence) == ("euclidean", "no_signal")
 
 
 def test_beating_euclidean_is_not_enough_without_beating_a_guess(folds):
-    assert not verdict_for(folds, baseline=250, euclidean=180, local=250).has_winner
+    verdict = verdict_for(folds, baseline=250, euclidean=120, local=250)
+    assert not verdict.beats_euclidean and verdict.confidence == "toss_up"
+    assert "no better than guessing" in verdict.explanation
 
 
-def test_the_simpler_of_two_close_winners_is_named(folds):
-    verdict = verdict_for(folds, euclidean=200, mahalanobis=269, local=270)
-    assert verdict.distance.name == "mahalanobis"
+def test_the_simpler_of_two_equal_distances_is_named_and_the_tie_is_explained(folds):
+    verdict = verdict_for(folds, euclidean=200, closed_form=270, closed_form_optimal=270)
+    assert verdict.distance == "closed_form" and "ties with it" in verdict.explanation
+
+
+def test_a_noisy_top_score_gives_way_to_the_usual_winner_and_says_why(folds):
+    verdict = verdict_for(folds, euclidean=200, mahalanobis=(232, 40), local=229)
+    assert verdict.distance == "local" and "Mahalanobis scores 0.010 higher" in verdict.explanation
 
 
 def test_more_challengers_widen_the_interval(folds):
-    assert mean_interval(right_on(20), folds, 6).low < mean_interval(right_on(20), folds, 1).low
+    estimate = Estimate(right_on(20), folds)
+    assert estimate.interval(6).low < estimate.interval(1).low
 
 
-def test_the_error_is_at_least_nadeau_and_bengio_s(folds):
+def test_variance_between_folds_has_the_folds_degrees_of_freedom(folds):
     values = np.random.default_rng(0).normal(size=N_ROWS) + folds.fold_of
     means = [values[folds.fold_of == number].mean() for number in range(5)]
     expected = np.sqrt((1 / 5 + 1 / 4) * np.var(means, ddof=1))
-    assert standard_error(values, folds) == pytest.approx(expected)
+    assert Estimate(values, folds).margin() == pytest.approx(t.ppf(0.975, 4) * expected)
+
+
+@pytest.mark.parametrize("fold_spread", [0, 0.1, 1])
+def test_the_interval_holds_its_95_percent(folds, fold_spread):
+    """Folds are correlated by 1/K, as Nadeau and Bengio's correction supposes."""
+    rng, misses = np.random.default_rng(0), 0
+    for _ in range(2_000):
+        effects = fold_spread * (np.sqrt(0.8) * rng.normal(size=5) + np.sqrt(0.2) * rng.normal())
+        found = Estimate(effects[folds.fold_of] + rng.normal(size=N_ROWS), folds).interval()
+        misses += not found.low <= 0 <= found.high
+    assert misses / 2_000 < 0.06
 
 
 def test_a_perfect_score_keeps_some_doubt(folds):
-    interval = score_interval(right_on(N_ROWS), folds)
+    interval = score_interval(right_on(N_ROWS), folds, Measure.ACCURACY)
     assert 0.9 < interval.low < 0.995
     assert interval.high == 1
 
 
 def test_the_synthetic_setup_finds_the_closed_form():
-    comparison = result_of(built_in_study(View(data="synthetic"))).comparison
-    assert comparison.verdict.distance.name == "closed_form"
+    comparison = result_of(built_in_study(View(data="synthetic"))).comparison()
+    assert comparison.verdict.distance == "closed_form"
     assert comparison.ranked[0].true_neighbours == pytest.approx(1)
 
 
 def test_every_distance_scores_at_chance_on_noise():
     frame = clean_frame(300)
     frame["label"] = np.random.default_rng(0).permutation(frame["label"].to_numpy())
-    comparison = result_of(study_of(frame), rivals=True).comparison
-    assert len(comparison.ranked) == 9
+    comparison = result_of(study_of(frame), rivals=True).comparison()
+    assert len(comparison.ranked) == 10
     assert all(score.interval.low < 1 / 3 < score.interval.high for score in comparison.ranked)
-    assert not comparison.verdict.has_winner
+    assert (comparison.verdict.distance, comparison.verdict.confidence) == (
+        "euclidean",
+        "no_signal",
+    )
+
+
+def test_a_rival_that_cannot_be_fitted_is_left_out_with_a_note():
+    frame = clean_frame(30)[["label"]].assign(a=np.tile(["x", "y", "z"], 10))
+    result = result_of(study_of(frame), rivals=True)
+    assert "lda" not in result.scores.index and "nca" in result.scores.index
+    assert any(note.startswith("LDA is left out") for note in result.notes)

@@ -80,6 +80,6 @@ def test_no_exported_cell_is_a_formula():
 def test_the_report_leads_with_the_verdict_and_holds_names_as_text():
     result = result_of(study_of(awkward_frame(), "<i>label</i>"))
     body = html_report(result).split("<body>")[-1]
-    assert body.index(result.comparison.verdict.headline) < body.index("<figure>")
+    assert body.index(result.verdict.headline) < body.index("<figure>")
     assert escape("<i>label</i>") in body
     assert "<i>label" not in body and "<b>x" not in body

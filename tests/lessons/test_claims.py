@@ -2,8 +2,8 @@
 
 import pytest
 
-from metricviz.analysis.links import from_query, to_query
 from metricviz.lessons import LESSONS
+from metricviz.ui.links import from_query, to_query
 
 pytestmark = pytest.mark.parametrize("draw", range(5))
 

@@ -107,7 +107,7 @@ def test_a_downloaded_snippet_still_runs(monkeypatch):
 
 
 def test_a_link_of_version_1_is_read_whole():
-    from metricviz.analysis.links import from_query, to_query
+    from metricviz.ui.links import from_query, to_query
 
     query = dict(parse_qsl(LINK))
     link = from_query(query)

@@ -49,7 +49,7 @@ def test_a_sample_file_reaches_a_verdict_and_stays_out_of_the_url(open_app, name
     app = open_app().upload(name, (SAMPLES / name).read_bytes())
     assert "Read as" in app.text
     app.go("compare")
-    assert name in app.text and "keep Euclidean" in app.text
+    assert name in app.text and "95% interval" in app.text
     assert not app.query_params
 
 
@@ -82,7 +82,7 @@ def test_a_correction_rereads_the_file(open_app):
 def test_the_target_its_kind_and_the_features_can_be_changed(open_app):
     app = open_app(data="penguins", panel="columns")
     labelled(app.multiselect, "Target").set_value([]).run()
-    assert "No column is the target" in app.text
+    assert "no target" in app.text
     labelled(app.multiselect, "Target").set_value(["year"]).run()
     assert "(3 classes)" in app.text
     labelled(app.button_group, "The target").set_value("numeric").run()

@@ -17,7 +17,7 @@ SLOW_PROJECTION_WORK = 2e7  # rows × features²: past it, clipping's result is 
 
 
 def pairs_slider() -> PairChoice:
-    view, total = state.view(), count_pairs(len(state.study().dataset.X))
+    view, total = state.view(), count_pairs(len(state.study().dataset))
     current = min(view.pairs or total, total)
     controls.mirrored(
         st.select_slider,
@@ -55,7 +55,7 @@ def summary(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
 
 
 def warnings(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
-    problem, n_features = raw.fit.problem, state.study().dataset.X.shape[1]
+    problem = raw.fit.problem
     if optimal is None:
         st.info("On a table this large the optimal projection takes minutes. Choose it below.")
     elif closed_form.clipping_did_damage(clipped, optimal):
@@ -68,7 +68,7 @@ def warnings(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None
         )
     if not (clipped.converged and (optimal or clipped).converged):
         st.warning(NOT_CONVERGED, icon=":material/warning:")
-    if problem.n_pairs < problem.n_unknowns or n_features >= len(state.study().dataset.X):
+    if raw.fit.underdetermined:
         st.warning(
             f"There are fewer pairs ({problem.n_pairs:,}) than unknowns, so the fit is not unique "
             "and a low loss proves nothing. This is the smallest solution.",
@@ -138,7 +138,7 @@ def page() -> None:
             draw(raw, clipped, None)
         optimal = None
         n_rows, n_features = study.X.shape
-        too_slow = BY_PROJECTION["optimal"].obstacle(n_rows, n_features, study.dataset.targets)
+        too_slow = BY_PROJECTION["optimal"].obstacle(n_rows, n_features, study.dataset.target)
         if not too_slow or state.view().projection == "optimal":
             optimal = closed_form.projected(study, choice, "optimal")
     draw(raw, clipped, optimal)

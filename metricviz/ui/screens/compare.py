@@ -1,24 +1,24 @@
 """Which distance finds the best neighbours, and is the difference real?"""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
-from metricviz.analysis import comparison
-from metricviz.analysis.comparison import Comparison, Score
-from metricviz.analysis.diagnosis import findings
+from metricviz.analysis import comparison, curves
+from metricviz.analysis.comparison import Comparison, Stage
+from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.explanation import confusion
-from metricviz.evaluation.distances import EUCLIDEAN, Distance
-from metricviz.export.result import Result, score_table
+from metricviz.analysis.scores import ranked
+from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
+from metricviz.export.words import answer, score_table
 from metricviz.figures.comparison import curves_chart, ranked_chart
 from metricviz.figures.explanation import confusion_chart
+from metricviz.tables.target import ClassTarget
 from metricviz.ui import controls, display, state
 from metricviz.ui.downloads import downloads
 from metricviz.ui.metric_panels import what_it_found
-from metricviz.ui.text import literal
+from metricviz.ui.text import markdown_text
 
 
-def protocol_form() -> int:
+def scoring_form() -> int:
     k = controls.neighbours_slider()
     controls.setting(
         st.toggle, "Add LDA and NCA", "rivals", help="Rivals from scikit-learn. NCA can be slow."
@@ -30,15 +30,15 @@ def protocol_form() -> int:
     return k
 
 
-def verdict(result: Result) -> None:
-    reached = result.comparison.verdict
+def verdict(result: Diagnosis) -> None:
+    headline, explanation = answer(result)
     with st.container(border=True, gap="xsmall", key="verdict"):
-        st.header(reached.headline, anchor=False)
-        st.markdown(literal(reached.explanation))
+        st.header(headline, anchor=False)
+        st.markdown(markdown_text(explanation))
         for finding in result.serious:
-            st.warning(literal(finding.message), icon=":material/warning:")
-        for caveat in result.comparison.caveats:
-            st.caption(literal(caveat))
+            st.warning(markdown_text(finding.message), icon=":material/warning:")
+        for caveat in result.comparison().caveats:
+            st.caption(markdown_text(caveat))
 
 
 def distance_picker(compared: Comparison, default: Distance) -> Distance:
@@ -49,9 +49,12 @@ def distance_picker(compared: Comparison, default: Distance) -> Distance:
     return distance
 
 
-def details(result: Result) -> None:
-    study, settings, compared = result.study, result.settings, result.comparison
-    challenger, classes = compared.verdict.challenger, study.dataset.has_classes
+def details(result: Diagnosis) -> None:
+    study, settings, compared = result.study, result.settings, result.comparison()
+    challenger, classes = (
+        DISTANCES[compared.verdict.challenger],
+        isinstance(study.dataset.target, ClassTarget),
+    )
     panel, container = controls.panels(
         {"table": "All scores", "curves": "Score against k"}
         | ({"confusion": "Confusion"} if classes else {"true-neighbours": "True neighbours"})
@@ -59,11 +62,13 @@ def details(result: Result) -> None:
     )
     with container:
         if panel == "table":
-            display.table(score_table(result, timed=True))
+            display.table(score_table(result, detailed=True))
             st.caption("Fit time is the processor time for one fold, tuning included.")
         elif panel in ("curves", "true-neighbours"):
-            measure = comparison.score_curves if panel == "curves" else comparison.found_curves
-            display.chart(curves_chart, measure(study, settings, result.rivals), challenger)
+            measure = curves.score_curves if panel == "curves" else curves.found_curves
+            display.chart(
+                curves_chart, measure(study, settings, result.k, result.rivals), challenger
+            )
         elif panel == "confusion":
             pair = (EUCLIDEAN, distance_picker(compared, challenger))
             for side, (column, distance) in enumerate(zip(st.columns(2), pair, strict=True)):
@@ -73,39 +78,35 @@ def details(result: Result) -> None:
         elif panel == "found":
             what_it_found(distance_picker(compared, challenger))
         else:
-            downloads(compared, distance_picker(compared, compared.verdict.distance))
+            downloads(result, distance_picker(compared, result.distance))
 
 
 def page() -> None:
     display.heading("Which distance finds the best neighbours?")
-    study, view = state.study(), state.view()
-    settings, score_name = view.metric_settings, study.dataset.score_name
+    result, study = state.diagnosis(), state.study()
+    measure = study.dataset.target.measure
     top = st.container()
     picture, form = st.columns([3, 1], gap="large")
     slot = picture.empty()
     with form:
-        k = protocol_form()
+        k = scoring_form()
         st.caption(comparison.describe_method(study, k))
 
     with top, display.progress_bar("Scoring…") as progress:
         n_drawn = 0
 
-        def show_so_far(share: float, distance: Distance, scores: Sequence[Score]) -> None:
+        def show_so_far(stage: Stage) -> None:
             nonlocal n_drawn
-            if progress(share, f"Scoring {distance.label}…") and len(scores) > n_drawn:
-                n_drawn = len(scores)
+            if progress(stage.share, f"{stage}…") and len(stage.scores) > n_drawn:
+                n_drawn = len(stage.scores)
                 with slot.container():
-                    drawn = ranked_chart(comparison.ranked(scores), k, score_name)
-                    display.show(drawn, titled=False)
+                    display.show(ranked_chart(ranked(stage.scores), k, measure), titled=False)
 
-        compared = comparison.compare(study, settings, k, view.rivals, progress=show_so_far)
-    result = Result(study, settings, view.rivals, findings(study, settings.n_pairs), compared)
+        compared = result.comparison(show_so_far)
     with top:
         verdict(result)
     with slot.container():
-        display.chart(
-            ranked_chart, result.scores, k, score_name, True, result.imbalanced, titled=False
-        )
+        display.chart(ranked_chart, compared.scores, k, measure, titled=False)
     details(result)
 
 

@@ -4,18 +4,19 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from metricviz.analysis import diagnosis
+from metricviz.analysis import table as described
 from metricviz.analysis.built_in import built_in_source
 from metricviz.analysis.view import UPLOAD
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
 from metricviz.tables.examples import SYNTHETIC
 from metricviz.tables.finding import Severity
 from metricviz.tables.source import Source
+from metricviz.tables.target import ClassTarget
 from metricviz.ui import controls, display, state
 from metricviz.ui.navigation import script_of
 from metricviz.ui.reading_form import reading_form, uploader
 from metricviz.ui.roles_form import feature_form, target_form
-from metricviz.ui.text import literal
+from metricviz.ui.text import markdown_text
 
 PREVIEW_ROWS = 100
 PREVIEW_COLUMNS = 100
@@ -40,10 +41,10 @@ def synthetic_form() -> None:
 def findings() -> None:
     st.subheader("Findings, worst first", anchor=False)
     with st.spinner("Checking the table…"):
-        found = diagnosis.findings(state.study(), state.view().pairs)
+        found = state.diagnosis().findings
     for finding in found:
         badge = f":{BADGE_COLOURS[finding.severity]}-badge[{finding.heading.rstrip('.')}]"
-        st.markdown(f"{badge} {literal(finding.message)}")
+        st.markdown(f"{badge} {markdown_text(finding.message)}")
     if not found:
         st.markdown(":green-badge[None] The table looks clean.")
     st.page_link(
@@ -70,7 +71,9 @@ def details(source: Source) -> None:
             "columns": "Features and roles",
             "correlations": "Correlations",
             "rank": "Spectrum",
-            "balance": "Class balance" if study.dataset.has_classes else "Target",
+            "balance": "Class balance"
+            if isinstance(study.dataset.target, ClassTarget)
+            else "Target",
         }
     )
     with container:
@@ -79,10 +82,10 @@ def details(source: Source) -> None:
         elif panel == "columns":
             feature_form(source)
         elif panel == "balance":
-            display.chart(balance_chart, diagnosis.balance(study))
+            display.chart(balance_chart, described.balance(study))
         else:
             draw = correlation_chart if panel == "correlations" else rank_chart
-            display.chart(draw, diagnosis.structure(study))
+            display.chart(draw, described.structure(study))
 
 
 def page() -> None:
@@ -94,7 +97,7 @@ def page() -> None:
     with own:
         uploader()
     if isinstance(source, Source) and source.description:
-        about.markdown(literal(source.description))
+        about.markdown(markdown_text(source.description))
     with st.container():
         if upload:
             reading_form(upload)

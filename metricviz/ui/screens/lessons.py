@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.analysis.links import to_query
 from metricviz.lessons import LESSONS
 from metricviz.lessons.lesson import Outcome
 from metricviz.ui import controls, display, state
+from metricviz.ui.links import to_query
 from metricviz.ui.navigation import script_of
 
 

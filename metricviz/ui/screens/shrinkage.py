@@ -33,8 +33,8 @@ def options_form(result: Shrinkage) -> int:
         controls.setting(
             st.toggle,
             "Centre",
-            "centre",
-            view.centre or within,
+            "center",
+            view.center or within,
             disabled=within,
             help="Subtract the column means first. Standardised columns are centred already, so "
             "switch standardising off on the Data page to see a difference.",
@@ -42,7 +42,7 @@ def options_form(result: Shrinkage) -> int:
     with route:
         controls.choice(
             "Route",
-            "route",
+            "solver",
             {"auto": "Auto", "svd": "SVD", "gram": "Gram"},
             help="Decompose X itself, or XᵀX. Gram is faster on tall tables, but loses the very "
             "faintest directions.",
@@ -125,7 +125,9 @@ def chosen_penalty(result: Shrinkage, sweep: Sweep, k: int) -> None:
                 with column:
                     display.chart(draw, result, penalty)
         elif panel == "score":
-            display.chart(sweep_chart, result, sweep, k, penalty, study.dataset.score_name)
+            display.chart(
+                sweep_chart, result, sweep, k, penalty, study.dataset.target.measure.label
+            )
         elif panel == "found":
             what_it_found(result.distance)
         else:
@@ -145,7 +147,7 @@ def page() -> None:
         with display.progress_bar("Scoring every λ…") as progress:
             sweep = shrinkage.sweep(study, shape, progress=progress)
         cloud = shrinkage.cloud(study, shape)
-        chosen, score_name = state.view().penalty, study.dataset.score_name
+        chosen, score_name = state.view().penalty, study.dataset.target.measure.label
         display.chart(live_chart, result, sweep, cloud, k, score_name, chosen, titled=False)
         st.caption(f"The curve is {describe_method(study, k)}")
     with below:

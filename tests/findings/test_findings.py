@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from metricviz import InputError
-from metricviz.analysis.diagnosis import findings, structure
-from metricviz.export.result import score_table
+from metricviz.analysis.table import findings, structure
+from metricviz.export.words import score_table
 from metricviz.tables.roles import Role
 from tests.making import clean_frame, correlated, result_of, study_of
 
@@ -12,7 +12,7 @@ from tests.making import clean_frame, correlated, result_of, study_of
 def finding(study, code, **settings):
     """The one finding with this code, once every distance has been seen to stay finite."""
     result = result_of(study, **settings)
-    assert np.isfinite([score.interval.low for score in result.scores]).all()
+    assert np.isfinite([score.interval.low for score in result.comparison().scores]).all()
     (found,) = [finding for finding in result.findings if finding.code == code]
     return found
 
@@ -36,7 +36,7 @@ def test_rows_with_no_target_are_left_out_and_counted():
     frame.loc[[4, 5], "label"] = None
     study = study_of(frame)
     assert "2 rows" in finding(study, "missing").message
-    assert len(study.dataset.X) == 88
+    assert len(study.dataset) == 88
 
 
 @pytest.mark.parametrize(
@@ -91,11 +91,12 @@ def test_a_combination_of_columns_is_named_with_rank_and_condition():
 
 def test_correlations_and_condition_number_match_numpy():
     study = study_of(clean_frame())
-    X = study.dataset.X
+    X = study.dataset.number_values()
     assert structure(study).correlations == pytest.approx(np.corrcoef(X.T))
     assert structure(study).condition_number == pytest.approx(np.linalg.cond(study.X))
 
 
+@pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
 def test_a_wide_table_works_and_says_why_mahalanobis_fails():
     X, y = correlated(24, 60)
     study = study_of(pd.DataFrame(X).add_prefix("x").assign(label=y))
@@ -123,7 +124,7 @@ def test_a_class_of_one_row_works():
 def test_imbalance_brings_balanced_accuracy():
     study = study_of(clean_frame().assign(label=["rest"] * 81 + ["few"] * 9))
     assert "90%" in finding(study, "imbalance").message
-    baseline = score_table(result_of(study), timed=False)[-1]
+    baseline = score_table(result_of(study), detailed=False)[-1]
     assert (baseline["Accuracy"], baseline["Balanced accuracy"]) == ("0.900", "0.500")
 
 
@@ -196,4 +197,4 @@ def test_a_code_for_missing_is_an_outlier_but_a_long_tail_is_not():
 def test_a_class_that_the_sample_misses_is_named():
     frame = clean_frame(3_000)
     frame.loc[0, "label"] = "odd"
-    assert "no row of “odd”" in finding(study_of(frame, max_rows=60), "rare_class").message
+    assert "no row of “odd”" in finding(study_of(frame, sample=60), "rare_class").message

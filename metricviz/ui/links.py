@@ -10,14 +10,17 @@ from metricviz.core.closed_form import PROJECTIONS
 from metricviz.core.spectrum import SOLVERS
 from metricviz.estimators.penalized import SCATTERS
 from metricviz.evaluation.distances import DISTANCES
-from metricviz.evaluation.folds import FOLD_RANGE, MAX_NEIGHBOURS, ROW_RANGE
+from metricviz.evaluation.folds import RANGES as SCORING_RANGES
 from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from metricviz.tables.limits import MAX_FEATURES, MAX_ROWS, MIN_ROWS
-from metricviz.tables.roles import TASKS, Changes, Role
+from metricviz.tables.roles import Changes, Role
+from metricviz.tables.target import TASKS
 
 VERSION = "1"
+_KEYS = {"center": "centre", "solver": "route"}  # where a link spells a field otherwise
+_FIELDS = {key: name for name, key in _KEYS.items()}
 
-# The bounds of the numeric settings, for links, controls and flags alike.
+# The bounds of the numeric settings, for links and controls alike.
 RANGES: dict[str, tuple[Any, Any]] = {
     "rows": (MIN_ROWS, 20_000),
     "features": (1, 200),
@@ -28,10 +31,7 @@ RANGES: dict[str, tuple[Any, Any]] = {
     "pairs": (1, 200_000),
     "penalty": (0.0, 1e300),
     "components": (1, MAX_FEATURES),
-    "k": (1, MAX_NEIGHBOURS),
-    "folds": FOLD_RANGE,
-    "sample": ROW_RANGE,
-    "seed": (0, 2**31 - 1),
+    **SCORING_RANGES,
     "row": (1, MAX_ROWS),
     "lesson": (1, 7),
     "step": (0, 20),
@@ -52,7 +52,7 @@ def to_query(view: View) -> dict[str, str]:
     for field in fields(View):
         value = getattr(view, field.name)
         if value != field.default:
-            query[field.name] = _spell(value)
+            query[_KEYS.get(field.name, field.name)] = _spell(value)
     return query
 
 
@@ -63,7 +63,7 @@ def from_query(query: Mapping[str, str]) -> ReadLink:
     for key, text in query.items():
         try:
             if key != "v":
-                values[key] = _PARSERS[key](text)
+                values[_FIELDS.get(key, key)] = _PARSERS[key](text)
         except (KeyError, ValueError):
             ignored.append(key)
     if "data" in ignored:
@@ -107,7 +107,7 @@ def _slug(text: str) -> str:
 _flag = {"0": False, "1": True}.__getitem__
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **{name: number_parser(name) for name in RANGES},
-    **dict.fromkeys(["standardise", "centre", "rivals"], _flag),
+    **dict.fromkeys(["standardise", "centre", "rivals", "row_order"], _flag),
     **dict.fromkeys(["distance", "left", "right"], _one_of(DISTANCES)),
     "data": _one_of([*EXAMPLES, SYNTHETIC]),
     "roles": _roles,

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from metricviz.core.arrays import Floats, centred, row_dots
-from metricviz.core.pairs import count_pairs
 from metricviz.core.spectrum import Spectrum, principal_axes
 from metricviz.errors import InputError
-from metricviz.evaluation.preparation import Preparation
-from metricviz.tables.dataset import EMPTY_LEVEL, Dataset
+from metricviz.estimators.encoder import EMPTY_LEVEL, TableEncoder
+from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
-from metricviz.wording import counted, listed, rounded
+from metricviz.wording import listed, rounded
 
 MAX_CORRELATED = 64
 COLLINEAR_VARIANCE = 5e-5  # of a combination of standardised columns: about a file's rounding
@@ -40,25 +39,21 @@ class Structure:
         return float(np.sqrt(self.eigenvalues[0] / self.eigenvalues[-1]))
 
 
-def measure_structure(dataset: Dataset) -> Structure:
+def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure:
+    """`X` is the whole table as the encoder gives it."""
     owners, kept = list(dataset.numbers), [True] * len(dataset.numbers)
-    for category in dataset.categories:
+    for name, indicated in zip(dataset.categories, encoder.indicated_levels(), strict=True):
         # Gaps that coincide across columns are no dependence between them.
-        levels = [level for level in category.indicated if level != EMPTY_LEVEL]
-        free = levels[1:] or category.indicated
-        owners += [category.name] * len(free)
-        kept += [level in free for level in category.indicated]
-    X = dataset.X if all(kept) else dataset.X[:, kept]
-    complete = ~np.isnan(X).any(axis=1)
+        free = [level for level in indicated if level != EMPTY_LEVEL][1:] or indicated
+        owners += [name] * len(free)
+        kept += [level in free for level in indicated]
+    X = X if all(kept) else X[:, kept]
+    complete = ~dataset.number_gaps.any(axis=1)
     # A filled-in cell would break an exact dependence, so use complete rows if they suffice.
     if not complete.all():
         rows = X[complete]
-        suffice = len(rows) > max(len(X) / 2, 2 * X.shape[1]) and np.ptp(rows, axis=0).all()
-        X = (
-            rows
-            if suffice
-            else Preparation.fit(dataset, slice(None), False).apply(dataset.X)[:, kept]
-        )
+        if len(rows) > max(len(X) / 2, 2 * X.shape[1]) and np.ptp(rows, axis=0).all():
+            X = rows
     n_rows, n_features = X.shape
     scaled, mean = centred(X)
     norms = np.sqrt(row_dots(scaled.T, scaled.T))
@@ -77,7 +72,7 @@ def measure_structure(dataset: Dataset) -> Structure:
         dependent = tuple(dict.fromkeys(np.array(owners, dtype=object)[involved]))
 
     shown = np.linspace(0, n_features - 1, min(n_features, MAX_CORRELATED)).round().astype(int)
-    names = [name for name, keep in zip(dataset.feature_names, kept, strict=True) if keep]
+    names = [name for name, keep in zip(encoder.get_feature_names_out(), kept, strict=True) if keep]
     loadings = spectrum.directions[shown]
     correlations = (loadings * spectrum.eigenvalues) @ loadings.T
     return Structure(
@@ -90,11 +85,13 @@ def measure_structure(dataset: Dataset) -> Structure:
     )
 
 
-def structure_findings(
-    dataset: Dataset, structure: Structure, n_pairs: int | None
-) -> Iterator[Finding]:
-    n_rows, n_features = len(dataset.X), structure.n_features
-    if n_features >= n_rows:
+def is_wide(dataset: Dataset) -> bool:
+    return dataset.n_free_features >= len(dataset)
+
+
+def structure_findings(dataset: Dataset, structure: Structure | None) -> Iterator[Finding]:
+    n_rows, n_features = len(dataset), dataset.n_free_features
+    if is_wide(dataset):
         yield Finding(
             "wide",
             (),
@@ -104,7 +101,8 @@ def structure_findings(
             "penalized one.",
             Severity.WARNING,
         )
-    if structure.dependent:
+    if structure and structure.dependent:
+        n_features = structure.n_features
         exact = structure.rank < n_features
         yield Finding(
             "collinear",
@@ -114,17 +112,5 @@ def structure_findings(
             f"number {rounded(structure.condition_number)}{' within it' if exact else ''}. All are "
             "kept and every distance stays finite, but Euclidean counts that information twice. "
             "You can set one aside.",
-            Severity.WARNING,
-        )
-    n_used = min(count_pairs(n_rows), n_pairs or count_pairs(n_rows))
-    free = n_features if n_features >= n_rows else structure.rank
-    n_unknowns = free * (free + 1) // 2
-    if n_used < n_unknowns:
-        yield Finding(
-            "underdetermined",
-            (),
-            f"The closed form has {counted(n_used, 'pair')} for {n_unknowns:,} unknowns, so its "
-            "fit is not unique. The smallest solution is used, and its low loss proves nothing. "
-            "Trust the cross-validated score, or use more pairs or fewer features.",
             Severity.WARNING,
         )

@@ -5,10 +5,10 @@ from urllib.parse import parse_qsl
 import pytest
 
 from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.links import RANGES, from_query, to_query
 from metricviz.analysis.view import UPLOAD, View
 from metricviz.lessons import LESSONS
 from metricviz.tables.roles import Role
+from metricviz.ui.links import RANGES, from_query, to_query
 from metricviz.ui.navigation import TITLES
 from tests.making import ROOT
 
@@ -17,18 +17,21 @@ VERSION_1 = (
     "v=1&data=synthetic&roles=1-aside_3-category&task=numeric&standardise=0&rows=50&features=4"
     "&responses=2&noise=0.5&correlation=0.25&draw=3&pairs=200&projection=optimal&penalty=1e-05"
     "&components=2&centre=0&route=gram&scatter=within&k=7&folds=4&sample=60&seed=9&rivals=1"
-    "&panel=found&distance=nca&left=lda&right=mahalanobis&row=12&lesson=6&step=0"
+    "&panel=found&distance=nca&left=lda&right=mahalanobis&row=12&lesson=6&step=0&row_order=1"
 )
 EVERYTHING = View(
     *("synthetic", ((0, Role.ASIDE), (2, Role.CATEGORY)), "numeric", False, 50, 4, 2, 0.5, 0.25, 3),
     *(200, "optimal", 1e-5, 2, False, "gram", "within", 7, 4, 60, 9, True),
-    *("found", "nca", "lda", "mahalanobis", 12, 6, 0),
+    *("found", "nca", "lda", "mahalanobis", 12, 6, 0, True),
 )
 
 
 def test_a_link_holds_every_setting():
     query = dict(parse_qsl(VERSION_1))
-    assert set(query) == {"v", *(field.name for field in fields(View))}
+    assert set(query) == {"v", "centre", "route", *(field.name for field in fields(View))} - {
+        "center",
+        "solver",
+    }
     assert to_query(EVERYTHING) == query
     assert (from_query(query).view, from_query(query).ignored) == (EVERYTHING, ())
 

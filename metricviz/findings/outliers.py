@@ -7,6 +7,7 @@ import numpy as np
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.target import NumericTarget
 from metricviz.wording import joined, numbered, quoted, rounded
 
 FAR = 20  # times the range of the middle 80%
@@ -15,9 +16,9 @@ SAMPLED_ROWS = 10_000
 
 
 def outlier_findings(dataset: Dataset) -> Iterator[Finding]:
-    columns = dict(zip(dataset.numbers, dataset.X.T, strict=False))
-    if not dataset.has_classes:
-        columns |= zip(dataset.target_names, dataset.targets.values.T, strict=True)
+    columns = dict(zip(dataset.numbers, dataset.number_values().T, strict=True))
+    if isinstance(dataset.target, NumericTarget):
+        columns |= zip(dataset.target.names, dataset.targets.values.T, strict=True)
     places = {}
     for name, values in columns.items():
         if len(rows := _far_rows(values)):

@@ -1,0 +1,101 @@
+"""A diagnosis as JSON."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from metricviz.analysis.batch import Batch
+from metricviz.analysis.diagnosis import Diagnosis
+from metricviz.analysis.scores import Score, usable_k
+from metricviz.analysis.shrinkage import overlap_in_use
+from metricviz.analysis.unusual import FALSE_ALARM_RATE
+from metricviz.evaluation.verdict import Verdict
+
+FORMAT_VERSION = 1
+DIGITS = 10  # the last digits of a float differ between machines
+
+
+def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
+    study, dataset = result.study, result.study.dataset
+    reading = dataset.source.reading
+    document = {
+        "format_version": FORMAT_VERSION,
+        "rows": len(dataset),
+        "rows_scored": len(study.folds.rows),
+        "features": dataset.feature_columns,
+        "targets": list(dataset.target.names),
+        "task": dataset.target.task,
+        "k": usable_k(study, result.k),
+        "folds": len(study.folds),
+        "seed": study.scoring.seed,
+        "standardised": study.scoring.standardise,
+        "reading": reading and asdict(reading),
+        "findings": [asdict(finding) for finding in result.findings],
+        "scores": score_entries(result),
+        "verdict": result.verdict and _verdict(result.verdict),
+        "notes": result.notes,
+        "split": result.split,
+        "roles": result.roles,
+        "penalty": float(f"{result.penalty:.{DIGITS}g}"),
+    }
+    if not result.has_target:
+        document["shared_neighbours"] = _rounded(overlap_in_use(study, result.settings, result.k))
+    elif both := result.comparison().both_ways:
+        scores = {"seen": both.seen.interval, "new": both.new.interval}
+        document["subjects"] = {"column": both.column, "distance": both.distance.name} | {
+            name: _rounded(asdict(interval)) for name, interval in scores.items()
+        }
+    if result.with_models:
+        models = result.model_comparison()
+        document["models"] = {name: _rounded(asdict(s)) for name, s in models.scores.items()}
+        document["model_advice"] = models.advice
+        document["notes"] = [*result.notes, *models.caveats]
+    if batch:
+        document["new"] = {
+            "rows": len(batch.X),
+            "flagged": int((batch.oddness.p_values <= FALSE_ALARM_RATE).sum()),
+            "differs": bool(batch.differs),
+            "p_value": float(f"{batch.p_value:.3g}"),
+            "moved": batch.moved,
+            "message": batch.message,
+        }
+    return json.dumps(document, indent=2, allow_nan=False)
+
+
+def score_entries(result: Diagnosis) -> dict[str, dict[str, Any]]:
+    scores = result.comparison().scores if result.has_target else ()
+    return {score.name: _score_entry(score, result) for score in scores}
+
+
+def _score_entry(score: Score, result: Diagnosis) -> dict[str, Any]:
+    entry = asdict(score.plain)
+    if score.balanced:
+        mean, low, high = asdict(score.balanced).values()
+        entry |= {"balanced_accuracy": mean, "balanced_low": low, "balanced_high": high}
+    if score.true_neighbours is not None:
+        entry["true_neighbours_found"] = score.true_neighbours
+    if result.rivals:  # fit times differ from run to run, so they are given only with the rivals
+        entry["fit_seconds"] = score.fit_seconds
+    entry = _rounded(entry)
+    errors = [float(f"{error:.{DIGITS}g}") for error in score.errors]
+    if len(errors) == 1:
+        entry["rmse"] = errors[0]
+    elif errors:
+        entry["rmse_by_target"] = dict(zip(result.study.dataset.target.names, errors, strict=True))
+    return entry
+
+
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "distance": verdict.distance,
+        "beats_euclidean": verdict.beats_euclidean,
+        "challenger": verdict.challenger,
+        "gain": _rounded(asdict(verdict.gain)),
+        "message": verdict.message,
+        "confidence": verdict.confidence,
+        "measure": verdict.measure,
+    }
+
+
+def _rounded(numbers: dict[str, float]) -> dict[str, Any]:
+    return {key: round(value, DIGITS) + 0.0 for key, value in numbers.items()}
