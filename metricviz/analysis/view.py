@@ -48,6 +48,7 @@ class View:
     lesson: int = 1
     step: int | None = None
     row_order: bool = Scoring.row_order
+    rate: float = 0.05  # of false alarms, among unusual rows
 
     @property
     def scoring(self) -> Scoring:

@@ -35,6 +35,7 @@ RANGES: dict[str, tuple[Any, Any]] = {
     "row": (1, MAX_ROWS),
     "lesson": (1, 7),
     "step": (0, 20),
+    "rate": (0.001, 0.5),
 }
 
 

@@ -18,6 +18,7 @@ TITLES = {
     "shrinkage": "Shrinkage",
     "compare": "Compare",
     "neighbours": "Neighbours",
+    "unusual": "Unusual rows",
     "lessons": "Lessons",
 }
 _STYLE = Template("""<style>

@@ -28,7 +28,11 @@ def pipeline(*steps):
 
 def scored_rows(study):
     folds = study.folds
-    return study.dataset.number_values(folds.rows), folds.targets.values, PredefinedSplit(folds.fold_of)
+    return (
+        study.dataset.number_values(folds.rows),
+        folds.targets.values,
+        PredefinedSplit(folds.fold_of),
+    )
 
 
 @pytest.mark.parametrize(

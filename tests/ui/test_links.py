@@ -17,12 +17,12 @@ VERSION_1 = (
     "v=1&data=synthetic&roles=1-aside_3-category&task=numeric&standardise=0&rows=50&features=4"
     "&responses=2&noise=0.5&correlation=0.25&draw=3&pairs=200&projection=optimal&penalty=1e-05"
     "&components=2&centre=0&route=gram&scatter=within&k=7&folds=4&sample=60&seed=9&rivals=1"
-    "&panel=found&distance=nca&left=lda&right=mahalanobis&row=12&lesson=6&step=0&row_order=1"
+    "&panel=found&distance=nca&left=lda&right=mahalanobis&row=12&lesson=6&step=0&row_order=1&rate=0.01"
 )
 EVERYTHING = View(
     *("synthetic", ((0, Role.ASIDE), (2, Role.CATEGORY)), "numeric", False, 50, 4, 2, 0.5, 0.25, 3),
     *(200, "optimal", 1e-5, 2, False, "gram", "within", 7, 4, 60, 9, True),
-    *("found", "nca", "lda", "mahalanobis", 12, 6, 0, True),
+    *("found", "nca", "lda", "mahalanobis", 12, 6, 0, True, 0.01),
 )
 
 
