@@ -13,6 +13,7 @@ from metricviz.analysis.view import UPLOAD
 from metricviz.figures.chart import Chart
 from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from metricviz.ui import controls, state
+from metricviz.ui.roles_form import target_choice
 from metricviz.ui.text import markdown_text
 from metricviz.wording import quoted, shortened
 
@@ -48,6 +49,20 @@ def notices() -> None:
         message = f"{session.problem} Until then, the results are still those of {name}."
         area.error(markdown_text(message), icon=":material/error:")
         area.button("Go back to the data that worked", on_click=state.return_to_working)
+
+
+def needs_target(what: str = "This page") -> bool:
+    """Whether the table lacks a target. If so, say that `what` needs one, and offer to pick it."""
+    dataset = state.study().dataset
+    if dataset.has_target:
+        return False
+    st.info(
+        f"{what} needs a target: the column that near rows should agree on. This table has none.",
+        icon=":material/target:",
+    )
+    with st.container(width=420):
+        target_choice(dataset.source)
+    return True
 
 
 def _data_picker() -> None:

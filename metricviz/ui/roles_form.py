@@ -89,10 +89,14 @@ def _members(source: Source, label: str, held: tuple[Role, ...], placeholder: st
     )
 
 
+def target_choice(source: Source) -> None:
+    _members(source, "Target", (Role.TARGET,), "None. Choose a column to predict")
+
+
 def target_form(source: Source) -> None:
     target, task, scaling = st.columns([3, 2, 2], vertical_alignment="bottom")
     with target:
-        _members(source, "Target", (Role.TARGET,), "What to predict")
+        target_choice(source)
     with task:
         roles, chosen = _roles(source), state.view().task
         proposed = proposed_task([p for p in source.profiles if roles[p.name] == Role.TARGET])

@@ -1,6 +1,6 @@
 """One browser session's settings and data, kept in step with its URL."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -59,6 +59,8 @@ class Session:
     n_returns: int = 0  # to the data that worked
     upload_roles: UploadRoles | None = None
     reopens_upload: bool = False
+    shelf: dict[str, Any] = field(default_factory=dict)
+    explored: str | None = None
 
 
 def session() -> Session:
@@ -81,8 +83,25 @@ def diagnosis() -> Diagnosis:
     return Diagnosis(study(), view().metric_settings, view().k, view().rivals)
 
 
+def shelf() -> dict[str, Any]:
+    """Room for a page's own things. It lives and dies with the open table."""
+    return session().shelf
+
+
+def explore(distance_name: str) -> None:
+    """Note the distance that a page is showing, so that Neighbours opens on it."""
+    session().explored = distance_name
+
+
+def explored() -> str | None:
+    """The distance last explored, unless a link or a control has set `right` since."""
+    return session().explored
+
+
 def change(**settings: Any) -> None:
     current = session()
+    if "right" in settings:
+        current.explored = None
     if settings.get("data") == UPLOAD:
         current.reopens_upload = "roles" not in settings
     if "data" in settings or "features" in settings or "responses" in settings:
@@ -136,6 +155,8 @@ def arrive(page: str) -> None:
 
 def _follow_link(current: Session) -> None:
     link = from_query(st.query_params.to_dict())
+    if "right" in st.query_params:
+        current.explored = None
     current.view, ignored = link.view, list(link.ignored)
     try:
         built_in_study(current.view)
@@ -163,6 +184,8 @@ def _open_data(current: Session, keep_settings: bool) -> None:
     other_table = (
         before and before.study.dataset.source.file_name != opened.dataset.source.file_name
     )
+    if other_table:
+        current.shelf, current.explored = {}, None
     if other_table and not keep_settings:
         # These have no meaning outside the table that they were set for.
         current.view = replace(chosen, penalty=None, components=None, row=None)
