@@ -3,13 +3,14 @@
 import argparse
 from typing import Any
 
-_OPTIONS = ("encoding", "separator", "decimal", "header_row", "sheet", "keep")
+_OPTIONS = ("encoding", "separator", "decimal", "header_row", "sheet", "keep", "quotes")
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group("reading", "Each is detected unless given.")
     reading.add_argument("--encoding", help="such as utf-8 or windows-1252")
     reading.add_argument("--separator", help="one character, tab or spaces")
+    reading.add_argument("--quotes", metavar="KIND", help="double, single, backslash or none")
     reading.add_argument("--decimal", metavar="MARK", help="the decimal mark: . or ,")
     reading.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for no header")
     reading.add_argument("--sheet", help="a name, or else a number from 1")

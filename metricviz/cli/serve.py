@@ -1,8 +1,7 @@
 """Start the app."""
 
-import os
+import runpy
 import socket
-import subprocess
 import sys
 from importlib.resources import files
 
@@ -13,14 +12,14 @@ def serve(port: int | None, address: str, open_browser: bool) -> int:
     _check_free(address, port)
     # Streamlit reads the rest of its settings from the folder beside this script.
     script = files("metricviz") / "ui" / "main.py"
-    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.address={address}"]
+    sys.argv = ["streamlit", "run", str(script), f"--server.address={address}"]
     if port is not None:
-        command.append(f"--server.port={port}")
+        sys.argv.append(f"--server.port={port}")
     if not open_browser:
-        command.append("--server.headless=true")
-    if os.name == "nt":
-        return subprocess.call(command)
-    return os.execv(sys.executable, command)  # one process, so that ending it ends the server
+        sys.argv.append("--server.headless=true")
+    # In this process: a new `python -m` would import modules from the current folder.
+    runpy.run_module("metricviz.ui.server", run_name="__main__")
+    return 0
 
 
 def _check_free(address: str, port: int | None) -> None:

@@ -6,8 +6,15 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from metricviz.tables.reading import DECIMAL_NAMES, KEEPABLE, SEPARATOR_NAMES, describe_reading
+from metricviz.tables.reading import (
+    DECIMAL_NAMES,
+    KEEPABLE,
+    QUOTE_NAMES,
+    SEPARATOR_NAMES,
+    describe_reading,
+)
 from metricviz.ui import controls, state
+from metricviz.ui.server import keep_private
 from metricviz.ui.text import markdown_text
 from metricviz.ui.upload import Upload
 from metricviz.wording import shortened
@@ -22,6 +29,7 @@ DETECT = ""
 
 
 def uploader() -> None:
+    keep_private()  # also when the app was started with `streamlit run`
     key = f"file {state.session().n_returns}"  # a new box forgets the file that failed
 
     def accept() -> None:
@@ -55,7 +63,7 @@ def reading_form(upload: Upload) -> None:
         )
         # Parquet and ARFF state their own layout.
         kind = start.format if start else "text"
-        places = iter(st.columns(4))
+        places = iter(st.columns(5 if kind == "text" else 3))
         if start and kind == "workbook":
             with next(places):
                 _choice(upload, "Sheet", "sheet", {name: name for name in start.sheets})
@@ -73,6 +81,8 @@ def reading_form(upload: Upload) -> None:
                     accept_new_options=True,
                     help="Choose one, or type any one character and press Enter.",
                 )
+            with next(places):
+                _choice(upload, "Quotation marks", "quotes", {name: name for name in QUOTE_NAMES})
         with next(places):
             _choice(upload, "Decimal mark", "decimal", DECIMAL_NAMES)
         if kind in ("text", "workbook"):

@@ -21,6 +21,7 @@ class ReadOptions:
     header_row: int | None = None
     sheet: str | None = None
     keep: tuple[str, ...] = ()
+    quotes: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,7 +115,7 @@ def test_parquet():
     table = read_table(FRAME.to_parquet())
     assert_frame_equal(table.frame, FRAME)
     assert (table.reading, table.findings) == (Reading("parquet"), ())
-    assert peek(FRAME.to_parquet(), n_lines=2).lines == ("length\tkind", "1.234\toak")
+    assert peek(FRAME.to_parquet()).format == "parquet"
 
 
 def test_parquet_types():

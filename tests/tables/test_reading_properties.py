@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
@@ -99,3 +100,55 @@ def test_any_text_gives_a_well_formed_table_or_an_input_error(pieces, separator,
         frame = read_table(content, separator=separator, header_row=header_row).frame
         assert frame.size and frame.columns.is_unique
         assert set(map(str, frame.dtypes)) <= {"float64", "str", "datetime64[us]"}
+
+
+PIECES = ["oak", "ash", "é", " ", ",", ";", "\t", "|", '"', '"', "'", "\\", "\n", "\n", ":"]
+
+
+def awkward_table(rng):
+    """Cells of quotes, separators and line breaks, beside a column that numbers the rows."""
+    n_rows, n_labels = rng.integers(5, 30), rng.integers(1, 4)
+    pieces = rng.choice(PIECES, rng.integers(2, len(PIECES)), replace=False)
+    columns = {"number": np.arange(n_rows) + 0.5, "size": rng.normal(size=n_rows).round(2)}
+    for i in range(n_labels):
+        cells = ["".join(rng.choice(pieces, rng.integers(1, 5))).strip() for _ in range(n_rows)]
+        columns[f"text {i}"] = [cell if cell and rng.random() < 0.5 else "elm" for cell in cells]
+    return pd.DataFrame(columns)[rng.permutation(list(columns))]
+
+
+def in_random_dialect(frame, rng):
+    quotes, dialect = [
+        ("double", {}),
+        ("single", {"quotechar": "'"}),
+        ("backslash", {"doublequote": False, "escapechar": "\\"}),
+    ][rng.choice(3, p=[0.7, 0.15, 0.15])]
+    separator, file = rng.choice(list(",;\t|")).item(), io.StringIO()
+    csv.writer(
+        file,
+        delimiter=separator,
+        lineterminator=rng.choice(["\n", "\r\n"]).item(),
+        quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]).item(),
+        **dialect,
+    ).writerows([frame.columns, *frame.to_numpy(object).tolist()])
+    return file.getvalue().encode(), {"separator": separator, "quotes": quotes}
+
+
+@pytest.mark.parametrize("is_told", [False, True], ids=["detected", "told"])
+def test_awkward_cells_come_back_exactly_or_are_refused(is_told):
+    n_tables, n_read = 150, 0
+    for seed in range(n_tables):
+        rng = np.random.default_rng(seed)
+        frame = awkward_table(rng)
+        content, dialect = in_random_dialect(frame, rng)
+        with suppress(InputError):
+            table = read_table(content, keep="spellings", **(dialect if is_told else {}))
+            assert table.frame["number"].tolist() == frame["number"].tolist(), seed
+            # Where no cell had to be quoted, nothing shows that a dialect is an unusual one.
+            if (
+                is_told
+                or (table.reading.quotes or "double") == dialect["quotes"]
+                or dialect["quotes"] == "double"
+            ):
+                assert_frame_equal(table.frame, frame, check_exact=True, obj=f"Table {seed}")
+            n_read += 1
+    assert n_read > 0.8 * n_tables

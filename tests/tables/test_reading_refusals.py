@@ -44,7 +44,7 @@ REFUSED = {
     "header and blanks": (b"a,b,c\n,,\n", "no rows"),
     "pdf": (b"%PDF-1.7\n1 0 obj", "PDF"),
     "png": (b"\x89PNG\r\n\x1a\n\0\0", "image"),
-    "gzip": (gzip.compress(TABLE, mtime=0), "compressed"),
+    "cut gzip": (gzip.compress(TABLE, mtime=0)[:-9], "cut short"),
     "binary": (bytes(range(256)) * 4, "not a table"),
     "json": (FRAME.to_json(orient="records", indent=1).encode(), "JSON"),
     "json lines": (FRAME.to_json(orient="records", lines=True).encode(), "JSON"),

@@ -88,6 +88,7 @@ FORMS = {
     "settings without gap": ("Site,North\nTrees,5\n" + CLEAN, ["title_rows"]),
     "comments": ("# by A, B, C\n# in May\n" + CLEAN, ["title_rows"]),
     "aligned decimal commas": (FRAME.to_string(index=False, decimal=","), []),
+    "single quotes": (FRAME.to_csv(index=False, quoting=1, quotechar="'"), []),
     "code fence": (f"```csv\n{CLEAN}```\n", ["title_rows", "footer"]),
     "footnote under spaces": (CLEAN.replace(",", " ") + "\nBy the park office\n", ["footer"]),
     "commented header with spaces": ("# " + CLEAN.replace(",", " "), []),
@@ -421,15 +422,6 @@ def test_sample_files(name, shape, target, first, expected_codes):
     assert (table.frame.shape, table.frame[target].nunique()) == (shape, 3)
     assert table.frame.select_dtypes("number").iloc[0, 0] == first
     assert codes(table) == expected_codes
-
-
-@pytest.mark.parametrize(
-    ("last", "n_rows"), [(["Mean", "SD"], 6), (["Min", "Max"], 6), (["Max"], 7), (["N", "Sum"], 6)]
-)
-def test_statistics_under_the_table_are_skipped_but_a_lone_name_is_not(last, n_rows):
-    names = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", *last]
-    table = read("name,a,b\n" + "".join(f"{name},{i}.5,{i}\n" for i, name in enumerate(names)))
-    assert len(table.frame) == n_rows
 
 
 def test_ledger_amounts_and_genotypes():

@@ -5,19 +5,20 @@ from metricviz.tables.reading.names import INDEX_NAME
 from metricviz.tables.reading.options import (
     DECIMAL_NAMES,
     KEEPABLE,
+    QUOTE_NAMES,
     SEPARATOR_NAMES,
     WHITESPACE,
     Reading,
     describe_reading,
     reading_arguments,
 )
-from metricviz.tables.reading.reader import peek, read_table
-from metricviz.tables.reading.table import Peek, Table
+from metricviz.tables.reading.reader import Peek, Table, peek, read_table
 
 __all__ = [
     "DECIMAL_NAMES",
     "INDEX_NAME",
     "KEEPABLE",
+    "QUOTE_NAMES",
     "SEPARATOR_NAMES",
     "WHITESPACE",
     "Peek",

@@ -2,182 +2,176 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import TypeAlias
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from metricviz.tables.finding import Finding, Severity
+from metricviz.errors import InputError
+from metricviz.tables.reading import numerals
 from metricviz.tables.reading.dates import read_compact_dates, read_dates
-from metricviz.tables.reading.decimals import settle_marks
-from metricviz.tables.reading.grid import Cells
-from metricviz.tables.reading.labels import read_labels
-from metricviz.tables.reading.numerals import Numerals, read_numerals, spelled_numerals
-from metricviz.wording import MAX_LISTED, listed, quoted
+from metricviz.tables.reading.grid import Column, sample, stripped
+from metricviz.tables.reading.labels import merged_spellings, read_labels, suspect_markers
+from metricviz.tables.reading.notes import note
+from metricviz.tables.reading.options import Reading
+from metricviz.tables.reading.spelling import BOUNDS, MISSING_MARKERS, NO_NUMBER, parse_number
+from metricviz.wording import joined, listed, quoted
 
-Column: TypeAlias = np.ndarray | pd.Series
-
+SAMPLED_CELLS = 2_000
 LONG_COLUMN = 10_000
 MAX_THREADS = 4
-
-# By code: how grave it is, and the message around the list of columns.
-_MESSAGES = {
-    "stray_text": (
-        Severity.WARNING,
-        "Text among numbers was read as missing: {}. Correct those cells to use their values.",
-    ),
-    "mixed_decimals": (
-        Severity.WARNING,
-        "The file mixes decimal points and commas, and both were read as decimal marks: {}. "
-        "If those cells are not numbers, set the decimal mark.",
-    ),
-    "other_decimal": (
-        Severity.WARNING,
-        "Numbers written with the other decimal mark were kept as text: {}. "
-        "If they are numbers, change the decimal mark or leave it to be detected.",
-    ),
-    "mixed_signs": (
-        Severity.WARNING,
-        "Numbers with different units or signs were read as written, without conversion: {}. "
-        "Check that each column is in one unit.",
-    ),
-    "signs": (
-        Severity.NOTE,
-        "Units and signs were left off, so that 12% or $12 is 12: {}. Nothing needs doing.",
-    ),
-    "merged_labels": (
-        Severity.NOTE,
-        "Labels that differ only in letter case, spacing or a final full stop were merged: {}. "
-        "If they are different classes, rename them in the file.",
-    ),
-    "missing_label": (
-        Severity.NOTE,
-        "A label looks like a mark for a missing value, but was kept as a label: {}. "
-        "If it means missing, empty those cells.",
-    ),
-}
-
-
-@dataclass(frozen=True)
-class TypedColumns:
-    columns: dict[str, Column]
-    decimal: str | None
-    findings: list[Finding]
-
-
-def type_columns(
-    cells: dict[str, Cells],
-    lines: np.ndarray,
-    line_word: str,
-    *,
-    decimal: str | None,
-    separator: str | None = None,
-) -> TypedColumns:
-    numerals = _find_numerals(cells, len(lines))
-    marks = dict.fromkeys(numerals, decimal or ".")
-    if decimal is None:
-        decimal, marks = settle_marks(numerals, cells, separator, lines, line_word)
-    typist = _Typist(lines, line_word)
-    if decimal is None:
-        typist.note_minority_mark(numerals)
-
-    columns: dict[str, Column] = {}
-    for name, column in cells.items():
-        values = None
-        if name in numerals:
-            values = typist.numbers(name, column, numerals[name], marks[name], decimal is None)
-        columns[name] = typist.dates_or_labels(name, column) if values is None else values
-
-    has_marks = any(found.proofs or found.doubtful_row is not None for found in numerals.values())
-    return TypedColumns(columns, decimal if separator or has_marks else None, typist.findings())
 
 
 def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     """Floats by the reader's rules, and NaN for whatever is no number."""
     if pd.api.types.is_numeric_dtype(column) or not len(column):
         return column.astype(float)
-    numerals = spelled_numerals(Cells(pa.chunked_array([pa.array(column.astype("str"))])))
-    mark = decimal or max(".,", key=numerals.proofs.__getitem__)
-    values = numerals.values[mark]
-    if decimal is None:
-        values = np.where(np.isnan(values), np.fmin(*numerals.values.values()), values)
-    return pd.Series(values, index=column.index, name=column.name)
+    text = pa.chunked_array([column.astype("str").fillna("").tolist()], pa.string())
+    numbers = numerals.spelled_numbers(text, None, decimal, is_fixed=bool(decimal))
+    numbers.values[numbers.other_rows if decimal else []] = np.nan
+    return pd.Series(numbers.values, index=column.index, name=column.name)
 
 
-def _find_numerals(cells: dict[str, Cells], n_rows: int) -> dict[str, Numerals]:
-    # Arrow converts without the interpreter's lock, which pays off on long columns.
-    with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
-        found = (pool.map if n_rows >= LONG_COLUMN else map)(read_numerals, cells.values())
-        return {name: column for name, column in zip(cells, found, strict=True) if column}
+class Typed:
+    """`columns` has the result, and `decimal` the mark: None if the file shows both or neither."""
 
+    def __init__(
+        self,
+        texts: dict[str, pa.ChunkedArray],
+        stored: dict[str, np.ndarray],
+        lines: np.ndarray,
+        reading: Reading,
+    ) -> None:
+        self._texts, self._lines, self._reading = texts, lines, reading
+        self._details: dict[str, dict[str, str]] = defaultdict(dict)
+        self._mark = reading.decimal or _file_mark(texts, stored)
+        read = partial(numerals.read_numbers, mark=self._mark, is_fixed=bool(reading.decimal))
+        # Arrow converts without the interpreter's lock, which pays off on long columns.
+        with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
+            each = pool.map if len(lines) >= LONG_COLUMN else map
+            found = list(each(read, texts.values(), map(stored.get, texts)))
 
-class _Typist:
-    """Converts columns one by one, and gathers what it did into one finding for each code."""
+        self.columns: dict[str, Column] = {}
+        for name, numbers in zip(texts, found, strict=True):
+            values = self._numbers(name, numbers) if numbers else self._dates(name)
+            self.columns[name] = self._labels(name) if values is None else values
+        usual = self._mark or ("." if reading.separator else None)
+        self.decimal = None if "mixed_decimals" in self._details else usual
+        self.findings = [
+            note(
+                code, details, what=joined([f"{quoted(name)} ({d})" for name, d in details.items()])
+            )
+            for code, details in self._details.items()
+        ]
 
-    def __init__(self, lines: np.ndarray, line_word: str) -> None:
-        self.lines = lines
-        self.line_word = line_word
-        self.details: dict[str, dict[str, str]] = defaultdict(dict)
-
-    def numbers(
-        self, name: str, cells: Cells, numerals: Numerals, mark: str, accepts_both: bool
-    ) -> Column | None:
-        if mark not in numerals.values:
-            numerals = spelled_numerals(cells)
-        values, stray_rows = numerals.values[mark], numerals.stray_rows
-        other_mark = "," if mark == "." else "."
-        if numerals.proofs[other_mark]:
-            others = numerals.values[other_mark]
-            other_rows = np.flatnonzero(np.isnan(values) & ~np.isnan(others))
-            if accepts_both:
-                values = np.where(np.isnan(values), others, values)
-            elif numerals.proofs[other_mark] > numerals.proofs[mark]:
-                self.details["other_decimal"][name] = self._examples(cells, other_rows[:1])
+    def _numbers(self, name: str, numbers: numerals.Numbers) -> Column | None:
+        text, values, stray_rows = self._texts[name], numbers.values, numbers.stray_rows
+        is_fixed, other_rows = bool(self._reading.decimal), numbers.other_rows
+        if "text" in self._reading.keep and (len(stray_rows) or any(numbers.signs)):
+            return None
+        if numbers.mark and numbers.mark != self._mark:  # the column as a whole has its own mark
+            other_rows = self._rows_with(name, rf"\d\{numbers.mark}\d")
+        if len(other_rows):
+            is_fraction = np.floor(values) < values
+            if (is_fixed and 2 * len(other_rows) > is_fraction.sum()) or (
+                self._mark == "." and numerals.are_lists(text)
+            ):
+                self._note("other_decimal", name, other_rows[:1])
                 return None
-            else:
-                stray_rows = np.union1d(stray_rows, other_rows)
-        if len(stray_rows):
-            self.details["stray_text"][name] = self._examples(cells, stray_rows)
-        if signs := sorted(numerals.signs - {""}):
-            is_mixed = len(signs) > 1 or numerals.signs == {"", "%"}
-            shown = ", ".join(sign or "none" for sign in sorted(numerals.signs))
-            self.details["mixed_signs" if is_mixed else "signs"][name] = shown
+            if is_fixed:
+                values[other_rows], stray_rows = np.nan, np.union1d(stray_rows, other_rows)
+            elif self._mark or len(numbers.other_rows):
+                self._note("mixed_decimals", name, other_rows)
+        if not is_fixed:
+            self._refuse_doubt(name, numbers)
+        self._note("stray_text", name, stray_rows)
+        if numbers.signs & BOUNDS:
+            self._note("bounds", name, np.setdiff1d(self._rows_with(name, "[<>≤≥]"), stray_rows))
+        if any(signs := numbers.signs - BOUNDS):
+            code = "mixed_signs" if len(signs - {""}) > 1 or signs == {"", "%"} else "signs"
+            self._details[code][name] = ", ".join(sign or "none" for sign in sorted(signs))
         dates = read_compact_dates(values)
         return values if dates is None else dates
 
-    def dates_or_labels(self, name: str, cells: Cells) -> Column:
-        if (dates := read_dates(cells)) is not None:
-            return dates
-        labels = read_labels(cells)
-        if labels.merged:
-            old, new = next(iter(labels.merged.items()))
-            more = f", and {len(labels.merged) - 1:,} more" if len(labels.merged) > 1 else ""
-            self.details["merged_labels"][name] = f"{quoted(old)} into {quoted(new)}{more}"
-        if labels.markers:
-            self.details["missing_label"][name] = listed(labels.markers)
-        return labels.values
-
-    def note_minority_mark(self, numerals: dict[str, Numerals]) -> None:
-        mark = min(",.", key=lambda mark: sum(found.proofs[mark] for found in numerals.values()))
-        for name, found in numerals.items():
-            if found.proofs[mark]:
-                self.details["mixed_decimals"][name] = f"has “{mark}”"
-
-    def findings(self) -> list[Finding]:
-        findings = []
-        for code, (severity, message) in _MESSAGES.items():
-            if details := self.details[code]:
-                parts = [f"{quoted(name)} ({detail})" for name, detail in details.items()]
-                if len(parts) > MAX_LISTED:
-                    parts[MAX_LISTED:] = [f"and {len(parts) - MAX_LISTED:,} more"]
-                text = message.format("; ".join(parts))
-                findings.append(Finding(code, tuple(details), text, severity))
-        return findings
-
-    def _examples(self, cells: Cells, rows: np.ndarray) -> str:
-        shown = [
-            f"{quoted(cells.at(row))} in {self.line_word} {self.lines[row]}" for row in rows[:2]
+    def _refuse_doubt(self, name: str, numbers: numerals.Numbers) -> None:
+        # Commas between the cells make a point decimal.
+        mark = numbers.mark or ("." if self._reading.separator == "," else "?")
+        is_agreed = numbers.mark and self._mark in (None, numbers.mark)
+        rows = [
+            row
+            for row in numbers.doubtful_rows[:1]
+            if not (is_agreed or mark in self._cell(name, row))
         ]
-        return ", ".join(shown) + (f", and {len(rows) - 2:,} more" if len(rows) > 2 else "")
+        rows = rows or list(_odd_fractions(numbers.values)[:20])
+        readings = [parse_number(self._cell(name, row)) or NO_NUMBER for row in rows]
+        if rows and all(point < comma or point > comma for point, comma, _ in readings):
+            raise InputError(
+                f"Column {quoted(name)} has {self._shown(name, rows[0])}, and the file does not "
+                f"show what that means. Set the decimal mark: “.” reads it as {readings[0][0]:g}, "
+                f"and “,” as {readings[0][1]:g}."
+            )
+
+    def _dates(self, name: str) -> Column | None:
+        if (dates := read_dates(self._texts[name])) is None:
+            return None
+        lost = np.flatnonzero(dates.isna())
+        cells = stripped(self._texts[name].take(lost)).fill_null("").to_pylist()
+        stray_rows = lost[[cell.lower() not in MISSING_MARKERS for cell in cells]]
+        if len(stray_rows) and "text" in self._reading.keep:
+            return None
+        self._note("stray_text", name, stray_rows)
+        return dates
+
+    def _labels(self, name: str) -> Column:
+        labels = read_labels(self._texts[name])
+        if "spellings" not in self._reading.keep and (merged := merged_spellings(labels)):
+            changes = [f"{quoted(old)} into {quoted(new)}" for old, new in merged.items()]
+            self._details["merged_labels"][name] = _some(changes[:1], len(changes))
+            labels = labels.map(merged).fillna(labels).astype("str")
+        if markers := suspect_markers(labels):
+            self._details["missing_label"][name] = listed(markers)
+        return labels
+
+    def _rows_with(self, name: str, pattern: str) -> np.ndarray:
+        return np.flatnonzero(pc.match_substring_regex(self._texts[name], pattern).fill_null(False))
+
+    def _cell(self, name: str, row: int) -> str:
+        return self._texts[name][int(row)].as_py().strip()
+
+    def _shown(self, name: str, row: int) -> str:
+        word = "line" if self._reading.format == "text" else "row"
+        return f"{quoted(self._cell(name, row))} in {word} {self._lines[row]}"
+
+    def _note(self, code: str, name: str, rows: np.ndarray) -> None:
+        if len(rows):
+            self._details[code][name] = _some(
+                [self._shown(name, row) for row in rows[:2]], len(rows)
+            )
+
+
+def _file_mark(texts: dict[str, pa.ChunkedArray], stored: dict[str, np.ndarray]) -> str | None:
+    written = [
+        text.filter(np.isnan(stored[name])) if stored else text for name, text in texts.items()
+    ]
+    cells = pa.chunked_array([chunk for text in written for chunk in text.chunks], pa.string())
+    marked = [cell for cell in sample(cells, SAMPLED_CELLS) if "." in cell or "," in cell]
+    return numerals.proven_mark(filter(None, map(parse_number, marked[:: len(marked) // 200 + 1])))
+
+
+def _odd_fractions(values: np.ndarray) -> np.ndarray:
+    """In a column of 560, 735 and 1,065, the comma is hardly a decimal mark."""
+    if not any(value > 100 and value.is_integer() for value in values[:20].tolist()):
+        return np.array([], int)
+    whole, rows = values[np.floor(values) == values], np.flatnonzero(np.floor(values) < values)
+    is_odd = (
+        len(rows)
+        and whole.max() < 1_000
+        and np.median(whole) > max(100, 20 * np.median(values[rows]))
+    )
+    return rows if is_odd else rows[:0]
+
+
+def _some(shown: list[str], n_all: int) -> str:
+    return ", ".join(shown) + (f", and {n_all - len(shown):,} more" if n_all > len(shown) else "")

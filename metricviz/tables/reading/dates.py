@@ -1,12 +1,13 @@
-"""Recognise columns of dates and times. They are only set aside, so no option governs them."""
+"""Recognise columns of dates and times."""
 
 import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from metricviz.tables.reading.grid import Cells
-from metricviz.tables.reading.spelling import is_date, is_missing
+from metricviz.tables.reading.grid import sample, stripped
+from metricviz.tables.reading.spelling import Kind, kind_of
 
 SAMPLED_CELLS = 50
 MIN_DATE_SHARE = 0.8
@@ -14,15 +15,17 @@ MIN_DATE_SHARE = 0.8
 MAX_IRREGULAR_DATES = 10_000
 
 
-def read_dates(cells: Cells) -> pd.Series | None:
-    sample = [cell for cell in cells.sample(SAMPLED_CELLS) if not is_missing(cell)]
-    if not sample or sum(map(is_date, sample)) < MIN_DATE_SHARE * len(sample):
+def read_dates(text: pa.ChunkedArray) -> pd.Series | None:
+    cells = [cell for cell in sample(text, SAMPLED_CELLS) if kind_of(cell) is not Kind.MISSING]
+    dated = [cell for cell in cells if kind_of(cell) is Kind.DATE]
+    are_dilutions = all(cell.startswith("1:") and len(cell) == 4 for cell in dated)  # 1:10, 1:20
+    if are_dilutions or len(dated) < MIN_DATE_SHARE * len(cells):
         return None
-    if all(cell.startswith("1:") and len(cell) == 4 for cell in sample):  # dilutions: 1:10, 1:20
-        return None
-    codes, spellings = pd.factorize(pd.Series(cells.stripped(), dtype="str"))
+    codes, spellings = pd.factorize(pd.Series(stripped(text), dtype="str"))
     with warnings.catch_warnings(action="ignore"):  # pandas warns of each guess that it makes
-        dates = _parse(pd.Series(spellings))
+        dates = _parse(pd.Series(spellings), is_dotted="." in dated[0][:3])
+    if dates[spellings.isin(dated)].notna().mean() < MIN_DATE_SHARE:
+        return None
     return pd.Series(dates.array.take(codes, allow_fill=True))
 
 
@@ -38,18 +41,20 @@ def read_compact_dates(values: np.ndarray) -> pd.Series | None:
     return dates if dates.count() == is_filled.sum() else None
 
 
-def _parse(spellings: pd.Series) -> pd.Series:
+def _parse(spellings: pd.Series, is_dotted: bool) -> pd.Series:
+    """Day and month come in the order that fits more cells; at a tie, 1.2. is in February."""
     # A bare time is put on a fixed day: pandas would choose today.
     spellings = spellings.str.replace(r"^(\d{1,2}:)", r"1970-01-01 \1", regex=True)
-    dates = _to_datetime(spellings, format="ISO8601")
+    dates, is_day_first = _to_datetime(spellings, format="ISO8601"), False
     if 2 * dates.count() < len(dates):
-        is_dotted = "." in spellings[0][:3]
-        orders = [_to_datetime(spellings, dayfirst=first) for first in (is_dotted, not is_dotted)]
-        dates = max(orders, key=pd.Series.count)
-    irregular = spellings[dates.isna()][:MAX_IRREGULAR_DATES]
-    return dates.fillna(
-        _to_datetime(irregular[irregular.map(is_date).astype(bool)], format="mixed")
-    )
+        orders = {
+            first: _to_datetime(spellings, dayfirst=first) for first in (is_dotted, not is_dotted)
+        }
+        is_day_first = max(orders, key=lambda first: orders[first].count())
+        dates = orders[is_day_first]
+    rest = spellings[dates.isna()][:MAX_IRREGULAR_DATES]
+    rest = rest[[kind_of(cell) is Kind.DATE for cell in rest]]
+    return dates.fillna(_to_datetime(rest, format="mixed", dayfirst=is_day_first))
 
 
 def _to_datetime(spellings: pd.Series, **options: object) -> pd.Series:

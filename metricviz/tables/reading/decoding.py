@@ -1,80 +1,40 @@
 """Bytes to text."""
 
-import io
-import re
 from codecs import BOM_UTF8
-from itertools import islice
 
 import chardet
 
 from metricviz.errors import InputError
-from metricviz.tables.reading.source import empty_file, not_a_table, refuse_foreign
-from metricviz.tables.reading.table import Peek
+from metricviz.tables.reading.files import not_a_table
 
-WINDOW_BYTES = 2**16
-PEEKED_BYTES = 2**20
-PEEKED_CHARACTERS = 1_000
+ENOUGH_ASCII_BYTES = 10_000
 
-_FOREIGN_TEXT = {
-    "JSON": re.compile(rb'\s*(?:\[\s*)*\{\s*(?:"[^"\n]*"\s*:|\})|\s*\[\s*(?:[\[\]"]|[-\d.]+\s*,)'),
-    "a web page or XML": re.compile(rb"\s*<(?:!doctype|!--|\?xml|html|head|body|table|svg)", re.I),
-}
+_BINARY = {"application/pdf": "a PDF document", "image": "an image"}
+_SET_ENCODING = "Set the encoding to the file's own, such as utf-8, windows-1252 or utf-16."
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """Return the text as UTF-8 with plain line ends, and the encoding that it came in."""
-    refuse_foreign(content)
-    encoding = encoding or detect_encoding(content)
-    if encoding is None:
-        raise not_a_table("binary data")
+    is_ascii = content.isascii()
+    encoding = encoding or _detect(content, ENOUGH_ASCII_BYTES if is_ascii else len(content))
     try:
-        is_plain = encoding == "utf-8" and content.isascii()  # spares two copies of a large file
-        utf8 = content if is_plain else content.decode(encoding).encode().removeprefix(BOM_UTF8)
+        is_ready = is_ascii and encoding == "utf-8"  # spares two copies of a large file
+        utf8 = content if is_ready else content.decode(encoding).encode().removeprefix(BOM_UTF8)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"Line {line:,} is not valid {encoding} text. Set the encoding to the one that the "
-            "file was saved in, such as utf-8, windows-1252 or utf-16."
-        ) from None
+        raise InputError(f"Line {line:,} is not valid {encoding} text. {_SET_ENCODING}") from None
     except (LookupError, ValueError):
-        raise InputError(
-            f"There is no encoding called “{encoding}”. "
-            "Set the encoding to a name such as utf-8, windows-1252 or utf-16."
-        ) from None
-    if b"\r" in utf8:
-        utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    _refuse_other_text(utf8)
-    return utf8, encoding
-
-
-def peek_text(content: bytes, encoding: str | None, n_lines: int) -> Peek:
-    start = content[:PEEKED_BYTES]
-    try:
-        text = start.decode(encoding or detect_encoding(content) or "utf-8", errors="replace")
-    except (LookupError, ValueError):
-        text = start.decode(errors="replace")
-    lines = io.StringIO(text.lstrip("\ufeff"), newline=None)
-    shown = (line.rstrip("\n")[:PEEKED_CHARACTERS] for line in islice(lines, n_lines))
-    return Peek(tuple(shown), (), "text")
-
-
-def detect_encoding(content: bytes) -> str | None:
-    # Plain ASCII says nothing, and the first accent may be far into a long file.
-    starts = range(0, len(content), WINDOW_BYTES)
-    start = next((at for at in starts if not content[at : at + WINDOW_BYTES].isascii()), 0)
-    telling = content[start : start + 4 * WINDOW_BYTES]
-    detected = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-    return "utf-8" if detected == "ascii" else detected and detected.lower()
-
-
-def _refuse_other_text(utf8: bytes) -> None:
-    if not utf8 or utf8.isspace():
-        raise empty_file()
+        raise InputError(f"There is no encoding called “{encoding}”. {_SET_ENCODING}") from None
     if b"\0" in utf8:
         raise InputError(
-            "The file is not a table in this encoding: it holds zero bytes. "
-            "Set the encoding (perhaps to utf-16), or save the data as CSV."
+            f"The file is not a table in {encoding}: it holds zero bytes. {_SET_ENCODING}"
         )
-    for what, pattern in _FOREIGN_TEXT.items():
-        if pattern.match(utf8[:1_000]):
-            raise not_a_table(what)
+    return utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8, encoding
+
+
+def _detect(content: bytes, n_bytes: int) -> str:
+    found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=n_bytes)
+    if found["encoding"] is None:
+        kinds = (what for mime, what in _BINARY.items() if mime in str(found["mime_type"]))
+        raise not_a_table(next(kinds, "binary data"))
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"].lower()

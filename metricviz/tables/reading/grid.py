@@ -1,113 +1,123 @@
-"""A table's cells before they are given types."""
+"""A file's cells as text, before a header is found or a column has a type."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metricviz.tables.finding import Finding
-from metricviz.tables.reading.options import Reading
-from metricviz.tables.reading.spelling import parse_number
+from metricviz.tables.reading.sizes import check_shape
+
+Column: TypeAlias = np.ndarray | pd.Series | pa.ChunkedArray  # the last is text without a type yet
+
+SAMPLED_COLUMNS = 20  # from each side
 
 
 class Row(NamedTuple):
+    """Enough of a row to tell what it is: of a wide table, only the cells at both ends."""
+
     line: int
     cells: list[str]
+    length: int
+    follows_gap: bool
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
 
 
 @dataclass(frozen=True)
-class Cells:
-    """One column: text, or floats if the parser met nothing but plain decimal numbers.
+class Grid:
+    """`cells` is null where empty. Each row has its line, and its length before it was padded.
 
     A workbook also knows which cells hold true numbers, which no decimal mark may alter:
     `stored` has their values, and NaN elsewhere.
     """
 
-    content: pa.ChunkedArray
+    cells: pa.Table
+    lines: np.ndarray
+    lengths: np.ndarray
     stored: np.ndarray | None = None
+    blank_lines: np.ndarray = field(default_factory=lambda: np.array([], int))
 
-    @property
-    def is_parsed(self) -> bool:
-        return pa.types.is_floating(self.content.type)
+    @classmethod
+    def of_rows(cls, rows: Mapping[int, Sequence[str]]) -> "Grid":
+        """The lines that `rows` lacks are blank."""
+        lines, lengths = np.array(list(rows), int), np.array(list(map(len, rows.values())), int)
+        check_shape(len(lines), lengths.max(initial=0), roughly=True)
+        columns = [
+            pa.array([cell or None for cell in column], pa.string())
+            for column in zip_longest(*rows.values())
+        ]
+        blank_lines = np.setdiff1d(np.arange(1, lines.max(initial=0)), lines)
+        cells = pa.table(columns, names=list(map(str, range(len(columns)))))
+        return cls(cells, lines, lengths, blank_lines=blank_lines)
 
-    @property
-    def text(self) -> pa.ChunkedArray:
-        return self.content.cast(pa.string()) if self.is_parsed else self.content
+    def __len__(self) -> int:
+        return len(self.lines)
 
-    def at(self, row: int) -> str:
-        cell = self.content[row].as_py()
-        return "" if cell is None else str(cell).strip()
+    def index_of(self, line: int) -> int:
+        return int(np.searchsorted(self.lines, line))
 
-    def equals(self, cell: str, rows: np.ndarray) -> np.ndarray:
-        """Which of the ascending `rows` hold `cell`."""
-        content = self.content if len(rows) == len(self.content) else self.content.take(rows)
-        if not self.is_parsed:
-            return to_mask(pc.equal(pc.utf8_trim_whitespace(content).fill_null(""), cell))
-        if not cell:
-            return to_mask(content.is_null())
-        number = parse_number(cell)
-        return to_mask(pc.equal(content, number.with_point if number else np.nan))
+    def sampled_columns(self) -> list[int]:
+        used = [i for i, column in enumerate(self.cells.columns) if column.null_count < len(self)]
+        return used[:SAMPLED_COLUMNS] + used[SAMPLED_COLUMNS:][-SAMPLED_COLUMNS:]
 
-    def stripped(self) -> pa.ChunkedArray:
-        """The text without surrounding spaces, and null where none is left."""
-        text = pc.utf8_trim_whitespace(self.text)
-        return pc.if_else(pc.equal(text, ""), None, text)
+    def rows(self, start: int, count: int, columns: Sequence[int]) -> list[Row]:
+        cells = zip(*(self.cells[i].slice(start, count).to_pylist() for i in columns), strict=True)
+        lines, lengths = self.lines[start : start + count], self.lengths[start : start + count]
+        gaps = np.isin(lines - 1, self.blank_lines)
+        return [
+            Row(int(line), [(cell or "").strip() for cell in row], int(length), bool(gap))
+            for line, row, length, gap in zip(lines, cells, lengths, gaps, strict=True)
+        ]
 
-    def sample(self, size: int) -> list[str]:
-        """Filled cells from the whole length of the column."""
-        filled = self.content.drop_null()
-        rows = np.linspace(0, len(filled) - 1, min(size, len(filled))).astype(int).tolist()
-        return [cell for row in rows if (cell := str(filled[row].as_py()).strip())]
+    def whole_row(self, row: int) -> list[str]:
+        return self.rows(row, 1, range(self.lengths[row]))[0].cells
 
-    def is_empty(self) -> bool:
-        n_rows = len(self.content)
-        return (
-            not (n_rows and self.at(0))
-            and not self.is_parsed
-            and self.stripped().null_count == n_rows
+    def find(self, cells: Sequence[str]) -> np.ndarray:
+        """The rows that start with these cells."""
+        rows = np.arange(len(self))
+        for i, cell in enumerate(cells[: self.cells.num_columns]):
+            if not len(rows):
+                break
+            column = self.cells[i] if len(rows) == len(self) else self.cells[i].take(rows)
+            rows = rows[pc.equal(stripped(column).fill_null(""), cell).to_numpy()]
+        return rows
+
+    def without(self, rows: np.ndarray | slice) -> "Grid":
+        kept = np.delete(np.arange(len(self)), rows)
+        is_run = len(kept) and kept[-1] - kept[0] == len(kept) - 1  # which needs no copy
+        return replace(
+            self,
+            cells=self.cells.slice(kept[0], len(kept)) if is_run else self.cells.take(kept),
+            lines=self.lines[kept],
+            lengths=self.lengths[kept],
+            stored=None if self.stored is None else self.stored[kept],
         )
 
-    def keep(self, rows: np.ndarray) -> "Cells":
-        return Cells(self.content.filter(rows), None if self.stored is None else self.stored[rows])
+    def without_blank_rows(self) -> "Grid":
+        blank = self.find([""] * self.cells.num_columns)
+        blank_lines = np.union1d(self.blank_lines, self.lines[blank])
+        return replace(self.without(blank), blank_lines=blank_lines)
 
 
-@dataclass(frozen=True)
-class Grid:
-    """The rows under the header. `lines` are their numbers as the user sees them."""
-
-    columns: list[Cells]
-    lines: np.ndarray
-    line_word: str
-
-    def row(self, row: int) -> list[str]:
-        return [column.at(row) for column in self.columns]
-
-    def without(self, rows: Sequence[int] | np.ndarray) -> "Grid":
-        if not len(rows):
-            return self
-        kept = np.ones(len(self.lines), dtype=bool)
-        kept[rows] = False
-        columns = [column.keep(kept) for column in self.columns]
-        return replace(self, columns=columns, lines=self.lines[kept])
+def stripped(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The text without surrounding spaces, and null where none is left."""
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.equal(text, ""), None, text)
 
 
-@dataclass(frozen=True)
-class RawTable:
-    """A text file or a sheet, split into its header and the cells below."""
-
-    header: list[str] | None
-    grid: Grid
-    reading: Reading
-    findings: tuple[Finding, ...]
-    uneven_lines: tuple[int, ...] = ()
+def sample(text: pa.ChunkedArray, size: int) -> list[str]:
+    """Filled cells from the whole length of a column."""
+    filled = text.drop_null() if text.null_count else text
+    rows = np.linspace(0, len(filled) - 1, min(size, len(filled))).astype(int).tolist()
+    return [cell for row in rows if (cell := filled[row].as_py().strip())]
 
 
-def text_array(cells: Sequence[str]) -> pa.Array:
-    return pa.array([cell or None for cell in cells], pa.string())
-
-
-def to_mask(flags: pa.ChunkedArray) -> np.ndarray:
-    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+def is_empty(text: pa.ChunkedArray) -> bool:
+    return not (text[0].as_py() or "").strip() and stripped(text).null_count == len(text)

@@ -1,154 +1,158 @@
-"""Read a column as numbers under each decimal mark, or find that it holds labels."""
+"""Read a column as numbers, or find that it holds labels."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metricviz.tables.reading.grid import Cells, to_mask
-from metricviz.tables.reading.spelling import MISSING_MARKERS, Number, is_missing, parse_number
+from metricviz.tables.reading.grid import sample, stripped
+from metricviz.tables.reading.spelling import (
+    BOUNDS,
+    MISSING_MARKERS,
+    NO_NUMBER,
+    Number,
+    parse_number,
+)
 
-MARKS = (".", ",")
-PROBED_CELLS = 32
 SAMPLED_CELLS = 200
 MAX_STRAY_SHARE = 0.1
+MAX_STRAY_SPELLINGS = 3
 # Up to this many whole numbers may well be the names of classes.
 MAX_LEVELS = 12
-MAX_STRAY_SPELLINGS = 3
 
 _MARKERS = pa.array(sorted(MISSING_MARKERS))
-_THOUSANDS_OR_FRACTION = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-_RANGE_LABEL = re.compile(r"\d+ ?(?:\+|[a-zA-Z]|[-–] ?\d+|or \w+)|[<>≤≥]=? ?\d+")
-_NO_ROWS = np.array([], dtype=int)
+_RANGE_LABEL = re.compile(r"\d+ ?(?:\+|[a-zA-Z]|[-–] ?\d+|or \w+)")
+_NO_ROWS = np.array([], int)
 
 
-@dataclass(frozen=True)
-class Numerals:
-    """A column of numbers whose decimal mark is still open.
-
-    `values` has the column under each mark that has been worked out. `proofs` counts the cells
-    that only one mark can explain. `doubtful_row` has a cell such as 1,234 that both can.
-    """
-
-    values: dict[str, np.ndarray]
-    proofs: Counter[str] = field(default_factory=Counter)
-    doubtful_row: int | None = None
-    stray_rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)
+class Numbers(NamedTuple):
+    values: np.ndarray
+    mark: str | None = None
     signs: frozenset[str] = frozenset()
+    stray_rows: np.ndarray = _NO_ROWS  # which are no numbers
+    other_rows: np.ndarray = _NO_ROWS  # which are numbers only with the other decimal mark
+    doubtful_rows: np.ndarray = _NO_ROWS  # such as 1,234, which either mark can explain
 
 
-def read_numerals(cells: Cells) -> Numerals | None:
-    if cells.is_parsed:
-        return Numerals({".": cells.content.to_numpy()}, Counter({".": len(cells.content)}))
-    numerals = _plain_numerals(cells)
-    if numerals is None and any(map(parse_number, cells.sample(SAMPLED_CELLS))):
-        numerals = spelled_numerals(cells)
-        if _are_labels(cells, numerals):
-            return None
-    return None if numerals is None or _are_codes(cells, numerals) else numerals
+def proven_mark(numbers: Iterable[Number]) -> str | None:
+    """The decimal mark that more numbers need: 2,5 needs a comma, and 1,234 needs neither."""
+    proofs = Counter(number.needs for number in numbers)
+    return max(".,", key=proofs.__getitem__) if proofs["."] or proofs[","] else None
 
 
-def spelled_numerals(cells: Cells) -> Numerals:
+def read_numbers(
+    text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None, is_fixed: bool
+) -> Numbers | None:
+    """`mark` is the file's. Unless it is fixed, the column's own evidence overrules it."""
+    has_stored = stored is not None and not np.isnan(stored).all()
+    if stored is not None and np.isnan(stored).sum() == text.null_count:
+        return Numbers(stored)
+    numbers = None if has_stored else _plain_numbers(text, mark)
+    if numbers is None and (has_stored or any(map(parse_number, sample(text, SAMPLED_CELLS)))):
+        numbers = spelled_numbers(text, stored, mark, is_fixed)
+    if (
+        numbers is None
+        or _are_labels(text, numbers)
+        or (not has_stored and _are_codes(text, numbers.values))
+    ):
+        return None
+    return numbers
+
+
+def spelled_numbers(
+    text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None, is_fixed: bool
+) -> Numbers:
     """The general path: each distinct spelling is parsed once."""
-    text = cells.stripped().fill_null("")
-    if cells.stored is not None:
-        text = pc.if_else(np.isnan(cells.stored), text, "")
+    is_stored = np.zeros(len(text), bool) if stored is None else ~np.isnan(stored)
+    text = pc.if_else(is_stored, "0", stripped(text).fill_null(""))
     encoded = text.combine_chunks().dictionary_encode()
     spellings, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-    parsed = [parse_number(spelling) for spelling in spellings]
-    nothing = Number(np.nan, np.nan)
-    point, comma = np.array([(number or nothing)[:2] for number in parsed])[codes].T
-    is_stray = np.array(
-        [not (number or is_missing(cell)) for number, cell in zip(parsed, spellings, strict=True)]
-    )
-    signs = {number.sign for number in parsed if number}
-    if cells.stored is not None and (is_stored := ~np.isnan(cells.stored)).any():
-        point[is_stored] = comma[is_stored] = cells.stored[is_stored]
-        signs.add("")
-    has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
-    proofs = {".": int((has_point & ~has_comma).sum()), ",": int((has_comma & ~has_point).sum())}
-    doubtful = np.flatnonzero(has_point & has_comma & (point != comma))
-    return Numerals(
-        {".": point, ",": comma},
-        +Counter(proofs),
-        int(doubtful[0]) if len(doubtful) else None,
-        np.flatnonzero(is_stray[codes]),
-        frozenset(signs),
+    parsed = [parse_number(spelling) or NO_NUMBER for spelling in spellings]
+    own = None if is_fixed else proven_mark(parsed)
+    values, others = np.array([number[:2] for number in parsed])[codes].T[
+        :: -1 if (own or mark) == "," else 1
+    ]
+    is_stray = [
+        n is NO_NUMBER and s.lower() not in MISSING_MARKERS
+        for n, s in zip(parsed, spellings, strict=True)
+    ]
+    is_other = np.isnan(values) & ~np.isnan(others)
+    return Numbers(
+        np.where(
+            is_stored, np.nan if stored is None else stored, np.where(is_other, others, values)
+        ),
+        own or mark,
+        frozenset(number.sign for number in parsed if number is not NO_NUMBER),
+        np.flatnonzero(np.array(is_stray)[codes]),
+        np.flatnonzero(is_other),
+        np.flatnonzero((values < others) | (values > others)),
     )
 
 
-def _plain_numerals(cells: Cells) -> Numerals | None:
-    """The fast path: bare numbers with one kind of mark, and missing values."""
-    if cells.stored is not None:
-        is_all_stored = np.isnan(cells.stored).sum() == cells.text.null_count
-        return Numerals(dict.fromkeys(MARKS, cells.stored)) if is_all_stored else None
-    text, mark = cells.text, "."
-    values = _cast(text)
-    if values is None:
-        if not all(is_missing(cell) or parse_number(cell) for cell in cells.sample(3)):
-            return None
-        text = cells.stripped()
-        text = pc.if_else(pc.is_in(pc.ascii_lower(text), _MARKERS), None, text)
-        values = _cast(text)
-    if values is None and not pc.any(pc.match_substring(text, ".")).as_py():
-        mark, values = ",", _cast(pc.replace_substring(text, ",", "."))
-    if values is None or np.isnan(values).all():
+def are_lists(text: pa.ChunkedArray) -> bool:
+    """Tell answers such as 1, 3 and "1,3" to a question with several choices from 1.3."""
+    answers = {cell.strip() for cell in pc.unique(text.drop_null()).to_pylist()}
+    lists = [answer.split(",") for answer in answers if "," in answer]
+    choices = {part for parts in lists for part in parts}
+    are_whole = all(map(str.isdecimal, choices)) and not any("." in cell for cell in answers)
+    are_ascending = are_whole and all(parts == sorted(set(parts), key=int) for parts in lists)
+    return are_ascending and 2 * len(choices & answers) > len(choices)
+
+
+def _plain_numbers(text: pa.ChunkedArray, mark: str | None) -> Numbers | None:
+    """The fast path: bare numbers with the file's decimal mark, and missing values."""
+    if mark != "." and pc.any(pc.match_substring(text, ".")).as_py():
         return None
-
-    probed = filter(None, text[:PROBED_CELLS].to_pylist())
-    if any(mark in cell and not re.match(_THOUSANDS_OR_FRACTION, cell) for cell in probed):
-        return Numerals({mark: values}, Counter({mark: len(values)}))
-    has_mark = to_mask(pc.match_substring(text, mark))
-    if not has_mark.any():
-        return Numerals(dict.fromkeys(MARKS, values))
-    if (has_mark & ~to_mask(pc.match_substring_regex(text, _THOUSANDS_OR_FRACTION))).any():
-        return Numerals({mark: values}, Counter({mark: int(has_mark.sum())}))
-    return Numerals({mark: values}, doubtful_row=int(has_mark.argmax()))
+    text = pc.replace_substring(text, ",", ".") if mark == "," else text
+    values = _cast(text)
+    if values is None and any(map(parse_number, sample(text, 5))):
+        text = stripped(text)
+        values = _cast(pc.if_else(pc.is_in(pc.ascii_lower(text), _MARKERS), None, text))
+    return None if values is None or np.isnan(values).all() else Numbers(values, mark)
 
 
 def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
     try:
-        text[:PROBED_CELLS].cast(pa.float64())  # a cast that fails is slow on a long column
+        if len(text) > SAMPLED_CELLS:  # a cast that fails is slow on a long column
+            text[:20].cast(pa.float64())
         return text.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
 
 
-def _are_labels(cells: Cells, numerals: Numerals) -> bool:
+def _are_labels(text: pa.ChunkedArray, numbers: Numbers) -> bool:
     """Tell 1, 2, 3, 4, 5+ from measurements with a slip of the keyboard among them."""
-    n_strays, has_several_units = len(numerals.stray_rows), len(numerals.signs - {""}) > 1
-    if not (n_strays or has_several_units):
+    n_strays, signs = len(numbers.stray_rows), numbers.signs - {""}
+    is_graded = len(signs) > 1 or bool(signs & BOUNDS)  # 12 hours, 2 days; or 1, 2, >2
+    if not (n_strays or is_graded):
         return False
-    values = np.fmin(*numerals.values.values())
-    values = values[~np.isnan(values)]
-    strays = pc.unique(cells.stripped().take(numerals.stray_rows)).to_pylist()
-    levels = np.unique(values)
-    share = n_strays / (n_strays + len(values))
+    values = numbers.values[~np.isnan(numbers.values)]
+    levels, share = np.unique(values), n_strays / (n_strays + len(values))
+    strays = pc.unique(stripped(text).take(numbers.stray_rows)).to_pylist()
     if len(levels) > MAX_LEVELS:
         return share > MAX_STRAY_SHARE and (len(strays) > MAX_STRAY_SPELLINGS or share > 0.8)
-    if (levels == np.round(levels)).all():
-        if has_several_units:  # 12 hours, 2 days
-            return True
-        is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
-        if is_a_level or any(map(_RANGE_LABEL.fullmatch, strays)):
-            return True
+    is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
+    is_scale = is_graded or is_a_level or any(map(_RANGE_LABEL.fullmatch, strays))
+    if numbers.signs <= BOUNDS or (is_scale and (levels == np.round(levels)).all()):
+        return True
     return share >= 0.5 or (n_strays > 1 and share > 2 * MAX_STRAY_SHARE)
 
 
-def _are_codes(cells: Cells, numerals: Numerals) -> bool:
+def _are_codes(text: pa.ChunkedArray, values: np.ndarray) -> bool:
     """007 would lose its zeros as a number, and a 19-digit key its last digits."""
-    if numerals.proofs or numerals.doubtful_row is not None:
-        return False
-    if cells.stored is not None and not np.isnan(cells.stored).all():
+    if any(0 < value % 1 < 1 for value in values[:20].tolist()):
         return False
     # Spaces and "0" sort before "1", which finds the few candidates faster than a pattern does.
-    candidates = pc.unique(cells.text.filter(pc.less(cells.text, "1")))
+    candidates = pc.unique(text.filter(pc.less(text, "1")))
     if pc.any(pc.match_substring_regex(candidates, r"^\s*0\d+\s*$")).as_py():
-        return True
-    is_huge = np.abs(numerals.values["."]) >= 2**53
-    return bool(is_huge.any()) and all(
-        len(cell) > 15 and cell.isdigit() for cell in cells.sample(20)
-    )
+        return not (np.floor(values) < values).any()
+    is_huge = np.isfinite(values) & (np.abs(values) >= 2**53)
+    if not is_huge.any():
+        return False
+    huge = pc.unique(text.filter(is_huge))
+    are_keys = is_huge.mean() > 0.5 or len(huge) > len(np.unique(values[is_huge]))
+    return bool(are_keys and pc.all(pc.match_substring_regex(huge, r"^\s*-?\d+\s*$")).as_py())

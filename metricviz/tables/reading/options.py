@@ -13,6 +13,7 @@ Format = Literal["text", "workbook", "parquet", "arff"]
 WHITESPACE = "whitespace"
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", WHITESPACE: "spaces"}
 DECIMAL_NAMES = {".": "point", ",": "comma"}
+QUOTE_NAMES = ("double", "single", "backslash", "none")
 # Each guess that drops or merges something is switched off by keeping what it acts on.
 KEEPABLE = {
     "units": "rows under the header that look like units",
@@ -39,6 +40,7 @@ class Reading:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    quotes: str | None = None  # None for the usual double ones
 
 
 def reading_arguments(reading: Reading) -> dict[str, Any]:
@@ -59,6 +61,8 @@ def describe_reading(reading: Reading) -> str:
     if reading.separator:
         name = SEPARATOR_NAMES.get(reading.separator, quoted(reading.separator))
         parts.append(f"separator {name}")
+    if reading.quotes:
+        parts.append(f"quotation marks {reading.quotes}")
     if reading.decimal:
         parts.append(f"decimal {DECIMAL_NAMES[reading.decimal]}")
     if reading.header_row is not None:
@@ -68,34 +72,34 @@ def describe_reading(reading: Reading) -> str:
     return f"Read as {', '.join(parts)}."
 
 
-def checked_separator(separator: str | None) -> str | None:
+def checked_options(
+    separator: str | None,
+    decimal: str | None,
+    header_row: int | None,
+    keep: str | Iterable[str] | None,
+    quotes: str | None,
+) -> Reading:
     separator = _SEPARATOR_ALIASES.get(separator or "", separator)
-    if separator is None or separator == WHITESPACE:
-        return separator
-    if len(separator) != 1 or separator in '"\r\n\0':
+    if separator not in (None, WHITESPACE) and (
+        len(str(separator)) != 1 or str(separator) in '"\r\n\0'
+    ):
         raise InputError(
             f"The separator cannot be {separator!r}. Set the separator to one character, "
             "such as “,” or “;”, or to “tab” or “spaces”."
         )
-    return separator
-
-
-def check_decimal(decimal: str | None) -> None:
     if decimal not in (None, *DECIMAL_NAMES):
         raise InputError(f"The decimal mark cannot be {decimal!r}. Set it to “.” or “,”.")
-
-
-def check_header_row(row: int | None) -> None:
-    if row is not None and not (isinstance(row, Integral) and 0 <= row < 2**31):
+    if header_row is not None and not (
+        isinstance(header_row, Integral) and 0 <= header_row < 2**31
+    ):
         raise InputError(
-            f"The header row cannot be {row!r}. "
+            f"The header row cannot be {header_row!r}. "
             "Set it to a row's number from 1, or to 0 if there is no header."
         )
-
-
-def checked_keep(keep: str | Iterable[str] | None) -> tuple[str, ...]:
+    if quotes not in (None, *QUOTE_NAMES):
+        raise InputError(f"The quotes cannot be {quotes!r}. Choose from {listed(QUOTE_NAMES)}.")
     wanted = [keep] if isinstance(keep, str) else list(keep or ())
-    for name in wanted:
-        if name not in KEEPABLE:
-            raise InputError(f"There is no {name!r} to keep. Choose from {listed(KEEPABLE)}.")
-    return tuple(name for name in KEEPABLE if name in wanted)
+    if unknown := [name for name in wanted if name not in KEEPABLE]:
+        raise InputError(f"There is no {unknown[0]!r} to keep. Choose from {listed(KEEPABLE)}.")
+    kept = tuple(name for name in KEEPABLE if name in wanted)
+    return Reading("text", None, separator, decimal, header_row, keep=kept, quotes=quotes)

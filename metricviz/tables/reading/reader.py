@@ -1,29 +1,53 @@
-"""The two ways in: read a table, or look at its first lines."""
+"""The one way from a file to a table: unpack, decode, split, find the header, type the columns."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from metricviz.errors import InputError
-from metricviz.tables.reading.columns import TypedColumns, type_columns
-from metricviz.tables.reading.decoding import peek_text
-from metricviz.tables.reading.grid import RawTable
-from metricviz.tables.reading.names import could_be_index, name_columns
-from metricviz.tables.reading.options import (
-    check_decimal,
-    check_header_row,
-    checked_keep,
-    checked_separator,
-)
-from metricviz.tables.reading.parquet import peek_parquet, read_parquet
-from metricviz.tables.reading.rows import keep_data_rows
+from metricviz.tables.finding import Finding
+from metricviz.tables.reading.arff import is_arff, read_arff
+from metricviz.tables.reading.columns import Typed
+from metricviz.tables.reading.decoding import decode
+from metricviz.tables.reading.files import File, format_of, load
+from metricviz.tables.reading.grid import Column, Grid
+from metricviz.tables.reading.names import name_columns
+from metricviz.tables.reading.options import Format, Reading, checked_options
+from metricviz.tables.reading.parquet import read_parquet
+from metricviz.tables.reading.rows import Rows
 from metricviz.tables.reading.sizes import check_shape
-from metricviz.tables.reading.source import File, format_of, load, load_unchecked
-from metricviz.tables.reading.table import Peek, Table
 from metricviz.tables.reading.text import read_text
-from metricviz.tables.reading.workbook import peek_workbook, read_workbook
+from metricviz.tables.reading.workbook import Workbook
+
+PEEKED_BYTES = 2**20
+PEEKED_CHARACTERS = 1_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each column of `frame` is float64, `str` or datetime64, under a unique name.
+
+    `lines` has each row's line in a text file, or its row in a sheet, counted from 1.
+    """
+
+    frame: pd.DataFrame
+    reading: Reading
+    findings: tuple[Finding, ...]
+    lines: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Peek:
+    """The start of a file, uninterpreted."""
+
+    lines: tuple[str, ...]
+    sheets: tuple[str, ...]
+    format: Format
 
 
 def read_table(
@@ -35,8 +59,9 @@ def read_table(
     header_row: int | None = None,
     sheet: str | int | None = None,
     keep: str | Iterable[str] | None = None,
+    quotes: str | None = None,
 ) -> Table:
-    """Read delimited text, a workbook or Parquet, told apart by content.
+    """Read delimited text, ARFF, a workbook or Parquet, also from inside a gzip or zip.
 
     An option left as None is detected, and one that the format has no use for is ignored.
 
@@ -47,65 +72,82 @@ def read_table(
         decimal: "." or ",".
         header_row: The line or row of the column names, counted from 1; 0 if there is none.
         sheet: A sheet's name, or else its number from 1.
+        keep: What to leave as written, though it looks as if it should be dropped or merged:
+            any of "units", "footer", "headers", "spellings", "text" and "blanks".
+        quotes: "double", "single", "backslash" or "none". It is "double" if a separator is given.
 
     Raises:
         InputError: The file is not a table, is too large or is ambiguous.
     """
-    separator = checked_separator(separator)
-    check_decimal(decimal)
-    check_header_row(header_row)
-    keep = checked_keep(keep)
+    asked = checked_options(separator, decimal, header_row, keep, quotes)
     content = load(source)
-    match format_of(content):
-        case "parquet":
-            return read_parquet(content, decimal)
-        case "workbook":
-            raw = read_workbook(content, sheet, header_row)
-        case _:
-            raw = read_text(content, encoding, separator, header_row)
+    reading = Reading(format_of(content), decimal=decimal, keep=asked.keep)
+    if reading.format == "parquet":
+        return _table(*read_parquet(content), reading)
+    if reading.format == "workbook":
+        book = Workbook(content)
+        grid, sheet, findings = book.read(sheet, fills_merged="blanks" not in asked.keep)
+        reading = replace(reading, header_row=header_row, sheet=sheet, sheets=book.names)
+    else:
+        content, encoding = decode(content, encoding)
+        if is_arff(content):
+            reading = replace(reading, format="arff", encoding=encoding)
+            return _table(*read_arff(content.decode()), reading)
+        grid, reading, findings = read_text(content, replace(asked, encoding=encoding))
     del content
-    typed, lines = _type_cells(raw, decimal)
-    reading = replace(raw.reading, decimal=typed.decimal, keep=keep)
-    del raw  # the text is larger than the frame, so free it before the frame is copied together
-    return Table(pd.DataFrame(typed.columns), reading, tuple(typed.findings), lines)
+    rows = Rows(grid, reading)
+    reading = replace(reading, header_row=rows.header_row)
+    return _table(
+        rows.header, rows.grid.cells.columns, reading, findings + rows.findings, rows.grid
+    )
 
 
 def peek(
-    source: File,
-    *,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    n_lines: int = 8,
+    source: File, *, encoding: str | None = None, sheet: str | int | None = None, n_lines: int = 8
 ) -> Peek:
-    """Return the first lines as they stand, however badly the file reads as a table."""
-    content = load_unchecked(source)
-    match format_of(content):
-        case "parquet":
-            return peek_parquet(content, n_lines)
-        case "workbook":
-            return peek_workbook(content, sheet, n_lines)
-        case _:
-            return peek_text(content, encoding, n_lines)
+    """Return the first lines as they stand, however badly they read as a table. Bytes have none."""
+    lines: list[str] = []
+    sheets: tuple[str, ...] = ()
+    kind: Format = "text"
+    with suppress(InputError):
+        content = load(source)
+        if (kind := format_of(content)) == "workbook":
+            sheets = (book := Workbook(content)).names
+            lines = ["\t".join(row).rstrip() for row in book.first_rows(sheet, n_lines)]
+        elif kind == "text":
+            try:
+                utf8, _ = decode(content, encoding)
+            except InputError:  # the lines help to see which encoding is right
+                utf8, _ = decode(content, None)
+            kind = "arff" if is_arff(utf8) else "text"
+            lines = utf8[:PEEKED_BYTES].decode(errors="ignore").split("\n", n_lines)[:n_lines]
+    return Peek(tuple(line[:PEEKED_CHARACTERS] for line in lines), sheets, kind)
 
 
-def _type_cells(raw: RawTable, decimal: str | None) -> tuple[TypedColumns, np.ndarray]:
-    grid, row_findings = keep_data_rows(raw)
-    if not len(grid.lines):
-        raise InputError(
-            "The file has a header but no rows of data. Choose a file that has data, "
-            "or set the header row if the wrong one was taken."
-        )
-    is_empty = [column.is_empty() for column in grid.columns]
-    first = is_empty.index(False)
-    is_nameless = raw.header is not None and not raw.header[first]
-    names, name_findings = name_columns(
-        raw.header, is_empty, starts_with_index=is_nameless and could_be_index(grid.columns[first])
+def _table(
+    header: Sequence[str] | None,
+    columns: Sequence[Column | None],
+    reading: Reading,
+    findings: Sequence[Finding] = (),
+    grid: Grid | None = None,
+) -> Table:
+    """Name the columns, and give types to those that are still text."""
+    if not columns:
+        raise InputError("The file has column names but no rows. Choose a file that has data.")
+    names, name_findings = name_columns(header, columns)
+    if not names:
+        raise InputError(f"The file has no numbers or labels. {name_findings[0].message}")
+    named: dict[str, Any] = {name: columns[i] for i, name in names.items()}
+    lines = grid.lines if grid else np.arange(max(map(len, named.values()))) + 1
+    check_shape(len(lines), len(named))
+    texts = {name: column for name, column in named.items() if isinstance(column, pa.ChunkedArray)}
+    stored = (
+        {name: grid.stored[:, i] for i, name in names.items()}
+        if grid and grid.stored is not None
+        else {}
     )
-    check_shape(len(grid.lines), len(names))
-    cells = {name: grid.columns[i] for i, name in names.items()}
-    typed = type_columns(
-        cells, grid.lines, grid.line_word, decimal=decimal, separator=raw.reading.separator
+    typed = Typed(texts, stored, lines, reading)
+    frame, reading = pd.DataFrame(named | typed.columns), replace(reading, decimal=typed.decimal)
+    return Table(
+        frame, reading, (*findings, *name_findings, *typed.findings), lines if grid else None
     )
-    return replace(
-        typed, findings=[*raw.findings, *row_findings, *name_findings, *typed.findings]
-    ), grid.lines

@@ -1,137 +1,121 @@
-"""Take out the rows that are not data: blank ones, repeated headers, totals and footnotes."""
-
-import re
+"""Sort a grid's rows into the header, the data and the rest, and say what was left out."""
 
 import numpy as np
+import pyarrow.compute as pc
 
-from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.reading.grid import Cells, Grid, RawTable
+from metricviz.errors import InputError
+from metricviz.tables.finding import Finding
+from metricviz.tables.reading.footer import footer_rows, statistics
+from metricviz.tables.reading.grid import Grid, is_empty, sample, stripped
+from metricviz.tables.reading.header import Body, find_start, is_doubtful, units_rows
+from metricviz.tables.reading.notes import note
+from metricviz.tables.reading.options import WHITESPACE, Reading
 from metricviz.tables.reading.spelling import Kind, kind_of
 from metricviz.wording import counted, numbered, quoted
 
-MAX_FOOTER_ROWS = 20
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|mean|average|median|std\.? ?dev\.?|summe|gesamt):?", re.I
-)
-# Any of these could be a name, so it counts only beside another, or beside a summary.
-_STATISTIC = re.compile(r"(?:sd|std?(?:dev)?|sem?|min(?:imum)?|max(?:imum)?|count|n|var):?", re.I)
+HEAD_ROWS = 200
 
 
-def keep_data_rows(raw: RawTable) -> tuple[Grid, list[Finding]]:
-    grid = raw.grid
-    blank = _rows_equal_to(grid, [""] * len(grid.columns))
-    blank_lines = grid.lines[blank]
-    grid = grid.without(blank)
+class Rows:
+    """`grid` is the data alone. `header` is None, and `header_row` 0, if there are no names."""
 
-    repeated = _rows_equal_to(grid, raw.header) if raw.header else np.array([], dtype=int)
-    repeated_lines = grid.lines[repeated].tolist()
-    grid = grid.without(repeated)
-
-    findings = []
-    footer = _footer_rows(grid)
-    if footer:
-        findings.append(_footer_finding(grid, footer))
-        grid = grid.without(footer)
-    inner_blank_lines = blank_lines[blank_lines < grid.lines.max(initial=0)].tolist()
-    if inner_blank_lines:
-        message = (
-            f"Skipped {counted(len(inner_blank_lines), 'empty row')} "
-            f"({numbered(grid.line_word, inner_blank_lines)}). Nothing needs doing, unless the "
-            "rows below belong to another table."
+    def __init__(self, grid: Grid, reading: Reading) -> None:
+        self.grid, self._reading, self._columns = grid, reading, grid.sampled_columns()
+        self._word = "line" if reading.format == "text" else "row"
+        self.findings: list[Finding] = []
+        self.header: list[str] | None = None
+        self.header_row = 0
+        self._body = Body(
+            grid.rows(grid.index_of(reading.header_row or 0), HEAD_ROWS, self._columns)
+            or grid.rows(0, 1, self._columns)
         )
-        findings.append(Finding("empty", (), message))
-    if repeated_lines:
-        message = (
-            f"Skipped {numbered(grid.line_word, repeated_lines)}, where the header is repeated. "
-            "Check that the parts belong in one table."
-        )
-        findings.append(Finding("repeated_header", (), message))
-    if uneven := grid.lines[np.isin(grid.lines, raw.uneven_lines)].tolist():
-        message = (
-            f"The number of cells differs from the other rows in {numbered('line', uneven)}. "
-            "Cells lacking at the end were read as missing, and spare empty ones were ignored. "
-            "Check that no value there has slipped into the wrong column."
-        )
-        findings.append(Finding("short_rows", (), message, Severity.WARNING))
-    return grid, findings
+        self._take_header()
+        self._drop_other_rows()
+        self._check_lengths()
+
+    def _take_header(self) -> None:
+        grid, body, wanted = self.grid, self._body, self._reading.header_row
+        start, is_header = find_start(body) if wanted is None else (body.first_row(), False)
+        if wanted:
+            start, is_header = body.head[0], True
+        if wanted and start.line != wanted:
+            raise InputError(
+                f"The header row is set to {wanted}, but {self._word} {wanted} is "
+                f"{'past the end of the table' if wanted > start.line else 'empty'}. Set it to "
+                f"the {self._word} with the column names, or to 0 if there is none."
+            )
+        n_above = grid.index_of(start.line)
+        self._report("title_rows", grid.lines[:n_above])
+        if is_header:
+            self.header, self.header_row = grid.whole_row(n_above), start.line
+            self._report("numeric_header", [start.line] * is_doubtful(start, body))
+            units = [] if "units" in self._reading.keep else units_rows(start, body)
+            self._report("units_row", [row.line for row in units])
+            n_above += 1 + len(units)
+        else:
+            self._report("no_header", [start.line])
+        self.grid = grid.without(slice(n_above))
+
+    def _drop_other_rows(self) -> None:
+        if self.header and "headers" not in self._reading.keep:
+            repeated = self.grid.find(self.header)
+            self._report("repeated_header", self.grid.lines[repeated])
+            self.grid = self.grid.without(repeated)
+        if not len(self.grid):
+            raise InputError(
+                "The file has a header but no rows of data. Choose a file that has data, "
+                "or set the header row if the wrong one was taken."
+            )
+        if "footer" not in self._reading.keep:
+            footer = footer_rows(self.grid, self._body, self._columns)
+            self._report("footer", [row.line for row in footer])
+            self.grid = self.grid.without(slice(len(self.grid) - len(footer), None))
+            last = self.grid.rows(len(self.grid) - 1, 1, self._columns)
+            self._report("kept_total", [row.line for row in last if np.sum in statistics(row)])
+        blank, lines = self.grid.blank_lines, self.grid.lines
+        self._report("empty", blank[(blank > lines[0]) & (blank < lines[-1])])
+
+    def _check_lengths(self) -> None:
+        grid, header, separator = self.grid, self.header, self._reading.separator
+        usual = int(np.bincount(grid.lengths).argmax())
+        if header and header[0] == "#" and len(header) == usual + 1:  # as `numpy.savetxt` writes it
+            header = header[1:]
+        elif header and usual == len(header) + 1 and _starts_with_names(grid, usual):
+            header = ["", *header]
+        self.header, width = header, len(header) if header else usual
+
+        if spare := [column for column in grid.cells.columns[width:] if not is_empty(column)]:
+            row = min(pc.is_valid(stripped(column)).index(True).as_py() for column in spare)
+            filled = list(filter(None, grid.whole_row(row)))
+            remedy = (
+                "If runs of tabs part the cells, set the separator to spaces (--separator spaces)."
+                if separator == "\t" and len(filled) <= width
+                else "Quote a cell that holds the separator, or set the separator or header row."
+            )
+            raise InputError(
+                f"Line {grid.lines[row]:,} has {grid.lengths[row]:,} cells where the table has "
+                f"{counted(width, 'column')}; the last is {quoted(filled[-1])}. {remedy}"
+            )
+        n_named = max(i + 1 for i, name in enumerate(header) if name) if header else width
+        uneven = np.flatnonzero((grid.lengths < n_named) | (grid.lengths > max(width, usual)))
+        if len(uneven) and separator == WHITESPACE:
+            raise InputError(
+                f"Line {grid.lines[uneven[0]]:,} has {counted(grid.lengths[uneven[0]], 'cell')} "
+                f"where the table has {width:,}, and spaces do not show which is missing. "
+                "Write NA in the empty cells, or save the table as CSV."
+            )
+        self._report("short_rows", grid.lines[uneven])
+
+    def _report(self, code: str, lines: list[int] | np.ndarray) -> None:
+        if len(lines):
+            (row,) = self.grid.rows(self.grid.index_of(lines[0]), 1, self._columns)
+            places, cells = numbered(self._word, list(lines)), quoted(", ".join(row.filled))
+            self.findings.append(note(code, lines=places, what=places, line=row.line, cells=cells))
 
 
-def _rows_equal_to(grid: Grid, cells: list[str]) -> np.ndarray:
-    rows = np.arange(len(grid.lines))
-    for column, cell in zip(grid.columns, cells, strict=False):
-        if not len(rows):
-            break
-        rows = rows[column.equals(cell, rows)]
-    return rows
-
-
-def _footer_rows(grid: Grid) -> list[int]:
-    n_rows = len(grid.lines)
-    start = row = n_rows
-    while row > max(1, n_rows - MAX_FOOTER_ROWS):
-        row -= 1
-        if _is_footer(grid, row):
-            start = row
-        elif not _is_statistic(grid, row):
-            break
-        elif row < n_rows - 1 and (_is_statistic(grid, row + 1) or _is_summary(grid, row + 1)):
-            start = row
-    is_endless = n_rows - start == MAX_FOOTER_ROWS
-    return [] if is_endless else list(range(start, n_rows))
-
-
-def _is_statistic(grid: Grid, row: int) -> bool:
-    first = grid.columns[0].at(row)
-    return bool(_STATISTIC.fullmatch(first)) and _is_unique(grid.columns[0], first)
-
-
-def _is_summary(grid: Grid, row: int) -> bool:
-    return bool(_SUMMARY.fullmatch(grid.columns[0].at(row)))
-
-
-def _is_footer(grid: Grid, row: int) -> bool:
-    cells = grid.row(row)
-    filled = [column for column, cell in enumerate(cells) if cell]
-    first = cells[filled[0]]
-    if len(cells) < 2 or kind_of(first) is not Kind.TEXT:
-        return False
-    column = grid.columns[filled[0]]
-    if _SUMMARY.fullmatch(first):
-        return _is_unique(column, first) and (filled[0] == 0 or not any(cells[: filled[0]]))
-    is_remark = (
-        first.startswith(("#", "*", "```", "---", "\x1a")) or ":" in first or len(first.split()) > 2
-    )
-    recent = grid.lines[max(0, row - 5) : row + 1]
-    follows_gap = bool((np.diff(recent) > 1).sum() == 1)
-    if len(filled) == 1:
-        is_apart = is_remark or follows_gap or _holds_numbers(column)
-        return is_apart and _is_unique(column, first)
-    # A footnote that contains the separator spills into the next columns.
-    spills = any(
-        kind_of(cells[i]) is Kind.TEXT and _holds_numbers(grid.columns[i]) for i in filled[:3]
-    )
-    is_short = len(filled) <= 3 and filled[-1] < len(cells) - 1
-    return (
-        (is_remark or follows_gap)
-        and is_short
-        and (spills or first.endswith(":"))
-        and _is_unique(column, first)
-    )
-
-
-def _is_unique(column: Cells, cell: str) -> bool:
-    return column.equals(cell, np.arange(len(column.content))).sum() == 1
-
-
-def _holds_numbers(column: Cells) -> bool:
-    kinds = [kind_of(cell) for cell in column.sample(20)]
-    return 2 * kinds.count(Kind.TEXT) < len(kinds)
-
-
-def _footer_finding(grid: Grid, rows: list[int]) -> Finding:
-    shown = quoted(", ".join(filter(None, grid.row(rows[0]))))
-    message = (
-        f"Skipped {numbered(grid.line_word, grid.lines[rows].tolist())} at the end as totals or "
-        f"notes ({shown}). If that is data, move it up among the other rows."
-    )
-    return Finding("footer", (), message)
+def _starts_with_names(grid: Grid, length: int) -> bool:
+    """R writes no header cell for row names. They are words, or else whole and all different."""
+    names = sample(grid.cells[0], HEAD_ROWS)
+    numbers = [name for name in names if kind_of(name) is Kind.NUMBER]
+    are_names = not numbers or (all(map(str.isdigit, numbers)) and len(set(names)) == len(names))
+    return are_names and len(names) > 1 and not is_empty(grid.cells[length - 1])

@@ -6,19 +6,21 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 MISSING_MARKERS = frozenset(
-    {"?", "??", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", "\\n"}
+    {"", "?", "??", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", "\\n"}
     | {"na", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "nan", "-nan", "nat"}
-    | {"null", "(null)", "none", "nil", "missing"}
+    | {"null", "(null)", "none", "nil", "missing", ":"}
+    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
+BOUNDS = frozenset({"<", ">", "<=", ">=", "≤", "≥"})
 
 _SIGN = r"%|‰|(?:US|R|A|C|CA|AU|NZ|HK)?\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr\.?|zł|Kč"
-# A unit of one letter needs its space: "4g" and "2s" are more often labels.
+# A unit of one letter, or a flag as in "44.4 p", needs its space: "4g" is more often a label.
 _UNIT = (
     r"[kcmµμn]m[²³23]?|m[²³]|[kmµμn]g|[mdµ][lL]|ms|min|sec|°[CF]?|lbs?|oz|ft|km/h|m/s|mph"
-    r"|k?Hz|[khM]?Pa|kWh?|mV|ppm|mmHg|kcal|years?|yrs?|days?|hours?|(?<= )(?:[mgslLhKVW]|in)"
+    r"|k?Hz|[khM]?Pa|kWh?|mV|ppm|mmHg|kcal|years?|yrs?|days?|hours?|(?<= )(?:[LKVW]|[a-z]{1,2})"
 )
 _NUMBER = re.compile(
-    rf"(?P<minus>[-+]?) ?(?P<before>{_SIGN})? ?(?P<late_minus>-?)"
+    rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<minus>[-+]?) ?(?P<before>{_SIGN})? ?(?P<late_minus>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf" ?(?P<after>{_SIGN}|{_UNIT})?"
 )
@@ -35,31 +37,16 @@ _DIGITS = {
 }
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 
-_MONTH = (
-    r"(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|märz?|apr(?:il)?|ma[yi]|jun[ei]?|jul[yi]?"
-    r"|aug(?:ust)?|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\.?"
+# Only the look of a date or time. Whether it is one, and which, is left to pandas.
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = (
+    r"[12]\d{3}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?[12]\d{3}|\d\d?/\d\d?/\d\d"
+    r"|\d\d[-.]\d\d[-.]\d\d|(?:19|20)\d\d[-/][01]\d|[01]\d[-/](?:19|20)\d\d|\d{8}(?=T)"
+    rf"|(?:\d\d?\w{{0,2}}[-/. ]*)?{_MONTH}(?:[-/, ]*\d+(?:st|nd|rd|th)?){{1,2}}|\d\d?-{_MONTH}"
 )
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_CALENDAR_DAY = "|".join(
-    [
-        r"[12]\d{3}[-/.][01]?\d[-/.][0-3]?\d",
-        r"[0-3]?\d(?:[-/]|\. ?)[0-3]?\d(?:[-/]|\. ?)[12]\d{3}",
-        r"[0-3]?\d/[0-3]?\d/\d\d|[0-3]\d[-.][0-3]\d[-.]\d\d",
-        r"(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])|(?:0[1-9]|1[0-2])[-/](?:19|20)\d\d",
-        rf"{_DAY}[-/ ]?{_MONTH}[-/, ]*(?:\d\d){{1,2}}",
-        rf"{_MONTH}[-/ ]{_DAY}[-/, ]+(?:\d\d){{1,2}}",
-        rf"{_MONTH}[- ](?:\d\d){{1,2}}|\d{{1,2}}-{_MONTH}",
-        r"\d{4}年\d{1,2}月\d{1,2}日",
-    ]
-)
-_CLOCK = r"[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)?"
-_ZONE = r" ?(?:Z|UTC|GMT|[A-Z]{1,3}T)? ?(?:[-+]\d\d(?::?\d\d)?)?"
+_CLOCK = r"[0-2]?\d:[0-5]\d(?:[:.,]\d+)* ?(?:[ap]\.?m\.?)? ?(?:Z|UTC|[A-Z]{1,3}T)? ?(?:[-+][\d:]+)?"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
-_DATE = re.compile(
-    rf"(?:{_WEEKDAY})?(?:{_CALENDAR_DAY})(?:[T, ]+{_CLOCK}{_ZONE})?|{_CLOCK}{_ZONE}"
-    rf"|\d{{8}}T\d{{6}}{_ZONE}",
-    re.IGNORECASE,
-)
+_DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{_DAY})(?:[T, ]+{_CLOCK}|T\d{{6}}Z?)?|{_CLOCK}", re.I)
 
 
 class Kind(Enum):
@@ -76,21 +63,29 @@ class Number(NamedTuple):
     with_comma: float
     sign: str = ""
 
+    @property
+    def needs(self) -> str | None:
+        """The one mark that makes sense of it, unless both do."""
+        return {(True, False): ",", (False, True): "."}.get(
+            (math.isnan(self.with_point), math.isnan(self.with_comma))
+        )
+
+
+NO_NUMBER = Number(math.nan, math.nan)
+
 
 def kind_of(cell: str) -> Kind:
-    if is_missing(cell):
+    if cell.lower() in MISSING_MARKERS:
         return Kind.MISSING
     if parse_number(cell):
         return Kind.NUMBER
-    return Kind.DATE if is_date(cell) else Kind.TEXT
+    return Kind.DATE if _DATE.fullmatch(cell) else Kind.TEXT
 
 
-def is_missing(cell: str) -> bool:
-    return not cell or cell.lower() in MISSING_MARKERS
-
-
-def is_date(cell: str) -> bool:
-    return _DATE.fullmatch(cell) is not None
+def value_of(cell: str) -> float:
+    """The cell's likelier value, where the decimal mark is not known yet."""
+    point, comma, _ = parse_number(cell) or NO_NUMBER
+    return point if math.isnan(comma) or ("." in cell and not math.isnan(point)) else comma
 
 
 def parse_number(cell: str) -> Number | None:
@@ -109,7 +104,7 @@ def parse_number(cell: str) -> Number | None:
             return None
         infinity = -math.inf if cell.startswith("-") else math.inf
         return Number(infinity, infinity)
-    minus, before, late_minus, digits, exponent, after = match.groups("")
+    bound, minus, before, late_minus, digits, exponent, after = match.groups("")
     if (minus and late_minus) or (before and after):
         return None
     with_point, with_comma = (
@@ -126,4 +121,4 @@ def parse_number(cell: str) -> Number | None:
         with_comma = math.nan
     elif before in ("$", "£") and with_point != with_comma and not math.isnan(with_point):
         with_comma = math.nan  # "$1,234" is written only where the mark is a point
-    return Number(with_point, with_comma, before or after)
+    return Number(with_point, with_comma, bound or before or after)
