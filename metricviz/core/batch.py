@@ -52,10 +52,11 @@ def _all_a_little_odd(p_values: Floats, n_calibration: int) -> float:
 
     The p-values share their calibration rows, so their mean keeps a variance of 1/(12n) however
     large the batch is. A test that took them as independent would reject most large batches.
+    The calibration rows are also each other's neighbours, which can double that variance.
     """
     n_new = len(p_values)
     beaten_by = (p_values.mean() * (n_calibration + 1) - 1) / n_calibration
-    variance = (n_calibration + n_new + 1) / (12 * n_calibration * n_new)
+    variance = (n_calibration + 2 * n_new + 1) / (12 * n_calibration * n_new)
     return float(ndtr((beaten_by - 0.5) / np.sqrt(variance)))
 
 

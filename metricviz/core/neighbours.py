@@ -12,6 +12,7 @@ from metricviz.core.arrays import Floats, Indexes, Singles, leading_products, ro
 MIN_BLOCK_QUERIES = 32
 # From this many columns the product outweighs the sorting, and single precision halves it.
 MIN_SINGLE_COLUMNS = 64
+MIN_SINGLE_WORK = 10_000_000  # multiplications; a smaller search does not repay the checks
 SINGLE_BLOCK_CELLS = 5_000_000  # BLAS is at its best on large blocks
 SINGLE_ROUNDING = 2.0**-24
 # Checking one pair by itself costs about as much as this many in a product.
@@ -42,7 +43,11 @@ def nearest_under_scalings(
     if varies.any() and not varies.all():  # a constant column adds the same to every distance
         reference, queries = reference.compress(varies, axis=1), queries.compress(varies, axis=1)
         scalings = [scaling[varies] for scaling in scalings]
-    search = _SingleSearch if reference.shape[1] >= MIN_SINGLE_COLUMNS else _DoubleSearch
+    pays = (
+        reference.shape[1] >= MIN_SINGLE_COLUMNS
+        and reference.size * len(queries) >= MIN_SINGLE_WORK
+    )
+    search = _SingleSearch if pays else _DoubleSearch
     return np.stack(list(map(search(reference, queries, k, own).under, scalings)))
 
 
