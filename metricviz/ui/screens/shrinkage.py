@@ -1,17 +1,18 @@
 """What does λ do?"""
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from metricviz.analysis import shrinkage
-from metricviz.analysis.comparison import describe_method
-from metricviz.analysis.shrinkage import Shrinkage
+from metricviz.analysis.shrinkage import Exploration, Shrinkage
 from metricviz.core.penalty import TUNING_ANCHORS
-from metricviz.evaluation.distances import EUCLIDEAN
-from metricviz.evaluation.sweep import Sweep
-from metricviz.figures.live import live_chart
-from metricviz.figures.shrinkage import spectrum_chart, sweep_chart, weights_chart
+from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
+from metricviz.figures.dial import shrinkage_stage
+from metricviz.figures.shrinkage import folds_chart
 from metricviz.ui import controls, display, state
 from metricviz.ui.metric_panels import side_by_side, what_it_found
+from metricviz.ui.stage import show_stage
 from metricviz.wording import rounded
 
 
@@ -25,8 +26,9 @@ def options_form(result: Shrinkage) -> int:
             "Scatter",
             "scatter",
             {"total": "Total", "within": "Within-class"},
-            help="Within-class measures each row from its class mean. A numeric target is cut into "
-            "slices of like values.",
+            disabled=not state.study().dataset.has_target,
+            help="Within-class measures each row from its class mean, so it needs a target. A "
+            "numeric target is cut into slices of like values.",
         )
     with centre:
         within = view.scatter == "within"
@@ -62,72 +64,65 @@ def options_form(result: Shrinkage) -> int:
         return controls.neighbours_slider()
 
 
-def penalty_form(result: Shrinkage) -> float:
-    chosen = state.view().penalty
-    penalty = result.suggested if chosen is None else chosen
-    # One stop for each label: the slider tells its stops apart by their text.
-    stops = {
-        rounded(value): float(value) for value in (*result.penalties, result.suggested, penalty)
-    }
-    slider, button, dimension = st.columns([5, 3, 2], vertical_alignment="center", gap="large")
-    with slider:
-        controls.mirrored(
-            st.select_slider,
-            "penalty",
-            penalty,
-            lambda value: state.change(penalty=value),
-            label="λ used by the other pages",
-            options=sorted(stops.values()),
-            format_func=rounded,
+def penalty_note(result: Shrinkage) -> str:
+    study, chosen = state.study(), state.view().penalty
+    how = "It comes from the Ledoit-Wolf estimate of the covariance."
+    if study.dataset.has_target:
+        sample = " on a sample of rows" if len(study.X) > TUNING_ANCHORS else ""
+        how = (
+            f"It is chosen by leave-one-out kNN{sample}. Compare repeats that choice inside each "
+            "training fold, so its score can differ from this curve's."
         )
-    button.button(
-        f"Use the suggested λ = {rounded(result.suggested)}",
-        on_click=lambda: state.change(penalty=None),
-        type="secondary" if chosen is None else "primary",
-        icon=":material/check:" if chosen is None else None,
-    )
-    effective = rounded(result.kept.effective_dimension(penalty))
-    dimension.metric(
-        "Effective dimension",
-        f"{effective} of {len(result.kept.eigenvalues)}",
-        help="The sum of the squared weights: about how many components are evened out. Near "
-        "zero none is, and the distance is Euclidean.",
-    )
+    suggested = f"suggested λ is {rounded(result.suggested)}"
     if chosen is None:
-        sample = " on a sample of rows" if len(state.study().X) > TUNING_ANCHORS else ""
-        st.caption(
-            f"In use: the suggested λ, chosen by leave-one-out kNN{sample}. Compare repeats that "
-            "choice inside each training fold, so its score stays honest."
-        )
-    else:
-        st.caption(
-            f"In use: your λ = {rounded(penalty)}, for {result.distance.label} on every page."
-        )
-    return penalty
+        return f"The {suggested}, and is in use. {how}"
+    return f"Your λ = {rounded(chosen)} is in use on every page. The {suggested}. {how}"
 
 
-@st.fragment
-def chosen_penalty(result: Shrinkage, sweep: Sweep, k: int) -> None:
-    """A fragment, so that setting λ leaves the live panels alone."""
-    penalty = penalty_form(result)
-    study = state.study()
+def weights_table(result: Shrinkage, penalty: float) -> None:
+    values = result.kept.eigenvalues
+    columns = {
+        "Component": np.arange(1, len(values) + 1),
+        "Eigenvalue d": values,
+        f"Weight at λ = {rounded(penalty)}": result.kept.weights(penalty),
+    }
+    _, eigenvalue, weight = columns
+    formats = {
+        eigenvalue: st.column_config.NumberColumn(format="%.4g"),
+        weight: st.column_config.ProgressColumn(format="%.4g", min_value=0, max_value=1),
+    }
+    st.dataframe(pd.DataFrame(columns), hide_index=True, column_config=formats)
+
+
+def overlap_table(found: Exploration) -> None:
+    shares = {f"Shared with {DISTANCES[name].label}": row for name, row in found.curves.items()}
+    st.dataframe(
+        pd.DataFrame({"λ": map(rounded, found.penalties), **shares}),
+        hide_index=True,
+        column_config=dict.fromkeys(shares, st.column_config.NumberColumn(format="percent")),
+    )
+
+
+def details(found: Exploration) -> None:
+    study, settings, result = state.study(), state.view().metric_settings, found.shrinkage
+    penalty = shrinkage.penalty_in_use(study, settings)
     panel, container = controls.panels(
         {
-            "weights": "Weights and spectrum",
-            "score": "kNN score",
+            "weights": "Every weight",
+            "score": "Score in each fold" if found.measure else "Shared neighbours",
             "found": "What it found",
             "flat": "Before and after",
         }
     )
     with container:
         if panel == "weights":
-            for column, draw in zip(st.columns(2), (weights_chart, spectrum_chart), strict=True):
-                with column:
-                    display.chart(draw, result, penalty)
+            weights_table(result, penalty)
+        elif panel == "score" and found.measure:
+            stops = tuple(result.penalties.tolist())
+            sweep = shrinkage.sweep(study, shrinkage.shape_of(settings), stops)
+            display.chart(folds_chart, result, sweep, found.k, penalty, found.measure)
         elif panel == "score":
-            display.chart(
-                sweep_chart, result, sweep, k, penalty, study.dataset.target.measure.label
-            )
+            overlap_table(found)
         elif panel == "found":
             what_it_found(result.distance)
         else:
@@ -136,23 +131,22 @@ def chosen_penalty(result: Shrinkage, sweep: Sweep, k: int) -> None:
 
 def page() -> None:
     display.heading("What does λ do? Drag it and see.")
-    study, shape = state.study(), shrinkage.shape_of(state.view().metric_settings)
-    live, below = st.container(gap="xsmall"), st.container()
-    with live, st.spinner("Decomposing the table…"):
-        result = shrinkage.shrinkage(study, shape)
+    study, view = state.study(), state.view()
+    live = st.container(gap="xsmall")
+    # Under the pictures, so that they keep their place in the page while a release is scored.
+    waiting = st.container()
+    with waiting, st.spinner("Decomposing the table…"):
+        result = shrinkage.shrinkage(study, shrinkage.shape_of(view.metric_settings))
+    state.explore(result.distance.name)
     with st.container(border=True):
         st.subheader("How the metric is built", anchor=False)
         k = options_form(result)
+    with waiting, display.progress_bar("Scoring every λ…") as progress:
+        found = shrinkage.explore(study, view.metric_settings, k, progress=progress)
     with live:
-        with display.progress_bar("Scoring every λ…") as progress:
-            sweep = shrinkage.sweep(study, shape, progress=progress)
-        cloud = shrinkage.cloud(study, shape)
-        chosen, score_name = state.view().penalty, study.dataset.target.measure.label
-        display.chart(live_chart, result, sweep, cloud, k, score_name, chosen, titled=False)
-        st.caption(f"The curve is {describe_method(study, k)}")
-    with below:
-        st.subheader("Choose λ", anchor=False)
-        chosen_penalty(result, sweep, k)
+        show_stage(shrinkage_stage(found), "shrinkage", penalty=view.penalty, row=view.row)
+        st.caption(penalty_note(result))
+    details(found)
 
 
 page()

@@ -1,0 +1,122 @@
+"""What the λ control's script needs in order to draw every λ without Python."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+
+import numpy as np
+
+from metricviz.analysis.shrinkage import Cloud, Exploration, row_label
+from metricviz.core.arrays import Floats
+from metricviz.evaluation.distances import DISTANCES
+from metricviz.figures.chart import Spec
+from metricviz.figures.palette import colour_of
+from metricviz.figures.points import GROUP_COLOURS, GROUP_SYMBOLS
+from metricviz.wording import abridged, rounded
+
+MAX_DRAWN_ROWS = 600
+MAX_NAME_LENGTH = 22
+RANKED_ROWS = 10
+CURVE_COLOUR = "#2E88C8"  # the penalized distance's blue, lightened so that thin lines show on dark
+
+
+def shrinkage_stage(found: Exploration) -> Spec:
+    result, cloud = found.shrinkage, found.cloud
+    rank, n_zero = len(result.kept.eigenvalues), int(np.sum(result.kept.eigenvalues == 0))
+    # The top components within classes are a rotation of their own, and no part of the whole.
+    is_cut = result.whole.class_means is None
+    caption = [
+        "Click a row in the cloud to see its nearest rows. They are found in all "
+        f"{rank:,} dimensions, so they need not look nearest in two."
+        if rank > 2
+        else "Click a row in the cloud to see its nearest rows.",
+        f"The cloud draws a sample of {min(len(cloud.names), MAX_DRAWN_ROWS):,} of the "
+        f"{cloud.groups.n_rows:,} rows, and outliers may lie outside its frame."
+        if min(len(cloud.names), MAX_DRAWN_ROWS) < cloud.groups.n_rows
+        else "Outliers may lie outside its frame.",
+        "Point at the spectrum to read a component's weight.",
+        f"It leaves out {n_zero:,} with an eigenvalue of zero." if n_zero else "",
+        found.method,
+    ]
+    return {
+        "stage": "shrinkage",
+        "dial": {
+            "stops": result.penalties,
+            "ends": result.end_labels,
+            "suggested": result.suggested,
+            "resetLabel": f"Suggested: {rounded(result.suggested)}",
+        },
+        "eigenvalues": result.kept.eigenvalues,
+        "dropped": result.whole.eigenvalues[rank:] if is_cut else [],
+        "colour": CURVE_COLOUR,
+        "k": found.k,
+        "score": _score(found),
+        "cloud": _cloud(cloud),
+        "caption": " ".join(filter(None, caption)),
+    }
+
+
+def _score(found: Exploration) -> Spec:
+    if found.measure:
+        curves = [{"values": found.curves["score"], "colour": CURVE_COLOUR}]
+        title, label = f"{found.k}-NN {found.measure}", "held out"
+    else:
+        curves = [
+            {
+                "name": DISTANCES[name].label,
+                "values": values,
+                "colour": colour_of(DISTANCES[name]),
+                "dash": name == "euclidean",
+            }
+            for name, values in found.curves.items()
+        ]
+        title, label = "Neighbours shared with each end", "shared"
+    return {
+        "title": title,
+        "label": label,
+        "penalties": found.penalties,
+        "curves": curves,
+        "shares": not found.measure,
+    }
+
+
+def _cloud(cloud: Cloud) -> Spec:
+    groups, n_rows = cloud.groups, len(cloud.names)
+    styles = zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
+    among = f"all {n_rows:,}" if n_rows == groups.n_rows else f"a sample of {n_rows:,}"
+    return {
+        "rows": b64encode(cloud.coordinates.astype("<f4").tobytes()).decode(),
+        "names": [abridged(name, MAX_NAME_LENGTH) for name in cloud.names],
+        "numbers": groups.table_rows[:n_rows],
+        "codes": groups.codes[:n_rows],
+        "groups": [
+            {"colour": colour, "symbol": symbol}
+            | ({"name": abridged(name, MAX_NAME_LENGTH)} if groups.title else {})
+            for name, colour, symbol in styles
+        ],
+        "directions": cloud.directions,
+        "drawn": min(n_rows, MAX_DRAWN_ROWS),
+        "first": cloud.telling_row,
+        "among": f"among {among} rows",
+    }
+
+
+def ranking_stage(
+    names: Sequence[object], penalties: Floats, scores: Floats, default_scores: Floats
+) -> Spec:
+    """Only rows that reach the ranking at some λ are sent."""
+    places = min(RANKED_ROWS, len(default_scores))
+    every = np.vstack([scores, default_scores])
+    rows = np.unique([np.argsort(-row, kind="stable")[:places] for row in every])
+    return {
+        "stage": "ranking",
+        "dial": {
+            "stops": penalties,
+            "ends": ("Odd in any direction (Mahalanobis)", "Far out (Euclidean)"),
+            "suggested": None,
+            "resetLabel": "All λ at once",
+        },
+        "names": [abridged(row_label(names[row]), MAX_NAME_LENGTH) for row in rows],
+        "scores": scores[:, rows],
+        "blend": default_scores[rows],
+        "places": places,
+    }

@@ -1,0 +1,37 @@
+// The way in, for the app and for files. A stage has a `node`, `load(data)` and `set(settings)`.
+
+import { RankingStage } from "./ranking.js";
+import { ShrinkageStage } from "./shrinkage.js";
+
+const STAGES = { shrinkage: ShrinkageStage, ranking: RankingStage };
+
+/** In a file: `holder` gets the stage that its own JSON script describes. */
+export function mountInFile(holder) {
+  const { data, settings } = JSON.parse(holder.querySelector("script").textContent);
+  const stage = new STAGES[data.stage](() => {});
+  holder.append(stage.node);
+  stage.load(data);
+  stage.set(settings);
+}
+
+/** In the app: Streamlit calls this again, with the same parent, whenever `data` changes. */
+export default function mountInApp({ data: { json, settings, seen }, parentElement, setStateValue }) {
+  const holder = parentElement.querySelector(".metricviz");
+  const mounted = (holder.mounted ??= { unseen: {} });
+  mounted.send = setStateValue;
+  if (mounted.stamp === seen) mounted.unseen = {};
+  const report = (changes) => {
+    mounted.stamp = Math.random().toString(36);
+    mounted.unseen = { ...mounted.unseen, ...changes };
+    mounted.send("release", { stamp: mounted.stamp, changes: mounted.unseen });
+  };
+  if (json !== mounted.json) {
+    const data = JSON.parse(json);
+    mounted.json = json;
+    mounted.stage ??= new STAGES[data.stage](report);
+    if (!mounted.stage.node.isConnected) holder.append(mounted.stage.node);
+    mounted.stage.load(data);
+  }
+  // An answer to an earlier release must not pull the control back from where it has gone since.
+  if (!mounted.stage.busy) mounted.stage.set({ ...settings, ...mounted.unseen });
+}

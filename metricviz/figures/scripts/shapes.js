@@ -1,0 +1,176 @@
+// From a picture, which is plain data, to SVG shapes. `figures/picture.py` describes the format.
+
+import { scaleOf, ticksOf } from "./scale.js";
+
+export const FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif';
+export const INK = "currentColor";
+export const PAPER = "var(--paper)";
+export const ACCENT = "var(--accent)";
+const SIZE = 14;
+const LINE = 19;
+
+const ruler = document.createElement("canvas").getContext("2d");
+const widths = new Map();
+
+function widthOf(words, size = SIZE, weight = 400) {
+  const key = `${weight} ${size}px ${words}`;
+  if (!widths.has(key)) {
+    ruler.font = `${weight} ${size}px ${FONT}`;
+    widths.set(key, ruler.measureText(words).width);
+  }
+  return widths.get(key);
+}
+
+const tenth = (value) => Math.round(value * 10) / 10;
+const path = (d, style) => ({ tag: "path", attributes: { d, fill: "none", ...style } });
+const text = (words, x, y, style = {}) => ({
+  tag: "text",
+  words,
+  attributes: { x: tenth(x), y: tenth(y), fill: INK, "font-size": SIZE, ...style },
+});
+
+const star = (n, inner, turn = 0) =>
+  Array.from({ length: 2 * n }, (_, i) => {
+    const [angle, reach] = [(Math.PI * (i + turn)) / n, i % 2 ? inner : 1.35];
+    return [reach * Math.sin(angle), -reach * Math.cos(angle)];
+  });
+const CORNERS = new Map(
+  Object.entries({
+    x: star(4, 0.5, 1),
+    cross: star(4, 0.5),
+    star: star(5, 0.6),
+    pentagon: star(5, 1.09).map(([x, y]) => [0.85 * x, 0.85 * y]),
+    square: [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
+    diamond: [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
+    hourglass: [[-1, -1], [1, -1], [-1, 1], [1, 1]],
+    "triangle-up": [[0, -1.3], [1.15, 0.8], [-1.15, 0.8]],
+    "triangle-down": [[0, 1.3], [1.15, -0.8], [-1.15, -0.8]],
+  }),
+);
+
+/** A symbol's outline, relative to its centre. */
+function outline(symbol, size) {
+  const [r, corners] = [size / 2, CORNERS.get(symbol)];
+  if (!corners) return `m${-r} 0a${r} ${r} 0 1 0 ${size} 0a${r} ${r} 0 1 0 ${-size} 0z`;
+  const steps = corners.map(([x, y], i) => {
+    const [fromX, fromY] = i ? corners[i - 1] : [0, 0];
+    return `${tenth(r * (x - fromX))} ${tenth(r * (y - fromY))}`;
+  });
+  return `m${steps.join(" ")}z`;
+}
+
+const stroked = ({ colour = INK, width = 2, dash, opacity = 1 }) => ({
+  stroke: colour,
+  "stroke-width": width,
+  "stroke-opacity": opacity,
+  "stroke-linejoin": "round",
+  "stroke-dasharray": dash ? `${2.5 * width + 1} ${1.5 * width + 1}` : "none",
+});
+const filled = (mark) =>
+  mark.hollow ? stroked(mark) : { fill: mark.colour ?? INK, "fill-opacity": mark.opacity ?? 1 };
+
+const DRAW = {
+  line(mark, toX, toY) {
+    const move = (i) => (i && mark.x[i - 1] !== null ? "L" : "M");
+    const d = mark.x.map((x, i) => (x === null ? "" : `${move(i)}${toX(x)} ${toY(mark.y[i])}`));
+    const inside = mark.fill ? { fill: mark.colour, "fill-opacity": mark.fill } : {};
+    return [path(d.join(""), { ...stroked(mark), ...inside })];
+  },
+  dots(mark, toX, toY) {
+    const symbol = outline(mark.symbol, mark.size ?? 7);
+    return [path(mark.x.map((x, i) => `M${toX(x)} ${toY(mark.y[i])}${symbol}`).join(""), filled(mark))];
+  },
+  boxes(mark, toX, toY) {
+    const box = (x, i) => `M${toX(x)} ${toY(mark.y[i])}H${toX(mark.x2[i])}V${toY(mark.y2[i])}H${toX(x)}z`;
+    const edge = { stroke: PAPER, "stroke-width": 1 };
+    if (!mark.opacities) return [path(mark.x.map(box).join(""), { ...filled(mark), ...edge })];
+    return mark.x.map((x, i) => path(box(x, i), { ...filled({ ...mark, opacity: mark.opacities[i] }), ...edge }));
+  },
+  labels(mark, toX, toY) {
+    const style = {
+      fill: mark.colour ?? INK,
+      "fill-opacity": mark.opacity ?? 1,
+      "font-size": mark.size ?? SIZE,
+      "font-weight": mark.bold ? 600 : 400,
+      "text-anchor": mark.anchor ?? "middle",
+    };
+    const [dx, dy] = [mark.dx ?? 0, (mark.dy ?? 0) + 0.33 * style["font-size"]];
+    return mark.texts.map((words, i) => text(words, toX(mark.x[i]) + dx, toY(mark.y[i]) + dy, style));
+  },
+};
+
+/** The title, the note and the legend, and how much height they take. */
+function heading({ title, note, marks }, width) {
+  const shapes = [];
+  let [x, y] = [0, 15];
+  for (const word of title.split(" ")) {
+    const longer = shapes.length ? `${shapes.at(-1).words} ${word}` : word;
+    if (shapes.length && widthOf(longer, 16, 600) <= width) shapes.at(-1).words = longer;
+    else shapes.push(text(word, 0, (y += shapes.length ? LINE : 0), { "font-size": 16, "font-weight": 600 }));
+  }
+  if (note) shapes.push(text(note, 0, (y += LINE), { fill: ACCENT, "font-size": 15, "font-weight": 600 }));
+  for (const [i, mark] of marks.filter(({ name }) => name !== undefined).entries()) {
+    const [key, room] = [mark.kind === "line" ? 22 : 11, widthOf(mark.name) + 18];
+    if (!i || x + key + room - 12 > width) [x, y] = [0, y + LINE];
+    const symbol = outline(mark.kind === "boxes" ? "square" : mark.symbol, 9);
+    shapes.push(
+      mark.kind === "line"
+        ? path(`M${x} ${y - 5}h${key}`, stroked({ ...mark, width: Math.min(mark.width ?? 2, 3) }))
+        : path(`M${x + 6} ${y - 5}${symbol}`, filled(mark)),
+      text(mark.name, x + key + 5, y),
+    );
+    x += key + room;
+  }
+  return { shapes, height: y + 9 };
+}
+
+/** Widen one of two ranges, so that a unit is as long across as it is up. */
+function evened(x, y, across, up) {
+  const unit = Math.max((x.range[1] - x.range[0]) / across, (y.range[1] - y.range[0]) / up);
+  const widened = (axis, pixels) => {
+    const middle = (axis.range[0] + axis.range[1]) / 2;
+    return { ...axis, range: [middle - (unit * pixels) / 2, middle + (unit * pixels) / 2] };
+  };
+  return [widened(x, across), widened(y, up)];
+}
+
+/** `around` is everything outside the frame, and `inside` is cut off at the frame's edge. */
+export function layOut(picture, width, height) {
+  const head = heading(picture, width);
+  const [top, bottom] = [head.height, height - (picture.x.bare ? 24 : 41)];
+  const rows = Math.max((bottom - top) / 34, 2);
+  const widest = Math.max(0, ...ticksOf(picture.y, rows).map(([, words]) => widthOf(words, 13)));
+  const left = Math.max(picture.left ?? 0, (picture.y.label ? 22 : 1) + (widest && widest + 8));
+  const right = width - 6;
+  const pad = picture.x.zero ? 8 : 0;
+  const [across, up] = [right - left - 2 * pad, bottom - top];
+  const [x, y] = picture.equal ? evened(picture.x, picture.y, across, up) : [picture.x, picture.y];
+  const [scaleX, scaleY] = [scaleOf(x), scaleOf(y)];
+  const toX = (value) => tenth(left + pad + scaleX(value) * across);
+  const toY = (value) => tenth(bottom - scaleY(value) * up);
+
+  const [xTicks, yTicks] = [ticksOf(x, Math.max(across / 62, 2)), ticksOf(y, rows)];
+  const quiet = (anchor, size = 13) => ({ "text-anchor": anchor, "font-size": size, "fill-opacity": 0.78 });
+  const grid = [
+    ...xTicks.map(([value]) => `M${toX(value)} ${bottom}v4`),
+    ...(y.ticks ? [] : yTicks).map(([value]) => `M${left} ${toY(value)}H${right}`),
+    x.bare ? `M${left} ${top}H${right}V${bottom}H${left}z` : `M${left} ${bottom}H${right}`,
+  ];
+  const inPage = (at, words) => Math.min(at, width - widthOf(words, 13) / 2);
+  const around = [
+    ...head.shapes,
+    path(grid.join(""), stroked({ width: 1, opacity: 0.16 })),
+    ...xTicks.map(([value, words]) => text(words, inPage(toX(value), words), bottom + 17, quiet("middle"))),
+    ...yTicks.map(([value, words]) => text(words, left - 6, toY(value) + 4, quiet("end"))),
+    // The corner at the bottom right is kept for the buttons that save the picture.
+    text(x.label ?? "", Math.min((left + right) / 2, width - 76 - widthOf(x.label ?? "") / 2), height - 6, quiet("middle", SIZE)),
+    text(y.label ?? "", -(top + bottom) / 2, 13, { ...quiet("middle", SIZE), transform: "rotate(-90)" }),
+  ];
+  const inside = picture.marks.flatMap((mark) => DRAW[mark.kind](mark, toX, toY));
+  return { around, inside, frame: [left, top, right - left, up], toX, toY };
+}
+
+export function ellipseOf(semiX, semiY) {
+  const angles = Array.from({ length: 73 }, (_, i) => (i * Math.PI) / 36);
+  return { x: angles.map((a) => semiX * Math.cos(a)), y: angles.map((a) => semiY * Math.sin(a)) };
+}

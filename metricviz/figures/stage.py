@@ -1,0 +1,39 @@
+"""The script that draws in the browser, for the app and for files alike."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+SCRIPTS = Path(__file__).parent / "scripts"
+_IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
+
+
+@cache
+def stage_script() -> str:
+    """The modules as one, each after those that it imports: a page can fetch none of them."""
+    sources: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        source = (SCRIPTS / name).read_text(encoding="utf-8")
+        for imported in _IMPORT.findall(source):
+            if imported not in sources:
+                add(imported)
+        sources[name] = _IMPORT.sub("", source)
+
+    add("mount.js")
+    return "\n".join(sources.values())
+
+
+@cache
+def stage_style() -> str:
+    return (SCRIPTS / "stage.css").read_text(encoding="utf-8")
+
+
+def as_json(data: Any) -> str:
+    """Arrays become lists. With no "<" left in it, the text is safe inside a script element."""
+    text = json.dumps(data, default=lambda array: np.asarray(array).tolist(), separators=(",", ":"))
+    return text.replace("<", "\\u003c")
