@@ -5,21 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metricviz.analysis.comparison import describe_method
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import PointGroups, point_groups
+from metricviz.analysis.scores import usable_k
 from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.core.arrays import Floats
 from metricviz.core.neighbours import nearest_under_scalings
-from metricviz.analysis.comparison import describe_method
-from metricviz.analysis.scores import usable_k
-from metricviz.evaluation.scores import shared_neighbours
-from metricviz.tables.names import name_column, row_names
 from metricviz.core.penalty import penalty_grid
 from metricviz.core.spectrum import Spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError
 from metricviz.evaluation.distances import BY_SCATTER, Distance, MetricSettings
 from metricviz.evaluation.parallel import Progress
+from metricviz.evaluation.scores import shared_neighbours
 from metricviz.evaluation.sweep import (
     Overlap,
     Sweep,
@@ -27,6 +26,7 @@ from metricviz.evaluation.sweep import (
     sweep_overlap,
     sweep_penalties,
 )
+from metricviz.tables.names import name_column, row_names
 
 N_PENALTIES = 41
 MAX_CLOUD_ROWS = 2_000
@@ -162,7 +162,7 @@ def row_label(name: object) -> str:
 
 
 def _telling_row(coordinates: Floats, spectrum: Spectrum, drawn: list[int]) -> int:
-    """Of a few rows well inside the picture, the one on whose neighbours the two ends agree least."""
+    """Of a few rows well inside the picture, the one whose neighbours change most with λ."""
     reach = np.abs(coordinates[:, drawn] / (coordinates[:, drawn].std(axis=0) + 1e-300)).max(axis=1)
     rows = np.argsort(np.abs(reach[:TELLING_CANDIDATES] - 1))[: TELLING_CANDIDATES // 4]
     ends = [spectrum.scales(0), np.ones(coordinates.shape[1])]

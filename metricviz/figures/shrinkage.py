@@ -17,11 +17,15 @@ def folds_chart(result: Shrinkage, sweep: Sweep, k: int, penalty: float, score_n
     traces = [
         *(line(penalties, scores, faint, 1) for scores in by_fold[1:]),
         line(penalties, by_fold[0], faint, 1, name="Single folds"),
-        line(penalties, sweep.scores[k - 1, shown], colour, 3, name="All folds", hovertemplate=hover),
+        line(
+            penalties, sweep.scores[k - 1, shown], colour, 3, name="All folds", hovertemplate=hover
+        ),
     ]
     if penalties[0] <= penalty <= penalties[-1]:
         span = [by_fold.min(), by_fold.max()]
-        traces.append(line([penalty] * 2, span, ACCENT, dash="dash", name=f"λ = {rounded(penalty)}"))
+        traces.append(
+            line([penalty] * 2, span, ACCENT, dash="dash", name=f"λ = {rounded(penalty)}")
+        )
     return Chart(
         f"{k}-NN {score_name} against λ, in each fold",
         figure(

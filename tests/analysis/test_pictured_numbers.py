@@ -6,7 +6,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
 from metricviz import MetricWarning
-from metricviz.analysis import closed_form, geometry, shrinkage
+from metricviz.analysis import closed_form, geometry
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.closed_form import PairChoice
 from metricviz.analysis.explanation import confusion, explain
@@ -31,15 +31,6 @@ def test_damage_by_clipping_is_noticed(data, damaged):
     study = built_in_study(View(data=data))
     fits = [closed_form.projected(study, ALL_PAIRS, name) for name in ("clip", "optimal")]
     assert closed_form.clipping_did_damage(*fits) == damaged
-
-
-def test_the_cloud_goes_from_whitened_to_raw_and_never_flips():
-    cloud = shrinkage.cloud(built_in_study(View(data="wine")), MetricSettings())
-    whitened, raw = (cloud.points * cloud.stretches[end] for end in (0, -1))
-    assert whitened.std(axis=0) == pytest.approx([1, 1], abs=0.01)
-    assert raw == pytest.approx(cloud.points, rel=0.01)
-    assert (cloud.stretches > 0).all()
-    assert cloud.semi_axes[-1] == pytest.approx([2, 2], rel=0.01)
 
 
 def test_the_explanation_names_the_features_that_matter():

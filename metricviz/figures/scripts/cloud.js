@@ -2,7 +2,8 @@
 
 import { ACCENT, INK, ellipseOf } from "./shapes.js";
 
-const FRAMED_SHARE = 0.98; // of the rows: a few outliers must not shrink the cloud to a speck
+const MARGIN = 0.25; // in standard deviations
+const UNFRAMED_SHARE = 0.008; // of the rows, on each side: a few outliers must not shrink the cloud to a speck
 const FAINT_ROWS = 250;
 
 function spreadOf(values) {
@@ -11,8 +12,8 @@ function spreadOf(values) {
 }
 
 function extentOf(values) {
-  const sizes = values.map(Math.abs).sort((a, b) => a - b);
-  return sizes[Math.floor(FRAMED_SHARE * sizes.length)];
+  const [sorted, cut] = [values.toSorted((a, b) => a - b), Math.floor(UNFRAMED_SHARE * values.length)];
+  return [sorted[cut], sorted.at(-1 - cut)];
 }
 
 export class Cloud {
@@ -37,13 +38,13 @@ export class Cloud {
     return pair.map((scale) => scale / widest);
   }
 
-  /** `ends` are the scales at both ends of λ: one frame serves everything between them. */
-  after(scales, ends, picked, neighbours) {
+  after(scales, picked, neighbours) {
     const [across, up] = this.stretches(scales);
     const at = (rows) => ({ x: rows.map((row) => this.x[row] * across), y: rows.map((row) => this.y[row] * up) });
-    const reach = [0, 1].map((i) => {
-      const own = Math.abs([this.x, this.y][i][picked]);
-      return 1.12 * Math.max(1, ...ends.map((end) => this.stretches(end)[i] * Math.max(this.extents[i], own)));
+    const [rangeX, rangeY] = [across, up].map((stretch, i) => {
+      const own = [this.x, this.y][i][picked];
+      const [low, high] = [Math.min(this.extents[i][0], own), Math.max(this.extents[i][1], own)];
+      return [low * stretch - MARGIN, high * stretch + MARGIN];
     });
     const { groups, codes, drawn } = this.data;
     const spokes = at(neighbours.flatMap((row) => [picked, row, picked]));
@@ -51,10 +52,10 @@ export class Cloud {
     return {
       title: "The rows, as this distance sees them",
       equal: true,
-      x: { label: this.labels[0], range: [-reach[0], reach[0]], bare: true },
-      y: { label: this.labels[1], range: [-reach[1], reach[1]], bare: true },
+      x: { label: this.labels[0], range: rangeX, bare: true },
+      y: { label: this.labels[1], range: rangeY, bare: true },
       marks: [
-        ...groups.map((group, code) => ({ kind: "dots", ...at(this.members[code]), ...group, size, opacity: 0.55 })),
+        ...groups.map((group, code) => ({ kind: "dots", ...at(this.members[code]), ...group, size, opacity: drawn > 200 ? 0.6 : 0.8 })),
         { kind: "line", ...spokes, colour: INK, width: 1.3, opacity: 0.8 },
         ...groups.map(({ colour, symbol }, code) => ({
           kind: "dots",
@@ -74,7 +75,7 @@ export class Cloud {
     const longer = Math.max(across, up) / 2;
     const semi = [across / longer, this.flat ? 0 : up / longer];
     const ratio = Math.max(across, up) / Math.min(across, up);
-    const reach = Math.max(this.extents[0], 2.15);
+    const reach = Math.max(...this.extents[0].map(Math.abs), 2.15);
     return {
       title: "Equally far from the centre",
       note: this.flat ? "one direction: λ only rescales it" : ratio < 1.05 ? "a circle, as for Euclid" : `an ellipse, ${ratio < 100 ? ratio.toFixed(1) : "over 100"} to 1`,

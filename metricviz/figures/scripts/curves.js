@@ -79,7 +79,7 @@ export function spectrumPicture({ eigenvalues, dropped, colour }) {
         { kind: "boxes", x: [across[0]], x2: [across[1]], y: [range[0]], y2: [level], colour: ACCENT, opacity: 0.1 },
         dots(dropped, eigenvalues.length + 1, () => true, { hollow: true, width: 1, opacity: 0.45 }),
         dots(eigenvalues, 1, (d) => d > penalty, { colour }),
-        dots(eigenvalues, 1, (d) => d <= penalty, { colour, opacity: 0.45 }),
+        dots(eigenvalues, 1, (d) => d <= penalty, { colour, opacity: 0.6 }),
         { kind: "line", x: inside ? across : [], y: [level, level], colour: ACCENT },
         { kind: "labels", x: [across[1]], y: [level], texts: [arrow], colour: ACCENT, bold: true, anchor: "end", dx: -4, dy: level > range[1] / 8 ? 12 : -11 },
         { kind: "dots", x: read === null ? [] : [read + 1], y: [eigenvalues[read]], size: 13, hollow: true },
@@ -102,10 +102,10 @@ export function scorePicture({ score: { title, label, penalties, curves, shares 
   ]);
   const suggested = at([penalties.indexOf(dial.suggested)], curves[0]);
   if (!shares) {
-    const side = dial.suggested > axis.range[1] / 30 ? "end" : "middle";
+    const side = dial.suggested > Math.sqrt(axis.range[0] * axis.range[1]) ? { anchor: "end", dx: -7 } : { anchor: "start", dx: 7 };
     still.push(
       { kind: "dots", ...suggested, symbol: "diamond", size: 11, hollow: true, width: 1.5 },
-      { kind: "labels", ...suggested, texts: ["suggested"], dy: -17, size: 13, anchor: side },
+      { kind: "labels", ...suggested, texts: ["suggested"], dy: -15, size: 13, ...side },
     );
   }
   return (penalty) => {

@@ -32,7 +32,7 @@ function decades({ range: [low, high], zero }, room) {
   const scale = scaleOf({ range: [low, high], log: true, zero });
   const values = zero ? [0] : [];
   for (let power = Math.ceil(first / step) * step; power <= last; power += step) {
-    if (!zero || scale(10 ** power) > 0.6 / room) values.push(Number(`1e${power}`));
+    if (!zero || scale(10 ** power) > 0.5 / room) values.push(Number(`1e${power}`));
   }
   return values;
 }

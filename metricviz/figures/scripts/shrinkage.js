@@ -41,7 +41,6 @@ export class ShrinkageStage {
     this.data = data;
     this.dial.configure(data.dial);
     this.cloud = new Cloud(data.cloud, this.rows);
-    this.ends = [0, data.dial.stops.at(-1)].map((penalty) => scalesAt(data.eigenvalues, penalty));
     this.pictures = {
       weights: weightsPicture(data, this.dial.axis),
       spectrum: spectrumPicture(data),
@@ -86,7 +85,7 @@ export class ShrinkageStage {
     const scales = scalesAt(eigenvalues, penalty);
     this.neighbours = nearestRows(this.rows, this.picked, scales, k);
     for (const [name, picture] of Object.entries(this.pictures)) this.plots[name].show(picture(penalty, this.read));
-    this.plots.cloud.show(this.cloud.after(scales, this.ends, this.picked, this.neighbours));
+    this.plots.cloud.show(this.cloud.after(scales, this.picked, this.neighbours));
     this.plots.ellipse.show(this.cloud.before(scales));
     this.listNeighbours();
   }
