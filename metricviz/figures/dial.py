@@ -111,7 +111,7 @@ def ranking_stage(
         "stage": "ranking",
         "dial": {
             "stops": penalties,
-            "ends": ("Odd in any direction (Mahalanobis)", "Far out (Euclidean)"),
+            "ends": ("Mahalanobis", "Euclidean"),
             "suggested": None,
             "resetLabel": "All λ at once",
         },

@@ -3,7 +3,7 @@
 import { Dial } from "./dial.js";
 import { Plot } from "./plot.js";
 import { nearestPenalty } from "./scale.js";
-import { ACCENT } from "./shapes.js";
+import { ACCENT, widthOf } from "./shapes.js";
 import { element, rounded } from "./text.js";
 
 export class RankingStage {
@@ -35,14 +35,14 @@ export class RankingStage {
     const y = shown.map((_, i) => Math.min(order.indexOf(i), places + 0.5));
     const top = Math.max(...shown, 1);
     // Names take the left of the frame, so that they can slide with their bars.
-    const nameRoom = Math.min(0.5, (14 + 7 * Math.max(...names.map((name) => name.length))) / (this.plot.size?.[0] || 600));
+    const inset = 18 + Math.max(...names.map((name) => widthOf(name)));
     const [start, ends] = [y.map(() => 0), shown.map((score) => Math.max(score, 0) / top)];
     const nearest = step !== null && dial.stops[step] !== penalty ? ", the nearest that was measured" : "";
     this.plot.glideTo({
       title: "The oddest rows",
       note: step === null ? "at all λ at once" : `at λ = ${rounded(dial.stops[step])}${nearest}`,
-      x: { label: "score (typical row: 0)", range: [(-1.2 * nameRoom) / (1 - nameRoom), 1.2], bare: true },
-      y: { range: [places - 0.3, -0.7], bare: true },
+      x: { label: "score (typical row: 0)", range: [0, 1.25], inset, bare: true },
+      y: { range: [places - 0.42, -0.7], bare: true },
       marks: [
         { kind: "boxes", x: start, x2: ends, y: y.map((v) => v - 0.36), y2: y.map((v) => v + 0.36), colour: ACCENT, opacity: 0.8 },
         { kind: "labels", x: start, y, texts: names, anchor: "end", dx: -8 },

@@ -12,7 +12,7 @@ const LINE = 19;
 const ruler = document.createElement("canvas").getContext("2d");
 const widths = new Map();
 
-function widthOf(words, size = SIZE, weight = 400) {
+export function widthOf(words, size = SIZE, weight = 400) {
   const key = `${weight} ${size}px ${words}`;
   if (!widths.has(key)) {
     ruler.font = `${weight} ${size}px ${FONT}`;
@@ -143,10 +143,11 @@ export function layOut(picture, width, height) {
   const left = Math.max(picture.left ?? 0, (picture.y.label ? 22 : 1) + (widest && widest + 8));
   const right = width - 6;
   const pad = picture.x.zero ? 8 : 0;
-  const [across, up] = [right - left - 2 * pad, bottom - top];
+  const start = left + (picture.x.inset ?? pad);
+  const [across, up] = [right - pad - start, bottom - top];
   const [x, y] = picture.equal ? evened(picture.x, picture.y, across, up) : [picture.x, picture.y];
   const [scaleX, scaleY] = [scaleOf(x), scaleOf(y)];
-  const toX = (value) => tenth(left + pad + scaleX(value) * across);
+  const toX = (value) => tenth(start + scaleX(value) * across);
   const toY = (value) => tenth(bottom - scaleY(value) * up);
 
   const [xTicks, yTicks] = [ticksOf(x, Math.max(across / 62, 2)), ticksOf(y, rows)];
