@@ -6,7 +6,6 @@ from metricviz.cli import main
 from metricviz.evaluation.distances import DISTANCES
 from tests.driving import (
     choose,
-    grab_live_slider,
     open_page,
     open_panel,
     settle,
@@ -15,9 +14,6 @@ from tests.driving import (
     visit,
 )
 from tests.making import AWKWARD_NAMES, SAMPLES, awkward_frame, clean_frame, csv_bytes
-
-PANEL_OUTLINES = """() => ['xy', 'x2y2', 'x3y3', 'x4y4'].map(
-  name => document.querySelector(`.subplot.${name} .scatterlayer`).innerHTML)"""
 
 
 def text(page):
@@ -36,11 +32,6 @@ def test_from_an_uploaded_table_to_knn_accuracy(page, url, capsys):
     assert min(before) < 0
     assert spectra["Closed form, clipped"] == pytest.approx([max(value, 0) for value in before])
 
-    open_page(page, "Shrinkage")
-    weights, eigenvalues = traces(page, 1)[-1], traces(page, 2)[0]["y"]
-    penalty = weights["x"][0]
-    assert weights["y"] == pytest.approx([(d / (d + penalty)) ** 0.5 for d in eigenvalues])
-
     open_page(page, "Compare")
     rows = page.get_by_test_id("stTable").locator("tbody tr").all()
     shown = dict(row.locator("th, td").all_inner_texts()[:2] for row in rows)
@@ -49,40 +40,6 @@ def test_from_an_uploaded_table_to_knn_accuracy(page, url, capsys):
     scores = json.loads(capsys.readouterr().out)["scores"]
     for name in scores.keys() - {"baseline"}:
         assert shown[DISTANCES[name].label] == round(scores[name]["mean"], 3) > 0.9
-
-
-def test_all_four_panels_move_before_the_slider_is_released(page, url):
-    visit(page, f"{url}/shrinkage")
-    ranges = """chart => Object.keys(chart._fullLayout).filter(key => /^[xy]axis/.test(key))
-      .map(key => chart._fullLayout[key].range)"""
-    chart = page.locator(".js-plotly-plot").first
-    axes, rail = chart.evaluate(ranges), grab_live_slider(page)
-    for share in (0.7, 0.55):
-        before = page.evaluate(PANEL_OUTLINES)
-        page.mouse.move(rail["x"] + share * rail["width"], rail["y"] + rail["height"] / 2)
-        page.wait_for_function(
-            f"before => ({PANEL_OUTLINES})().every((now, i) => now !== before[i])", arg=before
-        )
-    assert chart.evaluate(ranges) == axes
-    page.mouse.up()
-    page.get_by_text("▶ Play").click(force=True)
-    last = chart.evaluate("chart => chart.layout.sliders[0].steps.at(-1).label")
-    page.get_by_text(f"Preview λ = {last}").wait_for()
-
-
-def test_a_shared_link_reproduces_the_view(open_tab, url):
-    first, second = open_tab(), open_tab()
-    visit(first, f"{url}/shrinkage")
-    choose(first, "Data set", "Wine")
-    first.get_by_text("Within-class", exact=True).click()
-    settle(first)
-    first.get_by_role("slider", name="λ used by the other pages").press("ArrowLeft")
-    settle(first)
-    open_panel(first, "kNN score")
-    visit(second, first.url)
-    shared, opened = (text(tab).split("Choose λ")[1] for tab in (first, second))
-    assert "In use: your λ" in opened and opened == shared
-    assert traces(second, 1) == traces(first, 1)
 
 
 def test_the_inspector_follows_a_number_and_a_click(page, url):

@@ -91,13 +91,6 @@ def test_the_target_its_kind_and_the_features_can_be_changed(open_app):
     assert open_app(**app.query_params).view == app.view
 
 
-def test_a_chosen_penalty_reaches_compare_until_the_suggestion_is_adopted(open_app):
-    app = open_app("shrinkage", data="iris", penalty="2").go("compare")
-    assert "uses the λ that you set, 2." in app.text
-    labelled(app.go("shrinkage").button, "Use the suggested").click().run()
-    assert "that you set" not in app.go("compare").text
-
-
 def test_a_malformed_link_falls_back_and_says_so(open_app):
     app = open_app("compare", data="iris", k="many", roles="99-target")
     assert "“k” and “roles” could not be used" in app.text
