@@ -129,7 +129,7 @@ class Distance:
 
 
 # Simplest first: of two that score alike on every row, the verdict names the earlier.
-# The usual gains are rounded from `benchmarks.advice`.
+# The usual gains are about the medians over the design tables that docs/advice.md names.
 DISTANCES = {
     distance.name: distance
     for distance in [
@@ -153,7 +153,7 @@ DISTANCES = {
             "Mahalanobis",
             "Gives every direction of the data the same spread, the faint ones too.",
             lambda settings: _recipe("PenalizedMahalanobis", penalty=0),
-            usual_gain=-0.1,
+            usual_gain=-0.2,
             needs_target=False,
         ),
         Distance(
@@ -170,7 +170,7 @@ DISTANCES = {
             "Closed form, clipped",
             "Least squares over pairs of rows, with negative eigenvalues set to zero.",
             _closed_form,
-            usual_gain=0.03,
+            usual_gain=0.06,
             cost=3,
         ),
         Distance(
@@ -187,7 +187,7 @@ DISTANCES = {
             "Penalized within-class",
             "Shrinks the directions in which rows of one class differ.",
             lambda settings: _penalized(settings, "within"),
-            usual_gain=0.1,
+            usual_gain=0.08,
             cost=3,
         ),
         Distance(
@@ -195,7 +195,7 @@ DISTANCES = {
             "Local metric",
             "Within-class whitening, then a few rounds of least squares on near pairs only.",
             lambda settings: _recipe("LocalMetric", random_state=settings.seed),
-            usual_gain=0.18,
+            usual_gain=0.25,
             cost=8,
             fitted_rows=MAX_SAMPLES,
         ),

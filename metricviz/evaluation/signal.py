@@ -1,6 +1,6 @@
 """Whether neighbours say anything at all about the target."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,42 +15,63 @@ from metricviz.evaluation.intervals import Estimate
 MIN_EVIDENCE = 2.5
 
 
-def has_signal(folds: Folds, neighbour_sets: Iterable[Indexes]) -> bool:
+def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:
     """Under some distance, held-out rows resemble their neighbours more than chance allows.
 
-    That shows with far fewer rows than a lead over the commonest class does. In time folds they
-    must also outdo the rows nearest in time: features that drift are a clock, and no more.
+    That shows with far fewer rows than a lead over the commonest class does. In time folds it is
+    not enough, since features that drift are a clock. There the neighbours must outdo the rows
+    nearest in time, or follow the target's moves from one row to the next.
     """
-    chance: Floats | float = 0.0
-    found_sets = list(neighbour_sets)
+    likeness, measure = _Likeness(folds), folds.dataset.target.measure
+    tests = [likeness.beyond_chance(found) for found in neighbour_sets]
     if folds.times is not None:
-        by_clock = _resemblance(folds, _nearest_in_time(folds, found_sets[0].shape[1]))
-        chance = by_clock if by_clock.mean() > 0 else 0.0
-    return any(
-        Estimate(_resemblance(folds, found) - chance, folds).evidence >= MIN_EVIDENCE
-        for found in found_sets
-    )
+        by_clock = likeness.beyond_chance(_nearest_in_time(folds, neighbour_sets[0].shape[1]))
+        tests = [values - by_clock * (by_clock.mean() > 0) for values in tests]
+        tests += [likeness.in_moves(found, folds.times) for found in neighbour_sets]
+    return any(Estimate(values, folds, measure).evidence >= MIN_EVIDENCE for values in tests)
 
 
-def _resemblance(folds: Folds, neighbours: Indexes) -> Floats:
-    """For each row, how much more its neighbours are like it than its training rows at large."""
-    targets, resemblance = folds.targets, np.empty(len(neighbours))
-    if isinstance(targets, Classes):
-        codes = targets.values
-        for train, test in map(folds.parts, range(len(folds))):
-            shares = np.bincount(codes[train], minlength=targets.n_classes) / len(train)
-            voters = codes[neighbours[test]]
-            agree = np.mean(voters == codes[test, None], axis=1)
-            # Both sides are centred, so that neighbours of the commonest class gain nothing.
-            resemblance[test] = (
-                agree - shares[codes[test]] - shares[voters].mean(axis=1) + shares @ shares
-            )
-        return resemblance
-    ranks = pd.DataFrame(targets.values).rank(pct=True).to_numpy()
-    for train, test in map(folds.parts, range(len(folds))):
-        centred = ranks - ranks[train].mean(axis=0)
-        resemblance[test] = np.sum(centred[test] * centred[neighbours[test]].mean(axis=1), axis=1)
-    return resemblance
+class _Likeness:
+    """Products of rows' targets with the mean target of rows' neighbours, one for each row.
+
+    Classes count as one-hot rows, which are never formed, and numbers by their ranks.
+    """
+
+    def __init__(self, folds: Folds) -> None:
+        self._folds, self._targets = folds, folds.targets
+        self._values = self._targets.values
+        if not isinstance(self._targets, Classes):
+            self._values = pd.DataFrame(self._values).rank(pct=True).to_numpy()
+
+    def beyond_chance(self, neighbours: Indexes) -> Floats:
+        """Both sides are centred on the training rows, so the commonest class gains nothing."""
+        products = self._products(np.arange(len(neighbours)), neighbours)
+        for train, test in map(self._folds.parts, range(len(self._folds))):
+            if isinstance(self._targets, Classes):
+                mean = np.bincount(self._values[train], minlength=self._targets.n_classes) / len(train)
+                with_mean = mean[self._values]
+            else:
+                mean = self._values[train].mean(axis=0)
+                with_mean = self._values @ mean
+            products[test] += mean @ mean - with_mean[test] - with_mean[neighbours[test]].mean(axis=1)
+        return products
+
+    def in_moves(self, neighbours: Indexes, times: Floats) -> Floats:
+        """Both sides are changes since the row before, in the same fold."""
+        rows, order = np.arange(len(times)), np.argsort(times, kind="stable")
+        before = rows.copy()
+        follows = np.diff(self._folds.fold_of[order]) == 0
+        before[order[1:][follows]] = order[:-1][follows]
+        now, then = (
+            self._products(rows, found) - self._products(before, found)
+            for found in (neighbours, neighbours[before])
+        )
+        return now - then
+
+    def _products(self, rows: Indexes, neighbours: Indexes) -> Floats:
+        if isinstance(self._targets, Classes):
+            return np.mean(self._values[neighbours] == self._values[rows, None], axis=1)
+        return np.sum(self._values[rows] * self._values[neighbours].mean(axis=1), axis=1)
 
 
 def _nearest_in_time(folds: Folds, k: int) -> Indexes:

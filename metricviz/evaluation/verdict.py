@@ -14,7 +14,7 @@ from metricviz.tables.target import Measure
 
 # How far gains stray from `Distance.usual_gain`, as shares of Euclidean's error: all together,
 # since a table that rewards one learned distance rewards most, and each on its own.
-SHARED_SPREAD, OWN_SPREAD = 0.25, 0.08
+SHARED_SPREAD, OWN_SPREAD = 0.25, 0.07
 MIN_ERROR = 0.05
 LIKELY_EVIDENCE = 1.0  # standard errors
 WORTHWHILE_GAIN = 0.005
@@ -55,13 +55,15 @@ def reach_verdict(
         for name, scores in row_scores.items()
         if name != EUCLIDEAN.name
     }
+    means = {EUCLIDEAN.name: 0.0} | {name: gain.mean for name, gain in gains.items()}
     expected = expected_gains(gains, error=1 - Estimate(euclidean, folds, measure).mean)
-    challenger = max(expected, key=expected.__getitem__)
+    # Whatever is usual, a distance that did no better than Euclidean here is never advised.
+    ahead = [name for name in gains if gains[name].mean > 1e-12 and expected[name] > 0]
+    challenger = max(ahead or gains, key=(expected if ahead else means).__getitem__)
     # Of distances that score alike on every row, the simplest.
     challenger = next(n for n in gains if np.allclose(row_scores[n], row_scores[challenger]))
     lead, gain = gains[challenger], gains[challenger].interval(len(gains))
-    idle = lead.error == 0 and lead.mean == 0
-    advised = challenger if has_signal and expected[challenger] > 0 and not idle else EUCLIDEAN.name
+    advised = challenger if has_signal and ahead else EUCLIDEAN.name
 
     # Pairing helps with a dominant class, but for R² adds the targets' own spread as noise.
     guessing = baseline.mean() if measure == Measure.R2 else baseline
@@ -85,7 +87,6 @@ def reach_verdict(
     sentences = [_gain_sentence(advised, challenger, gain, measure, len(gains))]
     sentences.append(_HOW_SURE[confidence] if confidence != Confidence.TOSS_UP else _TOSS_UP[wide])
     if has_signal:
-        means = {EUCLIDEAN.name: 0.0} | {name: found.mean for name, found in gains.items()}
         sentences.append(_why_not_the_top(advised, means))
         if skill.mean <= 0:
             sentences.append(

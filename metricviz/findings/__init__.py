@@ -23,9 +23,10 @@ def check_table(
 ) -> tuple[Finding, ...]:
     """`structure` is None for a wide table, where it would take long and say nothing."""
     dataset, scoring = folds.dataset, folds.scoring
+    in_time = folds.times is not None or dataset.ordered_by is not None
     checks: list[Iterable[Finding]] = [
         slip_findings(dataset),
-        leak_findings(dataset, folds.rows, folds.units),
+        leak_findings(dataset, folds.rows, folds.units, in_time),
         subject_findings(dataset),
         time_findings(dataset, scoring.row_order),
         outlier_findings(dataset),

@@ -8,6 +8,7 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.kinship import FEW_ROWS_EACH
 from metricviz.tables.roles import Role
 from metricviz.tables.target import ClassTarget
 from metricviz.wording import listed, quoted
@@ -21,19 +22,25 @@ MIN_EVIDENCE = 8  # rows outside the commonest class; more with many columns, to
 MAX_SUSPECTS = 3
 
 
-def leak_findings(dataset: Dataset, scored: Indexes, units: Indexes) -> Iterator[Finding]:
+def leak_findings(dataset: Dataset, scored: Indexes, units: Indexes, in_time: bool) -> Iterator[Finding]:
     if not dataset.has_target:
         return
     # One row of each unit: a copy would give its twin away in every column.
     rows = scored[np.sort(np.unique(units, return_index=True)[1])]
     evidence = MIN_EVIDENCE + np.log2(len(dataset.feature_columns))
-    kind = _ClassLeaks if isinstance(dataset.target, ClassTarget) else _NumberLeaks
-    test = kind(dataset.targets.values[rows], evidence)
+    values = dataset.targets.values[rows]
+    test: _ClassLeaks | _NumberLeaks = (
+        _ClassLeaks(values, evidence)
+        if isinstance(dataset.target, ClassTarget)
+        else _NumberLeaks(values, evidence, in_time)
+    )
     columns = dict(zip(dataset.numbers, dataset.number_values(rows).T, strict=True))
     for name in dataset.categories:
         codes = pd.factorize(dataset.frame[name].iloc[rows])[0]
         columns[name] = np.where(codes < 0, np.nan, codes)
-    columns.pop(dataset.suspected_subjects or "", None)  # that has a finding of its own
+    subjects = dataset.suspected_subjects
+    if subjects in columns and len(dataset) <= FEW_ROWS_EACH * dataset.frame[subjects].nunique():
+        del columns[subjects]  # a code for subjects has a finding and a remedy of its own
 
     leaks, how = [], []
     for name, column in columns.items():
@@ -98,7 +105,8 @@ def _commonest_counts(levels: Indexes, classes: Indexes) -> Indexes:
 
 
 class _NumberLeaks:
-    def __init__(self, responses: np.ndarray, evidence: float) -> None:
+    def __init__(self, responses: np.ndarray, evidence: float, in_time: bool) -> None:
+        self.in_time = in_time
         self.ranks, self.evidence = pd.DataFrame(responses).rank().to_numpy(), evidence
 
     def gives_away(self, column: Floats, rows: Indexes, is_label: bool) -> bool:
@@ -112,7 +120,9 @@ class _NumberLeaks:
         nearest = np.arange(len(order)) + np.where(gaps[:-1] <= gaps[1:], -1, 1)
         places = np.arange(len(order)) - (len(order) - 1) / 2
         trend = np.outer(places, places @ deviations / (places @ places))
-        for errors in ((deviations - deviations[nearest]) ** 2, (deviations - trend) ** 2):
+        # In a series, the nearest value of any column that drifts is merely the row before.
+        for guess in [trend] if self.in_time else [trend, deviations[nearest]]:
+            errors = (deviations - guess) ** 2
             kept = int(len(order) * (1 - 2 * TRIMMED_SHARE))  # each exception spoils two rows
             trimmed = np.partition(errors, kept, axis=0)[:kept].sum(axis=0)
             if np.any(errors.sum(axis=0) <= MAX_RANK_ERROR * total):

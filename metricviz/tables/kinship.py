@@ -25,7 +25,7 @@ FEW_ROWS_EACH = 12  # with more, new rows mostly bring labels that have been see
 @dataclass(frozen=True)
 class Agreement:
     share: float  # 0: kin differ as much as any two rows. 1: they never differ
-    evidence: float  # that share over its standard error among independent rows
+    n_pairs: int
 
 
 class Kinship:
@@ -44,49 +44,47 @@ class Kinship:
         """Of rows that follow each other in time, where they agree more than chance allows."""
         if times.count() < 0.9 * len(times) or times.nunique() < MIN_LABELS:
             return None
-        pairs, _ = self._successive(times, self._shuffled)
-        found = self._agreement(pairs)
+        found = self._agreement(_in_order(times, self._shuffled)[0], 1)
         return found if _convincing(found, MIN_TIME_EVIDENCE) else None
 
     def as_subjects(self, column: pd.Series, profile: Profile) -> Agreement | None:
         """Of rows with one label, where the column looks like a code for repeated subjects."""
-        n_present = len(column) - profile.n_missing
-        if not (profile.could_be_code and MIN_LABELS <= profile.n_distinct <= n_present / 1.5):
+        repeats = MIN_LABELS <= profile.n_distinct <= len(column) / 1.5
+        if not (profile.could_be_code and repeats) or column.count() < 0.9 * len(column):
             return None
-        pairs, same = self._successive(column, self._shuffled[:MAX_JUDGED_ROWS])
-        found = self._agreement(pairs[same])
-        if same.sum() < len(same) / 4 or not _convincing(found, MIN_SUBJECT_EVIDENCE):
-            return None
-        if profile.kind == "number" and not self._jumps(pairs, same, found):
+        rows, codes = _in_order(column, self._shuffled[:MAX_JUDGED_ROWS])
+        found = self._agreement(rows, 1, np.diff(codes) == 0)
+        if found.n_pairs < len(rows) / 4 or not _convincing(found, MIN_SUBJECT_EVIDENCE):
             return None
         sizes = column.value_counts().to_numpy()
-        few_rows_each = sizes @ sizes / sizes.sum() <= max(FEW_ROWS_EACH, len(column) / 200)
         planned = sizes.var() <= sizes.mean() / 4  # far more even than labels met by chance
+        # A file may number its patients first and its controls after them.
+        if profile.kind == "number" and not (planned and found.share == 1):
+            # Near values of a measurement have like targets too. Near codes need not.
+            lags = [step * len(rows) // (codes[-1] + 1) for step in (1, 2, 3)]
+            near = [self._agreement(rows, lag, codes[lag:] != codes[:-lag]).share for lag in lags]
+            if np.mean(near) >= found.share / 2:
+                return None
+        few_rows_each = sizes @ sizes / sizes.sum() <= max(FEW_ROWS_EACH, len(column) / 200)
         return found if few_rows_each or planned or found.share >= SETTLING_AGREEMENT else None
 
-    def _jumps(self, pairs: Indexes, same: np.ndarray, within: Agreement) -> bool:
-        """Next values of a measurement have like targets too. Next codes need not."""
-        steps = self._agreement(pairs[~same])
-        return steps.share < within.share / 2 or (
-            # A file may number its patients first and its controls after them.
-            within.share == 1 and steps.share < 1
-        )
-
-    def _successive(self, column: pd.Series, rows: Indexes) -> tuple[Indexes, np.ndarray]:
-        """Pairs of rows that follow each other in the column's order, and which are equal in it."""
-        codes = pd.factorize(column.iloc[rows], sort=True)[0]
-        order = np.argsort(codes, kind="stable")
-        order = order[codes[order] >= 0]
-        pairs = np.column_stack([rows[order[:-1]], rows[order[1:]]])
-        apart = self._units[pairs[:, 0]] != self._units[pairs[:, 1]]
-        return pairs[apart], (np.diff(codes[order]) == 0)[apart]
-
-    def _agreement(self, pairs: Indexes) -> Agreement:
+    def _agreement(self, rows: Indexes, lag: int, wanted: np.ndarray | bool = True) -> Agreement:
+        """Of the wanted pairs of rows that stand `lag` apart in this order."""
+        pairs = np.column_stack([rows[:-lag], rows[lag:]])
+        pairs = pairs[wanted & (self._units[pairs[:, 0]] != self._units[pairs[:, 1]])]
         if not len(pairs) or not self._usual:
-            return Agreement(0.0, 0.0)
-        share = 1 - float(self._targets.squared_distances(pairs).mean() / self._usual)
-        return Agreement(share, share * np.sqrt(len(pairs)))
+            return Agreement(0.0, 0)
+        differences = self._targets.squared_distances(pairs)
+        return Agreement(1 - float(differences.mean() / self._usual), len(pairs))
+
+
+def _in_order(column: pd.Series, rows: Indexes) -> tuple[Indexes, Indexes]:
+    """Those of the rows that have a value, sorted by it, and each value's rank."""
+    codes = pd.factorize(column.iloc[rows], sort=True)[0]
+    order = np.argsort(codes, kind="stable")[np.sum(codes < 0) :]
+    return rows[order], codes[order]
 
 
 def _convincing(found: Agreement, min_evidence: float) -> bool:
-    return found.share >= MIN_AGREEMENT and found.evidence >= min_evidence
+    """Among independent rows, the share has a standard error of about 1/√pairs."""
+    return found.share >= MIN_AGREEMENT and found.share * np.sqrt(found.n_pairs) >= min_evidence
