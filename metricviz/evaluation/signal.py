@@ -39,7 +39,7 @@ class _Likeness:
 
     def __init__(self, folds: Folds) -> None:
         self._folds, self._targets = folds, folds.targets
-        self._values = self._targets.values
+        self._values: np.ndarray = self._targets.values
         if not isinstance(self._targets, Classes):
             self._values = pd.DataFrame(self._values).rank(pct=True).to_numpy()
 
@@ -48,12 +48,16 @@ class _Likeness:
         products = self._products(np.arange(len(neighbours)), neighbours)
         for train, test in map(self._folds.parts, range(len(self._folds))):
             if isinstance(self._targets, Classes):
-                mean = np.bincount(self._values[train], minlength=self._targets.n_classes) / len(train)
+                mean = np.bincount(self._values[train], minlength=self._targets.n_classes) / len(
+                    train
+                )
                 with_mean = mean[self._values]
             else:
                 mean = self._values[train].mean(axis=0)
                 with_mean = self._values @ mean
-            products[test] += mean @ mean - with_mean[test] - with_mean[neighbours[test]].mean(axis=1)
+            products[test] += (
+                mean @ mean - with_mean[test] - with_mean[neighbours[test]].mean(axis=1)
+            )
         return products
 
     def in_moves(self, neighbours: Indexes, times: Floats) -> Floats:

@@ -22,7 +22,9 @@ MIN_EVIDENCE = 8  # rows outside the commonest class; more with many columns, to
 MAX_SUSPECTS = 3
 
 
-def leak_findings(dataset: Dataset, scored: Indexes, units: Indexes, in_time: bool) -> Iterator[Finding]:
+def leak_findings(
+    dataset: Dataset, scored: Indexes, units: Indexes, in_time: bool
+) -> Iterator[Finding]:
     if not dataset.has_target:
         return
     # One row of each unit: a copy would give its twin away in every column.
