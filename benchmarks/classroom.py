@@ -1,8 +1,13 @@
-"""One server on 127.0.0.1 under many sessions and uploads: `python -m benchmarks.classroom`."""
+"""One server on 127.0.0.1 under many sessions and uploads: `python -m benchmarks.classroom`.
 
+`--against FOLDER` takes another checkout through the same sessions, and gives the ratio.
+"""
+
+import argparse
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,6 +52,7 @@ def ask(socket: ClientConnection, page: str, query: str) -> tuple[float, bool]:
         element = message.delta.new_element
         well &= not element.HasField("exception") and element.alert.format != Alert.ERROR
         drawn |= element.HasField("plotly_chart")
+        drawn |= element.bidi_component.component_name not in ("", "save_chart")
 
 
 def student(server: Server, number: int) -> list[tuple[float, bool]]:
@@ -56,14 +62,29 @@ def student(server: Server, number: int) -> list[tuple[float, bool]]:
         return [ask(socket, page, query) for page in PAGES]
 
 
-def sessions() -> None:
-    columns = ["server", "pages", "failed", "median page", "slowest page", "memory after"]
-    print_header(f"{N_SESSIONS} sessions at once, each through every page with no pause", columns)
-    with running_server() as server, ThreadPoolExecutor(N_SESSIONS) as pool:
+def lesson_hour(name: str, checkout: Path | None = None) -> float:
+    """Print a row for a cold server and one for a warm one. Gives the cold one's slowest page."""
+    slowest = []
+    with running_server(checkout=checkout) as server, ThreadPoolExecutor(N_SESSIONS) as pool:
+        used = 0.0
         for state in ("just started", "warm"):
             times, well = np.vstack(list(pool.map(partial(student, server), range(N_SESSIONS)))).T
-            waits = (f"{value:.1f} s" for value in (np.median(times), times.max()))
-            print_row(state, len(times), np.sum(well == 0), *waits, megabytes(server))
+            before, used = used, sum(psutil.Process(server.pid).cpu_times()[:2])
+            waits = (f"{value:.1f} s" for value in (np.median(times), times.max(), used - before))
+            print_row(f"{name}, {state}", len(times), np.sum(well == 0), *waits, megabytes(server))
+            slowest.append(times.max())
+    return slowest[0]
+
+
+def sessions(against: Path | None) -> None:
+    columns = ["server", "pages", "failed", "median page", "slowest page", "processor", "memory"]
+    print_header(f"{N_SESSIONS} sessions at once, each through six pages with no pause", columns)
+    slowest = lesson_hour("this checkout")
+    if against:
+        ratio = slowest / lesson_hour(against.name, against)
+        print(
+            f"\nOn a server just started, the slowest pages have the ratio {ratio:.2f}."
+        )
 
 
 def uploads() -> None:
@@ -84,5 +105,10 @@ def uploads() -> None:
 
 
 if __name__ == "__main__":
-    sessions()
-    uploads()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, metavar="FOLDER")
+    parser.add_argument("--no-uploads", action="store_true")
+    options = parser.parse_args()
+    sessions(options.against and options.against.resolve())
+    if not options.no_uploads:
+        uploads()

@@ -38,8 +38,8 @@ def find_chromium():
 
 
 @contextmanager
-def running_server(script=None):
-    """metricviz itself, or another script under the same Streamlit settings."""
+def running_server(script=None, checkout=None):
+    """metricviz, from here or another checkout; or another script under the same settings."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = ["-m", "metricviz", "--port", str(port), "--no-browser"]
@@ -47,7 +47,10 @@ def running_server(script=None):
         command = ["-m", "streamlit", "run", str(script), f"--server.port={port}"]
         command += ["--server.address=127.0.0.1", "--server.headless=true"]
         command += ["--browser.gatherUsageStats=false"]
-    process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
+    env = os.environ | ({"PYTHONPATH": str(checkout)} if checkout else {})
+    process = subprocess.Popen(
+        [sys.executable, *command], stdout=subprocess.DEVNULL, cwd=checkout, env=env
+    )
     try:
         deadline = time.monotonic() + START_SECONDS
         while not _listens(port):

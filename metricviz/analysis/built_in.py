@@ -1,7 +1,10 @@
 """Studies of the examples and the synthetic setup. Every visitor shares them; uploads never are."""
 
 import threading
-from functools import lru_cache
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from cachetools import LRUCache, cached
 
 from metricviz.analysis.study import Study
 from metricviz.analysis.view import View
@@ -11,15 +14,26 @@ from metricviz.tables.roles import Changes
 from metricviz.tables.source import Source
 from metricviz.tables.synthetic import make_synthetic
 
-MAX_SOURCES = 24
-MAX_STUDIES = 32
+Build = TypeVar("Build", bound=Callable[..., object])
 
-# A class that arrives at once must get one study, not one each.
-_lock = threading.RLock()
-_example = lru_cache(MAX_SOURCES)(example_source)
+MAX_KEPT = 24
 
 
-@lru_cache(MAX_SOURCES)
+def _shared(build: Build) -> Build:
+    """A class that arrives at once waits for one result. Nobody waits for another table's."""
+    return cast(Build, cached(LRUCache(MAX_KEPT), condition=threading.Condition())(build))
+
+
+def _study(source: Source, roles: Changes, task: str) -> Study:
+    return Study.of(build_dataset(source, roles, task))
+
+
+_example = _shared(example_source)
+# Apart, because each notch of the noise is a new table, and would push the examples out.
+_example_study, _synthetic_study = _shared(_study), _shared(_study)
+
+
+@_shared
 def _synthetic(
     rows: int, features: int, responses: int, noise: float, correlation: float, draw: int
 ) -> Source:
@@ -34,20 +48,14 @@ def _synthetic(
     return synthetic_source(setup)
 
 
-@lru_cache(MAX_STUDIES)
-def _study(source: Source, roles: Changes, task: str) -> Study:
-    return Study.of(build_dataset(source, roles, task))
-
-
 def built_in_source(view: View) -> Source:
-    with _lock:
-        if view.data != SYNTHETIC:
-            return _example(view.data, view.draw)
-        return _synthetic(
-            view.rows, view.features, view.responses, view.noise, view.correlation, view.draw
-        )
+    if view.data != SYNTHETIC:
+        return _example(view.data, view.draw)
+    return _synthetic(
+        view.rows, view.features, view.responses, view.noise, view.correlation, view.draw
+    )
 
 
 def built_in_study(view: View) -> Study:
-    with _lock:
-        return _study(built_in_source(view), view.roles, view.task).under(view.scoring)
+    study = _synthetic_study if view.data == SYNTHETIC else _example_study
+    return study(built_in_source(view), view.roles, view.task).under(view.scoring)

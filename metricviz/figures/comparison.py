@@ -14,6 +14,7 @@ from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.evaluation.intervals import Interval
 from metricviz.evaluation.models import MODELS
 from metricviz.figures.chart import (
+    ACCENT,
     FAINT,
     NEUTRAL,
     Chart,
@@ -33,8 +34,11 @@ from metricviz.tables.target import Measure
 FAR_BASELINE = 2.5
 
 
-def ranked_chart(scores: Sequence[Score], k: int, measure: Measure) -> Chart:
+def ranked_chart(
+    scores: Sequence[Score], k: int, measure: Measure, advised: Distance | None = None
+) -> Chart:
     """`scores` are drawn in the order given, from the top."""
+    marked = [at for at, score in enumerate(scores) if advised and score.distance is advised]
     euclidean = next(score.interval.mean for score in scores if score.distance is EUCLIDEAN)
     drawn = _dots_with_intervals(
         [score.label for score in scores],
@@ -43,9 +47,10 @@ def ranked_chart(scores: Sequence[Score], k: int, measure: Measure) -> Chart:
         [symbol_of(score.distance) if score.distance else "circle-open" for score in scores],
         axis(f"held-out {k}-NN {measure.label}", showgrid=True, range=_span(scores)),
         line([euclidean] * 2, [-0.7, len(scores)], FAINT, dash="dash"),
+        marked=next(iter(marked), None),
     )
     caption = "Further right is better. Each bar is a 95% interval; the dashed line is Euclidean."
-    return Chart("Ranking", drawn, caption)
+    return Chart("Distances ranked by their score", drawn, caption)
 
 
 def models_chart(models: ModelComparison) -> Chart:
@@ -70,7 +75,9 @@ def _dots_with_intervals(
     symbols: list[str],
     xaxis: Spec,
     *behind: Spec,
+    marked: int | None = None,
 ) -> go.Figure:
+    label_room = label_width(labels, 13) + 8
     places, left = np.arange(len(labels)), xaxis["range"][0]
     mean, low, high = np.array([astuple(interval) for interval in intervals]).T
     off_axis = mean < left
@@ -99,11 +106,18 @@ def _dots_with_intervals(
             hovertemplate="%{text} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
         ),
     ]
+    marks: Spec = {}
+    if marked is not None:
+        labels = [*labels[:marked], f"<b>{labels[marked]}</b><br>advised", *labels[marked + 1 :]]
+        band: Spec = {"type": "rect", "layer": "below", "line": {"width": 0}, "xref": "paper"}
+        band |= {"x0": 0, "x1": 1, "y0": marked - 0.68, "y1": marked + 0.32}
+        marks["shapes"] = [band | {"fillcolor": translucent(ACCENT, 0.16)}]
     return figure(
         traces,
         height=70 + 36 * len(labels),
+        **marks,
         xaxis=xaxis,
-        margin=margin(left=label_width(labels, 13) + 8),
+        margin=margin(left=label_room),
         yaxis=axis(
             "", tickvals=places, ticktext=labels, range=[len(labels) - 0.5, -0.8], showgrid=False
         ),

@@ -12,6 +12,14 @@ from metricviz.evaluation.distances import Distance
 from metricviz.ui import state
 from metricviz.ui.links import RANGES
 
+SETUP_CONTROLS: dict[str, tuple[Callable[..., Any], str, float]] = {
+    "rows": (st.number_input, "Rows, N", 10),
+    "features": (st.number_input, "Features, P", 1),
+    "responses": (st.number_input, "Responses", 1),
+    "noise": (st.slider, "Noise in Y", 0.05),
+    "correlation": (st.slider, "Correlation", 0.01),
+    "draw": (st.number_input, "Seed", 1),
+}
 _UNSET = object()
 _mount_numbers = count()
 
@@ -70,6 +78,12 @@ def setting(
 def ranged(widget: Callable[..., Any], label: str, name: str, **options: Any) -> Any:
     low, high = RANGES[name]
     return setting(widget, label, name, **({"min_value": low, "max_value": high} | options))
+
+
+def setup_control(name: str) -> None:
+    """One setting of the synthetic setup."""
+    widget, label, step = SETUP_CONTROLS[name]
+    ranged(widget, label, name, step=step)
 
 
 def choice(label: str, name: str, labels: Mapping[Any, str], **options: Any) -> Any:

@@ -14,6 +14,7 @@ from metricviz.figures.chart import Chart
 from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from metricviz.ui import controls, state
 from metricviz.ui.roles_form import target_choice
+from metricviz.ui.saving import save_buttons
 from metricviz.ui.text import markdown_text
 from metricviz.wording import quoted, shortened
 
@@ -31,44 +32,50 @@ def heading(question: str) -> None:
         st.caption(
             f"**{markdown_text(study.dataset.source.name)}** · {markdown_text(overview(study))}"
         )
-        defaults = state.default_settings()
-        if defaults != state.view():
-            st.button(
-                "Reset settings", type="tertiary", on_click=lambda: state.change(**vars(defaults))
-            )
+        if defaults := state.changed_settings():
+            st.button("Reset settings", type="tertiary", on_click=state.change, kwargs=defaults)
     notices()
 
 
 def notices() -> None:
     """In one container, so that a notice coming or going moves nothing else in the page's tree."""
     session, area = state.session(), st.container()
-    if session.link_notice:
-        area.warning(markdown_text(session.link_notice), icon=":material/link_off:")
+    if session.notice:
+        area.warning(markdown_text(session.notice), icon=":material/link_off:")
     if session.problem:
-        name = quoted(state.study().dataset.source.name)
-        message = f"{session.problem} Until then, the results are still those of {name}."
+        name, upload = quoted(state.study().dataset.source.name), state.chosen().upload
+        if upload and not _mending_open_table():
+            message = f"{quoted(upload.name)} is not open yet. {session.problem}"
+            message += f" Until then, the results are still those of {name}."
+        else:
+            message = f"{session.problem} Until then, {name} stays as it was."
         area.error(markdown_text(message), icon=":material/error:")
-        area.button("Go back to the data that worked", on_click=state.return_to_working)
+        area.button("Go back to the data that worked", on_click=state.drop_draft)
+
+
+def _mending_open_table() -> bool:
+    return state.chosen().same_table(state.session().open)
 
 
 def needs_target(what: str = "This page") -> bool:
     """Whether the table lacks a target. If so, say that `what` needs one, and offer to pick it."""
-    dataset = state.study().dataset
-    if dataset.has_target:
+    if state.study().dataset.has_target:
         return False
     st.info(
         f"{what} needs a target: the column that near rows should agree on. This table has none.",
         icon=":material/target:",
     )
-    with st.container(width=420):
-        target_choice(dataset.source)
+    if _mending_open_table() and state.chosen().source:
+        with st.container(width=420):
+            target_choice()
     return True
 
 
 def _data_picker() -> None:
     names = {key: example.name for key, example in EXAMPLES.items()}
     lessons = {key: names.pop(key) for key in list(names) if names[key].startswith("Lesson")}
-    upload = state.session().upload
+    kept = state.session().tables.get(UPLOAD)
+    upload = kept.upload if kept else None
     own = {UPLOAD: f"Your file: {shortened(upload.name, 30)}"} if upload else {}
     labels = own | names | {SYNTHETIC: "Synthetic setup"} | lessons
     controls.setting(
@@ -91,7 +98,9 @@ def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
         if titled:
             st.markdown(f"**{markdown_text(drawn.title)}**")
         st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
-        st.caption(markdown_text(drawn.caption))
+        with st.container(horizontal=True, gap="xsmall"):
+            st.caption(markdown_text(drawn.caption))
+            save_buttons(drawn.title)
 
 
 def table(rows: list[dict[str, str]]) -> None:
@@ -110,9 +119,10 @@ def progress_bar(text: str) -> Iterator[Callable[..., bool]]:
     slot, start = st.empty(), time.monotonic()
 
     def update(share: float, text: str = text) -> bool:
-        slow = time.monotonic() - start > PROGRESS_DELAY_SECONDS
-        if slow:
-            slot.progress(min(share, 1.0), text)
+        seconds = time.monotonic() - start
+        if slow := seconds > PROGRESS_DELAY_SECONDS:
+            # The clock shows that the work is alive while one long fold holds the bar still.
+            slot.progress(min(share, 1.0), f"{text} ({seconds:.0f} s)" if seconds > 2 else text)
         return slow
 
     yield update

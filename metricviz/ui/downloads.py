@@ -5,9 +5,11 @@ from pathlib import PurePath
 import streamlit as st
 
 from metricviz.analysis.diagnosis import Diagnosis
+from metricviz.analysis.models import better_model
 from metricviz.evaluation.distances import Distance
 from metricviz.export.snippet import snippet
 from metricviz.export.spreadsheets import metric_matrix_csv, source_csv, transformed_rows_csv
+from metricviz.ui import display
 
 
 def downloads(result: Diagnosis, distance: Distance) -> None:
@@ -27,9 +29,14 @@ def downloads(result: Diagnosis, distance: Distance) -> None:
     with st.container(horizontal=True):
         for label, name, make in files:
             st.download_button(label, make, name, on_click="ignore", icon=":material/download:")
+    fitted = f"{distance.label}, fitted on {distance.fitted_on(len(study.dataset))}"
     st.caption(
-        f"The rows and the matrix are those of {distance.label}, fitted on "
-        f"{distance.fitted_on(len(study.dataset))}; the matrix is in the file's own units. This "
-        "script rebuilds the same rows:"
+        f"The rows and the matrix are those of {fitted}; the matrix is in the file's own units."
+        if distance.linear
+        else f"The rows are those of {distance.label}, which has no matrix."
     )
+    if result.has_target:  # the script ends with the better of two models
+        with display.progress_bar("Choosing the script's model…") as progress:
+            better_model(study, recipe, progress)
+    st.caption("This script rebuilds the same rows:")
     st.code(snippet(study, distance, settings), language="python")

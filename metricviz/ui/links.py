@@ -46,10 +46,10 @@ class ReadLink:
 
 
 def to_query(view: View) -> dict[str, str]:
-    """The settings that differ from the defaults. Nothing at all of a user's own file."""
-    if view.data == UPLOAD:
-        return {}
+    """The settings that differ from the defaults. Of an upload, only that there is one."""
     query = {"v": VERSION, "data": view.data}
+    if view.data == UPLOAD:
+        return query
     for field in fields(View):
         value = getattr(view, field.name)
         if value != field.default:
@@ -110,7 +110,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **{name: number_parser(name) for name in RANGES},
     **dict.fromkeys(["standardise", "centre", "rivals", "row_order"], _flag),
     **dict.fromkeys(["distance", "left", "right"], _one_of(DISTANCES)),
-    "data": _one_of([*EXAMPLES, SYNTHETIC]),
+    "data": _one_of([*EXAMPLES, SYNTHETIC, UPLOAD]),
     "roles": _roles,
     "task": _one_of(TASKS),
     "projection": _one_of(PROJECTIONS),

@@ -12,6 +12,9 @@ from metricviz.ui import display, state
 
 
 def what_it_found(distance: Distance) -> None:
+    if not distance.linear:
+        st.info(f"{distance.label} learns nothing from the table, and stretches no feature.")
+        return
     with st.spinner("Fitting on all rows…"):
         explanation = explain(state.study(), distance.recipe(state.view().metric_settings))
     features, combinations = st.columns(2, gap="large")

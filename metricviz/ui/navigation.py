@@ -1,14 +1,18 @@
 """Page set-up and navigation."""
 
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
 import streamlit as st
 
+from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
-from metricviz.figures.chart import ACCENT
-from metricviz.ui import state
+from metricviz.figures.chart import ACCENT, FAINT
+from metricviz.ui import costly_link, state
+from metricviz.ui.saving import listen_for_saving
 from metricviz.ui.text import markdown_text
 
 SCREENS = Path(__file__).parent / "screens"
@@ -31,8 +35,14 @@ _STYLE = Template("""<style>
 .st-key-overview button { min-height: 0; color: $accent; }
 .st-key-overview button p { font-size: 0.875rem; line-height: 1; }
 .st-key-claim { padding-bottom: 0.8rem; }
+.st-key-save-listener { display: none; }
+.save-chart button {
+  padding: 0 0.4rem; margin-left: 0.3rem; font-size: 0.75rem; color: inherit; opacity: 0.75;
+  background: none; border: 1px solid $faint; border-radius: 6px;
+}
+.save-chart button:hover { color: $accent; opacity: 1; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
-</style>""").substitute(accent=ACCENT)
+</style>""").substitute(accent=ACCENT, faint=FAINT)
 _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="{ACCENT}">
 <ellipse cx="13" cy="13" rx="12" ry="6" transform="rotate(-35 13 13)" fill="none" stroke="{ACCENT}"
  stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>
@@ -55,9 +65,17 @@ def run() -> None:
     page = st.navigation(pages, position="top")
     st.logo(_WORDMARK)
     st.html(_STYLE)
-    state.arrive(page.title)
+    listen_for_saving()
+    stale = state.begin_run()
+    with suppress(Abandoned), abandoned_when(stale):
+        if not costly_link.holds_back():
+            state.arrive(page.title)
+            _show(page.run)
+
+
+def _show(page: Callable[[], None]) -> None:
     try:
-        page.run()
+        page()
     except InputError as error:
         st.error(markdown_text(str(error)), icon=":material/error:")
         st.button("Undo the last change", on_click=state.undo)

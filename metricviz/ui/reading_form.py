@@ -11,12 +11,10 @@ from metricviz.tables.reading import (
     KEEPABLE,
     QUOTE_NAMES,
     SEPARATOR_NAMES,
-    describe_reading,
 )
 from metricviz.ui import controls, state
 from metricviz.ui.server import keep_private
-from metricviz.ui.text import markdown_text
-from metricviz.ui.upload import Upload
+from metricviz.ui.upload import ReadOptions, Upload
 from metricviz.wording import shortened
 
 ENCODINGS = (
@@ -30,7 +28,7 @@ DETECT = ""
 
 def uploader() -> None:
     keep_private()  # also when the app was started with `streamlit run`
-    key = f"file {state.session().n_returns}"  # a new box forgets the file that failed
+    key = f"file {state.session().n_dropped}"  # a new box forgets the file that failed
 
     def accept() -> None:
         file = st.session_state[key]
@@ -47,7 +45,10 @@ def uploader() -> None:
 
 
 def _release_earlier_file(file_id: str) -> None:
-    """Streamlit never frees a file whose box went away on a page switch."""
+    """Streamlit never frees a file whose box went away on a page switch.
+
+    It has no public call for that, which is why requirements.txt bounds its version.
+    """
     context, earlier = get_script_run_ctx(), st.session_state.get("file id")
     if context and earlier not in (None, file_id):
         context.uploaded_file_mgr.remove_file(context.session_id, earlier)  # type: ignore[attr-defined]
@@ -57,10 +58,8 @@ def _release_earlier_file(file_id: str) -> None:
 def reading_form(upload: Upload) -> None:
     start, source = upload.start, upload.outcome
     reading = None if isinstance(source, str) else source.reading
-    with st.container(border=True):
-        st.markdown(
-            markdown_text(describe_reading(reading)) if reading else "Correct how the file is read:"
-        )
+    in_doubt = reading is None or upload.options != ReadOptions()
+    with st.expander("Correct how the file is read", expanded=in_doubt):
         # Parquet and ARFF state their own layout.
         kind = start.format if start else "text"
         places = iter(st.columns(5 if kind == "text" else 3))
@@ -98,7 +97,7 @@ def reading_form(upload: Upload) -> None:
 
 def _reread(**changes: Any) -> None:
     # The session's upload: Streamlit keeps a callback, and all it holds, until the session ends.
-    latest = state.session().upload
+    latest = state.chosen().upload
     if latest is not None:
         state.use_upload(replace(latest, options=replace(latest.options, **changes)))
 

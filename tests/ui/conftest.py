@@ -20,13 +20,24 @@ class App(AppTest):
     def upload(self, name, content):
         return self.file_uploader[0].set_value((name, content, "text/csv")).run()
 
+    def widget(self, kind, start):
+        return next(found for found in getattr(self, kind) if found.label.startswith(start))
+
+    def set(self, kind, start, value):
+        return self.widget(kind, start).set_value(value).run()
+
+    def click(self, start):
+        found = (b for b in self.button if b.label.replace("\\", "").startswith(start))
+        return next(found).click().run()
+
     @property
     def view(self):
-        return self.session_state.metricviz.view
+        return self.session_state.metricviz.open.view
 
     @property
     def text(self):
-        elements = [*self.markdown, *self.caption, *self.error, *self.warning, *self.header]
+        elements = [*self.markdown, *self.caption, *self.error, *self.warning, *self.info]
+        elements += self.header
         return " ".join(element.value for element in elements).replace("\\", "")
 
 

@@ -37,7 +37,7 @@ def test_a_link_holds_every_setting():
 
 
 @pytest.mark.parametrize(
-    "pair", ["k=0", "k=x", "penalty=nan", "penalty=inf", "data=upload", "roles=1", "what=1", "v=9"]
+    "pair", ["k=0", "k=x", "penalty=nan", "penalty=inf", "data=x", "roles=1", "what=1", "v=9"]
 )
 def test_a_bad_value_gives_the_default_and_is_named(pair):
     key, text = pair.split("=")
@@ -46,7 +46,10 @@ def test_a_bad_value_gives_the_default_and_is_named(pair):
 
 
 def test_nothing_of_an_upload_goes_into_a_link():
-    assert to_query(View(data=UPLOAD, roles=((0, Role.TARGET),), penalty=2.0)) == {}
+    assert to_query(View(data=UPLOAD, roles=((0, Role.TARGET),), penalty=2.0)) == {
+        "v": "1",
+        "data": "upload",
+    }
 
 
 def test_links_reach_every_lesson():

@@ -10,7 +10,7 @@ PANELS = {
     "data": ["preview", "columns", "correlations", "rank", "balance"],
     "closed-form": ["recovery", "matrix", "pairs", "found", "flat"],
     "shrinkage": ["weights", "score", "found", "flat"],
-    "compare": ["table", "curves", "confusion", "true-neighbours", "found", "download"],
+    "compare": ["table", "models", "curves", "confusion", "true-neighbours", "found", "download"],
     "neighbours": ["inspector", "flat", "regions"],
 }
 CLEAN = csv_bytes(clean_frame())
@@ -50,21 +50,12 @@ def test_a_sample_file_reaches_a_verdict_and_stays_out_of_the_url(open_app, name
     assert "Read as" in app.text
     app.go("compare")
     assert name in app.text and "95% interval" in app.text
-    assert not app.query_params
-
-
-def test_a_bad_file_keeps_the_earlier_data_and_settings(open_app):
-    app = open_app(k="7").upload("good.csv", CLEAN).upload("bad.csv", b"a,b\n")
-    assert "good.csv" in app.error[0].value.replace("\\", "")
-    app.go("compare")
-    assert "7-NN" in app.text.replace("\u2060", "") and "90 rows" in app.text
-    labelled(app.button, "Go back").click().run()
-    assert not app.error and "good.csv" in app.text
+    assert app.query_params == {"v": "1", "data": "upload"}
 
 
 def test_a_replaced_upload_is_freed(open_app):
     app = open_app(panel="columns").upload("first.csv", CLEAN)
-    first = weakref.ref(app.session_state.metricviz.upload.outcome)
+    first = weakref.ref(app.session_state.metricviz.open.source)
     app.go("compare").go("data").upload("second.csv", csv_bytes(clean_frame().add_prefix("new ")))
     gc.collect()
     assert "second.csv" in app.text

@@ -8,7 +8,9 @@ from metricviz.core.pairs import count_pairs
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN
 from metricviz.figures.closed_form import matrix_chart, pair_chart, recovery_chart, spectrum_chart
+from metricviz.tables.examples import SYNTHETIC
 from metricviz.ui import controls, display, state
+from metricviz.ui.choice import FEW_RESPONSES
 from metricviz.ui.metric_panels import side_by_side, what_it_found
 from metricviz.wording import rounded
 
@@ -75,10 +77,24 @@ def warnings(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None
             icon=":material/warning:",
         )
     elif not raw.fit.n_negative:
+        why_none_is_negative()
+
+
+def why_none_is_negative() -> None:
+    view, opening = state.view(), "No eigenvalue is negative, so clipping changes nothing."
+    if view.data != SYNTHETIC:
+        st.info(f"{opening} Negative ones come with few pairs.")
+    elif not view.noise:
+        st.info(f"{opening} Raise the noise, and see what happens to the smallest ones.")
+    else:
         st.info(
-            "No eigenvalue is negative, so clipping changes nothing. Negative ones come with few "
-            "pairs, or with noisy responses that are fewer than the features."
+            f"{opening} Noise adds to every pair's distance, which lifts all the eigenvalues a "
+            "little. It pushes some below zero only where the true ones are zero, as with far "
+            "fewer responses than features, or where the pairs are few."
         )
+        if view.responses > FEW_RESPONSES < view.features:
+            fewer = {"responses": FEW_RESPONSES}
+            st.button(f"Use {FEW_RESPONSES} responses", on_click=state.change, kwargs=fewer)
 
 
 def details(choice: PairChoice) -> None:
@@ -116,12 +132,19 @@ def details(choice: PairChoice) -> None:
 
 def page() -> None:
     display.heading("What metric fits my responses, and what did clipping cost?")
+    if display.needs_target("The closed form"):
+        return
     study = state.study()
-    numbers, picture = st.columns([1, 2], gap="large")
+    numbers, picture = st.columns([2, 3], gap="large")
     with numbers:
+        if state.view().data == SYNTHETIC:
+            for column, name in zip(st.columns([3, 2]), ("noise", "responses"), strict=True):
+                with column:
+                    controls.setup_control(name)
         choice = pairs_slider()
         numbers_slot, work = st.empty(), st.container()
-    picture_slot = picture.empty()
+    picture_slot, remarks = picture.empty(), picture.container()
+    state.explore(BY_PROJECTION[state.view().projection].name)
 
     def draw(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
         with numbers_slot.container():
@@ -142,7 +165,7 @@ def page() -> None:
         if not too_slow or state.view().projection == "optimal":
             optimal = closed_form.projected(study, choice, "optimal")
     draw(raw, clipped, optimal)
-    with st.container():
+    with remarks:
         warnings(raw, clipped, optimal)
     details(choice)
 

@@ -1,57 +1,61 @@
 """What is in my table, and what is wrong with it?"""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from metricviz.analysis import table as described
-from metricviz.analysis.built_in import built_in_source
-from metricviz.analysis.view import UPLOAD
+from metricviz.export.words import ROLE_HEADINGS
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
 from metricviz.tables.examples import SYNTHETIC
 from metricviz.tables.finding import Severity
+from metricviz.tables.reading import describe_reading
+from metricviz.tables.roles import Role
 from metricviz.tables.source import Source
 from metricviz.tables.target import ClassTarget
 from metricviz.ui import controls, display, state
 from metricviz.ui.navigation import script_of
 from metricviz.ui.reading_form import reading_form, uploader
+from metricviz.ui.remedies import remedy_buttons
 from metricviz.ui.roles_form import feature_form, target_form
 from metricviz.ui.text import markdown_text
+from metricviz.wording import listed
 
 PREVIEW_ROWS = 100
 PREVIEW_COLUMNS = 100
 BADGE_COLOURS = {Severity.SERIOUS: "red", Severity.WARNING: "orange", Severity.NOTE: "gray"}
 
 
-def synthetic_form() -> None:
-    with st.container(border=True):
-        fields: list[tuple[Callable[..., object], str, str, float]] = [
-            (st.number_input, "Rows, N", "rows", 10),
-            (st.number_input, "Features, P", "features", 1),
-            (st.number_input, "Responses", "responses", 1),
-            (st.slider, "Noise in Y", "noise", 0.05),
-            (st.slider, "Correlation", "correlation", 0.01),
-            (st.number_input, "Seed", "draw", 1),
-        ]
-        for column, (widget, label, name, step) in zip(st.columns(6), fields, strict=True):
-            with column:
-                controls.ranged(widget, label, name, step=step)
-
-
 def findings() -> None:
     st.subheader("Findings, worst first", anchor=False)
-    with st.spinner("Checking the table…"):
+    with st.spinner("Checking the table…", show_time=True):
         found = state.diagnosis().findings
     for finding in found:
         badge = f":{BADGE_COLOURS[finding.severity]}-badge[{finding.heading.rstrip('.')}]"
         st.markdown(f"{badge} {markdown_text(finding.message)}")
+        remedy_buttons(finding)
     if not found:
         st.markdown(":green-badge[None] The table looks clean.")
-    st.page_link(
-        script_of("compare"),
-        label="**Which distance should I use?**",
-        icon=":material/arrow_forward:",
-    )
+
+
+def onward() -> None:
+    if state.study().dataset.has_target:
+        page, question = "compare", "Which distance should I use?"
+    else:
+        page, question = "unusual", "Which rows are odd?"
+    st.page_link(script_of(page), label=f"**{question}**", icon=":material/arrow_forward:")
+
+
+def special_roles() -> None:
+    """The group and the time decide the folds, and the app may have proposed them itself."""
+    dataset = state.study().dataset
+    sentences = [
+        f"{heading}: {listed(names)}."
+        for role, heading in ROLE_HEADINGS.items()
+        if role in (Role.GROUP, Role.TIME, Role.ASIDE) and (names := dataset.with_role(role))
+    ]
+    if state.view().row_order and not dataset.with_role(Role.TIME):
+        sentences.append("Time: the order of the rows.")
+    if sentences:
+        st.caption(markdown_text(" ".join([*sentences, "See “Features and roles”."])))
 
 
 def preview(source: Source) -> None:
@@ -65,57 +69,63 @@ def preview(source: Source) -> None:
 
 def details(source: Source) -> None:
     study = state.study()
-    panel, container = controls.panels(
-        {
-            "preview": "Preview",
-            "columns": "Features and roles",
-            "correlations": "Correlations",
-            "rank": "Spectrum",
-            "balance": "Class balance"
-            if isinstance(study.dataset.target, ClassTarget)
-            else "Target",
-        }
-    )
+    labels = {
+        "preview": "Preview",
+        "columns": "Features and roles",
+        "correlations": "Correlations",
+        "rank": "Spectrum",
+    }
+    if study.dataset.has_target:
+        classes = isinstance(study.dataset.target, ClassTarget)
+        labels["balance"] = "Class balance" if classes else "Target"
+    panel, container = controls.panels(labels)
     with container:
         if panel == "preview":
             preview(source)
         elif panel == "columns":
-            feature_form(source)
+            feature_form()
         elif panel == "balance":
             display.chart(balance_chart, described.balance(study))
         else:
             draw = correlation_chart if panel == "correlations" else rank_chart
-            display.chart(draw, described.structure(study))
+            with st.spinner("Decomposing the table…", show_time=True):
+                structure = described.structure(study)
+            display.chart(draw, structure)
 
 
 def page() -> None:
-    session = state.session()
     display.heading("What is in my table, and what is wrong with it?")
-    upload = session.upload if session.view.data == UPLOAD else None
-    source = upload.outcome if upload else built_in_source(session.view)
+    chosen, problem = state.chosen(), state.session().problem
+    source = chosen.source
     own, about = st.columns(2, gap="large", vertical_alignment="center")
     with own:
         uploader()
-    if isinstance(source, Source) and source.description:
-        about.markdown(markdown_text(source.description))
+    if source:
+        words = describe_reading(source.reading) if source.reading else source.description
+        about.markdown(markdown_text(words))
     with st.container():
-        if upload:
-            reading_form(upload)
-        elif session.view.data == SYNTHETIC:
-            synthetic_form()
-    if isinstance(source, str):
+        if chosen.upload:
+            reading_form(chosen.upload)
+        elif chosen.view.data == SYNTHETIC:
+            for column, name in zip(st.columns(6), controls.SETUP_CONTROLS, strict=True):
+                with column:
+                    controls.setup_control(name)
+    if source is None:
         return
-    target_form(source)
+    target_form()
     table, notes = st.columns([3, 2], gap="large")
-    with table:
-        if session.problem:
-            feature_form(source)
-            preview(source)
-        else:
-            details(source)
-    if not session.problem:
+    if problem:
+        with table:
+            feature_form()
         with notes:
-            findings()
+            preview(source)
+        return
+    with table:
+        special_roles()
+        details(source)
+    with notes:
+        findings()
+        onward()
 
 
 page()
