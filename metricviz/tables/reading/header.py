@@ -132,10 +132,18 @@ def units_rows(header: Row, body: Body) -> list[Row]:
         n_fit, n_misfit = body.count_fits(row)
         is_bare = bool(body.kinds) and not any(row.cells[column] for column in body.kinds)
         is_words = (n_misfit and not n_fit) or (is_bare and body.names_a_class(row))
-        if not ((is_words and not body.recurs(row)) or all(map(_RULE.fullmatch, row.filled))):
+        is_units = is_words and not body.recurs(row) and not _holds_classes(row)
+        if not (is_units or all(map(_RULE.fullmatch, row.filled))):
             break
         units.append(row)
     return units
+
+
+def _holds_classes(row: Row) -> bool:
+    """In a table that lies on its side, the classes are a row: a name, then a few words."""
+    name, *words = row.cells
+    are_words = all(len(word) > 2 and word[0].isalpha() and "/" not in word for word in words)
+    return bool(name) and are_words and 4 < 4 * len(set(words)) <= len(words)
 
 
 def _n_names(row: Row, body: Body) -> int:

@@ -21,6 +21,7 @@ _OTHER_TEXT = {
     "a web page or XML": re.compile(rb"\s*<(?:!doctype|!--|\?xml|html|head|body|table|svg)", re.I),
     "a text document": re.compile(rb"\{\\rtf"),
 }
+_PUNCTUATION = re.compile(r"[;:|~^!§¦；，]")
 _ALIGNED_NUMBERS = re.compile(r"\d(?:\t|  )\s*[-\d]")
 
 
@@ -54,14 +55,15 @@ def _check_guess(grid: Grid, separator: str) -> None:
             f"Cells such as {quoted(spaced[0])} hold several numbers. If spaces part the columns, "
             "set the separator to spaces (--separator spaces); otherwise set the one in use."
         )
-    if max(row.length for row in rows) == 1 and len(rows) > 1:
-        head = grid.rows(0, 1, [0])[0].filled
-        for mark in re.findall(r"[^\w .()<>%'-]", head[0])[:1]:
-            if all(mark in cell for cell in cells):
-                raise InputError(
-                    f"The file was read as one column, but its lines hold {quoted(mark)}. If that "
-                    "parts the columns, set it as the separator; otherwise set it to a comma."
-                )
+    (first,) = grid.rows(0, 1, grid.sampled_columns())
+    marks = _PUNCTUATION.findall("".join(first.cells))
+    if (separator == WHITESPACE or grid.lengths.max() == 1) and len(marks) >= first.length:
+        words = [cell for cell in cells if marks[0] in cell and kind_of(cell) is Kind.TEXT]
+        if len(words) >= len(rows) > 1:
+            raise InputError(
+                f"The lines hold {quoted(marks[0])}, as in {quoted(words[0])}. If that parts the "
+                "columns, set it as the separator; otherwise set the one in use, or a comma."
+            )
     if 5 * sum(kind_of(cell) is not Kind.TEXT for cell in cells) >= len(cells):
         return
     lengths = [row.length for row in rows]
