@@ -385,3 +385,17 @@ def test_any_column_can_be_made_numbers():
     expected = pd.Series([1.5, 2.5, np.nan, np.nan, 3.5], cells.index, name="x")
     pd.testing.assert_series_equal(as_numbers(cells), expected)
     np.testing.assert_array_equal(as_numbers(cells, "."), [np.nan] * 4 + [3.5])
+
+
+def test_several_choices_among_whole_numbers_are_labels():
+    frame = pd.DataFrame({"age": np.arange(20.0), "tools": ["1", "2", "3", "1,3", "2,3"] * 4})
+    content = frame.astype({"age": int}).to_csv(index=False)
+    table = read(content)
+    assert_frame_equal(table.frame, frame)
+    assert_frame_equal(read(content, **reading_arguments(table.reading)).frame, frame)
+
+
+def test_a_sheet_of_unsaved_formulas_says_so():
+    cells = {f"{column}{row}": "=RAND()" for column in "ABCD" for row in range(2, 32)}
+    with pytest.raises(InputError, match="no saved value"):
+        read_table(sheet(**cells))

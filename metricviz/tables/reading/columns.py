@@ -29,7 +29,7 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column) or not len(column):
         return column.astype(float)
     text = pa.chunked_array([column.astype("str").fillna("").tolist()], pa.string())
-    numbers = numerals.spelled_numbers(text, None, decimal, is_fixed=bool(decimal))
+    numbers = numerals.spelled_numbers(text, None, decimal)
     numbers.values[numbers.other_rows if decimal else []] = np.nan
     return pd.Series(numbers.values, index=column.index, name=column.name)
 
@@ -47,7 +47,11 @@ class Typed:
         self._texts, self._lines, self._reading = texts, lines, reading
         self._details: dict[str, dict[str, str]] = defaultdict(dict)
         self._mark = reading.decimal or _file_mark(texts, stored)
-        read = partial(numerals.read_numbers, mark=self._mark, is_fixed=bool(reading.decimal))
+        if self._mark == reading.separator == "," and not reading.decimal:  # perhaps only in lists
+            self._mark = _file_mark(
+                {n: t for n, t in texts.items() if not numerals.are_lists(t)}, {}
+            )
+        read = partial(numerals.read_numbers, mark=self._mark)
         # Arrow converts without the interpreter's lock, which pays off on long columns.
         with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
             each = pool.map if len(lines) >= LONG_COLUMN else map
@@ -60,32 +64,27 @@ class Typed:
         usual = self._mark or ("." if reading.separator else None)
         self.decimal = None if "mixed_decimals" in self._details else usual
         self.findings = [
-            note(
-                code, details, what=joined([f"{quoted(name)} ({d})" for name, d in details.items()])
-            )
-            for code, details in self._details.items()
+            note(code, found, what=joined([f"{quoted(name)} ({found[name]})" for name in found]))
+            for code, found in self._details.items()
         ]
 
     def _numbers(self, name: str, numbers: numerals.Numbers) -> Column | None:
-        text, values, stray_rows = self._texts[name], numbers.values, numbers.stray_rows
-        is_fixed, other_rows = bool(self._reading.decimal), numbers.other_rows
+        values, stray_rows, other_rows = numbers.values, numbers.stray_rows, numbers.other_rows
         if "text" in self._reading.keep and (len(stray_rows) or any(numbers.signs)):
             return None
-        if numbers.mark and numbers.mark != self._mark:  # the column as a whole has its own mark
-            other_rows = self._rows_with(name, rf"\d\{numbers.mark}\d")
-        if len(other_rows):
-            is_fraction = np.floor(values) < values
-            if (is_fixed and 2 * len(other_rows) > is_fraction.sum()) or (
-                self._mark == "." and numerals.are_lists(text)
-            ):
-                self._note("other_decimal", name, other_rows[:1])
-                return None
-            if is_fixed:
-                values[other_rows], stray_rows = np.nan, np.union1d(stray_rows, other_rows)
-            elif self._mark or len(numbers.other_rows):
-                self._note("mixed_decimals", name, other_rows)
-        if not is_fixed:
+        has_commas = self._mark != "," and (len(other_rows) or numbers.mark == ",")
+        if has_commas and numerals.are_lists(self._texts[name]):
+            self._note("other_decimal", name, self._rows_with(name, ",")[:1])
+            return None
+        self._mark = self._mark or numbers.mark
+        if not self._reading.decimal:
             self._refuse_doubt(name, numbers)
+            self._note("mixed_decimals", name, other_rows)
+        elif len(other_rows) and 2 * len(other_rows) > (np.floor(values) < values).sum():
+            self._note("other_decimal", name, other_rows[:1])
+            return None
+        elif len(other_rows):
+            values[other_rows], stray_rows = np.nan, np.union1d(stray_rows, other_rows)
         self._note("stray_text", name, stray_rows)
         if numbers.signs & BOUNDS:
             self._note("bounds", name, np.setdiff1d(self._rows_with(name, "[<>≤≥]"), stray_rows))
@@ -96,17 +95,13 @@ class Typed:
         return values if dates is None else dates
 
     def _refuse_doubt(self, name: str, numbers: numerals.Numbers) -> None:
+        rows = numbers.doubtful_rows[:1]
         # Commas between the cells make a point decimal.
-        mark = numbers.mark or ("." if self._reading.separator == "," else "?")
-        is_agreed = numbers.mark and self._mark in (None, numbers.mark)
-        rows = [
-            row
-            for row in numbers.doubtful_rows[:1]
-            if not (is_agreed or mark in self._cell(name, row))
-        ]
-        rows = rows or list(_odd_fractions(numbers.values)[:20])
+        is_point = len(rows) and self._reading.separator == "," and "." in self._cell(name, rows[0])
+        if not len(rows) or is_point or (numbers.mark and not len(numbers.other_rows)):
+            rows = _odd_fractions(numbers.values)[:20]
         readings = [parse_number(self._cell(name, row)) or NO_NUMBER for row in rows]
-        if rows and all(point < comma or point > comma for point, comma, _ in readings):
+        if readings and all(point < comma or point > comma for point, comma, _ in readings):
             raise InputError(
                 f"Column {quoted(name)} has {self._shown(name, rows[0])}, and the file does not "
                 f"show what that means. Set the decimal mark: “.” reads it as {readings[0][0]:g}, "
@@ -146,15 +141,12 @@ class Typed:
 
     def _note(self, code: str, name: str, rows: np.ndarray) -> None:
         if len(rows):
-            self._details[code][name] = _some(
-                [self._shown(name, row) for row in rows[:2]], len(rows)
-            )
+            shown = [self._shown(name, row) for row in rows[:2]]
+            self._details[code][name] = _some(shown, len(rows))
 
 
 def _file_mark(texts: dict[str, pa.ChunkedArray], stored: dict[str, np.ndarray]) -> str | None:
-    written = [
-        text.filter(np.isnan(stored[name])) if stored else text for name, text in texts.items()
-    ]
+    written = [t.filter(np.isnan(stored[name])) if stored else t for name, t in texts.items()]
     cells = pa.chunked_array([chunk for text in written for chunk in text.chunks], pa.string())
     marked = [cell for cell in sample(cells, SAMPLED_CELLS) if "." in cell or "," in cell]
     return numerals.proven_mark(filter(None, map(parse_number, marked[:: len(marked) // 200 + 1])))
@@ -165,12 +157,8 @@ def _odd_fractions(values: np.ndarray) -> np.ndarray:
     if not any(value > 100 and value.is_integer() for value in values[:20].tolist()):
         return np.array([], int)
     whole, rows = values[np.floor(values) == values], np.flatnonzero(np.floor(values) < values)
-    is_odd = (
-        len(rows)
-        and whole.max() < 1_000
-        and np.median(whole) > max(100, 20 * np.median(values[rows]))
-    )
-    return rows if is_odd else rows[:0]
+    least = max(100, 20 * np.median(values[rows])) if len(rows) else np.inf
+    return rows if least < np.median(whole) and whole.max() < 1_000 else rows[:0]
 
 
 def _some(shown: list[str], n_all: int) -> str:

@@ -36,7 +36,7 @@ def footer_rows(grid: Grid, body: Body, columns: list[int]) -> list[Row]:
     @cache
     def numbers(column: int) -> np.ndarray:
         stored = None if grid.stored is None else grid.stored[:, column]
-        return spelled_numbers(grid.cells[column], stored, None, is_fixed=False).values
+        return spelled_numbers(grid.cells[column], stored, None).values
 
     def holds(row: Row, column: int, n_above: int) -> bool:
         values = numbers(columns[column])

@@ -45,50 +45,36 @@ def proven_mark(numbers: Iterable[Number]) -> str | None:
 
 
 def read_numbers(
-    text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None, is_fixed: bool
+    text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None
 ) -> Numbers | None:
-    """`mark` is the file's. Unless it is fixed, the column's own evidence overrules it."""
-    has_stored = stored is not None and not np.isnan(stored).all()
-    if stored is not None and np.isnan(stored).sum() == text.null_count:
-        return Numbers(stored)
-    numbers = None if has_stored else _plain_numbers(text, mark)
-    if numbers is None and (has_stored or any(map(parse_number, sample(text, SAMPLED_CELLS)))):
-        numbers = spelled_numbers(text, stored, mark, is_fixed)
-    if (
-        numbers is None
-        or _are_labels(text, numbers)
-        or (not has_stored and _are_codes(text, numbers.values))
-    ):
-        return None
-    return numbers
+    if stored is not None and not np.isnan(stored).all():
+        is_all_stored = np.isnan(stored).sum() == text.null_count
+        found = Numbers(stored) if is_all_stored else spelled_numbers(text, stored, mark)
+        return None if _are_labels(text, found) else found
+    numbers = _plain_numbers(text, mark)
+    if numbers is None and any(map(parse_number, sample(text, SAMPLED_CELLS))):
+        numbers = spelled_numbers(text, None, mark)
+    is_numeric = numbers and not (_are_labels(text, numbers) or _are_codes(text, numbers.values))
+    return numbers if is_numeric else None
 
 
-def spelled_numbers(
-    text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None, is_fixed: bool
-) -> Numbers:
-    """The general path: each distinct spelling is parsed once."""
-    is_stored = np.zeros(len(text), bool) if stored is None else ~np.isnan(stored)
-    text = pc.if_else(is_stored, "0", stripped(text).fill_null(""))
+def spelled_numbers(text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None) -> Numbers:
+    """The general path: each distinct spelling is parsed once. `mark` is the file's, if known."""
+    stored = np.full(len(text), np.nan) if stored is None else stored
+    text = pc.if_else(np.isnan(stored), stripped(text).fill_null(""), "0")
     encoded = text.combine_chunks().dictionary_encode()
     spellings, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
     parsed = [parse_number(spelling) or NO_NUMBER for spelling in spellings]
-    own = None if is_fixed else proven_mark(parsed)
-    values, others = np.array([number[:2] for number in parsed])[codes].T[
-        :: -1 if (own or mark) == "," else 1
-    ]
-    is_stray = [
-        n is NO_NUMBER and s.lower() not in MISSING_MARKERS
-        for n, s in zip(parsed, spellings, strict=True)
-    ]
-    is_other = np.isnan(values) & ~np.isnan(others)
+    mark = mark or proven_mark(parsed)
+    point, comma = np.array([number[:2] for number in parsed])[codes].T
+    values, others = (comma, point) if mark == "," else (point, comma)
+    is_missing = np.array([spelling.lower() in MISSING_MARKERS for spelling in spellings])[codes]
     return Numbers(
-        np.where(
-            is_stored, np.nan if stored is None else stored, np.where(is_other, others, values)
-        ),
-        own or mark,
+        np.where(np.isnan(stored), np.where(np.isnan(values), others, values), stored),
+        mark,
         frozenset(number.sign for number in parsed if number is not NO_NUMBER),
-        np.flatnonzero(np.array(is_stray)[codes]),
-        np.flatnonzero(is_other),
+        np.flatnonzero(np.isnan(values) & np.isnan(others) & ~is_missing),
+        np.flatnonzero(np.isnan(values) & ~np.isnan(others)),
         np.flatnonzero((values < others) | (values > others)),
     )
 

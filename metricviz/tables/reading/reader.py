@@ -96,10 +96,8 @@ def read_table(
         grid, reading, findings = read_text(content, replace(asked, encoding=encoding))
     del content
     rows = Rows(grid, reading)
-    reading = replace(reading, header_row=rows.header_row)
-    return _table(
-        rows.header, rows.grid.cells.columns, reading, findings + rows.findings, rows.grid
-    )
+    reading, findings = replace(reading, header_row=rows.header_row), findings + rows.findings
+    return _table(rows.header, rows.grid.cells.columns, reading, findings, rows.grid)
 
 
 def peek(
@@ -141,13 +139,9 @@ def _table(
     lines = grid.lines if grid else np.arange(max(map(len, named.values()))) + 1
     check_shape(len(lines), len(named))
     texts = {name: column for name, column in named.items() if isinstance(column, pa.ChunkedArray)}
-    stored = (
-        {name: grid.stored[:, i] for i, name in names.items()}
-        if grid and grid.stored is not None
-        else {}
-    )
+    numbers = grid.stored if grid else None
+    stored = {} if numbers is None else {name: numbers[:, i] for i, name in names.items()}
     typed = Typed(texts, stored, lines, reading)
     frame, reading = pd.DataFrame(named | typed.columns), replace(reading, decimal=typed.decimal)
-    return Table(
-        frame, reading, (*findings, *name_findings, *typed.findings), lines if grid else None
-    )
+    findings = (*findings, *name_findings, *typed.findings)
+    return Table(frame, reading, findings, grid.lines if grid else None)

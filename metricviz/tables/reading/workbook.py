@@ -55,6 +55,8 @@ class Workbook:
             findings.append(note("merged_cells", cells=counted(n_filled, "cell")))
         numbered = enumerate(values, (sheet.start or (0, 0))[0] + 1)
         rows = {line: row for line, row in numbered if row.count("") < len(row)}
+        if len(rows) < 2 and (unsaved := [f for f in findings if f.code == "unsaved_formulas"]):
+            raise InputError(unsaved[0].message)
         if not any(any(map(_text, row)) for row in rows.values()):
             raise InputError(f"Sheet {quoted(sheet.name)} is empty. Choose a sheet that has data.")
         grid = Grid.of_rows({line: list(map(_text, row)) for line, row in rows.items()})
