@@ -7,23 +7,30 @@ from scipy.special import log_softmax
 from metricviz.core.arrays import Floats, Indexes
 
 
-def fit_softmax(scores: Floats, codes: Indexes, shares: Floats) -> tuple[float, Floats]:
+def fit_softmax(
+    scores: Floats, codes: Indexes, shares: Floats, caution: float
+) -> tuple[float, Floats]:
     """The slope and offsets under which softmax(slope·scores + offsets) fits the classes best.
 
     The slope is never negative: at zero the probabilities are the classes' shares. As in Platt's
     method, the labels are softened by one row's worth, so that a clean split keeps it finite.
+    The best slope is then divided by `caution`, and the offsets are fitted again to suit it.
     """
     n_rows, n_classes = scores.shape
-    labels = np.tile(shares / (n_rows + 1), (n_rows, 1))
-    labels[np.arange(n_rows), codes] += n_rows / (n_rows + 1)
+    labels = np.tile(shares[:, None] / (n_rows + 1), n_rows)  # one column a row: sums are quicker
+    labels[codes, np.arange(n_rows)] += n_rows / (n_rows + 1)
     spread = float(scores.std()) or 1.0
-    scaled = scores / spread
+    scaled = np.ascontiguousarray(scores.T) / spread
 
     def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(parameters[0] * scaled + parameters[1:], axis=1)
+        logs = log_softmax(parameters[0] * scaled + parameters[1:, None], axis=0)
         errors = np.exp(logs) - labels
-        return -np.sum(labels * logs), np.r_[np.sum(errors * scaled), errors.sum(axis=0)]
+        return -np.vdot(labels, logs), np.append(np.vdot(errors, scaled), errors.sum(axis=1))
 
-    bounds = [(0, None)] + [(None, None)] * n_classes
-    best = minimize(loss_and_gradient, np.r_[0, np.log(shares)], jac=True, bounds=bounds).x
+    def fitted(start: Floats, lowest: float, highest: float) -> Floats:
+        bounds = [(lowest, highest)] + [(-np.inf, np.inf)] * n_classes
+        return minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-7).x
+
+    best = fitted(np.append(0, np.log(shares)), 0, np.inf)
+    best = fitted(best / caution, best[0] / caution, best[0] / caution)
     return best[0] / spread, best[1:]

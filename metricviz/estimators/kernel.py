@@ -6,47 +6,150 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, centred
 from metricviz.core.calibration import fit_softmax
-from metricviz.core.kernel import fit_kernel
+from metricviz.core.kernel import learn_kernel
+from metricviz.core.kernel_ridge import (
+    PENALTIES,
+    RidgePath,
+    exact_path,
+    kernel_product,
+    landmark_path,
+)
+from metricviz.core.trust import trust_in
 from metricviz.estimators.predictors import Classifier, Predictor, Regressor
 
-MAX_EXACT_ROWS = 2_000
-N_LANDMARKS = 1_500
+MAX_EXACT_ROWS = 2_000  # past it, this many rows are the landmarks
+MAX_JUDGED_ROWS = 10_000
+# The metric and the kernel have seen the left-out rows, which flatters them by about this many
+# rows' worth for each direction of X.
+OPTIMISM = 2.0
 
 
 class _KernelModel(Predictor):
-    def _fit_kernel(self, rows: Floats, responses: Floats) -> None:
-        self.n_landmarks_ = N_LANDMARKS if len(rows) > MAX_EXACT_ROWS else None
-        landmarks = np.random.default_rng(0).permutation(len(rows))[:N_LANDMARKS]
-        self.intercept_ = responses.mean(axis=0)
-        self._fit = fit_kernel(
-            rows.copy(), responses - self.intercept_, landmarks if self.n_landmarks_ else None
-        )
+    dual_coef_: Floats
+
+    def kernel(self, X: ArrayLike, Y: ArrayLike) -> Floats:
+        """The fitted kernel's value between each row of X and each row of Y."""
+        rows, others = self._new_rows(X), self._new_rows(Y)
+        return self._kernel(rows, others)
+
+    def _fit_path(self, rows: Floats, responses: Floats, fitted: Floats) -> RidgePath:
+        """Learn the kernel from the responses, and fit every column of `fitted` with it.
+
+        Both are centred, and the responses are the first columns of `fitted`.
+        """
+        order = np.random.default_rng(0).permutation(len(rows))
+        sample = np.sort(order[:MAX_EXACT_ROWS])
+        self.centres_, self.judged_rows_ = rows[sample], np.sort(order[:MAX_JUDGED_ROWS])
+        self.n_landmarks_ = len(sample) if len(sample) < len(rows) else None
+        sampled = centred(responses[sample])[0]
+        self._kernel, whitened = learn_kernel(self.centres_, sampled)
+        if self.n_landmarks_ is None:
+            path = exact_path(self._kernel, rows, fitted)
+        else:
+            path = landmark_path(self._kernel, rows, fitted, self.centres_, self.judged_rows_)
+
+        truth = responses[self.judged_rows_]
+        errors = np.sum((path.left_out[:, :, : truth.shape[1]] - truth) ** 2, axis=(1, 2))
+        unexplained = errors.min() / np.sum(truth**2) if truth.any() else 0.0
+        self.trust_ = trust_in(unexplained, len(rows), whitened, sampled)
+        self._directions_per_row = whitened.shape[1] / len(rows)
+        return path
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        rows = self._new_rows(X)
+        return kernel_product(self._kernel, rows, self.centres_, self.dual_coef_)
 
 
 class KernelClassifier(Classifier, _KernelModel):
-    """Kernel ridge regression on the classes, with calibrated probabilities."""
+    """Kernel ridge regression on one-hot classes, with calibrated probabilities.
+
+    Parameters
+    ----------
+    class_weight : None, "balanced" or dict
+        Multiplies each class's probability. "balanced" treats the classes as equally common,
+        which aims at balanced accuracy.
+
+    Attributes
+    ----------
+    classes_ : the labels, in the order of `predict_proba`'s columns.
+    n_landmarks_ : None where the fit is exact, or else the number of rows that stand in for all.
+    penalty_ : the ridge penalty, chosen by leave-one-out.
+    trust_ : from 0 to 1. The rest of the probability goes to the classes' shares.
+    centres_, dual_coef_, intercept_ : the ridge fit, which is
+        `kernel(X, centres_) @ dual_coef_ + intercept_`.
+    judged_rows_, left_out_ : training rows, and that fit's value at each when it is left out.
+    """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        rows, codes, weights = self._training_rows(X, y)
-        self._fit_kernel(rows, np.eye(len(weights))[codes])
-        self._slope, offsets = fit_softmax(self._fit.left_out, codes, self.intercept_)
-        self._offsets = offsets + np.log(weights)
+        rows, codes, self._weights = self._training_rows(X, y)
+        responses, self.intercept_ = centred(1.0 * (codes[:, None] == np.arange(codes.max() + 1)))
+        path = self._fit_path(rows, responses, responses)
+        best = np.sum((path.left_out - responses[self.judged_rows_]) ** 2, axis=(1, 2)).argmin()
+        self.penalty_ = float(PENALTIES[best])
+        self.dual_coef_ = path.coefficients(self.penalty_)
+        self.left_out_ = path.left_out[best] + self.intercept_
+        caution = 1 + OPTIMISM * self._directions_per_row
+        self._slope, self._offsets = fit_softmax(
+            path.left_out[best], codes[self.judged_rows_], self.intercept_, caution
+        )
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        rows = self._new_rows(X)
-        return softmax(self._slope * self._fit.predict(rows) + self._offsets, axis=1)
+        """Each class's probability, for each row."""
+        calibrated = softmax(self._scores(X) * self._slope + self._offsets, axis=1)
+        weighted = (self.trust_ * calibrated + (1 - self.trust_) * self.intercept_) * self._weights
+        return weighted / weighted.sum(axis=1, keepdims=True)
 
 
 class KernelRegressor(Regressor, _KernelModel):
-    """Kernel ridge regression on one or several responses."""
+    """Kernel ridge regression on one or several responses, which share the kernel.
+
+    A response that is never negative is fitted as its square root where that predicts it better.
+
+    Attributes
+    ----------
+    n_landmarks_ : None where the fit is exact, or else the number of rows that stand in for all.
+    penalty_ : each response's ridge penalty, chosen by leave-one-out.
+    power_ : for each response, 1 if it is fitted as it is, and 0.5 if as its square root.
+    trust_ : from 0 to 1. Predictions go this far from the mean towards the fit.
+    centres_, dual_coef_, intercept_ : the ridge fit of `y ** power_`, which is
+        `kernel(X, centres_) @ dual_coef_ + intercept_`.
+    judged_rows_, left_out_ : training rows, and that fit's value at each when it is left out.
+    """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._fit_kernel(*self._training_rows(X, y))
+        rows, Y = self._training_rows(X, y)
+        n_responses, roots = Y.shape[1], np.sqrt(np.abs(Y))
+        forms, means = centred(np.hstack([Y, roots]))
+        spreads = np.where(forms.any(axis=0), forms.std(axis=0), 1.0)
+        forms /= spreads
+        path = self._fit_path(rows, forms[:, :n_responses], forms)
+
+        left_out, truth = path.left_out * spreads + means, Y[self.judged_rows_]
+        self._mean, self._largest_root = means[:n_responses], roots.max(axis=0)
+        plain, squared = left_out[..., :n_responses], self._squared(left_out[..., n_responses:])
+        # The square of a mean root falls short of the mean.
+        shortfalls = np.mean(truth - squared, axis=1, keepdims=True)
+        errors = np.sum((np.stack([plain, squared + shortfalls]) - truth) ** 2, axis=2)
+        errors[1, :, (Y < 0).any(axis=0)] = np.inf
+        rooted, best = np.divmod(errors.reshape(-1, n_responses).argmin(axis=0), len(PENALTIES))
+
+        responses = np.arange(n_responses)
+        chosen = responses + rooted * n_responses
+        self.power_, self.penalty_ = np.where(rooted, 0.5, 1.0), PENALTIES[best]
+        self.dual_coef_ = (path.coefficients(np.tile(self.penalty_, 2)) * spreads)[:, chosen]
+        self.intercept_, self.left_out_ = means[chosen], left_out[best, :, chosen].T
+        self._shortfall = shortfalls[best, 0, responses]
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        rows = self._new_rows(X)
-        return self._shaped_like_y(self._fit.predict(rows) + self.intercept_)
+        """One value for each row, or a column for each response if y had columns."""
+        fit = self._scores(X) + self.intercept_
+        values = np.where(self.power_ == 1, fit, self._squared(fit) + self._shortfall)
+        return self._shaped_like_y(self._mean + self.trust_ * (values - self._mean))
+
+    def _squared(self, roots: Floats) -> Floats:
+        """Past the largest response seen it grows in a straight line, so no outlier explodes."""
+        return roots * np.clip(roots, 0, self._largest_root)

@@ -14,7 +14,9 @@ MAX_JUDGED_ROWS = 2_000
 
 
 class _TunedNeighbours(Predictor):
-    """Attributes
+    """The choice with the least squared leave-one-out error.
+
+    Attributes
     ----------
     n_neighbors_ : the chosen k.
     weights_ : "uniform" or "distance", as in scikit-learn.
