@@ -13,9 +13,9 @@ from metricviz.core.kernel import (
     ridge_factor,
 )
 
-# On pure noise, a learned metric and the kernel explain up to about this much for each column,
-# as a multiple of the error that is left on one row.
-NOISE_GAIN = 6.0
+# On pure noise, after a learned metric, explained/unexplained variance stays under about this
+# multiple of columns/rows.
+NOISE_GAIN = 8.0
 SPARE_COLUMNS = 5  # the gain varies most where the columns are few
 NOISE_LEVELS = (1.0, 0.1, 10.0)  # the usual one first
 PRIOR_ODDS = 0.1

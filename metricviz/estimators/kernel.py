@@ -51,7 +51,9 @@ class _KernelModel(Predictor):
             path = landmark_path(self._kernel, rows, fitted, self.centres_, self.judged_rows_)
 
         truth = responses[self.judged_rows_]
-        errors = np.sum((path.left_out[:, :, : truth.shape[1]] - truth) ** 2, axis=(1, 2))
+        errors = np.sum(
+            (_tamed(path.left_out, fitted)[..., : truth.shape[1]] - truth) ** 2, axis=(1, 2)
+        )
         unexplained = errors.min() / np.sum(truth**2) if truth.any() else 0.0
         self.trust_ = trust_in(unexplained, len(rows), whitened, sampled)
         self._directions_per_row = whitened.shape[1] / len(rows)
@@ -86,13 +88,14 @@ class KernelClassifier(Classifier, _KernelModel):
         rows, codes, self._weights = self._training_rows(X, y)
         responses, self.intercept_ = centred(1.0 * (codes[:, None] == np.arange(codes.max() + 1)))
         path = self._fit_path(rows, responses, responses)
-        best = np.sum((path.left_out - responses[self.judged_rows_]) ** 2, axis=(1, 2)).argmin()
+        tamed = _tamed(path.left_out, responses)
+        best = np.sum((tamed - responses[self.judged_rows_]) ** 2, axis=(1, 2)).argmin()
         self.penalty_ = float(PENALTIES[best])
         self.dual_coef_ = path.coefficients(self.penalty_)
         self.left_out_ = path.left_out[best] + self.intercept_
         caution = 1 + OPTIMISM * self._directions_per_row
         self._slope, self._offsets = fit_softmax(
-            path.left_out[best], codes[self.judged_rows_], self.intercept_, caution
+            tamed[best], codes[self.judged_rows_], self.intercept_, caution
         )
         return self
 
@@ -127,9 +130,9 @@ class KernelRegressor(Regressor, _KernelModel):
         forms /= spreads
         path = self._fit_path(rows, forms[:, :n_responses], forms)
 
-        left_out, truth = path.left_out * spreads + means, Y[self.judged_rows_]
+        tamed, truth = _tamed(path.left_out, forms) * spreads + means, Y[self.judged_rows_]
         self._mean, self._largest_root = means[:n_responses], roots.max(axis=0)
-        plain, squared = left_out[..., :n_responses], self._squared(left_out[..., n_responses:])
+        plain, squared = tamed[..., :n_responses], self._squared(tamed[..., n_responses:])
         # The square of a mean root falls short of the mean.
         shortfalls = np.mean(truth - squared, axis=1, keepdims=True)
         errors = np.sum((np.stack([plain, squared + shortfalls]) - truth) ** 2, axis=2)
@@ -140,7 +143,8 @@ class KernelRegressor(Regressor, _KernelModel):
         chosen = responses + rooted * n_responses
         self.power_, self.penalty_ = np.where(rooted, 0.5, 1.0), PENALTIES[best]
         self.dual_coef_ = (path.coefficients(np.tile(self.penalty_, 2)) * spreads)[:, chosen]
-        self.intercept_, self.left_out_ = means[chosen], left_out[best, :, chosen].T
+        self.intercept_ = means[chosen]
+        self.left_out_ = path.left_out[best, :, chosen].T * spreads[chosen] + self.intercept_
         self._shortfall = shortfalls[best, 0, responses]
         return self
 
@@ -153,3 +157,9 @@ class KernelRegressor(Regressor, _KernelModel):
     def _squared(self, roots: Floats) -> Floats:
         """Past the largest response seen it grows in a straight line, so no outlier explodes."""
         return roots * np.clip(roots, 0, self._largest_root)
+
+
+def _tamed(left_out: Floats, fitted: Floats) -> Floats:
+    """Kept near the responses' range, so that one far row's wild guess decides nothing."""
+    margin = np.ptp(fitted, axis=0) / 4
+    return np.clip(left_out, fitted.min(axis=0) - margin, fitted.max(axis=0) + margin)

@@ -39,13 +39,13 @@ def test_scikit_learn_checks(estimator, check):
 
 def test_predictions_match_kernel_ridge():
     (X, y), (new, _) = wavy(80), wavy(20, seed=1)
-    Y = np.column_stack([y, 1e6 * X[:, 2] - 5])
+    Y = np.column_stack([y, 1e6 * (X[:, 2] + wavy(80, seed=2)[1]) - 5])
     model = KernelRegressor().fit(X, Y)
     peer = KernelRidge(alpha=model.penalty_, kernel="precomputed")
     peer.fit(model.kernel(X, X), Y - Y.mean(axis=0))
     expected = peer.predict(model.kernel(new, X)) + Y.mean(axis=0)
     assert model.n_landmarks_ is None
-    assert model.penalty_[0] > model.penalty_[1]
+    assert model.penalty_[0] < model.penalty_[1]
     np.testing.assert_allclose(model.predict(new), expected, rtol=1e-6)
 
 
@@ -144,7 +144,7 @@ def test_a_skewed_response_is_fitted_as_its_root_without_bias():
 @pytest.mark.parametrize("n_columns", [5, 40])
 def test_noise_after_a_metric_gives_the_base_rates_and_the_mean(n_columns):
     gaps, scores = [], []
-    for seed in range(4):
+    for seed in range(10):
         rng = np.random.default_rng(seed)
         X, new = rng.normal(size=(2, 200, n_columns))
         y, new_y = rng.normal(size=(2, 200))
