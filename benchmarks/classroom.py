@@ -82,9 +82,7 @@ def sessions(against: Path | None) -> None:
     slowest = lesson_hour("this checkout")
     if against:
         ratio = slowest / lesson_hour(against.name, against)
-        print(
-            f"\nOn a server just started, the slowest pages have the ratio {ratio:.2f}."
-        )
+        print(f"\nOn a server just started, the slowest pages have the ratio {ratio:.2f}.")
 
 
 def uploads() -> None:

@@ -1,6 +1,6 @@
 """Whether neighbours say anything at all about the target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from metricviz.evaluation.intervals import Estimate
 
 # In standard errors. The best of several distances is taken, so two would often be luck.
 MIN_EVIDENCE = 2.5
+MIN_EVIDENCE_OVER_CLOCK = 3.5  # drifting rows amount to only a few independent ones
 
 
 def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:
@@ -23,12 +24,19 @@ def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:
     nearest in time, or follow the target's moves from one row to the next.
     """
     likeness, measure = _Likeness(folds), folds.dataset.target.measure
-    tests = [likeness.beyond_chance(found) for found in neighbour_sets]
-    if folds.times is not None:
-        by_clock = likeness.beyond_chance(_nearest_in_time(folds, neighbour_sets[0].shape[1]))
-        tests = [values - by_clock * (by_clock.mean() > 0) for values in tests]
-        tests += [likeness.in_moves(found, folds.times) for found in neighbour_sets]
-    return any(Estimate(values, folds, measure).evidence >= MIN_EVIDENCE for values in tests)
+
+    def convincing(tests: Iterable[Floats], least: float = MIN_EVIDENCE) -> bool:
+        return any(Estimate(values, folds, measure).evidence >= least for values in tests)
+
+    resemblances = map(likeness.beyond_chance, neighbour_sets)
+    if folds.times is None:
+        return convincing(resemblances)
+    by_clock = likeness.beyond_chance(_nearest_in_time(folds, neighbour_sets[0].shape[1]))
+    if by_clock.mean() < 0:
+        by_clock = np.zeros_like(by_clock)
+    return convincing(likeness.in_moves(found, folds.times) for found in neighbour_sets) or (
+        convincing((values - by_clock for values in resemblances), MIN_EVIDENCE_OVER_CLOCK)
+    )
 
 
 class _Likeness:
