@@ -1,4 +1,4 @@
-"""Flat views of a metric, decision regions, and one row's neighbours."""
+"""Flat views of a metric, and decision regions."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,14 @@ import numpy as np
 
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import PointGroups, point_groups
-from metricviz.analysis.scores import held_out
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
-from metricviz.core.spectrum import total_spectrum
+from metricviz.core.spectrum import Spectrum, total_spectrum
 from metricviz.core.targets import Classes
 from metricviz.evaluation.distances import Recipe
-from metricviz.tables.target import ClassTarget
 
 REGION_CELLS = 90
-MAX_DISPUTED = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +23,8 @@ class FlatView:
     points: Floats
     shares: Floats  # of the variance, for each direction
     groups: PointGroups
+    plane: Spectrum
+    unit: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,34 +37,37 @@ class Regions:
     groups: PointGroups
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """One row's held-out neighbours. Rows are positions among the scored rows."""
-
-    row: int
-    neighbours: Indexes
-    changed: np.ndarray  # not among the other distance's neighbours
-    labels: list[str]
-    voted_for_prediction: np.ndarray
-    truth: str
-    prediction: str
-    right: bool | None  # None for numeric targets
-
-
 @once_per_scoring
 def flat_view(study: Study, recipe: Recipe | None) -> FlatView:
     mapped = fitted_map(study, recipe).apply(study.X[study.folds.rows])
     spectrum = total_spectrum(mapped)
     leading = spectrum.top(2)
-    missing = 2 - len(leading.eigenvalues)
-    points = np.pad(leading.coordinates(mapped), ((0, 0), (0, missing)))
-    shares = np.pad(leading.eigenvalues / spectrum.eigenvalues.sum(), (0, missing))
-    return FlatView(points / (points[:, 0].std() or 1.0), shares, point_groups(study))
+    points = _in_plane(leading, mapped)
+    shares = np.pad(spectrum.eigenvalues / spectrum.eigenvalues.sum(), (0, 2))[:2]
+    unit = float(points[:, 0].std()) or 1.0
+    return FlatView(points / unit, shares, point_groups(study), leading, unit)
+
+
+def flat_points(study: Study, recipe: Recipe | None, rows: Indexes) -> Floats:
+    """Where any rows of the source lie in the flat view."""
+    view, X = (
+        flat_view(study, recipe),
+        study.encoder.transform(study.dataset.source.frame.iloc[rows]),
+    )
+    return _in_plane(view.plane, fitted_map(study, recipe).apply(X)) / view.unit
+
+
+def _in_plane(plane: Spectrum, mapped: Floats) -> Floats:
+    return np.pad(plane.coordinates(mapped), ((0, 0), (0, 2 - len(plane.eigenvalues))))
+
+
+def has_regions(study: Study) -> bool:
+    return len(study.dataset.numbers) == 2 and not study.dataset.categories
 
 
 @once_per_scoring
 def regions(study: Study, recipe: Recipe | None, k: int) -> Regions:
-    """For two features, in their own units."""
+    """For two numeric features, in their own units."""
     encoder, metric, groups = study.encoder, fitted_map(study, recipe), point_groups(study)
     rows = study.X[study.folds.rows]
     points = rows * encoder.scale_ + encoder.mean_
@@ -77,45 +79,3 @@ def regions(study: Study, recipe: Recipe | None, k: int) -> Regions:
     neighbours = nearest(metric.apply(rows), metric.apply(grid), k)
     predicted = Classes(groups.codes, len(groups.names)).predict(neighbours)[-1]
     return Regions(study.feature_names, x, y, predicted.reshape(len(y), -1), points, groups)
-
-
-def neighbourhood(
-    study: Study, recipe: Recipe | None, other: Recipe | None, row: int, k: int
-) -> Neighbourhood:
-    targets, target = study.folds.targets, study.dataset.target
-    votes = isinstance(target, ClassTarget)
-    neighbours = held_out(study, recipe).neighbours[row, :k]
-    prediction = targets.predict(neighbours[None])[-1, 0]
-
-    values = targets.values[neighbours]
-    return Neighbourhood(
-        row=row,
-        neighbours=neighbours,
-        changed=~np.isin(neighbours, held_out(study, other).neighbours[row, :k]),
-        labels=[target.spell(value) for value in values],
-        voted_for_prediction=values == prediction if votes else np.ones(k, bool),
-        truth=target.spell(targets.values[row]),
-        prediction=target.spell(prediction),
-        right=bool(prediction == targets.values[row]) if votes else None,
-    )
-
-
-def rows_won(study: Study, recipe: Recipe | None, other: Recipe | None, k: int) -> Indexes:
-    """Rows that one distance gets right and the other wrong, in table order.
-
-    For numeric targets, those on which its error is smaller by the most.
-    """
-    lead = held_out(study, recipe).row_scores[k - 1] - held_out(study, other).row_scores[k - 1]
-    won = np.flatnonzero(lead > 1e-9)
-    if isinstance(study.dataset.target, ClassTarget):
-        return won[np.argsort(study.folds.rows[won])]
-    return won[np.argsort(-lead[won])][:MAX_DISPUTED]
-
-
-def images(study: Study, rows: Indexes) -> Floats | None:
-    dataset = study.dataset
-    shape = dataset.source.image_shape
-    if shape is None:
-        return None
-    pixels = dataset.source.frame.iloc[dataset.rows[study.folds.rows[rows]], : shape[0] * shape[1]]
-    return pixels.to_numpy().reshape(-1, *shape)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from metricviz.analysis.naming import Names, own_names
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Indexes
 from metricviz.tables.target import ClassTarget
@@ -21,6 +22,7 @@ class PointGroups:
     codes: Indexes
     table_rows: Indexes  # as users count them, from 1
     n_rows: int  # in the whole data set
+    row_names: Names
 
 
 @once_per_scoring
@@ -43,4 +45,5 @@ def point_groups(study: Study) -> PointGroups:
         codes = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
         names = ("lowest third", "middle third", "highest third")
     table_rows = dataset.rows[folds.rows] + 1
-    return PointGroups(next(iter(target.names), ""), names, codes, table_rows, len(dataset))
+    title = next(iter(target.names), "")
+    return PointGroups(title, names, codes, table_rows, len(dataset), own_names(study))

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.batch import Batch
+from metricviz.analysis.batch import Batch, batch_ids
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.models import own_predictions
 from metricviz.analysis.study import Study
-from metricviz.analysis.unusual import FALSE_ALARM_RATE, Oddness, own_oddness
+from metricviz.analysis.unusual import FALSE_ALARM_RATE, Disputes, Oddness, own_oddness
 from metricviz.core.arrays import Indexes
 from metricviz.evaluation.distances import Recipe
 from metricviz.labels import label_text
@@ -49,28 +49,40 @@ def rows_csv(
     penalty: float | None = None,
 ) -> tuple[bytes, str]:
     """A line for each row of the batch, or else of the table; and a note of any sample."""
-    study, dataset, recipe = result.study, result.study.dataset, result.recipe()
+    study, dataset = result.study, result.study.dataset
     source = batch.source if batch else dataset.source
-    parts = [_identity(source, id_columns(dataset), np.arange(len(source.frame)))]
-    if dataset.has_target:
-        targets = dataset.target.names
-        headings = ["prediction"] if len(targets) == 1 else [f"prediction of {n}" for n in targets]
-        predicted = (
-            result.predictor().predict(source.frame) if batch else own_predictions(study, recipe)
-        )
-        parts.append(pd.DataFrame(predicted, columns=headings))
-    found, names = result.alike(source, N_NEAREST, recipe), result.names()
+    ids = batch_ids(dataset, source) if batch else id_columns(dataset)
+    found, names = result.alike(source, N_NEAREST, result.recipe()), result.names()
     nearest = {"nearest": names[found.rows[:, 0]], "distance": found.distances[:, 0]}
     nearest |= {f"nearest {n + 1}": names[found.rows[:, n]] for n in range(1, found.rows.shape[1])}
     oddness = batch.oddness if batch else own_oddness(study, penalty)
-    return _csv(*parts, pd.DataFrame(nearest), oddness.frame(rate)), found.note
+    leading = _identity(source, ids, np.arange(len(source.frame)))
+    predicted = predictions(result, source.frame if batch else None)
+    return _csv(leading, predicted, pd.DataFrame(nearest), oddness.frame(rate)), found.note
+
+
+def predictions(result: Diagnosis, new: pd.DataFrame | None) -> pd.DataFrame:
+    """A column for each target, if there is one. The table's own rows are predicted held out."""
+    targets = result.study.dataset.target.names
+    if not targets:
+        return pd.DataFrame()
+    headings = ["prediction"] if len(targets) == 1 else [f"prediction of {n}" for n in targets]
+    if new is not None:
+        return pd.DataFrame(result.predictor().predict(new), columns=headings)
+    return pd.DataFrame(own_predictions(result.study, result.recipe()), columns=headings)
 
 
 def odd_rows_csv(study: Study, oddness: Oddness, rate: float) -> bytes:
     """The table's rows, oddest first."""
-    order = np.argsort(-oddness.scores, kind="stable")
-    leading = _identity(study.dataset.source, id_columns(study.dataset), order)
-    return _csv(leading, oddness.frame(rate).iloc[order].reset_index(drop=True))
+    leading = _identity(study.dataset.source, id_columns(study.dataset), oddness.ranking)
+    return _csv(leading, oddness.frame(rate).iloc[oddness.ranking].reset_index(drop=True))
+
+
+def disputes_csv(study: Study, found: Disputes) -> bytes:
+    dataset = study.dataset
+    leading = _identity(dataset.source, [*id_columns(dataset), *dataset.target.names], found.rows)
+    said = pd.Series(found.neighbours_say, dtype="str")
+    return _csv(leading, pd.DataFrame({"neighbours say": said, "firmness": found.firmness}))
 
 
 def source_csv(source: Source) -> bytes:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from metricviz.analysis.geometry import FlatView, Neighbourhood, Regions
+from metricviz.analysis.geometry import FlatView, Regions
 from metricviz.analysis.points import MAX_POINTS
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.evaluation.distances import EUCLIDEAN, Distance
+from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import (
     Chart,
     Spec,
@@ -18,7 +18,7 @@ from metricviz.figures.chart import (
     translucent,
 )
 from metricviz.figures.palette import colour_of
-from metricviz.figures.points import GROUP_COLOURS, group_traces, sample_note
+from metricviz.figures.points import GROUP_COLOURS, group_traces, hover_names, sample_note
 
 MIN_REACH = 1.0  # of a close-up, in standard deviations of the widest direction
 
@@ -59,38 +59,47 @@ def flat_chart(view: FlatView, distance: Distance) -> Chart:
         distance.label,
         figure(group_traces(view.points, view.groups, rows), height=400, **_flat_axes(view)),
         f"The two widest directions under this distance hold {view.shares.sum():.0%} of the "
-        f"variance{'' if distance is EUCLIDEAN else bias}." + sample_note(len(rows), view.groups),
+        f"variance{bias if distance.needs_target else ''}." + sample_note(len(rows), view.groups),
     )
 
 
-def neighbour_chart(view: FlatView, found: Neighbourhood, distance: Distance) -> Chart:
-    rows = np.union1d(_shown(view.points), [found.row, *found.neighbours])
-    centre, ends = view.points[found.row], view.points[found.neighbours]
+def neighbour_chart(
+    view: FlatView, rows: Indexes, points: Floats, changed: np.ndarray, distance: Distance
+) -> Chart:
+    """`rows` of the source and their `points`: first the row, then its neighbours."""
+    shown, centre, ends = _shown(view.points), points[0], points[1:]
 
-    def rings(points: Floats, symbol: str, size: int) -> Spec:
+    def rings(places: Indexes, symbol: str, size: int) -> Spec:
         marker = {
             "color": colour_of(distance),
             "symbol": symbol,
             "size": size,
             "line": {"width": 2},
         }
-        return dots(points[:, 0], points[:, 1], marker, hoverinfo="skip")
+        return dots(
+            points[places, 0],
+            points[places, 1],
+            marker,
+            customdata=(rows[places] + 1).tolist(),
+            text=hover_names(view.groups.row_names, rows[places]),
+            hovertemplate="%{text}<extra></extra>",
+        )
 
     traces = [
-        *group_traces(view.points, view.groups, rows, size=6, opacity=0.55),
+        *group_traces(view.points, view.groups, shown, size=6, opacity=0.55),
         line(*links(np.broadcast_to(centre, ends.shape), ends), colour_of(distance), 1.5),
-        rings(ends[~found.changed], "circle-open", 13),
-        rings(ends[found.changed], "square-open", 13),
-        rings(centre[None], "star-open", 22),
+        rings(1 + np.flatnonzero(~changed), "circle-open", 13),
+        rings(1 + np.flatnonzero(changed), "square-open", 13),
+        rings(np.array([0]), "star-open", 22),
     ]
     for trace in traces:
         trace["unselected"] = {"marker": {"opacity": trace.get("marker", {}).get("opacity", 1)}}
     return Chart(
         distance.label,
-        figure(traces, height=330, **_flat_axes(view, np.vstack([centre, ends]))),
+        figure(traces, height=330, **_flat_axes(view, points)),
         "A close-up: the star is the row and squares are neighbours that changed; they are found "
-        "in all dimensions, so they need not look nearest here."
-        + sample_note(len(rows), view.groups),
+        "in all dimensions, so they need not look nearest here. Click a point to inspect it."
+        + sample_note(len(shown), view.groups),
     )
 
 

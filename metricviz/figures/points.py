@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from metricviz.analysis.naming import MAX_NAME_LENGTH, Names
 from metricviz.analysis.points import PointGroups
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.figures.chart import Spec, dots, plotly_text
@@ -21,6 +22,10 @@ def group_members(groups: PointGroups, rows: Indexes) -> list[Indexes]:
     return [rows[groups.codes[rows] == code] for code in range(len(groups.names))]
 
 
+def hover_names(names: Names, rows: Indexes) -> list[str]:
+    return [plotly_text(name, MAX_NAME_LENGTH) for name in names.take(rows)]
+
+
 def group_traces(
     points: Floats,
     groups: PointGroups,
@@ -30,6 +35,7 @@ def group_traces(
     **more: Any,
 ) -> list[Spec]:
     """A trace for each group. A point's custom data is its row number in the table."""
+    marked = len(groups.names) > 1
     return [
         dots(
             points[members, 0],
@@ -37,8 +43,9 @@ def group_traces(
             {"color": colour, "symbol": symbol, "size": size, "opacity": opacity},
             name=plotly_text(name),
             customdata=groups.table_rows[members].tolist(),
-            hovertemplate=f"row %{{customdata}}: {plotly_text(name)}<extra></extra>",
-            **more,
+            text=hover_names(groups.row_names, groups.table_rows[members] - 1),
+            hovertemplate=f"%{{text}}{f': {plotly_text(name)}' if marked else ''}<extra></extra>",
+            **({"showlegend": marked} | more),
         )
         for name, members, colour, symbol in zip(
             groups.names, group_members(groups, rows), GROUP_COLOURS, GROUP_SYMBOLS, strict=False

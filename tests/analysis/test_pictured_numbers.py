@@ -10,7 +10,6 @@ from metricviz.analysis import closed_form, geometry
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.closed_form import PairChoice
 from metricviz.analysis.explanation import confusion, explain
-from metricviz.analysis.scores import held_out
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from tests import oracles
@@ -40,19 +39,13 @@ def test_the_explanation_names_the_features_that_matter():
     assert "position" in explanation.most_stretched[0].formula
 
 
-def test_the_confusion_matrix_and_the_inspector_agree_with_scikit_learn():
+def test_the_confusion_matrix_agrees_with_scikit_learn():
     study = study_of(clean_frame())
     y, predicted = study.folds.targets.values, np.empty(90, dtype=int)
     for fold in map(study.folds.fold, range(5)):
         knn = KNeighborsClassifier(5).fit(fold.X_train, y[fold.train])
         predicted[fold.test] = knn.predict(fold.X_test)
     assert np.array_equal(confusion(study, None, 5).counts, confusion_matrix(y, predicted))
-    won = geometry.rows_won(study, LOCAL, None, 5)
-    assert len(won) and (predicted[won] != y[won]).all()
-    found = geometry.neighbourhood(study, None, LOCAL, won[0], 5)
-    assert found.prediction == study.dataset.target.class_names[predicted[won[0]]] != found.truth
-    others = held_out(study, LOCAL).neighbours[won[0], :5]
-    assert set(found.neighbours[found.changed]) == set(found.neighbours) - set(others)
 
 
 def test_decision_regions_are_the_vote_on_a_grid():

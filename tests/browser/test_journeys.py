@@ -8,7 +8,6 @@ from tests.driving import (
     choose,
     open_page,
     open_panel,
-    settle,
     traces,
     upload,
     visit,
@@ -40,29 +39,6 @@ def test_from_an_uploaded_table_to_knn_accuracy(page, url, capsys):
     scores = json.loads(capsys.readouterr().out)["scores"]
     for name in scores.keys() - {"baseline"}:
         assert shown[DISTANCES[name].label] == round(scores[name]["mean"], 3) > 0.9
-
-
-def test_the_inspector_follows_a_number_and_a_click(page, url):
-    visit(page, f"{url}/neighbours?data=digits")
-    assert "✗ wrong" in text(page) and "✓ right" in text(page) and "only here" in text(page)
-    assert page.get_by_test_id("stImageContainer").count() == 12
-
-    visit(page, f"{url}/neighbours?data=iris")
-    row = page.get_by_label("Row (or click a point)")
-    row.fill("7")
-    row.press("Enter")
-    settle(page)
-    assert "votes setosa (5 of 5)" in text(page)
-    row.fill("70")
-    row.press("Enter")
-    settle(page)
-    chart = page.locator(".js-plotly-plot").first
-    chart.scroll_into_view_if_needed()
-    rings = chart.locator(".scatterlayer .trace").nth(4).locator(".point").first.bounding_box()
-    page.mouse.click(rings["x"] + rings["width"] / 2, rings["y"] + rings["height"] / 2, delay=100)
-    page.wait_for_url(lambda address: "row=70" not in address)
-    settle(page)
-    assert f"row={row.input_value()}" in page.url
 
 
 def test_two_sessions_never_see_each_others_data(open_tab, url):

@@ -3,47 +3,103 @@
 import streamlit as st
 
 from metricviz.analysis.comparison import contenders
-from metricviz.analysis.geometry import regions
+from metricviz.analysis.fitted import fitted_map
+from metricviz.analysis.geometry import has_regions, regions
+from metricviz.analysis.scores import held_out, score, usable_k
 from metricviz.analysis.view import View
-from metricviz.evaluation.distances import DISTANCES, Distance
+from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, RivalFailed
 from metricviz.figures.geometry import regions_chart
 from metricviz.ui import controls, display, state
-from metricviz.ui.inspector import inspector
+from metricviz.ui.inspector import inspector, why
 from metricviz.ui.metric_panels import side_by_side
+from metricviz.ui.text import markdown_text
+from metricviz.wording import rounded
+
+PANELS = {
+    "inspector": "Inspect a row",
+    "why": "Why near or far",
+    "flat": "Before and after",
+    "regions": "Decision regions",
+}
 
 
-def decision_regions(left: Distance, right: Distance, k: int) -> None:
+def chosen_distances() -> list[Distance]:
+    study, view = state.study(), state.view()
+    offered = {distance.name: distance for distance in contenders(study, view.rivals)}
+    wishes: list[list[str | None]] = [
+        [view.left, View.left],
+        [state.explored(), view.right, View.right, BY_SCATTER["total"].name],
+    ]
+    return [next(offered[name] for name in names if name in offered) for names in wishes]
+
+
+def shrinkage_facts(distance: Distance) -> list[str]:
+    """The λ and centring that the distance is fitted with, where it has them."""
+    study = state.study()
+    recipe = distance.recipe(state.view().metric_settings)
+    if recipe is None or recipe.estimator != "PenalizedMahalanobis":
+        return []
+    step = fitted_map(study, recipe).step
+    penalty = f"λ = {rounded(step.penalty_)}"
+    if step.penalty == "auto":
+        penalty += ", tuned again in each fold" if study.dataset.has_target else " (Ledoit-Wolf)"
+    top = [f"top {len(step.components_)} components"] if step.n_components else []
+    return [penalty, "centred" if step.center else "not centred", *top]
+
+
+def facts(distance: Distance, k: int) -> str:
     study, settings = state.study(), state.view().metric_settings
-    if study.X.shape[1] != 2:
+    if not study.dataset.has_target:
+        return " · ".join(shrinkage_facts(distance)) or distance.summary
+    with display.progress_bar("Finding neighbours…") as progress:
+        held_out(study, distance.recipe(settings), progress=progress)
+    mean = score(study, distance, settings, k).interval.mean
+    scored = f"{k}-NN {study.dataset.target.measure.label} {mean:z.3f}".replace(" -", " −")
+    return " · ".join([*shrinkage_facts(distance), scored])
+
+
+def decision_regions(distances: list[Distance], k: int) -> None:
+    study, settings = state.study(), state.view().metric_settings
+    if display.needs_target("A decision region"):
+        return
+    if not has_regions(study):
         st.info("Regions need exactly two numeric features. Choose them on the Data page, or:")
         st.button("Open a two-feature example", on_click=lambda: state.change(data="two-features"))
         return
-    for side, (column, distance) in enumerate(zip(st.columns(2), (left, right), strict=True)):
+    for side, column in enumerate(st.columns(len(distances))):
         with column:
-            found = regions(study, distance.recipe(settings), k)
-            display.chart(regions_chart, found, distance, key=f"regions {side}")
+            found = regions(study, distances[side].recipe(settings), k)
+            display.chart(regions_chart, found, distances[side], key=f"regions {side}")
 
 
 def page() -> None:
     display.heading("Who are a row's neighbours?")
-    offered = contenders(state.study(), state.view().rivals)
-    first, second, third = st.columns(3)
-    with first:
-        left = controls.distance_choice("First distance", "left", offered, DISTANCES[View.left])
-    with second:
-        right = controls.distance_choice("Second distance", "right", offered, DISTANCES[View.right])
-    with third:
-        k = controls.neighbours_slider()
-    panel, container = controls.panels(
-        {"inspector": "Inspect a row", "flat": "Before and after", "regions": "Decision regions"}
-    )
+    study, usable = state.study(), []
+    offered = {found.name: found.label for found in contenders(study, state.view().rivals)}
+    k, (*sides, slider) = usable_k(study, state.view().k), st.columns(3)
+    fields = {"left": "First distance", "right": "Second distance"}
+    with slider:
+        controls.neighbours_slider()
+    for column, name, distance in zip(sides, fields, chosen_distances(), strict=True):
+        with column, st.container(gap="xxsmall"):
+            options = {"options": list(offered), "format_func": offered.__getitem__}
+            controls.setting(st.selectbox, fields[name], name, distance.name, **options)
+            try:
+                st.caption(markdown_text(facts(distance, k)))
+                usable.append(distance)
+            except RivalFailed as failure:
+                st.warning(markdown_text(str(failure)))
+    usable = usable or [DISTANCES[View.left]]
+    panel, container = controls.panels(PANELS)
     with container:
         if panel == "inspector":
-            inspector(left, right, k)
+            inspector(usable, k)
+        elif panel == "why":
+            why(usable, k)
         elif panel == "flat":
-            side_by_side(left, right)
+            side_by_side(usable[0], usable[-1])
         else:
-            decision_regions(left, right, k)
+            decision_regions(usable, k)
 
 
 page()

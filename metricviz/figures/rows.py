@@ -1,0 +1,135 @@
+"""Single rows: as curves, against the usual values, and what makes up a distance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from metricviz.analysis.appearance import Curve
+from metricviz.analysis.usual import Contrast
+from metricviz.core.arrays import Floats
+from metricviz.evaluation.distances import Distance
+from metricviz.figures.chart import (
+    ACCENT,
+    ALERT,
+    FAINT,
+    FONT_SIZE,
+    NEUTRAL,
+    Chart,
+    Spec,
+    axis,
+    categories,
+    dots,
+    figure,
+    label_width,
+    line,
+    margin,
+    plotly_text,
+)
+from metricviz.figures.palette import colour_of
+
+MAX_BARS = 8
+
+
+def _along(curve: Curve) -> Spec:
+    ends = f"{plotly_text(curve.names[0], 14)} to {plotly_text(curve.names[-1], 14)}"
+    return axis(f"columns {ends}", showgrid=False)
+
+
+def _named(
+    curve: Curve, values: Floats, called: str, colour: str, width: float, **more: object
+) -> Spec:
+    hover = f"{plotly_text(called, 48)}<br>%{{x}}: %{{y:.4g}}<extra></extra>"
+    return line(curve.positions, values, colour, width, hovertemplate=hover) | more
+
+
+def _of_curves(curve: Curve, traces: list[Spec]) -> Figure:
+    return figure(traces, 230, xaxis=_along(curve), yaxis=axis("value"), margin=margin(56, 48, 28))
+
+
+def curves_chart(
+    curve: Curve, values: Floats, names: Sequence[str], distance: Distance, others: str
+) -> Chart:
+    """The first row stands out from the rest, which the legend calls `others`."""
+    traces = [
+        _named(curve, row, name, colour_of(distance), 1.3, name=plotly_text(others))
+        | {"showlegend": place == 0, "legendgroup": "others"}
+        for place, (row, name) in enumerate(zip(values[1:], names[1:], strict=True))
+    ]
+    traces.append(
+        _named(curve, values[0], names[0], ALERT, 2.5, name=plotly_text(names[0]), showlegend=True)
+    )
+    caption = "Each row is a curve, in the file's own units."
+    return Chart(f"{names[0]} and {others}", _of_curves(curve, traces), caption)
+
+
+def shares_chart(shares: pd.Series, distance: Distance, curve: Curve | None) -> Chart:
+    title = f"Shares of the squared distance: {distance.label}"
+    share_axis = axis("share of the squared distance", tickformat="~%", zeroline=True)
+    share_axis["zerolinecolor"] = NEUTRAL
+    bars: Spec = {"type": "bar", "marker": {"color": colour_of(distance)}}
+    caption = "The shares add up to 100%."
+    if (shares < -0.005).any():
+        caption += (
+            " A negative share is a column whose difference offsets those of others, "
+            "and so brings the rows closer."
+        )
+    if curve:
+        along = shares[list(curve.names)]
+        if len(along) < len(shares):
+            caption += f" The columns outside the curve hold {1 - along.sum():z.0%}."
+        hover = "%{x}: %{y:.1%}<extra></extra>"
+        bars |= {"x": curve.positions, "y": along.to_numpy(), "hovertemplate": hover}
+        bars["marker"] = {"color": colour_of(distance), "line": {"color": colour_of(distance)}}
+        share_axis["title"]["text"] = "share"
+        layout: Spec = {"xaxis": _along(curve), "yaxis": share_axis, "bargap": 0}
+        return Chart(title, figure([bars], 220, margin=margin(64, 48), **layout), caption)
+    ranked = shares.iloc[np.argsort(-shares.abs().to_numpy(), kind="stable")]
+    names, values = list(ranked.index), ranked.to_numpy()
+    if len(ranked) > MAX_BARS:
+        kept = MAX_BARS - 1
+        names = [*names[:kept], f"the other {len(names) - kept:,}"]
+        values = np.r_[values[:kept], values[kept:].sum()]
+    labels, low, high = categories(names), min(values.min(), 0), max(values.max(), 0)
+    room = 0.2 * (high - low)
+    share_axis["range"] = [low - room * (low < -0.005), high + room]
+    bars |= {"x": values, "y": labels, "orientation": "h", "hoverinfo": "skip"}
+    bars |= {"text": [f"{value:z.0%}".replace("-", "−") for value in values]}
+    bars |= {"textposition": "outside", "cliponaxis": False, "constraintext": "none"}
+    layout = {
+        "xaxis": share_axis,
+        "yaxis": axis("", type="category", autorange="reversed", dtick=1),
+        "margin": margin(label_width(labels, FONT_SIZE) + 8, 48, 4),
+    }
+    return Chart(title, figure([bars], 60 + 22 * max(len(labels), 5), **layout), caption)
+
+
+def usual_curve_chart(curve: Curve, found: Contrast, name: str) -> Chart:
+    low, middle, high = found.band[:, curve.span]
+    traces = [
+        line(curve.positions, low, FAINT, 0),
+        line(curve.positions, high, FAINT, 0, fill="tonexty", fillcolor=FAINT, name="middle 90%"),
+        line(curve.positions, middle, NEUTRAL, 1.5, "dot", name="median"),
+        _named(curve, found.numbers[curve.span], name, ALERT, 2, name="this row", showlegend=True),
+    ]
+    caption = "At each column, nine in ten of the table's rows lie in the band."
+    return Chart(f"{name} among the usual curves", _of_curves(curve, traces), caption)
+
+
+def residual_chart(curve: Curve, found: Contrast, name: str, blamed: Sequence[str]) -> Chart:
+    """A spike too small to see on the curve itself is plain once like curves are taken away."""
+    residual = (found.numbers - found.expected)[curve.span]
+    marked = np.flatnonzero(np.isin(curve.names, blamed))
+    ring = {"color": ACCENT, "symbol": "circle-open", "size": 13, "line": {"width": 2}}
+    traces = [
+        _named(curve, residual, name, ALERT, 2),
+        dots(curve.positions[marked], residual[marked], ring, hoverinfo="skip"),
+    ]
+    y_axis = axis("difference", zeroline=True, zerolinecolor=NEUTRAL)
+    return Chart(
+        f"{name}, less the rows most like it",
+        figure(traces, height=200, xaxis=_along(curve), yaxis=y_axis, margin=margin(64, 48)),
+        f"Its curve minus the mean of the {len(found.lookalikes)} nearest by Euclidean distance."
+        + (" Rings mark the columns to blame." if len(marked) else ""),
+    )

@@ -1,0 +1,65 @@
+import json
+
+import pandas as pd
+import pytest
+
+from metricviz.cli import main
+from tests.rows import mixed_rows
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mixed_rows(90).to_csv("first.csv", index=False)
+    mixed_rows(30, seed=1).drop(columns="label").to_csv("new.csv", index=False)
+
+
+def run(*arguments):
+    return main(["diagnose", "first.csv", *arguments])
+
+
+def test_each_new_row_gets_its_prediction_nearest_rows_and_p_value(capsys):
+    assert run("--target", "label", "--new", "new.csv", "--rows", "out.csv", "--json") == 0
+    said, rows = json.loads(capsys.readouterr().out)["new"], pd.read_csv("out.csv")
+    assert list(rows) == [
+        *("row", "id", "prediction", "nearest", "distance", "nearest 2", "nearest 3"),
+        *("score", "p_value", "flagged", "columns"),
+    ]
+    joined = rows.merge(mixed_rows(30, seed=1), on="id", validate="1:1")
+    assert len(joined) == 30 and (joined["prediction"] == joined["label"]).mean() > 0.9
+    assert rows["nearest"].isin(mixed_rows(90)["id"]).all()
+    assert (said["rows"], said["flagged"], said["differs"]) == (30, rows["flagged"].sum(), False)
+
+
+def test_every_row_of_the_file_is_written_also_outside_the_sample_or_with_no_target():
+    frame = mixed_rows(120)
+    frame.assign(label=frame["label"].where(frame.index >= 10)).to_csv("first.csv", index=False)
+    assert run("--target", "label", "--sample", "60", "--rows", "out.csv") == 0
+    rows = pd.read_csv("out.csv")
+    assert rows["id"].equals(frame["id"]) and (rows["nearest"] != rows["id"]).all()
+    assert (rows["prediction"] == frame["label"]).mean() > 0.9 and rows["p_value"].notna().all()
+
+
+def test_with_no_target_there_is_no_prediction_and_the_batch_is_judged(capsys):
+    new = pd.read_csv("new.csv")
+    new.assign(b=new["b"] + 3).to_csv("new.csv", index=False)
+    assert run("--aside", "label", "--new", "new.csv", "--rows", "out.csv") == 0
+    assert "“b” (up" in " ".join(capsys.readouterr().out.split())
+    assert "prediction" not in pd.read_csv("out.csv")
+
+
+@pytest.mark.parametrize("output", ["first.csv", "./new.csv", "soft.csv", "hard.csv", "report"])
+def test_no_output_overwrites_an_input_or_another_output(tmp_path, capsys, output):
+    (tmp_path / "soft.csv").symlink_to("first.csv")
+    (tmp_path / "hard.csv").hardlink_to("new.csv")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert run("--new", "new.csv", "--html", "report", "--rows", output) != 0
+    assert "would overwrite" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_missing_column_is_named_and_nothing_is_written(tmp_path, capsys):
+    pd.read_csv("new.csv").drop(columns="b").to_csv("new.csv", index=False)
+    assert run("--target", "label", "--new", "new.csv", "--rows", "out.csv") != 0
+    assert "no column “b” in new.csv" in capsys.readouterr().err
+    assert not (tmp_path / "out.csv").exists()
