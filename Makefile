@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.2.4
 
 .PHONY: run test lint
 
@@ -14,6 +15,7 @@ lint: .venv/tools-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 .venv/app-installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from metricviz.cli.arguments import parse_arguments
 from metricviz.errors import InputError
@@ -26,6 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             gc.freeze()
             gc.enable()
             return diagnose(options)
+        if options.command == "lessons":
+            from metricviz.cli.lessons import write_lessons
+
+            return write_lessons(Path(options.html))
         from metricviz.cli.serve import serve
 
         return serve(options.port, options.address, open_browser=not options.no_browser)

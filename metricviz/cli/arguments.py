@@ -31,6 +31,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     _add_diagnose(
         commands.add_parser("diagnose", help=about, description=about, allow_abbrev=False)
     )
+    about = "write the lessons and the live λ as one file that works offline"
+    lessons = commands.add_parser("lessons", help=about, description=about, allow_abbrev=False)
+    lessons.add_argument("--html", metavar="FILE", required=True, help="the file to write")
     return parser.parse_args(argv)
 
 

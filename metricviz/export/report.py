@@ -11,19 +11,24 @@ from metricviz.analysis.batch import Batch
 from metricviz.analysis.curves import score_curves
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.explanation import confusion, explain
+from metricviz.analysis.shrinkage import explore
 from metricviz.analysis.unusual import FALSE_ALARM_RATE, own_oddness
+from metricviz.errors import InputError
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
 from metricviz.export import words
 from metricviz.export.snippet import snippet
+from metricviz.export.stages import stage_values
 from metricviz.export.templating import render
-from metricviz.figures.chart import Chart
+from metricviz.figures.chart import Chart, Spec
 from metricviz.figures.comparison import curves_chart, models_chart, ranked_chart
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
+from metricviz.figures.dial import shrinkage_stage
 from metricviz.figures.explanation import confusion_chart, stretch_chart
 from metricviz.tables.reading import describe_reading
 from metricviz.tables.target import ClassTarget
 
 REPORT_VERSION = 1
+THINNING = 4  # every λ that is scored costs a search for neighbours, so the report scores fewer
 
 
 def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
@@ -49,9 +54,18 @@ def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
         rate=FALSE_ALARM_RATE,
         details=_details(result),
         snippet=snippet(study, result.distance, result.settings),
+        live=_live_penalty(result),
+        **stage_values(),
         plotly_script=Markup(get_plotlyjs()),
         draw=lambda chart: _drawn(chart, next(numbers)),
     )
+
+
+def _live_penalty(result: Diagnosis) -> Spec | None:
+    try:
+        return shrinkage_stage(explore(result.study, result.settings, result.k, THINNING))
+    except InputError:  # there is no scatter to shrink
+        return None
 
 
 def _details(result: Diagnosis) -> list[Chart | words.Rows]:

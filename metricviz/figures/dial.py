@@ -10,13 +10,13 @@ from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Spec
 from metricviz.figures.palette import colour_of
+from metricviz.figures.picture import BLUE
 from metricviz.figures.points import GROUP_COLOURS, GROUP_SYMBOLS
 from metricviz.wording import abridged, rounded
 
 MAX_DRAWN_ROWS = 600
 MAX_NAME_LENGTH = 22
 RANKED_ROWS = 10
-CURVE_COLOUR = "#2E88C8"  # the penalized distance's blue, lightened so that thin lines show on dark
 
 
 def shrinkage_stage(found: Exploration) -> Spec:
@@ -47,7 +47,7 @@ def shrinkage_stage(found: Exploration) -> Spec:
         },
         "eigenvalues": result.kept.eigenvalues,
         "dropped": result.whole.eigenvalues[rank:] if is_cut else [],
-        "colour": CURVE_COLOUR,
+        "colour": BLUE,
         "k": found.k,
         "score": _score(found),
         "cloud": _cloud(cloud),
@@ -57,7 +57,7 @@ def shrinkage_stage(found: Exploration) -> Spec:
 
 def _score(found: Exploration) -> Spec:
     if found.measure:
-        curves = [{"values": found.curves["score"], "colour": CURVE_COLOUR}]
+        curves = [{"values": found.curves["score"], "colour": BLUE}]
         title, label = f"{found.k}-NN {found.measure}", "held out"
     else:
         curves = [

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 SCRIPTS = Path(__file__).parent / "scripts"
-_IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import [^;]* from "\./(.+)";\n', re.MULTILINE)
 
 
 @cache

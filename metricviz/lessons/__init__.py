@@ -1,15 +1,23 @@
-"""Seven claims, each with one control and one picture. Every number in them is computed."""
+"""Claims, each with one control and its pictures. Every number in them is computed."""
 
+from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.shrinkage import explore
+from metricviz.analysis.view import View
+from metricviz.figures.chart import Spec
+from metricviz.figures.dial import shrinkage_stage
 from metricviz.lessons import (
     centring,
     clipping,
     counted_twice,
     near_pairs,
     noise,
+    odd_direction,
     regression,
+    shuffled_folds,
     two_ends,
 )
 
+# Links name a lesson by its place here, so a new one goes last.
 LESSONS = (
     counted_twice.LESSON,
     noise.LESSON,
@@ -18,4 +26,17 @@ LESSONS = (
     regression.LESSON,
     clipping.LESSON,
     near_pairs.LESSON,
+    shuffled_folds.LESSON,
+    odd_direction.LESSON,
 )
+
+
+def course() -> list[Spec]:
+    """Every lesson's stage, and last the live λ on the default example."""
+    view = View()
+    study = built_in_study(view)
+    source = study.dataset.source
+    live = shrinkage_stage(explore(study, view.metric_settings, view.k))
+    about = {"topic": "Live λ", "claim": f"What does λ do on real data? {source.name}"}
+    about["caption"] = f"{live['caption']} The data: {source.description}"
+    return [*(lesson.stage for lesson in LESSONS), live | about]

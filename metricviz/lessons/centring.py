@@ -9,9 +9,13 @@ from metricviz.analysis.points import point_groups
 from metricviz.analysis.scores import held_out
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import ALERT, NEUTRAL, Chart, axis, figure, line
-from metricviz.figures.geometry import links
-from metricviz.figures.points import group_traces
+from metricviz.figures.chart import ALERT, NEUTRAL
+from metricviz.figures.picture import (
+    group_dots,
+    picture,
+    scale,
+    segments,
+)
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
 
 DISTANCE = DISTANCES["penalized_mahalanobis"]
@@ -19,7 +23,6 @@ DISTANCE = DISTANCES["penalized_mahalanobis"]
 
 def run(centre: bool, draw: int) -> Outcome:
     view = View(data="far-from-zero", draw=draw, standardise=False, penalty=1.0, center=centre, k=1)
-    view = replace(view, right=DISTANCE.name)
     study = built_in_study(view)
     views = {flag: replace(view, center=flag) for flag in (True, False)}
     nearest = {
@@ -34,16 +37,19 @@ def run(centre: bool, draw: int) -> Outcome:
 
     points, groups = study.X[study.folds.rows], point_groups(study)
     ends, wrong = points[nearest[centre]], groups.codes != groups.codes[nearest[centre]]
-    traces = [
-        line(*links(points[~wrong], ends[~wrong]), NEUTRAL, 1, name="Same class"),
-        line(*links(points[wrong], ends[wrong]), ALERT, 4, name=f"Other class ({wrong.sum()})"),
-        *group_traces(points, groups, np.arange(len(points))),
-    ]
-    chart = Chart(
+    (left, bottom), (right, top) = points.min(axis=0) - 0.2, points.max(axis=0) + 0.2
+    shown = picture(
         "Each row, joined to its nearest held-out neighbour",
-        figure(traces, height=400, xaxis=axis("brightness"), yaxis=axis("tint")),
-        "A thick link crosses into a band of the other class, and is a wrong prediction.",
+        scale("brightness", left, right),
+        scale("tint", bottom, top),
+        [
+            segments(points, ends, NEUTRAL, 1, glides=True),
+            segments(points[wrong], ends[wrong], ALERT, 4, name="To the other class"),
+            *group_dots(points, groups),
+        ],
+        note=f"{wrong.sum()} of {len(points)} are wrong",
     )
+    caption = "A thick link crosses into a band of the other class, and is a wrong prediction."
     text = (
         f"Brightness is about {points[:, 0].mean():.0f} in every row, and says nothing of the "
         "class. Without centring, that large mean counts as spread, so the metric all but ignores "
@@ -52,16 +58,16 @@ def run(centre: bool, draw: int) -> Outcome:
         f"**{facts['centred accuracy']:.0%}** centred and **{facts['uncentred accuracy']:.0%}** "
         "uncentred. Had the class depended on brightness, it would go the other way."
     )
-    return Outcome(chart, text, view, facts)
+    return Outcome([shown], caption, text, view, facts)
 
 
 LESSON = Lesson(
     topic="Centring",
     claim="Centring changes the neighbours, and can hurt",
-    formula=r"X^\top X=X_c^\top X_c+n\,\bar x\bar x^\top",
+    formula="X^{T}X = X_{c}^{T}X_{c} + n m m^{T},  for the mean m",
     control="Columns",
     choices={"Centred": True, "Not centred": False},
     first_choice=0,
     run=run,
-    page="neighbours",
+    page="shrinkage",
 )

@@ -1,65 +1,84 @@
 """Correlated features."""
 
+from functools import lru_cache
+
 import numpy as np
+import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
 
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.points import point_groups
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import Chart, axis, ellipse, figure, line
+from metricviz.figures.chart import ellipse
 from metricviz.figures.palette import colour_of
-from metricviz.figures.points import group_traces
-from metricviz.lessons.lesson import Lesson, Outcome, accuracy, without
-from metricviz.tables.generated import MAX_ECHOES
-from metricviz.wording import counted
+from metricviz.figures.picture import group_dots, line, picture, scale
+from metricviz.lessons.lesson import Lesson, Outcome, with_role
+from metricviz.tables.generated import MAX_ECHOES, echoes
+from metricviz.tables.roles import Role
 
 SIZE_REACH = 0.45  # of each drawn neighbourhood, in standard deviations
+# One more copy costs about one row of the table's 120, which its own folds cannot tell from luck.
+NEW_TABLES = 50
+
+
+@lru_cache(1)
+def _new_rows(draw: int) -> pd.DataFrame:
+    return pd.concat(map(echoes, range(draw + 1, draw + 1 + NEW_TABLES)), ignore_index=True)
 
 
 def run(copies: int, draw: int) -> Outcome:
     unused = (f"size, unit {n}" for n in range(copies + 1, MAX_ECHOES + 1))
-    view = without(View(data="echoes", draw=draw, right="mahalanobis"), unused)
-    study = built_in_study(view)
-    points = study.X[study.folds.rows, :2]
-    traces = group_traces(points, point_groups(study), np.arange(len(points)))
+    view = with_role(View(data="echoes", draw=draw, right="mahalanobis"), unused, Role.ASIDE)
+    study, new = built_in_study(view), _new_rows(draw)
+    classes = study.dataset.source.frame["class"]
+    marks = group_dots(study.X[study.folds.rows], point_groups(study))
     # One standard deviation more of shade, and of size, which moves all its copies at once.
     steps = np.array([[0.0] * (copies + 1), [1.0] + [0.0] * copies, [0.0] + [1.0] * copies])
     facts = {}
-    for name, dash in [("euclidean", "solid"), ("mahalanobis", "dash")]:
+    for name in ("euclidean", "mahalanobis"):
         distance = DISTANCES[name]
-        mapped = fitted_map(study, distance.recipe(view.metric_settings)).apply(steps)
-        shade, size = np.linalg.norm(mapped[1:] - mapped[0], axis=1)
+        apply = fitted_map(study, distance.recipe(view.metric_settings)).apply
+        shade, size = np.linalg.norm(apply(steps)[1:] - apply(steps)[0], axis=1)
+        voters = KNeighborsClassifier(view.k).fit(apply(study.X), classes)
         facts[f"{name} weight"] = (size / shade) ** 2
-        facts[f"{name} accuracy"] = accuracy(view, name)
-        outline = ellipse(SIZE_REACH * size / shade, SIZE_REACH)
-        traces.append(line(*outline, colour_of(distance), 4, dash, name=distance.label))
-    chart = Chart(
+        facts[f"{name} accuracy"] = voters.score(apply(study.encoder.transform(new)), new["class"])
+        ring = line(*ellipse(SIZE_REACH * size / shade, SIZE_REACH), colour_of(distance), 4)
+        marks.append(ring | {"name": distance.label, "dash": name != "euclidean", "glides": True})
+    shown = picture(
         "Points equally far from the centre",
-        figure(
-            traces,
-            height=400,
-            xaxis=axis("shade (standardised)", range=[-2, 2], constrain="domain"),
-            yaxis=axis("size (standardised)", range=[-2, 2], scaleanchor="x", constrain="domain"),
-        ),
-        "A ring that is stretched sideways reaches across the class bands for its neighbours.",
+        scale("shade (standardised)", -1.9, 1.9),
+        scale("size (standardised)", -1.9, 1.9),
+        marks,
+        equal=True,
+    )
+    recorded = (
+        "While the table records size once, Euclidean distance is fair to both:"
+        if copies == 1
+        else f"The table records size in {copies} columns (think of centimetres, then inches), and "
+        "Euclidean distance adds up every column. So"
     )
     text = (
-        f"Shade decides the class; size does not. The table records size in "
-        f"{counted(copies, 'column')} (think of centimetres, then inches), and Euclidean "
-        f"distance adds up every column. So size weighs **{facts['euclidean weight']:.1f}×** as "
-        f"much as shade, and accuracy is **{facts['euclidean accuracy']:.0%}**.\n\n"
-        "Mahalanobis distance divides by the covariance, which sees that the copies are one "
+        f"Shade decides the class; size does not. {recorded} size weighs "
+        f"**{facts['euclidean weight']:.1f}×** as much as shade, and accuracy is "
+        f"**{facts['euclidean accuracy']:.1%}**.\n\n"
+        "Mahalanobis distance divides by the covariance, which sees that copies are one "
         f"thing. Size weighs **{facts['mahalanobis weight']:.1f}×**, and accuracy is "
-        f"**{facts['mahalanobis accuracy']:.0%}** however many copies there are."
+        f"**{facts['mahalanobis accuracy']:.1%}** however many copies there are."
     )
-    return Outcome(chart, text, view, facts)
+    caption = (
+        "A ring that is stretched sideways reaches across the class bands for its neighbours. "
+        f"Accuracy is that of {view.k}-NN on {len(new):,} new rows, made in the same way as these "
+        f"{len(classes)}. The explorer scores these {len(classes)} alone, so its figure is rougher."
+    )
+    return Outcome([shown], caption, text, view, facts)
 
 
 LESSON = Lesson(
     topic="Correlation",
     claim="Correlated features get counted twice",
-    formula=r"\|x-x'\|^2=\Delta_{\text{shade}}^2+c\,\Delta_{\text{size}}^2",
+    formula="‖x − x′‖^{2} = Δ_{shade}^{2} + c Δ_{size}^{2}",
     control="Columns that record size, c",
     choices={str(copies): copies for copies in range(1, MAX_ECHOES + 1)},
     first_choice=3,

@@ -1,21 +1,23 @@
 """What a lesson consists of."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from metricviz.analysis.built_in import built_in_source, built_in_study
 from metricviz.analysis.scores import score
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import Chart
+from metricviz.figures.chart import Spec
 from metricviz.tables.roles import Role, changes_for
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    chart: Chart
-    text: str  # Markdown
+    pictures: Sequence[Spec]
+    caption: str
+    text: str  # paragraphs, with **bold**
     view: View  # the same set-up in the explorer
     facts: Mapping[str, float]  # the numbers that the claim rests on
 
@@ -24,12 +26,41 @@ class Outcome:
 class Lesson:
     topic: str
     claim: str
-    formula: str  # TeX
+    formula: str  # with _{below} and ^{above}, which any browser can set without a library
     control: str
     choices: Mapping[str, Any]  # the control's labels, and the value for each
     first_choice: int
     run: Callable[[Any, int], Outcome]  # from the control's value and the data's seed
     page: str  # of the explorer
+    layout: str = "beside"  # of the pictures; or "above" each other, or "square" for four
+    first_step: int = 0  # the `step` by which a link names the first choice
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        return [self.run(value, 0) for value in self.choices.values()]
+
+    def outcome_at(self, step: int | None) -> Outcome:
+        choice = self.first_choice if step is None else step - self.first_step
+        return self.outcomes[min(max(choice, 0), len(self.choices) - 1)]
+
+    @property
+    def stage(self) -> Spec:
+        """For the browser's script, in the app and in the offline file."""
+        steps = zip(self.choices, self.outcomes, strict=True)
+        return {
+            "stage": "lesson",
+            "topic": self.topic,
+            "claim": self.claim,
+            "formula": self.formula,
+            "control": self.control,
+            "layout": self.layout,
+            "opening": self.first_choice,
+            "firstStep": self.first_step,
+            "steps": [
+                {"label": label, "text": at.text, "pictures": at.pictures, "caption": at.caption}
+                for label, at in steps
+            ],
+        }
 
 
 def accuracy(view: View, distance: str) -> float:
@@ -38,6 +69,5 @@ def accuracy(view: View, distance: str) -> float:
     return score(study, DISTANCES[distance], view.metric_settings, view.k).interval.mean
 
 
-def without(view: View, columns: Iterable[str]) -> View:
-    roles = dict.fromkeys(columns, Role.ASIDE)
-    return replace(view, roles=changes_for(built_in_source(view), roles))
+def with_role(view: View, columns: Iterable[str], role: Role) -> View:
+    return replace(view, roles=changes_for(built_in_source(view), dict.fromkeys(columns, role)))

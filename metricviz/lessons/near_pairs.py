@@ -11,55 +11,58 @@ from metricviz.analysis.study import Study
 from metricviz.analysis.view import View
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES, Recipe
-from metricviz.figures.chart import ALERT, Chart, Spec, axis, dots, figure, note
-from metricviz.figures.points import group_traces
-from metricviz.lessons.lesson import Lesson, Outcome, accuracy, without
+from metricviz.figures.picture import (
+    INK,
+    dots,
+    group_dots,
+    picture,
+    scale,
+)
+from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
 from metricviz.tables.generated import MAX_IRRELEVANT
+from metricviz.tables.roles import Role
 
-SHOWN = {"closed_form_optimal": "All pairs", "local": "Near pairs"}
+SHOWN = {"closed_form_optimal": "Fitted to all pairs", "local": "Fitted to near pairs"}
 
 
 def run(n_irrelevant: int, draw: int) -> Outcome:
     unused = (f"irrelevant {n}" for n in range(n_irrelevant + 1, MAX_IRRELEVANT + 1))
-    view = without(View(data="chequerboard", draw=draw), unused)
+    view = with_role(View(data="chequerboard", draw=draw), unused, Role.ASIDE)
     study = built_in_study(view)
     points, groups = study.X[study.folds.rows], point_groups(study)
     pairs = np.column_stack(np.triu_indices(len(study.X), 1))
     wanted = study.dataset.targets.squared_distances(pairs)
-    facts, traces, notes, axes = {}, [], [], Spec()
-    for side, (name, title) in enumerate(SHOWN.items()):
+    facts, pictures = {}, []
+    for name, title in SHOWN.items():
         recipe = DISTANCES[name].recipe(view.metric_settings)
         facts[f"{name} loss"] = loss = _all_pairs_loss(study, recipe, wanted)
         facts[f"{name} accuracy"] = score = accuracy(view, name)
         wrong = points[held_out(study, recipe).row_scores[view.k - 1] == 0]
-        x, y = ("x2", "y2") if side else ("x", "y")
-        panel = Spec(xaxis=x, yaxis=y, showlegend=not side)
-        ring = {"color": ALERT, "symbol": "circle-open", "size": 12, "line": {"width": 1.5}}
-        traces += group_traces(points, groups, np.arange(len(points)), size=5, **panel)
-        traces.append(dots(wrong[:, 0], wrong[:, 1], ring, name="Wrong", hoverinfo="skip", **panel))
-        label = f"<b>{title}</b><br>loss {loss:.2f}, {score:.1%} right"
-        notes.append(note(label, 0.5, 1, xref=f"{x} domain", yref=f"{y} domain", yanchor="bottom"))
-        bare = Spec(showticklabels=False, showgrid=False, range=[-2.1, 2.1])
-        domain = [0.53 * side, 0.53 * side + 0.47]
-        axes[f"xaxis{x[1:]}"] = axis("position 1", domain=domain, anchor=y, **bare)
-        axes[f"yaxis{y[1:]}"] = axis(
-            "" if side else "position 2", domain=[0, 0.86], anchor=x, **bare
+        rings = dots(wrong[:, 0], wrong[:, 1], INK, 11, hollow=True, width=1.2, name="Wrong")
+        pictures.append(
+            picture(
+                title,
+                scale("position 1", -2.1, 2.1, bare=True),
+                scale("position 2", -2.1, 2.1, bare=True),
+                [*group_dots(points, groups, 6), rings],
+                note=f"loss {loss:.2f}, {score:.1%} right",
+            )
         )
-    chart = Chart(
-        "Held-out mistakes under two fits",
-        figure(traces, height=400, annotations=notes, **axes),
-        "A ring is a row that its neighbours get wrong; the irrelevant features are not drawn.",
+    caption = (
+        "A ring is a row that its neighbours get wrong. The irrelevant features are not drawn."
     )
     text = (
-        "The classes form a chequerboard in two features, so a far row is as likely a classmate as "
-        "not. Most pairs are far pairs, and they steer the closed form. It fits them best, with a "
-        f"loss of **{facts['closed_form_optimal loss']:.2f}**, and its accuracy is "
+        f"The classes form a chequerboard in two features, and **{n_irrelevant} irrelevant "
+        "features** are pure noise. A far row is as likely a classmate as not, and most pairs are "
+        "far pairs. So the closed form cannot tell which features matter, and gives the irrelevant "
+        f"ones a say. It fits all pairs best, with a loss of "
+        f"**{facts['closed_form_optimal loss']:.2f}**, but its accuracy is "
         f"**{facts['closed_form_optimal accuracy']:.1%}**.\n\n"
-        "kNN only ever looks at near pairs. The local metric solves its least squares on those. "
-        f"Its loss over all pairs is **{facts['local loss']:.2f}**, and its accuracy "
-        f"**{facts['local accuracy']:.1%}**."
+        "kNN only ever looks at near pairs. The local metric solves its least squares on those, "
+        "where the irrelevant features plainly do not help. Its loss over all pairs is worse, "
+        f"**{facts['local loss']:.2f}**, and its accuracy is **{facts['local accuracy']:.1%}**."
     )
-    return Outcome(chart, text, view, facts)
+    return Outcome(pictures, caption, text, view, facts)
 
 
 def _all_pairs_loss(study: Study, recipe: Recipe | None, wanted: Floats) -> float:
@@ -71,10 +74,11 @@ def _all_pairs_loss(study: Study, recipe: Recipe | None, wanted: Floats) -> floa
 LESSON = Lesson(
     topic="Near pairs",
     claim="Fitting all distances is not finding good neighbours: why near pairs win",
-    formula=r"\min_B\sum_{(i,j)\ \text{near}}\left(v_{ij}^\top Bv_{ij}-t_{ij}\right)^2",
+    formula="min_{B} Σ_{near i, j} ( v_{ij}^{T} B v_{ij} − t_{ij} )^{2}",
     control="Irrelevant features",
-    choices={str(count): count for count in range(0, MAX_IRRELEVANT + 1, 2)},
-    first_choice=2,
+    choices={str(count): count for count in range(2, MAX_IRRELEVANT + 1, 2)},
+    first_choice=1,
     run=run,
     page="compare",
+    first_step=1,  # step 0 would be no irrelevant feature, where there is nothing to mislead
 )

@@ -1,19 +1,26 @@
 """A metric as a regression on pairs."""
 
 import numpy as np
-import plotly.graph_objects as go
 from scipy.linalg import orthogonal_procrustes
 
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.closed_form import PairChoice, projected, raw_fit
 from metricviz.analysis.view import View
 from metricviz.core.arrays import Floats
-from metricviz.figures.chart import Chart, Spec, axis, figure, note
-from metricviz.figures.matrices import signed_cells
+from metricviz.figures.chart import ALERT, Spec
+from metricviz.figures.picture import (
+    BLUE,
+    boxes,
+    labels,
+    picture,
+    scale,
+)
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.tables.examples import SYNTHETIC
 from metricviz.tables.synthetic import make_synthetic
-from metricviz.wording import rounded
+from metricviz.wording import joined, rounded
+
+MAX_SPELLED = 4  # features; past it a phone has no room for the numbers
 
 
 def run(size: int, draw: int) -> Outcome:
@@ -28,66 +35,64 @@ def run(size: int, draw: int) -> Outcome:
         "A error": _error(A, true_A),
         "A error after rotation": _error(rotation @ A, true_A),
     }
-    panels = [("Fitted B", B), ("True ĀĀᵀ", true_B), ("Fitted A", A), ("True Āᵀ", true_A)]
-    chart = Chart(
-        "The fit beside the truth",
-        _four_matrices(panels),
-        "The two matrices on top are the same; the two below differ by a turn or a mirror.",
+    pictures = [
+        *_on_one_scale({"Fitted B": B, "True B": true_B}, "feature"),
+        *_on_one_scale({"Fitted A": A, "True A": true_A}, "output"),
+    ]
+    caption = (
+        "Blue is positive and red is negative. The two matrices on top are the same; the two "
+        "below differ by a turn or a mirror."
     )
     opening = f"With {size} features, B has {problem.n_unknowns} unknowns."
     if size == 2:
+        weights = [_spelled(B[0, 0]), _spelled(B[0, 1]), _spelled(B[1, 1])]
         opening = (
             "With two features, a squared distance is a weighted sum of three numbers that each "
-            f"pair supplies. The weights come out as {rounded(B[0, 0])}, {rounded(B[0, 1])} and "
-            f"{rounded(B[1, 1])}."
+            f"pair supplies. The weights come out as {joined(weights)}."
         )
     text = (
         f"A hidden matrix Ā made the responses: Y = XĀ. {opening} They are found by ordinary "
-        f"least squares over the {problem.n_pairs:,} pairs of "
-        f"rows, and match ĀĀᵀ to a relative error of **{rounded(facts['B error'], 1)}**.\n\n"
+        f"least squares over the {problem.n_pairs:,} pairs of rows, and match the true "
+        f"B = ĀĀ^{{T}} to a relative error of **{rounded(facts['B error'], 1)}**.\n\n"
         f"The map A is another matter: it is **{facts['A error']:.0%}** off. Turning or mirroring "
         "a cloud changes no distance, so pairs cannot tell. Undo that, and the error is "
         f"**{rounded(facts['A error after rotation'], 1)}**."
     )
-    return Outcome(chart, text, view, facts)
+    return Outcome(pictures, caption, text, view, facts)
+
+
+def _spelled(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
 
 
 def _error(found: Floats, true: Floats) -> float:
     return float(np.linalg.norm(found - true) / np.linalg.norm(true))
 
 
-def _four_matrices(panels: list[tuple[str, Floats]]) -> go.Figure:
-    traces, notes, axes = [], [], Spec()
-    for place, (title, values) in enumerate(panels):
-        row, column = divmod(place, 2)
-        limit = max(np.abs(matrix).max() for _, matrix in panels[2 * row : 2 * row + 2])
-        x, y = (f"{name}{place + 1 if place else ''}" for name in "xy")
-        numbers = np.arange(1, len(values) + 1)
-        traces.append(
-            signed_cells(values, limit, x=numbers, y=numbers, xaxis=x, yaxis=y, showscale=False)
-        )
-        bare = {"showticklabels": False, "showgrid": False}
-        axes[f"xaxis{x[1:]}"] = axis(
-            "feature" if row else "", domain=[0.54 * column, 0.54 * column + 0.46], anchor=y, **bare
-        )
-        axes[f"yaxis{y[1:]}"] = axis(
-            "" if column else ("feature", "output")[row],
-            domain=[0.53 - 0.53 * row, 0.93 - 0.53 * row],
-            anchor=x,
-            autorange="reversed",
-            **bare,
-        )
-        notes.append(note(title, 0.5, 1, xref=f"{x} domain", yref=f"{y} domain", yanchor="bottom"))
-    return figure(traces, height=400, annotations=notes, **axes)
+def _on_one_scale(matrices: dict[str, Floats], rows_are: str) -> list[Spec]:
+    limit, pictures = max(np.abs(matrix).max() for matrix in matrices.values()), []
+    for title, matrix in matrices.items():
+        marks = []
+        for chosen, colour in [(matrix >= 0, BLUE), (matrix < 0, ALERT)]:
+            (y, x), sizes = np.nonzero(chosen), np.abs(matrix[chosen]) / limit
+            # Never at full strength, so that the page's own ink reads on every cell.
+            marks.append(boxes(x, x + 1, y, y + 1, colour, opacities=(0.7 * sizes).round(3)))
+        if len(matrix) <= MAX_SPELLED:
+            y, x = np.indices(matrix.shape).reshape(2, -1) + 0.5
+            marks.append(labels(x, y, list(map(_spelled, matrix.flat))))
+        across = scale("feature", 0, matrix.shape[1], bare=True)
+        pictures.append(picture(title, across, scale(rows_are, len(matrix), 0, bare=True), marks))
+    return pictures
 
 
 LESSON = Lesson(
     topic="Regression",
     claim="A metric is a linear regression on pairs",
-    formula=r"v^\top Bv=B_{11}v_1^2+B_{12}\,2v_1v_2+B_{22}v_2^2",
+    formula="v^{T}Bv = B_{11} v_{1}^{2} + B_{12} 2v_{1}v_{2} + B_{22} v_{2}^{2}",
     control="Features",
     choices={str(size): size for size in range(2, 11)},
     first_choice=0,
     run=run,
     page="closed-form",
+    layout="square",
 )

@@ -10,8 +10,16 @@ from metricviz.analysis.shrinkage import shape_of, shrinkage
 from metricviz.analysis.view import View
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.evaluation.scores import shared_neighbours
-from metricviz.figures.chart import ACCENT, Chart, Spec, axis, figure, line, marker_of
+from metricviz.figures.chart import NEUTRAL
 from metricviz.figures.palette import colour_of
+from metricviz.figures.picture import (
+    ACCENT,
+    BLUE,
+    dots,
+    line,
+    picture,
+    scale,
+)
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.wording import rounded
 
@@ -33,52 +41,53 @@ def run(penalty: float, draw: int) -> Outcome:
         name: shared_neighbours(found, held_out(study, recipe).neighbours)[view.k - 1].mean()
         for name, recipe in others.items()
     }
+    facts["dimension"] = dimension
 
-    numbers = np.arange(1, len(spectrum.eigenvalues) + 1)
-    traces = []
-    for name, weights, width in [
-        ("mahalanobis", spectrum.weights(0), 1.5),
-        ("euclidean", np.sqrt(spectrum.eigenvalues), 1.5),
-        ("penalized_mahalanobis", spectrum.weights(penalty), 4),
-    ]:
-        distance = DISTANCES[name]
-        marker = marker_of(distance, 6 + int(width))
-        style: Spec = {"name": distance.label, "mode": "lines+markers", "marker": marker}
-        traces.append(line(numbers, weights / weights[0], colour_of(distance), width, **style))
+    weights, spreads = spectrum.weights(penalty), np.sqrt(spectrum.eigenvalues)
+    numbers, moving = np.arange(1, len(weights) + 1), {"glides": True}
     edge = [0.5, top + 0.5, top + 0.5, numbers[-1] + 0.5]
-    traces.append(line(edge, [1, 1, 0, 0], ACCENT, 2, "dash", name=f"Top {top}"))
-    chart = Chart(
+    euclidean = spreads / spreads[0] * weights[0]
+    marks = [
+        line(numbers, 1, colour_of(DISTANCES["mahalanobis"]), name="Mahalanobis"),
+        line(numbers, euclidean, NEUTRAL, name="Euclidean, scaled to match", **moving),
+        line(numbers, weights, BLUE, 4, name="Penalized", **moving),
+        dots(numbers, weights, BLUE, 10, **moving),
+    ]
+    if dimension >= 1:
+        marks.append(line(edge, [1, 1, 0, 0], ACCENT, dash=True, name=f"Top {top}", **moving))
+    shown = picture(
         "The spread that each component is given",
-        figure(
-            traces,
-            height=400,
-            xaxis=axis("component, largest first", dtick=1),
-            yaxis=axis("weight, relative to the first", range=[-0.04, 1.06]),
-        ),
-        "The thick curve slides from the flat line to the falling one; top-k cuts it off sharply.",
+        scale("component, largest first", 0.5, numbers[-1] + 0.5, whole=True),
+        scale("weight w", -0.04, 1.06),
+        marks,
+        note=f"effective dimension {rounded(dimension, 2)} of {len(weights)}",
+    )
+    caption = (
+        "The thick curve sinks from the flat line until it has Euclid's shape. Only its shape "
+        "decides the neighbours: scaling all weights alike changes none."
     )
     text = (
         "Mahalanobis gives every component the same spread. Euclidean leaves each as it came. "
         f"At λ = {rounded(penalty)}, **{facts['mahalanobis']:.0%}** of the nearest neighbours are "
         f"Mahalanobis's and **{facts['euclidean']:.0%}** are Euclid's.\n\n"
-        f"The squared weights add up to an effective dimension of **{dimension:.1f}**"
+        f"The squared weights add up to an effective dimension of **{rounded(dimension, 2)}**"
     )
     if dimension < 1:
         text += (
-            ": no component is evened out any more. Top-k has no such end; it can only drop them."
+            ": not even one component is evened out. Top-k has no such end; it can only drop them."
         )
     else:
         text += (
-            f". Keeping just the top {top} at full weight makes a like choice with a hard edge, "
-            f"and shares **{facts['top k']:.0%}** of the neighbours."
+            f". Top-k spends about as much with a hard edge: full weight for the top {top}, and "
+            f"none for any other. It shares **{facts['top k']:.0%}** of the neighbours."
         )
-    return Outcome(chart, text, view, facts)
+    return Outcome([shown], caption, text, view, facts)
 
 
 LESSON = Lesson(
     topic="λ and top-k",
     claim="λ runs from Mahalanobis to Euclidean, and top-k is its hard-edged cousin",
-    formula=r"w_j=\sqrt{\frac{d_j}{d_j+\lambda}}",
+    formula="w_{j} = √( d_{j} / (d_{j} + λ) )",
     control="λ",
     choices={rounded(10.0**power): 10.0**power for power in range(-2, 7)},
     first_choice=4,

@@ -33,7 +33,7 @@ RANGES: dict[str, tuple[Any, Any]] = {
     "components": (1, MAX_FEATURES),
     **SCORING_RANGES,
     "row": (1, MAX_ROWS),
-    "lesson": (1, 7),
+    "lesson": (1, 9),
     "step": (0, 20),
     "rate": (0.001, 0.5),
 }

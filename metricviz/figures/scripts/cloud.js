@@ -1,6 +1,6 @@
 // The rows in two of the spectrum's directions, before and after the metric.
 
-import { ACCENT, INK, ellipseOf } from "./shapes.js";
+import { ACCENT, ellipseOf, INK } from "./shapes.js";
 
 const MARGIN = 0.25; // in standard deviations
 const UNFRAMED_SHARE = 0.008; // of the rows, on each side: a few outliers must not shrink the cloud to a speck
@@ -12,7 +12,10 @@ function spreadOf(values) {
 }
 
 function extentOf(values) {
-  const [sorted, cut] = [values.toSorted((a, b) => a - b), Math.floor(UNFRAMED_SHARE * values.length)];
+  const [sorted, cut] = [
+    values.toSorted((a, b) => a - b),
+    Math.floor(UNFRAMED_SHARE * values.length),
+  ];
   return [sorted[cut], sorted.at(-1 - cut)];
 }
 
@@ -40,7 +43,10 @@ export class Cloud {
 
   after(scales, picked, neighbours) {
     const [across, up] = this.stretches(scales);
-    const at = (rows) => ({ x: rows.map((row) => this.x[row] * across), y: rows.map((row) => this.y[row] * up) });
+    const at = (rows) => ({
+      x: rows.map((row) => this.x[row] * across),
+      y: rows.map((row) => this.y[row] * up),
+    });
     const [rangeX, rangeY] = [across, up].map((stretch, i) => {
       const own = [this.x, this.y][i][picked];
       const [low, high] = [Math.min(this.extents[i][0], own), Math.max(this.extents[i][1], own)];
@@ -55,7 +61,13 @@ export class Cloud {
       x: { label: this.labels[0], range: rangeX, bare: true },
       y: { label: this.labels[1], range: rangeY, bare: true },
       marks: [
-        ...groups.map((group, code) => ({ kind: "dots", ...at(this.members[code]), ...group, size, opacity: drawn > 200 ? 0.6 : 0.8 })),
+        ...groups.map((group, code) => ({
+          kind: "dots",
+          ...at(this.members[code]),
+          ...group,
+          size,
+          opacity: drawn > 200 ? 0.6 : 0.8,
+        })),
         { kind: "line", ...spokes, colour: INK, width: 1.3, opacity: 0.8 },
         ...groups.map(({ colour, symbol }, code) => ({
           kind: "dots",
@@ -78,7 +90,11 @@ export class Cloud {
     const reach = Math.max(...this.extents[0].map(Math.abs), 2.15);
     return {
       title: "Equally far from the centre",
-      note: this.flat ? "one direction: λ only rescales it" : ratio < 1.05 ? "a circle, as for Euclid" : `an ellipse, ${ratio < 100 ? ratio.toFixed(1) : "over 100"} to 1`,
+      note: this.flat
+        ? "one direction: λ only rescales it"
+        : ratio < 1.05
+          ? "a circle, as for Euclid"
+          : `an ellipse, ${ratio < 100 ? ratio.toFixed(1) : "over 100"} to 1`,
       equal: true,
       x: { label: "the rows as given", range: [-reach, reach], bare: true },
       y: { range: [-2.15, 2.15], bare: true },

@@ -9,35 +9,57 @@ const MAX_CURVES = 64;
 const CURVE_POINTS = 60;
 const LEFT = 58; // the same for the two pictures that share λ as their axis
 
-const onAxis = ({ range: [low, high] }, penalty) => penalty === 0 || (penalty >= low && penalty <= high);
+const onAxis = ({ range: [low, high] }, penalty) =>
+  penalty === 0 || (penalty >= low && penalty <= high);
 
 /** A line at λ. Where λ is off the axis, words at that end say so. */
 function penaltyMark(axis, penalty, [bottom, top]) {
-  if (onAxis(axis, penalty)) return { kind: "line", x: [penalty, penalty], y: [bottom, top], colour: ACCENT };
+  if (onAxis(axis, penalty))
+    return { kind: "line", x: [penalty, penalty], y: [bottom, top], colour: ACCENT };
   const above = penalty > axis.range[1];
   const texts = [above ? "λ is off the scale →" : "← λ is off the scale"];
-  return { kind: "labels", x: [axis.range[+above]], y: [(bottom + top) / 2], texts, colour: ACCENT, anchor: above ? "end" : "start" };
+  return {
+    kind: "labels",
+    x: [axis.range[+above]],
+    y: [(bottom + top) / 2],
+    texts,
+    colour: ACCENT,
+    anchor: above ? "end" : "start",
+  };
 }
 
 /** Each function here prepares what λ leaves alone, and gives a function from λ to a picture. */
 export function weightsPicture({ eigenvalues, colour }, axis) {
   const count = Math.min(eigenvalues.length, MAX_CURVES);
-  const drawn = Array.from({ length: count }, (_, i) => eigenvalues[Math.round((i * (eigenvalues.length - 1)) / (count - 1 || 1))]);
+  const drawn = Array.from(
+    { length: count },
+    (_, i) => eigenvalues[Math.round((i * (eigenvalues.length - 1)) / (count - 1 || 1))],
+  );
   const [low, high] = axis.range;
-  const along = [0, ...Array.from({ length: CURVE_POINTS + 1 }, (_, i) => low * (high / low) ** (i / CURVE_POINTS))];
+  const along = [
+    0,
+    ...Array.from({ length: CURVE_POINTS + 1 }, (_, i) => low * (high / low) ** (i / CURVE_POINTS)),
+  ];
   const curves = (values, style) => ({
     kind: "line",
     x: values.flatMap(() => [...along, null]),
     y: values.flatMap((d) => [...along.map((penalty) => weightAt(d, penalty)), null]),
     ...style,
   });
-  const all = curves(drawn, { colour, width: count > 12 ? 1 : 1.6, opacity: count > 12 ? 0.55 : 0.9 });
+  const all = curves(drawn, {
+    colour,
+    width: count > 12 ? 1 : 1.6,
+    opacity: count > 12 ? 0.55 : 0.9,
+  });
   const range = [-0.05, 1.06];
   return (penalty, read) => {
     const dimension = eigenvalues.reduce((sum, d) => sum + weightAt(d, penalty) ** 2, 0);
     const dotted = onAxis(axis, penalty) ? drawn : [];
     return {
-      title: count < eigenvalues.length ? `Weights, of ${count} evenly spaced components` : "Weight of each component",
+      title:
+        count < eigenvalues.length
+          ? `Weights, of ${count} evenly spaced components`
+          : "Weight of each component",
       note: `effective dimension ${rounded(dimension)} of ${rounded(eigenvalues.length, 6)}`,
       left: LEFT,
       x: { ...axis, label: "λ" },
@@ -46,7 +68,13 @@ export function weightsPicture({ eigenvalues, colour }, axis) {
         all,
         curves(read === null ? [] : [eigenvalues[read]], { colour: INK, width: 2 }),
         penaltyMark(axis, penalty, range),
-        { kind: "dots", x: dotted.map(() => penalty), y: dotted.map((d) => weightAt(d, penalty)), colour: ACCENT, size: 6 },
+        {
+          kind: "dots",
+          x: dotted.map(() => penalty),
+          y: dotted.map((d) => weightAt(d, penalty)),
+          colour: ACCENT,
+          size: 6,
+        },
       ],
     };
   };
@@ -59,7 +87,13 @@ export function spectrumPicture({ eigenvalues, dropped, colour }) {
   const across = [0.5 - count / 40, count + 0.5 + count / 40];
   const dots = (values, first, keep, style) => {
     const kept = values.map((_, i) => i).filter((i) => values[i] > 0 && keep(values[i]));
-    return { kind: "dots", x: kept.map((i) => first + i), y: kept.map((i) => values[i]), size: count > 40 ? 4.5 : 7, ...style };
+    return {
+      kind: "dots",
+      x: kept.map((i) => first + i),
+      y: kept.map((i) => values[i]),
+      size: count > 40 ? 4.5 : 7,
+      ...style,
+    };
   };
   return (penalty, read) => {
     const above = eigenvalues.filter((d) => d > penalty).length;
@@ -67,7 +101,7 @@ export function spectrumPicture({ eigenvalues, dropped, colour }) {
     const level = clamp(penalty, ...range);
     const note =
       read === null
-        ? `${rounded(above, 6)} above λ, so evened out`
+        ? `${rounded(above, 6)} of ${rounded(eigenvalues.length, 6)} above λ`
         : `no. ${read + 1}: d = ${rounded(eigenvalues[read])}, weight ${rounded(weightAt(eigenvalues[read], penalty))}`;
     const arrow = inside ? "λ" : penalty > level ? "λ ↑" : "λ ↓";
     return {
@@ -76,13 +110,41 @@ export function spectrumPicture({ eigenvalues, dropped, colour }) {
       x: { label: "component", range: across, whole: true },
       y: { label: "eigenvalue d", range, log: true },
       marks: [
-        { kind: "boxes", x: [across[0]], x2: [across[1]], y: [range[0]], y2: [level], colour: ACCENT, opacity: 0.1 },
-        dots(dropped, eigenvalues.length + 1, () => true, { hollow: true, width: 1, opacity: 0.45 }),
+        {
+          kind: "boxes",
+          x: [across[0]],
+          x2: [across[1]],
+          y: [range[0]],
+          y2: [level],
+          colour: ACCENT,
+          opacity: 0.1,
+        },
+        dots(dropped, eigenvalues.length + 1, () => true, {
+          hollow: true,
+          width: 1,
+          opacity: 0.45,
+        }),
         dots(eigenvalues, 1, (d) => d > penalty, { colour }),
         dots(eigenvalues, 1, (d) => d <= penalty, { colour, opacity: 0.6 }),
         { kind: "line", x: inside ? across : [], y: [level, level], colour: ACCENT },
-        { kind: "labels", x: [across[1]], y: [level], texts: [arrow], colour: ACCENT, bold: true, anchor: "end", dx: -4, dy: level > range[1] / 8 ? 12 : -11 },
-        { kind: "dots", x: read === null ? [] : [read + 1], y: [eigenvalues[read]], size: 13, hollow: true },
+        {
+          kind: "labels",
+          x: [across[1]],
+          y: [level],
+          texts: [arrow],
+          colour: ACCENT,
+          bold: true,
+          anchor: "end",
+          dx: -4,
+          dy: level > range[1] / 8 ? 12 : -11,
+        },
+        {
+          kind: "dots",
+          x: read === null ? [] : [read + 1],
+          y: [eigenvalues[read]],
+          size: 13,
+          hollow: true,
+        },
       ],
     };
   };
@@ -95,14 +157,20 @@ export function scorePicture({ score: { title, label, penalties, curves, shares 
   const span = Math.max(most - least, 0.02);
   const range = shares ? [-0.05, 1.06] : [least - 0.15 * span, most + 0.3 * span];
   const steps = penalties.map((_, i) => i).filter((i) => onAxis(axis, penalties[i]));
-  const at = (chosen, curve) => ({ x: chosen.map((i) => penalties[i]), y: chosen.map((i) => curve.values[i]) });
+  const at = (chosen, curve) => ({
+    x: chosen.map((i) => penalties[i]),
+    y: chosen.map((i) => curve.values[i]),
+  });
   const still = curves.flatMap((curve) => [
     { kind: "line", ...at(steps, curve), colour: curve.colour, dash: curve.dash, name: curve.name },
     { kind: "dots", ...at(steps, curve), colour: curve.colour, size: 4 },
   ]);
   const suggested = at([penalties.indexOf(dial.suggested)], curves[0]);
   if (!shares) {
-    const side = dial.suggested > Math.sqrt(axis.range[0] * axis.range[1]) ? { anchor: "end", dx: -7 } : { anchor: "start", dx: 7 };
+    const side =
+      dial.suggested > Math.sqrt(axis.range[0] * axis.range[1])
+        ? { anchor: "end", dx: -7 }
+        : { anchor: "start", dx: 7 };
     still.push(
       { kind: "dots", ...suggested, symbol: "diamond", size: 11, hollow: true, width: 1.5 },
       { kind: "labels", ...suggested, texts: ["suggested"], dy: -15, size: 13, ...side },
@@ -110,7 +178,9 @@ export function scorePicture({ score: { title, label, penalties, curves, shares 
   }
   return (penalty) => {
     const step = nearestPenalty(penalties, penalty);
-    const read = curves.map(({ values }) => (shares ? percent(values[step]) : values[step].toFixed(3).replace("-", "−")));
+    const read = curves.map(({ values }) =>
+      shares ? percent(values[step]) : values[step].toFixed(3).replace("-", "−"),
+    );
     const marked = steps.includes(step) ? [step] : [];
     return {
       title,
@@ -121,7 +191,12 @@ export function scorePicture({ score: { title, label, penalties, curves, shares 
       marks: [
         ...still,
         penaltyMark(axis, penalty, range),
-        ...curves.map((curve) => ({ kind: "dots", ...at(marked, curve), colour: ACCENT, size: 10 })),
+        ...curves.map((curve) => ({
+          kind: "dots",
+          ...at(marked, curve),
+          colour: ACCENT,
+          size: 10,
+        })),
       ],
     };
   };

@@ -1,6 +1,6 @@
 // The λ control: a slider on a log scale with a stop for zero, a typed value, Play and a reset.
 
-import { ZERO_GAP, nearestPenalty, scaleOf, ticksOf } from "./scale.js";
+import { nearestPenalty, scaleOf, ticksOf, ZERO_GAP } from "./scale.js";
 import { Slider } from "./slider.js";
 import { button, clamp, element, rounded, setText } from "./text.js";
 
@@ -16,7 +16,12 @@ export class Dial {
       onStep: (count) => this.move(this.stopAfter(count)),
       onRelease: () => onRelease(this.chosen),
     });
-    this.field = element("input", { type: "text", "aria-label": "Type a value", autocomplete: "off", spellcheck: "false" });
+    this.field = element("input", {
+      type: "text",
+      "aria-label": "Type a value",
+      autocomplete: "off",
+      spellcheck: "false",
+    });
     this.field.addEventListener("change", () => this.readField());
     this.field.addEventListener("focus", () => {
       this.pause();
@@ -24,7 +29,9 @@ export class Dial {
     });
     this.field.addEventListener("input", () => (this.typing = true));
     this.field.addEventListener("blur", () => (this.typing = false));
-    this.play = button("Play", () => (this.playing ? this.pause() : this.start()), { class: "play" });
+    this.play = button("Play", () => (this.playing ? this.pause() : this.start()), {
+      class: "play",
+    });
     this.reset = button("", () => this.settle(null), { class: "reset" });
     this.ends = [element("span"), element("span")];
     this.problem = element("p", { class: "problem", role: "alert" });
@@ -32,7 +39,12 @@ export class Dial {
       "div",
       { class: "dial" },
       element("label", { class: "value" }, "λ =", this.field),
-      element("div", { class: "run" }, element("div", { class: "ends" }, ...this.ends), this.slider.node),
+      element(
+        "div",
+        { class: "run" },
+        element("div", { class: "ends" }, ...this.ends),
+        this.slider.node,
+      ),
       this.play,
       this.reset,
       this.problem,
@@ -88,7 +100,10 @@ export class Dial {
   }
 
   penaltyAt(position) {
-    const { range: [low, high], zero } = this.axis;
+    const {
+      range: [low, high],
+      zero,
+    } = this.axis;
     const gap = zero ? ZERO_GAP : 0;
     if (position < gap / 2) return 0;
     const exact = low * (high / low) ** clamp((position - gap) / (1 - gap), 0, 1);
@@ -99,13 +114,20 @@ export class Dial {
   stopAfter(count) {
     const from = this.penalty ?? this.penaltyAt(0.5);
     const ahead = this.stops.filter((stop) => (count > 0 ? stop > from : stop < from));
-    return ahead.at(count > 0 ? Math.min(count, ahead.length) - 1 : Math.max(count, -ahead.length)) ?? from;
+    return (
+      ahead.at(count > 0 ? Math.min(count, ahead.length) - 1 : Math.max(count, -ahead.length)) ??
+      from
+    );
   }
 
   markTicks() {
     const room = Math.max(this.slider.node.clientWidth / 64, 3);
-    const ticks = ticksOf(this.axis, room).map(([value, text]) => ({ position: this.scale(value), text }));
-    if (this.suggested !== null) ticks.push({ position: this.positionOf(this.suggested), kind: "suggested" });
+    const ticks = ticksOf(this.axis, room).map(([value, text]) => ({
+      position: this.scale(value),
+      text,
+    }));
+    if (this.suggested !== null)
+      ticks.push({ position: this.positionOf(this.suggested), kind: "suggested" });
     this.slider.mark(ticks, this.stops[0], this.stops.at(-1));
   }
 

@@ -7,7 +7,8 @@ export function scalesAt(eigenvalues, penalty) {
   return penalized.map((value) => 1 / Math.sqrt(Math.max(value, floor)));
 }
 
-export const weightAt = (eigenvalue, penalty) => (eigenvalue ? Math.sqrt(eigenvalue / (eigenvalue + penalty)) : 0);
+export const weightAt = (eigenvalue, penalty) =>
+  eigenvalue ? Math.sqrt(eigenvalue / (eigenvalue + penalty)) : 0;
 
 /** Rows of 32-bit numbers, from their bytes in base 64. */
 export function unpackRows(packed, width) {
@@ -15,7 +16,9 @@ export function unpackRows(packed, width) {
   const bytes = new Uint8Array(letters.length);
   for (let i = 0; i < letters.length; i++) bytes[i] = letters.charCodeAt(i);
   const cells = new Float32Array(bytes.buffer);
-  return Array.from({ length: cells.length / width }, (_, i) => cells.subarray(i * width, (i + 1) * width));
+  return Array.from({ length: cells.length / width }, (_, i) =>
+    cells.subarray(i * width, (i + 1) * width),
+  );
 }
 
 /** The k rows nearest to one of them, in all dimensions, nearest first. */

@@ -1,9 +1,10 @@
 // The way in, for the app and for files. A stage has a `node`, `load(data)` and `set(settings)`.
 
+import { LessonStage } from "./lesson.js";
 import { RankingStage } from "./ranking.js";
 import { ShrinkageStage } from "./shrinkage.js";
 
-const STAGES = { shrinkage: ShrinkageStage, ranking: RankingStage };
+const STAGES = { shrinkage: ShrinkageStage, ranking: RankingStage, lesson: LessonStage };
 
 /** In a file: `holder` gets the stage that its own JSON script describes. */
 export function mountInFile(holder) {
@@ -15,7 +16,11 @@ export function mountInFile(holder) {
 }
 
 /** In the app: Streamlit calls this again, with the same parent, whenever `data` changes. */
-export default function mountInApp({ data: { json, settings, seen }, parentElement, setStateValue }) {
+export default function mountInApp({
+  data: { json, settings, seen },
+  parentElement,
+  setStateValue,
+}) {
   const holder = parentElement.querySelector(".metricviz");
   const mounted = (holder.mounted ??= { unseen: {} });
   mounted.send = setStateValue;
@@ -27,6 +32,9 @@ export default function mountInApp({ data: { json, settings, seen }, parentEleme
   };
   if (json !== mounted.json) {
     const data = JSON.parse(json);
+    // Another lesson starts at its heading, and not where the last one's button was.
+    if (mounted.json && data.stage === "lesson")
+      parentElement.host.closest("section").scrollTo(0, 0);
     mounted.json = json;
     mounted.stage ??= new STAGES[data.stage](report);
     if (!mounted.stage.node.isConnected) holder.append(mounted.stage.node);

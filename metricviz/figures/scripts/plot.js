@@ -1,6 +1,6 @@
 // One picture on the page: drawn in place, eased from the last one on request, and saved.
 
-import { ACCENT, FONT, INK, PAPER, layOut } from "./shapes.js";
+import { ACCENT, FONT, INK, layOut, PAPER } from "./shapes.js";
 import { button, element, setText } from "./text.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -9,12 +9,19 @@ const PNG_SCALE = 3;
 
 export class Plot {
   constructor(name = "") {
-    [this.svg, this.around, this.inside] = ["svg", "g", "svg"].map((tag) => document.createElementNS(SVG, tag));
+    [this.svg, this.around, this.inside] = ["svg", "g", "svg"].map((tag) =>
+      document.createElementNS(SVG, tag),
+    );
     this.svg.setAttribute("role", "img");
     this.svg.setAttribute("font-family", FONT);
     this.svg.append(this.around, this.inside);
     this.savers = ["SVG", "PNG"].map((format) => button(format, () => this.save(format)));
-    this.node = element("figure", { class: `plot ${name}` }, this.svg, element("span", { class: "save" }, ...this.savers));
+    this.node = element(
+      "figure",
+      { class: `plot ${name}` },
+      this.svg,
+      element("span", { class: "save" }, ...this.savers),
+    );
     new ResizeObserver(([{ contentRect }]) => {
       this.size = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
       if (this.picture) this.draw(this.picture);
@@ -40,13 +47,16 @@ export class Plot {
 
   draw(picture) {
     if (picture.title !== this.picture?.title) {
-      for (const saver of this.savers) saver.title = `Save “${picture.title}” as ${saver.textContent}`;
+      for (const saver of this.savers)
+        saver.title = `Save “${picture.title}” as ${saver.textContent}`;
     }
     this.picture = picture;
     if (!this.size?.[0]) return;
     this.layout = layOut(picture, ...this.size);
     const [x, y, width, height] = this.layout.frame;
-    setAttributes(this.svg, { "aria-label": [picture.title, picture.note].filter(Boolean).join(": ") });
+    setAttributes(this.svg, {
+      "aria-label": [picture.title, picture.note].filter(Boolean).join(": "),
+    });
     setAttributes(this.inside, { x, y, width, height, viewBox: this.layout.frame.join(" ") });
     reconcile(this.around, this.layout.around);
     reconcile(this.inside, this.layout.inside);
@@ -86,7 +96,10 @@ export class Plot {
   async save(format) {
     const file = format === "PNG" ? await asPng(this.asSvg()) : this.asSvg();
     const name = this.picture.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
-    const link = element("a", { href: URL.createObjectURL(file), download: `${name}.${format.toLowerCase()}` });
+    const link = element("a", {
+      href: URL.createObjectURL(file),
+      download: `${name}.${format.toLowerCase()}`,
+    });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
@@ -95,7 +108,10 @@ export class Plot {
 async function asPng(svg) {
   const image = element("img", { src: URL.createObjectURL(svg) });
   await image.decode();
-  const canvas = element("canvas", { width: PNG_SCALE * image.width, height: PNG_SCALE * image.height });
+  const canvas = element("canvas", {
+    width: PNG_SCALE * image.width,
+    height: PNG_SCALE * image.height,
+  });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
   return new Promise((resolve) => canvas.toBlob(resolve));
@@ -130,7 +146,10 @@ function between(from, to, share) {
     if (!mark.glides || old?.kind !== mark.kind || old.x.length !== mark.x.length) return mark;
     const moved = ["x", "y", "x2", "y2"]
       .filter((key) => key in mark)
-      .map((key) => [key, mark[key].map((v, j) => (v === null ? v : old[key][j] + share * (v - old[key][j])))]);
+      .map((key) => [
+        key,
+        mark[key].map((v, j) => (v === null ? v : old[key][j] + share * (v - old[key][j]))),
+      ]);
     return { ...mark, ...Object.fromEntries(moved) };
   });
   return { ...to, marks };

@@ -8,7 +8,10 @@ import { element, rounded } from "./text.js";
 
 export class RankingStage {
   constructor(report) {
-    this.dial = new Dial((penalty) => this.draw(penalty), (penalty) => report({ penalty }));
+    this.dial = new Dial(
+      (penalty) => this.draw(penalty),
+      (penalty) => report({ penalty }),
+    );
     this.plot = new Plot("ranking");
     this.node = element("div", {}, this.dial.node, this.plot.node);
   }
@@ -37,16 +40,32 @@ export class RankingStage {
     // Names take the left of the frame, so that they can slide with their bars.
     const inset = 18 + Math.max(...names.map((name) => widthOf(name)));
     const [start, ends] = [y.map(() => 0), shown.map((score) => Math.max(score, 0) / top)];
-    const nearest = step !== null && dial.stops[step] !== penalty ? ", the nearest that was measured" : "";
+    const nearest =
+      step !== null && dial.stops[step] !== penalty ? ", the nearest that was measured" : "";
     this.plot.glideTo({
       title: "The oddest rows",
       note: step === null ? "at all λ at once" : `at λ = ${rounded(dial.stops[step])}${nearest}`,
       x: { label: "score (typical row: 0)", range: [0, 1.25], inset, bare: true },
       y: { range: [places - 0.42, -0.7], bare: true },
       marks: [
-        { kind: "boxes", x: start, x2: ends, y: y.map((v) => v - 0.36), y2: y.map((v) => v + 0.36), colour: ACCENT, opacity: 0.8 },
+        {
+          kind: "boxes",
+          x: start,
+          x2: ends,
+          y: y.map((v) => v - 0.36),
+          y2: y.map((v) => v + 0.36),
+          colour: ACCENT,
+          opacity: 0.8,
+        },
         { kind: "labels", x: start, y, texts: names, anchor: "end", dx: -8 },
-        { kind: "labels", x: ends, y, texts: shown.map((score) => score.toFixed(1).replace("-", "−")), anchor: "start", dx: 6 },
+        {
+          kind: "labels",
+          x: ends,
+          y,
+          texts: shown.map((score) => score.toFixed(1).replace("-", "−")),
+          anchor: "start",
+          dx: 6,
+        },
       ].map((mark) => ({ ...mark, glides: true })),
     });
   }

@@ -40,7 +40,9 @@ function decades({ range: [low, high], zero }, room) {
 function roundNumbers({ range, whole, most = Infinity }, room) {
   const [low, high] = [Math.min(...range), Math.min(Math.max(...range), most)];
   const least = Math.max((high - low) / room, whole ? 1 : 0);
-  const step = [1, 2, 5, 10].map((m) => m * 10 ** Math.floor(Math.log10(least))).find((s) => s >= least);
+  const step = [1, 2, 5, 10]
+    .map((m) => m * 10 ** Math.floor(Math.log10(least)))
+    .find((s) => s >= least);
   const values = [];
   for (let n = Math.ceil(low / step); n * step <= high + step * 1e-6; n++) values.push(n * step);
   return values;

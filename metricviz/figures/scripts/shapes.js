@@ -1,6 +1,7 @@
 // From a picture, which is plain data, to SVG shapes. `figures/picture.py` describes the format.
 
 import { scaleOf, ticksOf } from "./scale.js";
+import { clamp } from "./text.js";
 
 export const FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif';
 export const INK = "currentColor";
@@ -40,11 +41,34 @@ const CORNERS = new Map(
     cross: star(4, 0.5),
     star: star(5, 0.6),
     pentagon: star(5, 1.09).map(([x, y]) => [0.85 * x, 0.85 * y]),
-    square: [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
-    diamond: [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
-    hourglass: [[-1, -1], [1, -1], [-1, 1], [1, 1]],
-    "triangle-up": [[0, -1.3], [1.15, 0.8], [-1.15, 0.8]],
-    "triangle-down": [[0, 1.3], [1.15, -0.8], [-1.15, -0.8]],
+    square: [
+      [-0.9, -0.9],
+      [0.9, -0.9],
+      [0.9, 0.9],
+      [-0.9, 0.9],
+    ],
+    diamond: [
+      [0, -1.3],
+      [1.3, 0],
+      [0, 1.3],
+      [-1.3, 0],
+    ],
+    hourglass: [
+      [-1, -1],
+      [1, -1],
+      [-1, 1],
+      [1, 1],
+    ],
+    "triangle-up": [
+      [0, -1.3],
+      [1.15, 0.8],
+      [-1.15, 0.8],
+    ],
+    "triangle-down": [
+      [0, 1.3],
+      [1.15, -0.8],
+      [-1.15, -0.8],
+    ],
   }),
 );
 
@@ -78,13 +102,18 @@ const DRAW = {
   },
   dots(mark, toX, toY) {
     const symbol = outline(mark.symbol, mark.size ?? 7);
-    return [path(mark.x.map((x, i) => `M${toX(x)} ${toY(mark.y[i])}${symbol}`).join(""), filled(mark))];
+    return [
+      path(mark.x.map((x, i) => `M${toX(x)} ${toY(mark.y[i])}${symbol}`).join(""), filled(mark)),
+    ];
   },
   boxes(mark, toX, toY) {
-    const box = (x, i) => `M${toX(x)} ${toY(mark.y[i])}H${toX(mark.x2[i])}V${toY(mark.y2[i])}H${toX(x)}z`;
+    const box = (x, i) =>
+      `M${toX(x)} ${toY(mark.y[i])}H${toX(mark.x2[i])}V${toY(mark.y2[i])}H${toX(x)}z`;
     const edge = { stroke: PAPER, "stroke-width": 1 };
     if (!mark.opacities) return [path(mark.x.map(box).join(""), { ...filled(mark), ...edge })];
-    return mark.x.map((x, i) => path(box(x, i), { ...filled({ ...mark, opacity: mark.opacities[i] }), ...edge }));
+    return mark.x.map((x, i) =>
+      path(box(x, i), { ...filled({ ...mark, opacity: mark.opacities[i] }), ...edge }),
+    );
   },
   labels(mark, toX, toY) {
     const style = {
@@ -95,7 +124,9 @@ const DRAW = {
       "text-anchor": mark.anchor ?? "middle",
     };
     const [dx, dy] = [mark.dx ?? 0, (mark.dy ?? 0) + 0.33 * style["font-size"]];
-    return mark.texts.map((words, i) => text(words, toX(mark.x[i]) + dx, toY(mark.y[i]) + dy, style));
+    return mark.texts.map((words, i) =>
+      text(words, toX(mark.x[i]) + dx, toY(mark.y[i]) + dy, style),
+    );
   },
 };
 
@@ -106,9 +137,13 @@ function heading({ title, note, marks }, width) {
   for (const word of title.split(" ")) {
     const longer = shapes.length ? `${shapes.at(-1).words} ${word}` : word;
     if (shapes.length && widthOf(longer, 16, 600) <= width) shapes.at(-1).words = longer;
-    else shapes.push(text(word, 0, (y += shapes.length ? LINE : 0), { "font-size": 16, "font-weight": 600 }));
+    else
+      shapes.push(
+        text(word, 0, (y += shapes.length ? LINE : 0), { "font-size": 16, "font-weight": 600 }),
+      );
   }
-  if (note) shapes.push(text(note, 0, (y += LINE), { fill: ACCENT, "font-size": 15, "font-weight": 600 }));
+  if (note)
+    shapes.push(text(note, 0, (y += LINE), { fill: ACCENT, "font-size": 15, "font-weight": 600 }));
   for (const [i, mark] of marks.filter(({ name }) => name !== undefined).entries()) {
     const [key, room] = [mark.kind === "line" ? 22 : 11, widthOf(mark.name) + 18];
     if (!i || x + key + room - 12 > width) [x, y] = [0, y + LINE];
@@ -151,21 +186,35 @@ export function layOut(picture, width, height) {
   const toY = (value) => tenth(bottom - scaleY(value) * up);
 
   const [xTicks, yTicks] = [ticksOf(x, Math.max(across / 62, 2)), ticksOf(y, rows)];
-  const quiet = (anchor, size = 13) => ({ "text-anchor": anchor, "font-size": size, "fill-opacity": 0.78 });
+  const quiet = (anchor, size = 13) => ({
+    "text-anchor": anchor,
+    "font-size": size,
+    "fill-opacity": 0.78,
+  });
   const grid = [
     ...xTicks.map(([value]) => `M${toX(value)} ${bottom}v4`),
     ...(y.ticks ? [] : yTicks).map(([value]) => `M${left} ${toY(value)}H${right}`),
     x.bare ? `M${left} ${top}H${right}V${bottom}H${left}z` : `M${left} ${bottom}H${right}`,
   ];
-  const inPage = (at, words) => Math.min(at, width - widthOf(words, 13) / 2);
+  const inPage = (at, words) => clamp(at, widthOf(words, 13) / 2, width - widthOf(words, 13) / 2);
   const around = [
     ...head.shapes,
     path(grid.join(""), stroked({ width: 1, opacity: 0.16 })),
-    ...xTicks.map(([value, words]) => text(words, inPage(toX(value), words), bottom + 17, quiet("middle"))),
+    ...xTicks.map(([value, words]) =>
+      text(words, inPage(toX(value), words), bottom + 17, quiet("middle")),
+    ),
     ...yTicks.map(([value, words]) => text(words, left - 6, toY(value) + 4, quiet("end"))),
     // The corner at the bottom right is kept for the buttons that save the picture.
-    text(x.label ?? "", Math.min((left + right) / 2, width - 76 - widthOf(x.label ?? "") / 2), height - 6, quiet("middle", SIZE)),
-    text(y.label ?? "", -(top + bottom) / 2, 13, { ...quiet("middle", SIZE), transform: "rotate(-90)" }),
+    text(
+      x.label ?? "",
+      Math.min((left + right) / 2, width - 76 - widthOf(x.label ?? "") / 2),
+      height - 6,
+      quiet("middle", SIZE),
+    ),
+    text(y.label ?? "", -(top + bottom) / 2, 13, {
+      ...quiet("middle", SIZE),
+      transform: "rotate(-90)",
+    }),
   ];
   const inside = picture.marks.flatMap((mark) => DRAW[mark.kind](mark, toX, toY));
   return { around, inside, frame: [left, top, right - left, up], toX, toY };

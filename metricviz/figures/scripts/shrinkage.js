@@ -11,16 +11,29 @@ export class ShrinkageStage {
   constructor(report) {
     this.report = report;
     this.read = null; // the component whose weight is being read
-    this.dial = new Dial(() => this.draw(), (penalty) => report({ penalty }));
+    this.dial = new Dial(
+      () => this.draw(),
+      (penalty) => report({ penalty }),
+    );
     const names = ["cloud", "weights", "score", "spectrum", "ellipse"];
     this.plots = Object.fromEntries(names.map((name) => [name, new Plot(name)]));
     this.picker = element("select", { "aria-label": "Picked row" });
     this.picker.addEventListener("change", () => this.pick(Number(this.picker.value)));
     this.list = element("ol", { "aria-label": "Nearest rows" });
     this.among = element("span", { class: "among" });
-    const nearest = element("div", { class: "nearest" }, element("div", {}, "Nearest to", this.picker, this.among), this.list);
+    const nearest = element(
+      "div",
+      { class: "nearest" },
+      element("div", {}, "Nearest to", this.picker, this.among),
+      this.list,
+    );
     const [cloud, ...others] = names.map((name) => this.plots[name].node);
-    const pictures = element("div", { class: "pictures" }, element("div", { class: "rows" }, cloud, nearest), ...others);
+    const pictures = element(
+      "div",
+      { class: "pictures" },
+      element("div", { class: "rows" }, cloud, nearest),
+      ...others,
+    );
     this.caption = element("p", { class: "caption" });
     this.node = element("div", {}, this.dial.node, pictures, this.caption);
     this.listenToPictures();
@@ -31,10 +44,15 @@ export class ShrinkageStage {
   }
 
   load(data) {
-    if (data.cloud.rows !== this.data?.cloud.rows || String(data.cloud.names) !== String(this.data.cloud.names)) {
+    if (
+      data.cloud.rows !== this.data?.cloud.rows ||
+      String(data.cloud.names) !== String(this.data.cloud.names)
+    ) {
       const { names, numbers, rows, first } = data.cloud;
       const order = names.map((_, row) => row).sort((a, b) => numbers[a] - numbers[b]);
-      this.picker.replaceChildren(...order.map((row) => element("option", { value: row }, names[row])));
+      this.picker.replaceChildren(
+        ...order.map((row) => element("option", { value: row }, names[row])),
+      );
       this.rows = unpackRows(rows, data.eigenvalues.length);
       [this.picked, this.read] = [first, null];
     }
@@ -47,6 +65,7 @@ export class ShrinkageStage {
       score: scorePicture(data, this.dial.axis),
     };
     this.listed = null;
+    this.node.style.setProperty("--taken", `${data.taken ?? 0}px`);
     setText(this.among, data.cloud.among);
     setText(this.caption, data.caption);
   }
@@ -68,23 +87,35 @@ export class ShrinkageStage {
     cloud.listen("click", (offset) => {
       const [across, up] = this.cloud.stretches(scalesAt(this.data.eigenvalues, this.dial.penalty));
       const shown = [...this.cloud.members.flat(), ...this.neighbours];
-      this.pick(shown[cheapest(shown, (row) => Math.hypot(...offset(this.cloud.x[row] * across, this.cloud.y[row] * up)))]);
+      this.pick(
+        shown[
+          cheapest(shown, (row) =>
+            Math.hypot(...offset(this.cloud.x[row] * across, this.cloud.y[row] * up)),
+          )
+        ],
+      );
     });
     const read = (component) => {
       this.read = component;
       this.draw();
     };
     for (const type of ["pointermove", "pointerdown"]) {
-      spectrum.listen(type, (offset) => read(cheapest(this.data.eigenvalues, (d, i) => Math.abs(offset(i + 1, d)[0]))));
+      spectrum.listen(type, (offset) =>
+        read(cheapest(this.data.eigenvalues, (d, i) => Math.abs(offset(i + 1, d)[0]))),
+      );
     }
-    spectrum.svg.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && read(null));
+    spectrum.svg.addEventListener(
+      "pointerleave",
+      ({ pointerType }) => pointerType === "mouse" && read(null),
+    );
   }
 
   draw() {
     const [{ penalty }, { eigenvalues, k }] = [this.dial, this.data];
     const scales = scalesAt(eigenvalues, penalty);
     this.neighbours = nearestRows(this.rows, this.picked, scales, k);
-    for (const [name, picture] of Object.entries(this.pictures)) this.plots[name].show(picture(penalty, this.read));
+    for (const [name, picture] of Object.entries(this.pictures))
+      this.plots[name].show(picture(penalty, this.read));
     this.plots.cloud.show(this.cloud.after(scales, this.picked, this.neighbours));
     this.plots.ellipse.show(this.cloud.before(scales));
     this.listNeighbours();
@@ -99,7 +130,11 @@ export class ShrinkageStage {
     this.list.replaceChildren(
       ...this.neighbours.map((row) => {
         const { name, colour } = groups[codes[row]];
-        const chip = button(names[row], () => this.pick(row), name === undefined ? {} : { title: name });
+        const chip = button(
+          names[row],
+          () => this.pick(row),
+          name === undefined ? {} : { title: name },
+        );
         chip.style.setProperty("--group", colour);
         return element("li", {}, chip);
       }),

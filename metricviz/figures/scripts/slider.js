@@ -4,8 +4,14 @@ import { clamp, element } from "./text.js";
 
 const KEY_STEPS = new Map(
   Object.entries({
-    ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1,
-    PageUp: 5, PageDown: -5, End: Infinity, Home: -Infinity,
+    ArrowRight: 1,
+    ArrowUp: 1,
+    ArrowLeft: -1,
+    ArrowDown: -1,
+    PageUp: 5,
+    PageDown: -5,
+    End: Infinity,
+    Home: -Infinity,
   }),
 );
 
@@ -15,7 +21,11 @@ export class Slider {
     this.knob = element("div", { class: "knob" });
     this.ticks = element("div", { class: "ticks", "aria-hidden": "true" });
     this.track = element("div", { class: "track" }, this.ticks, this.knob);
-    const node = element("div", { class: "slider", role: "slider", tabindex: 0, "aria-label": name }, this.track);
+    const node = element(
+      "div",
+      { class: "slider", role: "slider", tabindex: 0, "aria-label": name },
+      this.track,
+    );
     this.node = node;
     this.held = false;
 
@@ -34,7 +44,10 @@ export class Slider {
       node.setPointerCapture(event.pointerId);
       follow(event);
     });
-    node.addEventListener("pointermove", (event) => node.hasPointerCapture(event.pointerId) && follow(event));
+    node.addEventListener(
+      "pointermove",
+      (event) => node.hasPointerCapture(event.pointerId) && follow(event),
+    );
     node.addEventListener("keydown", (event) => {
       if (!KEY_STEPS.has(event.key) || event.altKey || event.metaKey) return;
       event.preventDefault();

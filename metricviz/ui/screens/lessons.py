@@ -1,21 +1,15 @@
 """Why does any of this work?"""
 
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
-from metricviz.lessons import LESSONS
-from metricviz.lessons.lesson import Outcome
+from metricviz.export.lessons import lessons_html
+from metricviz.lessons import LESSONS, course
 from metricviz.ui import controls, display, state
 from metricviz.ui.links import to_query
 from metricviz.ui.navigation import script_of
-
-
-@st.cache_resource(max_entries=64, show_spinner="Working it out…")
-def outcome_of(number: int, label: str) -> Outcome:
-    lesson = LESSONS[number - 1]
-    return lesson.run(lesson.choices[label], 0)
+from metricviz.ui.stage import show_stage
 
 
 def open_lesson(number: int) -> None:
@@ -38,35 +32,30 @@ def page() -> None:
     )
     st.container(key="claim").title(lesson.claim, anchor=False)
     display.notices()
-    labels = list(lesson.choices)
-    step = lesson.first_choice if view.step is None else min(view.step, len(labels) - 1)
-    words, picture = st.columns([2, 3], gap="large")
-    with words:
-        widget: Any = st.select_slider if len(labels) > 2 else st.radio
-        controls.mirrored(
-            widget,
-            f"step of lesson {view.lesson}",
-            labels[step],
-            lambda label: state.change(step=labels.index(label)),
-            label=lesson.control,
-            options=labels,
+    live = st.container()
+    with st.container(), st.spinner("Working out every position…"):
+        stage = lesson.stage
+    with live:
+        show_stage(stage, "lesson stage", step=view.step)
+    explored = replace(lesson.outcome_at(view.step).view, lesson=view.lesson, step=view.step)
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        st.download_button(
+            "All lessons, as one offline file",
+            lambda: lessons_html(course()),
+            "metricviz-lessons.html",
+            "text/html",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
         )
-        outcome = outcome_of(view.lesson, labels[step])
-        st.markdown(outcome.text)
-        st.latex(lesson.formula)
-    with picture:
-        display.show(outcome.chart)
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
-            st.page_link(
-                script_of(lesson.page),
-                label="Open this set-up in the explorer",
-                icon=":material/open_in_new:",
-                query_params=to_query(replace(outcome.view, lesson=view.lesson, step=view.step)),
-            )
-            if view.lesson < len(LESSONS):
-                st.button(
-                    "Next lesson", on_click=open_lesson, args=(view.lesson + 1,), type="primary"
-                )
+        st.page_link(
+            script_of(lesson.page),
+            label="Open this set-up in the explorer",
+            icon=":material/open_in_new:",
+            query_params=to_query(explored),
+        )
+        if view.lesson < len(LESSONS):
+            st.button("Next lesson", on_click=open_lesson, args=(view.lesson + 1,), type="primary")
 
 
 page()

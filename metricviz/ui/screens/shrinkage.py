@@ -15,6 +15,22 @@ from metricviz.ui.metric_panels import side_by_side, what_it_found
 from metricviz.ui.stage import show_stage
 from metricviz.wording import rounded
 
+TOGGLE_PIXELS = 36
+
+
+def centre_toggle() -> None:
+    view = state.view()
+    within = view.scatter == "within"
+    controls.setting(
+        st.toggle,
+        "Centre",
+        "center",
+        view.center or within,
+        disabled=within,
+        help="Subtract the column means first. Standardised columns are centred already, so this "
+        "matters only with standardising switched off on the Data page.",
+    )
+
 
 def options_form(result: Shrinkage) -> int:
     view, rank = state.view(), len(result.whole.eigenvalues)
@@ -31,16 +47,8 @@ def options_form(result: Shrinkage) -> int:
             "numeric target is cut into slices of like values.",
         )
     with centre:
-        within = view.scatter == "within"
-        controls.setting(
-            st.toggle,
-            "Centre",
-            "center",
-            view.center or within,
-            disabled=within,
-            help="Subtract the column means first. Standardised columns are centred already, so "
-            "switch standardising off on the Data page to see a difference.",
-        )
+        if view.standardise:
+            centre_toggle()
     with route:
         controls.choice(
             "Route",
@@ -144,7 +152,11 @@ def page() -> None:
     with waiting, display.progress_bar("Scoring every λ…") as progress:
         found = shrinkage.explore(study, view.metric_settings, k, progress=progress)
     with live:
-        show_stage(shrinkage_stage(found), "shrinkage", penalty=view.penalty, row=view.row)
+        stage = shrinkage_stage(found)
+        if not view.standardise:  # only then does it change the pictures, so it joins them
+            centre_toggle()
+            stage["taken"] = TOGGLE_PIXELS
+        show_stage(stage, "shrinkage", penalty=view.penalty, row=view.row)
         st.caption(penalty_note(result))
     details(found)
 

@@ -1,0 +1,69 @@
+"""Pictures as plain data, which the browser's script draws.
+
+A picture has a title, two axes and marks. An axis has a `range`, and may have a `label`, its own
+`ticks` as pairs of value and text, and the flags `log`, `percent`, `whole` and `bare` (no ticks).
+A mark with a `name` is in the legend. One that `glides` moves there from its last place.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from metricviz.analysis.points import PointGroups
+from metricviz.core.arrays import Floats
+from metricviz.figures.chart import Spec
+from metricviz.figures.points import GROUP_COLOURS, GROUP_SYMBOLS
+
+INK = "currentColor"
+ACCENT = "var(--accent)"
+BLUE = "#2E88C8"  # the penalized distance's, lightened so that thin lines show on dark
+
+
+def picture(title: str, x: Spec, y: Spec, marks: Sequence[Spec], **options: Any) -> Spec:
+    """The options are `note`, a line under the title, and `equal`, for one unit on both axes."""
+    return {"title": title, "x": x, "y": y, "marks": marks, **options}
+
+
+def scale(label: str, low: float, high: float, **options: Any) -> Spec:
+    return {"label": label, "range": [low, high], **options}
+
+
+def line(x: Any, y: Any, colour: str, width: float = 2, **style: Any) -> Spec:
+    """NaN makes a gap."""
+    return _mark("line", {"x": x, "y": y}, colour=colour, width=width, **style)
+
+
+def segments(starts: Floats, ends: Floats, colour: str, width: float, **style: Any) -> Spec:
+    path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
+    return line(*path.T, colour=colour, width=width, **style)
+
+
+def dots(x: Any, y: Any, colour: str, size: float = 7, **style: Any) -> Spec:
+    return _mark("dots", {"x": x, "y": y}, colour=colour, size=size, **style)
+
+
+def boxes(x: Any, x2: Any, y: Any, y2: Any, colour: str, **style: Any) -> Spec:
+    return _mark("boxes", {"x": x, "x2": x2, "y": y, "y2": y2}, colour=colour, **style)
+
+
+def labels(x: Any, y: Any, texts: Sequence[str], **style: Any) -> Spec:
+    return _mark("labels", {"x": x, "y": y}, texts=texts, **style)
+
+
+def group_dots(points: Floats, groups: PointGroups, size: float = 7) -> list[Spec]:
+    styles = zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
+    return [
+        dots(*points[groups.codes == code, :2].T, colour=colour, size=size, opacity=0.8)
+        | {"symbol": symbol, "name": f"Class {name}"}
+        for code, (name, colour, symbol) in enumerate(styles)
+    ]
+
+
+def _mark(kind: str, places: dict[str, Any], **style: Any) -> Spec:
+    columns = np.broadcast_arrays(*(np.atleast_1d(values) for values in places.values()))
+    short = {
+        name: [None if np.isnan(value) else float(f"{value:.5g}") for value in column]
+        for name, column in zip(places, columns, strict=True)
+    }
+    return {"kind": kind, **short, **style}

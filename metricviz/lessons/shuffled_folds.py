@@ -1,0 +1,86 @@
+"""Repeated subjects, and folds that keep them apart."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.scores import held_out, score
+from metricviz.analysis.view import View
+from metricviz.figures.chart import ALERT, NEUTRAL
+from metricviz.figures.picture import ACCENT, BLUE, boxes, dots, line, picture, scale
+from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
+from metricviz.tables.roles import Role
+
+NEIGHBOURS = (1, 3, 5, 7, 9, 11, 15)
+SHOWN_VISITS = 15
+
+
+def run(k: int, draw: int) -> Outcome:
+    view = View(data="visits", draw=draw, k=k)
+    shuffled, grouped = (with_role(view, ["code"], role) for role in (Role.ASIDE, Role.GROUP))
+    study = built_in_study(shuffled)
+    patients = study.dataset.source.frame["code"].to_numpy()[study.folds.rows]
+    own = patients[held_out(study, None).neighbours[:, :k]] == patients[:, None]
+    seen, new = (
+        [accuracy(replace(way, k=count), "euclidean") for count in NEIGHBOURS]
+        for way in (shuffled, grouped)
+    )
+    at = NEIGHBOURS.index(k)
+    facts = {"own votes": own.mean(), "shuffled": seen[at], "grouped": new[at]}
+    facts["guess"] = score(study, None, view.metric_settings, k).interval.mean
+
+    cells = []
+    for name, chosen, colour, opacity in [
+        ("The same patient", own, ALERT, 1),
+        ("Another", ~own, NEUTRAL, 0.4),
+    ]:
+        visit, rank = np.nonzero(chosen[:SHOWN_VISITS])
+        cell = boxes(rank + 0.55, rank + 1.45, visit + 0.55, visit + 1.45, colour)
+        cells.append(cell | {"name": name, "opacity": opacity})
+    voters = picture(
+        "Who votes, with shuffled folds",
+        scale("neighbour", 0.4, NEIGHBOURS[-1] + 0.6, whole=True),
+        scale(f"{SHOWN_VISITS} held-out visits", SHOWN_VISITS + 0.6, 0.4, bare=True),
+        cells,
+    )
+    scores = picture(
+        "Accuracy",
+        scale("k", 0, NEIGHBOURS[-1] + 1, whole=True),
+        scale("", 0.35, 1, percent=True),
+        [
+            line(NEIGHBOURS, seen, ALERT, 3, name="Shuffled"),
+            line(NEIGHBOURS, new, BLUE, 3, name="By patient"),
+            line([0, NEIGHBOURS[-1] + 1], facts["guess"], NEUTRAL, dash=True, name="Guessing"),
+            line(k, [new[at], seen[at]], ACCENT, glides=True),
+            dots(k, [new[at], seen[at]], ACCENT, 11, glides=True),
+        ],
+    )
+    n_patients = len(set(patients))
+    text = (
+        f"{n_patients} patients came {len(patients) // n_patients} times each. Shuffled folds put "
+        "a patient's visits on both sides, so a held-out visit finds the patient's other visits: "
+        f"they cast **{facts['own votes']:.0%}** of the votes, and accuracy is "
+        f"**{facts['shuffled']:.0%}**.\n\n"
+        "A new patient has no other visits. Folds that hold out whole patients measure that case, "
+        f"and give **{facts['grouped']:.0%}**, where guessing gives {facts['guess']:.0%}.\n\n"
+        "So give a subject's code the role **group**. Rows that are close in time flatter in the "
+        "same way, and the role **time** keeps them apart."
+    )
+    caption = (
+        "Each line of squares is one visit and its nearest rows by Euclidean distance. "
+        "The patient's code is not a feature."
+    )
+    return Outcome([voters, scores], caption, text, shuffled, facts)
+
+
+LESSON = Lesson(
+    topic="Folds",
+    claim="Shuffled folds flatter neighbours",
+    formula="patient(i) = patient(j)  ⇒  fold(i) = fold(j)",
+    control="Neighbours, k",
+    choices={str(k): k for k in NEIGHBOURS},
+    first_choice=2,
+    run=run,
+    page="compare",
+)
