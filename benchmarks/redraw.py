@@ -1,31 +1,31 @@
-"""From a changed control to the redrawn page, in Chromium: `python -m benchmarks.redraw`."""
+"""From a changed control to the redrawn page, in Chromium: `python -m benchmarks.redraw`.
 
+With `--drag`, only the frames of a drag of λ are measured.
+"""
+
+import sys
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from benchmarks.measuring import print_header, print_row
+from tests.dragging import dial, drag, traffic_of
 from tests.driving import (
     SETTLED,
-    grab_live_slider,
     new_page,
     running_browser,
     running_server,
-    settle,
     visit,
 )
 
 N_STEPS = 7
-N_FRAMES = 30
+N_MOVES = 240
 # The page, its slider, the key that moves it, and whether a new value has to be fitted.
 CONTROLS = [
     ("compare", "Neighbours, k", "ArrowRight", False),
     ("closed-form", "Pairs of rows to fit", "ArrowLeft", True),
-    ("shrinkage", "λ used by the other pages", "ArrowLeft", False),
-    ("shrinkage", "Top components kept", "ArrowLeft", True),
     ("neighbours", "Neighbours, k", "ArrowRight", False),
-    ("lessons?lesson=2", "λ", "ArrowRight", True),
 ]
 BACK = {"ArrowLeft": "ArrowRight", "ArrowRight": "ArrowLeft"}
 
@@ -64,35 +64,57 @@ def key_milliseconds(page: Page, label: str, key: str) -> float:
     return float(np.median(times))
 
 
-def frame_milliseconds(page: Page) -> list[float]:
-    rail, times = grab_live_slider(page), []
-    for share in np.linspace(0.05, 0.95, N_FRAMES):
-        page.evaluate(WATCH, "mousemove")
-        page.mouse.move(rail["x"] + share * rail["width"], rail["y"] + rail["height"] / 2)
-        times.append(page.evaluate("window.measured"))
-    page.mouse.up()
-    return times
+# A frame counts if λ moved in it. It lasts until the next one starts, so painting is included.
+TIME_FRAMES = """slider => {
+  window.frames_ = {dragged: [], idle: []};
+  let [last, shown, moved] = [null, slider.ariaValueNow, false];
+  const frame = now => {
+    if (last) frames_[moved ? 'dragged' : 'idle'].push(now - last);
+    [last, shown, moved] = [now, slider.ariaValueNow, shown !== slider.ariaValueNow];
+    requestAnimationFrame(frame);
+  };
+  requestAnimationFrame(frame);
+}"""
 
 
-def main() -> None:
-    yardstick = Path(__file__).with_name("one_slider.py")
-    with running_browser() as browser, running_server() as app, running_server(yardstick) as plain:
+def print_drags(browser: Browser, url: str) -> None:
+    columns = ["data", "frames", "median", "95th percentile", "at rest", "messages before release"]
+    print_header("A frame while λ is dragged to and fro, at 1280×720", columns)
+    there = np.linspace(0.07, 0.99, N_MOVES // 2)
+    for data in ("breast-cancer", "digits"):
+        page = new_page(browser)
+        sent = traffic_of(page)
+        visit(page, f"{url}/shrinkage?data={data}")
+        dial(page).evaluate(TIME_FRAMES)
+        page.wait_for_timeout(1000)
+        at_rest, n_sent = np.median(page.evaluate("frames_.idle")), len(sent)
+        drag(page, dial(page), *there, *there[::-1])
+        frames = page.evaluate("frames_.dragged")
+        times = [f"{time:.1f} ms" for time in (*np.percentile(frames, [50, 95]), at_rest)]
+        print_row(data, str(len(frames)), *times, str(len(sent) - n_sent))
+        page.close()
+
+
+def print_redraws(browser: Browser, url: str) -> None:
+    with running_server(Path(__file__).with_name("one_slider.py")) as plain:
         page, plain_page = new_page(browser), new_page(browser)
         columns = ["page", "control", "new value", "seen before", "one-slider page"]
         print_header(f"Key press to redrawn page, median of {N_STEPS}, default data", columns)
         for path, label, key, refits in CONTROLS:
             visit(plain_page, plain.url)
             least = key_milliseconds(plain_page, "Frequency", "ArrowRight")
-            visit(page, f"{app.url}/{path}")
+            visit(page, f"{url}/{path}")
             new, cached = (key_milliseconds(page, label, way) for way in (key, BACK[key]))
             cells = [f"{time:.0f} ms, {time / least:.2f}×" for time in (new, cached)]
             cells[0] += " (refits)" if refits else ""
-            print_row(path.split("?")[0], label, *cells, f"{least:.0f} ms")
-        visit(page, f"{app.url}/shrinkage")
-        settle(page)
-        frames = frame_milliseconds(page)
-    print_header(f"{N_FRAMES} frames of live λ, mouse move to paint", ["median", "slowest"])
-    print_row(f"{np.median(frames):.0f} ms", f"{max(frames):.0f} ms")
+            print_row(path, label, *cells, f"{least:.0f} ms")
+
+
+def main() -> None:
+    with running_browser() as browser, running_server() as app:
+        print_drags(browser, app.url)
+        if "--drag" not in sys.argv:
+            print_redraws(browser, app.url)
 
 
 if __name__ == "__main__":

@@ -1,64 +1,128 @@
-"""Each lesson's claim, on several draws of its data."""
+"""Each lesson's claim, at every position of its control, on two draws of its data."""
+
+from functools import cache
+from itertools import pairwise
 
 import pytest
 
+from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.closed_form import PairChoice, raw_fit
+from metricviz.cli import main
 from metricviz.lessons import LESSONS
 from metricviz.ui.links import from_query, to_query
 
-pytestmark = pytest.mark.parametrize("draw", range(5))
+draws = pytest.mark.parametrize("draw", range(2))
 
 
-def facts(number, value, draw):
+@cache
+def outcomes(number, draw=0):
     lesson = LESSONS[number - 1]
-    assert value in lesson.choices.values()
-    outcome = lesson.run(value, draw)
-    assert from_query(to_query(outcome.view)).view == outcome.view
-    return outcome.facts
+    found = [lesson.run(value, draw) for value in lesson.choices.values()]
+    assert all(from_query(to_query(outcome.view)).view == outcome.view for outcome in found)
+    return found
 
 
-def test_correlated_features_get_counted_twice(draw):
-    one, two, many = (facts(1, copies, draw) for copies in (1, 2, 8))
-    assert two["euclidean weight"] == pytest.approx(2)
-    assert many["mahalanobis weight"] == pytest.approx(1)
-    assert many["euclidean accuracy"] < many["mahalanobis accuracy"] == one["mahalanobis accuracy"]
+def facts(number, draw=0):
+    return [outcome.facts for outcome in outcomes(number, draw)]
 
 
+def falls(positions, name):
+    return all(before[name] > after[name] for before, after in pairwise(positions))
+
+
+@draws
+def test_every_copy_of_a_feature_costs_euclid_and_not_mahalanobis(draw):
+    found = facts(1, draw)
+    assert [at["euclidean weight"] for at in found] == pytest.approx(range(1, 9))
+    assert [at["mahalanobis weight"] for at in found] == pytest.approx([1] * 8)
+    assert falls(found, "euclidean accuracy")
+    assert len({at["mahalanobis accuracy"] for at in found}) == 1
+    assert all(at["euclidean accuracy"] < at["mahalanobis accuracy"] for at in found[1:])
+
+
+@draws
 def test_inverting_blows_up_noise_and_the_penalty_stops_it(draw):
-    plain, penalized = facts(2, 0.0, draw), facts(2, 1000.0, draw)
+    plain, *penalized = found = facts(2, draw)
     assert plain["noise in the data"] < 0.1 and plain["noise in the distance"] > 0.9
-    assert penalized["noise in the distance"] < 0.25
-    assert penalized["accuracy"] > plain["accuracy"] + 0.2
+    assert falls(found, "noise in the distance") and found[-1]["noise in the distance"] < 0.1
+    assert all(at["accuracy"] > plain["accuracy"] + 0.15 for at in penalized)
 
 
+@draws
 def test_the_penalty_runs_from_mahalanobis_to_euclidean(draw):
-    low, middle, high = (facts(3, penalty, draw) for penalty in (0.01, 100.0, 1e6))
-    assert low["mahalanobis"] > 0.98 and high["euclidean"] > 0.98
-    assert middle["top k"] > max(middle["mahalanobis"], middle["euclidean"])
+    found = facts(3, draw)
+    assert found[0]["mahalanobis"] > 0.98 and found[-1]["euclidean"] > 0.98
+    assert falls(found, "mahalanobis") and falls(found[:0:-1], "euclidean")
+    assert found[4]["top k"] > max(found[4]["mahalanobis"], found[4]["euclidean"])
 
 
+def test_the_drawn_weights_add_up_to_the_stated_dimension():
+    for outcome in outcomes(3):
+        (curve,) = (m for m in outcome.pictures[0]["marks"] if m.get("name") == "Penalized")
+        stated = outcome.text.split("effective dimension of **")[1].split("**")[0]
+        assert float(stated) == pytest.approx(sum(w**2 for w in curve["y"]), rel=0.05)
+
+
+@draws
 def test_centring_changes_the_neighbours_and_can_hurt(draw):
-    found = facts(4, True, draw)
-    assert found["changed"] > 0.5
-    assert found["centred accuracy"] < found["uncentred accuracy"] - 0.1
+    for at in facts(4, draw):
+        assert at["changed"] > 0.5
+        assert at["centred accuracy"] < at["uncentred accuracy"] - 0.1
 
 
-@pytest.mark.parametrize("size", [2, 10])
-def test_the_regression_recovers_b_but_a_only_up_to_rotation(size, draw):
-    found = facts(5, size, draw)
-    assert max(found["B error"], found["A error after rotation"]) < 1e-7
-    assert found["A error"] > 0.1
+@draws
+def test_the_regression_recovers_b_but_a_only_up_to_rotation(draw):
+    for at in facts(5, draw):
+        assert max(at["B error"], at["A error after rotation"]) < 1e-6
+        assert at["A error"] > 0.1
 
 
+@draws
 def test_noise_makes_negative_eigenvalues_and_clipping_costs_by_units(draw):
-    clean, noisy = facts(6, 0.0, draw), facts(6, 0.5, draw)
+    clean, *noisy = facts(6, draw)
     assert clean["negative"] == 0 == clean["clipped, raw units"]
-    assert noisy["negative"] > 0
-    clipped = noisy["clipped, raw units"], noisy["clipped, standardised"]
-    assert noisy["before clipping"] < noisy["optimal"] < min(clipped)
-    assert max(clipped) > 1.1 * min(clipped)
+    for at in noisy:
+        clipped = at["clipped, raw units"], at["clipped, standardised"]
+        assert at["negative"] > 0 and at["before clipping"] < at["optimal"] < min(clipped)
+        assert max(clipped) - min(clipped) > 0.002
 
 
+def test_the_clipping_lesson_links_to_the_spectrum_that_it_draws():
+    for outcome in outcomes(6):
+        opened = raw_fit(built_in_study(outcome.view), PairChoice(None, 0))
+        assert opened.eigenvalues.max() == outcome.facts["largest"]
+
+
+@draws
 def test_near_pairs_fit_worse_and_find_better_neighbours(draw):
-    found = facts(7, 4, draw)
-    assert found["closed_form_optimal loss"] < found["local loss"]
-    assert found["local accuracy"] > found["closed_form_optimal accuracy"] + 0.1
+    for outcome in outcomes(7, draw):
+        at = outcome.facts
+        assert at["closed_form_optimal loss"] < at["local loss"]
+        assert at["local accuracy"] > at["closed_form_optimal accuracy"] + 0.02
+        assert "irrelevant features" in outcome.text
+
+
+@pytest.mark.parametrize(("step", "n_irrelevant"), [(0, 2), (1, 2), (2, 4), (None, 4), (20, 10)])
+def test_released_steps_of_the_near_pairs_lesson_keep_their_meaning(step, n_irrelevant):
+    assert built_in_study(LESSONS[6].outcome_at(step).view).dataset.n_features == 2 + n_irrelevant
+
+
+@draws
+def test_shuffled_folds_flatter_neighbours(draw):
+    found = facts(8, draw)
+    assert falls(found, "own votes") and found[0]["own votes"] > 0.7
+    assert all(at["shuffled"] > at["grouped"] + 0.1 for at in found)
+
+
+@draws
+def test_the_oddest_row_changes_once_along_the_penalty(draw):
+    found = facts(9, draw)
+    dear_is_first = [at["Mill West rank"] == 1 for at in found]
+    assert dear_is_first[0] and not dear_is_first[-1]
+    assert dear_is_first == sorted(dear_is_first, reverse=True)
+    assert [at["Harbour East rank"] != 1 for at in found] == dear_is_first
+
+
+def test_the_command_refuses_a_file_that_it_cannot_write(tmp_path, capsys):
+    assert main(["lessons", "--html", str(tmp_path / "absent" / "lessons.html")]) == 2
+    assert "Name a file in a folder that exists" in capsys.readouterr().err

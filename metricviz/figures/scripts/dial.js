@@ -27,8 +27,11 @@ export class Dial {
       this.pause();
       this.field.select();
     });
-    this.field.addEventListener("input", () => (this.typing = true));
-    this.field.addEventListener("blur", () => (this.typing = false));
+    for (const type of ["input", "blur"]) {
+      this.field.addEventListener(type, () => {
+        this.typing = type === "input";
+      });
+    }
     this.play = button("Play", () => (this.playing ? this.pause() : this.start()), {
       class: "play",
     });
@@ -58,7 +61,7 @@ export class Dial {
     const positive = stops.filter((stop) => stop > 0);
     this.axis = { range: [positive[0], positive.at(-1)], log: true, zero: stops[0] === 0 };
     this.scale = scaleOf(this.axis);
-    ends.forEach((words, i) => setText(this.ends[i], words));
+    for (const [i, words] of ends.entries()) setText(this.ends[i], words);
     setText(this.reset, resetLabel);
     this.markTicks();
   }

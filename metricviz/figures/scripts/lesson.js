@@ -77,6 +77,6 @@ export class LessonStage {
     this.words.replaceChildren(
       ...text.split("\n\n").map((paragraph) => element("p", {}, ...marked(paragraph))),
     );
-    pictures.forEach((picture, i) => this.plots[i].glideTo(picture));
+    for (const [i, picture] of pictures.entries()) this.plots[i].glideTo(picture);
   }
 }

@@ -22,7 +22,8 @@ export default function mountInApp({
   setStateValue,
 }) {
   const holder = parentElement.querySelector(".metricviz");
-  const mounted = (holder.mounted ??= { unseen: {} });
+  holder.mounted ??= { unseen: {} };
+  const { mounted } = holder;
   mounted.send = setStateValue;
   if (mounted.stamp === seen) mounted.unseen = {};
   const report = (changes) => {
@@ -34,7 +35,7 @@ export default function mountInApp({
     const data = JSON.parse(json);
     // Another lesson starts at its heading, and not where the last one's button was.
     if (mounted.json && data.stage === "lesson")
-      parentElement.host.closest("section").scrollTo(0, 0);
+      document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
     mounted.json = json;
     mounted.stage ??= new STAGES[data.stage](report);
     if (!mounted.stage.node.isConnected) holder.append(mounted.stage.node);

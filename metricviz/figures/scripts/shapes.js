@@ -11,15 +11,10 @@ const SIZE = 14;
 const LINE = 19;
 
 const ruler = document.createElement("canvas").getContext("2d");
-const widths = new Map();
 
 export function widthOf(words, size = SIZE, weight = 400) {
-  const key = `${weight} ${size}px ${words}`;
-  if (!widths.has(key)) {
-    ruler.font = `${weight} ${size}px ${FONT}`;
-    widths.set(key, ruler.measureText(words).width);
-  }
-  return widths.get(key);
+  ruler.font = `${weight} ${size}px ${FONT}`;
+  return ruler.measureText(words).width;
 }
 
 const tenth = (value) => Math.round(value * 10) / 10;
@@ -130,20 +125,28 @@ const DRAW = {
   },
 };
 
+function wrapped(sentence, size, width) {
+  const [first, ...words] = sentence.split(" ");
+  const lines = [first];
+  for (const word of words) {
+    if (widthOf(`${lines.at(-1)} ${word}`, size, 600) > width) lines.push(word);
+    else lines.push(`${lines.pop()} ${word}`);
+  }
+  return lines;
+}
+
 /** The title, the note and the legend, and how much height they take. */
 function heading({ title, note, marks }, width) {
-  const shapes = [];
-  let [x, y] = [0, 15];
-  for (const word of title.split(" ")) {
-    const longer = shapes.length ? `${shapes.at(-1).words} ${word}` : word;
-    if (shapes.length && widthOf(longer, 16, 600) <= width) shapes.at(-1).words = longer;
-    else
-      shapes.push(
-        text(word, 0, (y += shapes.length ? LINE : 0), { "font-size": 16, "font-weight": 600 }),
-      );
-  }
-  if (note)
-    shapes.push(text(note, 0, (y += LINE), { fill: ACCENT, "font-size": 15, "font-weight": 600 }));
+  const [titleStyle, noteStyle] = [
+    { "font-size": 16, "font-weight": 600 },
+    { "font-size": 15, "font-weight": 600, fill: ACCENT },
+  ];
+  const lines = [
+    ...wrapped(title, 16, width).map((words) => [words, titleStyle]),
+    ...(note ? wrapped(note, 15, width) : []).map((words) => [words, noteStyle]),
+  ];
+  const shapes = lines.map(([words, style], i) => text(words, 0, 15 + i * LINE, style));
+  let [x, y] = [0, 15 + (lines.length - 1) * LINE];
   for (const [i, mark] of marks.filter(({ name }) => name !== undefined).entries()) {
     const [key, room] = [mark.kind === "line" ? 22 : 11, widthOf(mark.name) + 18];
     if (!i || x + key + room - 12 > width) [x, y] = [0, y + LINE];

@@ -138,6 +138,8 @@ def details(found: Exploration) -> None:
 
 
 def page() -> None:
+    if state.view().scatter == "within" and not state.study().dataset.has_target:
+        state.change(scatter="total")  # a link asked for it, or the target has been cleared since
     display.heading("What does λ do? Drag it and see.")
     study, view = state.study(), state.view()
     live = st.container(gap="xsmall")

@@ -1,0 +1,169 @@
+"""The λ control in the app, and in a report against Python's values."""
+
+import xml.etree.ElementTree as ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+from sklearn.datasets import load_wine
+
+from metricviz import diagnose
+from metricviz.analysis.built_in import built_in_study
+from metricviz.analysis.scores import score
+from metricviz.analysis.shrinkage import shrinkage
+from metricviz.analysis.view import View
+from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.wording import rounded
+from tests.dragging import dial, drag, note_of, outlines, penalty_of, traffic_of, type_penalty
+from tests.driving import open_page, settle, visit
+
+
+def nearest_listed(page):
+    return page.get_by_role("list", name="Nearest rows").get_by_role("listitem").all_inner_texts()
+
+
+def wait_for_link(page, penalty):
+    page.wait_for_url(lambda address: f"penalty={penalty}" in address)
+    settle(page)
+
+
+def test_a_drag_moves_every_picture_and_its_release_reaches_compare_and_the_link(open_tab, url):
+    page, other = open_tab(), open_tab()
+    sent = traffic_of(page)
+    visit(page, f"{url}/shrinkage?data=wine")
+    study = built_in_study(View(data="wine"))
+    assert penalty_of(page) == pytest.approx(shrinkage(study, MetricSettings()).suggested)
+    bottoms = [
+        box["y"] + box["height"]
+        for box in (p.bounding_box() for p in page.locator(".plot, .nearest").all())
+    ]
+    assert max(bottoms) <= 720
+
+    before, n_sent = outlines(page), len(sent)
+    drag(page, dial(page), 0.2, 0.3, 0.4)
+    assert len(before) == 5 and all(a != b for a, b in zip(before, outlines(page), strict=True))
+    assert len(sent) == n_sent
+    page.mouse.up()
+    penalty = penalty_of(page)
+    wait_for_link(page, penalty)
+    assert len(sent) > n_sent
+    on_compare = score(
+        study, DISTANCES["penalized_mahalanobis"], MetricSettings(penalty=penalty), 5
+    )
+    said = f"{on_compare.interval.mean:.3f}, measured at λ = {rounded(penalty)}"
+    assert note_of(page, "score") == said
+
+    visit(other, page.url)
+    assert penalty_of(other) == penalty and outlines(other) == outlines(page)
+    open_page(page, "Compare")
+    expect(page.get_by_text(f"the λ that you set, {rounded(penalty)}.")).to_be_attached()
+
+
+def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
+    visit(page, f"{url}/shrinkage?data=iris&penalty=2")
+    assert penalty_of(page) == 2
+    page.get_by_role("combobox", name="Data set").focus()
+    for _ in range(8):
+        page.keyboard.press("Tab")
+        if dial(page).evaluate("slider => slider.matches(':focus')"):
+            break
+    for key in ("Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.keyboard.press(key)
+    second = shrinkage(built_in_study(View(data="iris")), MetricSettings()).penalties[2]
+    wait_for_link(page, second)
+    assert penalty_of(page) == second
+
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.type("-1\n")
+    expect(page.get_by_role("alert").filter(has_text="λ must be a number")).to_be_visible()
+    assert penalty_of(page) == second
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("0\n")
+    page.wait_for_url(lambda address: address.endswith("penalty=0.0"))
+    assert note_of(page, "score").endswith("measured at λ = 0")
+
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(dial(page)).not_to_have_attribute("aria-valuenow", "0")
+    page.keyboard.press("Enter")
+    played = penalty_of(page)
+    wait_for_link(page, played)
+    open_page(page, "Compare")
+    expect(page.get_by_text(f"the λ that you set, {rounded(played)}.")).to_be_attached()
+    open_page(page, "Shrinkage")
+    page.get_by_role("button", name="Suggested").press("Enter")
+    page.wait_for_url(lambda address: "penalty" not in address)
+
+
+def test_on_a_phone_the_pictures_stack_under_a_control_that_stays_in_view(open_tab, url):
+    page = open_tab(width=375, height=700, theme="dark")
+    visit(page, f"{url}/shrinkage?data=cafes")
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 375
+    for plot in page.locator(".plot").all():
+        assert plot.bounding_box()["width"] > 320
+    cut_off = """labels => labels.filter(label => {
+      const [own, all] = [label, label.ownerSVGElement].map(node => node.getBoundingClientRect());
+      return own.width && (own.left < all.left - 2 || own.right > all.right + 2);
+    }).map(label => label.textContent)"""
+    assert page.locator(".plot > svg > g text").evaluate_all(cut_off) == []
+    page.locator(".plot.ellipse").scroll_into_view_if_needed()
+    dial(page).click(trial=True)
+    expect(page.locator(".plot.ellipse")).to_be_in_viewport()
+
+
+@pytest.fixture
+def open_report(page, tmp_path):
+    def open_report(table, target):
+        diagnose(table, target).to_html(tmp_path / "report.html")
+        page.context.set_offline(True)
+        page.goto((tmp_path / "report.html").as_uri())
+        dial(page).scroll_into_view_if_needed()
+        return page
+
+    return open_report
+
+
+def test_the_script_agrees_with_the_literal_formulas(open_report):
+    features = load_wine(as_frame=True).data
+    page = open_report(features.set_axis([f"wine {n}" for n in range(178)]), None)
+    X = ((features - features.mean()) / features.std(ddof=0)).to_numpy()
+    d, lists = np.linalg.eigvalsh(X.T @ X)[::-1], set()
+    page.get_by_role("combobox", name="Picked row").select_option(label="wine 70")
+    for typed, penalty in [("0", 0), ("37,5", 37.5), ("19,700", 19_700), ("1e12", 1e12)]:
+        type_penalty(page, typed)
+        gaps = X - X[70]
+        squared = np.sum(gaps @ np.linalg.inv(X.T @ X + penalty * np.eye(13)) * gaps, axis=1)
+        assert nearest_listed(page) == [f"wine {row}" for row in np.argsort(squared)[1:6]]
+        lists.add(tuple(nearest_listed(page)))
+        dimension = rounded(np.sum(d / (d + penalty)))
+        assert note_of(page, "weights") == f"effective dimension {dimension} of 13"
+        spectrum = page.locator(".plot.spectrum")
+        spectrum.hover(position={"x": spectrum.bounding_box()["width"] - 8, "y": 100})
+        weight = rounded(np.sqrt(d[-1] / (d[-1] + penalty)))
+        assert note_of(page, "spectrum") == f"no. 13: d = {rounded(d[-1])}, weight {weight}"
+    assert len(lists) > 2
+
+
+def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_report):
+    labels = ["<b>x</b>", "constructor", "__proto__", "</script><!--"]
+    rng, names = np.random.default_rng(0), [f"<i>{n}</i>" for n in range(60)]
+    table = pd.DataFrame({"only": rng.normal(size=60), "label": labels * 15}, index=names)
+    page = open_report(table, "label")
+    assert set(labels) <= set(page.locator(".plot.cloud text").all_text_contents())
+    before = nearest_listed(page)
+    page.locator(".plot.cloud").click(position={"x": 40, "y": 200})
+    assert before != nearest_listed(page) and set(nearest_listed(page)) < set(names)
+    assert not page.locator(".metricviz b, .metricviz i").count()
+    assert "NaN" not in "".join(outlines(page))
+
+    saved = {}
+    for kind in ("SVG", "PNG"):
+        with page.expect_download() as download:
+            page.locator(".plot.cloud").get_by_role("button", name=kind).click()
+        saved[kind] = download.value.path()
+    assert set(labels) <= set(ElementTree.parse(saved["SVG"]).getroot().itertext())
+    assert "var(" not in saved["SVG"].read_text(encoding="utf-8")
+    with Image.open(saved["PNG"]) as image:
+        assert image.width > 1000 and image.convert("L").getextrema()[0] < 60
