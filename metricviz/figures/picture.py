@@ -36,7 +36,7 @@ def line(x: Any, y: Any, colour: str, width: float = 2, **style: Any) -> Spec:
 
 def segments(starts: Floats, ends: Floats, colour: str, width: float, **style: Any) -> Spec:
     path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
-    return line(*path.T, colour=colour, width=width, **style)
+    return line(path[:, 0], path[:, 1], colour, width, **style)
 
 
 def dots(x: Any, y: Any, colour: str, size: float = 7, **style: Any) -> Spec:
@@ -52,9 +52,10 @@ def labels(x: Any, y: Any, texts: Sequence[str], **style: Any) -> Spec:
 
 
 def group_dots(points: Floats, groups: PointGroups, size: float = 7) -> list[Spec]:
+    x, y = points[:, 0], points[:, 1]
     styles = zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
     return [
-        dots(*points[groups.codes == code, :2].T, colour=colour, size=size, opacity=0.8)
+        dots(x[groups.codes == code], y[groups.codes == code], colour, size, opacity=0.8)
         | {"symbol": symbol, "name": f"Class {name}"}
         for code, (name, colour, symbol) in enumerate(styles)
     ]

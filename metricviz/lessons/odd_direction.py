@@ -28,16 +28,17 @@ def run(penalty: float, draw: int) -> Outcome:
     ranks = {name: int(np.sum(scores >= scores[row])) for name, row in rows.items()}
 
     points = study.X[:, [study.feature_names.index(name) for name in DRAWN]]
+    (x, y), (ring_x, ring_y) = points.T, _outline(points, penalty)
     plane = picture(
         "Two of the columns",
         scale(f"{DRAWN[0]} (standardised)", -3, 5.2),
         scale(f"{DRAWN[1]} (standardised)", -3, 5.2),
         [
-            line(*_outline(points, penalty), colour=ACCENT, width=2.5, fill=0.1, glides=True),
-            dots(*points.T, colour=NEUTRAL, size=5),
-            *(dots(*points[row], colour=COLOURS[name], size=11) for name, row in rows.items()),
+            line(ring_x, ring_y, ACCENT, 2.5, fill=0.1, glides=True),
+            dots(x, y, NEUTRAL, 5),
+            *(dots(x[row], y[row], COLOURS[name], 11) for name, row in rows.items()),
             *(
-                labels(*points[row], texts=[name], colour=COLOURS[name], bold=True)
+                labels(x[row], y[row], [name], colour=COLOURS[name], bold=True)
                 | {"anchor": "end", "dx": -6, "dy": -12}
                 for name, row in rows.items()
             ),
