@@ -10,6 +10,7 @@ import argparse
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -106,7 +107,7 @@ CLEAN: list[tuple[str, int, Draw]] = [
 ]
 
 
-def false_alarms(n_tables: int = 100) -> None:
+def false_alarms(n_tables: int = 200) -> None:
     print_header(
         f"Clean new rows at a rate of {RATE:.0%}, over {n_tables} generated tables of each kind",
         ["known rows", "rows flagged", "batches of 20 said to differ", "batches of 300"],
@@ -184,6 +185,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--only", choices=["folder", *parts])
     arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", "The least populated class")
     if arguments.folder and arguments.only in (None, "folder"):
         ranking("the folder's sets", from_folder(arguments.folder))
     for name, part in parts.items():

@@ -41,18 +41,22 @@ class PenaltyPath:
 
 
 class Detector:
-    """One fit for each fold of a sample of X. `penalties` are λ over the number of rows."""
+    """One fit for each fold of a sample of X.
+
+    `penalties` are λ over the number of rows. None is the blend, with the city-block distance.
+    """
 
     def __init__(
         self,
         X: Floats,
         groups: Indexes | None,
-        penalties: Sequence[float] | Floats,
+        penalties: Sequence[float] | Floats | None,
         n_neighbours: int,
         max_samples: int | None,
         rng: np.random.Generator,
     ) -> None:
-        self.penalties = np.asarray(penalties, dtype=np.float64)
+        self._blended = penalties is None
+        self.penalties = np.asarray(BLEND if penalties is None else penalties, dtype=np.float64)
         self.sample = np.sort(rng.permutation(len(X))[:max_samples])
         self.fold_of = _assign_folds(
             np.arange(len(X)) if groups is None else groups, self.sample, rng
@@ -61,7 +65,7 @@ class Detector:
         sizes = np.bincount(folds)
         self._k = min(n_neighbours, len(folds) - int(sizes.max()))
         self._fits = [KnownRows(X[self.sample[folds != fold]]) for fold in range(len(sizes))]
-        remoteness = np.empty((len(self.penalties), len(X)))
+        remoteness = np.empty((len(self.penalties) + self._blended, len(X)))
         for rows, _, placed in self._left_out(X, self.sample):
             remoteness[:, rows] = placed.remoteness
         remoteness = remoteness[:, self.sample]
@@ -71,7 +75,7 @@ class Detector:
         self.calibration = np.sort(self._sample_scores.max(axis=0))
 
     def scores(self, X: Floats) -> Floats:
-        """For new rows: the largest of their scores at each λ."""
+        """For new rows: the largest of their scores by each distance."""
         scores = np.zeros(len(X))
         for rows, _, placed in self._as_new(X):
             scores[rows] += self._on_one_scale(placed.remoteness).max(axis=0)
@@ -91,7 +95,7 @@ class Detector:
     def examine_new(self, X: Floats) -> Examination:
         result, fits = _blank_examination(X), self._fits_for_new()
         for rows in self._blocks(np.arange(len(X)), X):
-            judged = [self._judge(fit, fit.place(X[rows], self.penalties, self._k)) for fit in fits]
+            judged = [self._judge(fit, self._place(fit, X[rows])) for fit in fits]
             scores, shares = (np.mean(parts, axis=0) for parts in zip(*judged, strict=True))
             _record(result, rows, scores.round(DECIMALS), shares)
         result.p_values[:] = self.p_values(result.scores)
@@ -111,11 +115,15 @@ class Detector:
         return result
 
     def own_scores_by_penalty(self, X: Floats) -> Floats:
-        scores = np.empty((len(self.penalties), len(X)))
+        scores = np.empty((len(self._sample_scores), len(X)))
         scores[:, self.sample] = self._sample_scores
         for rows, _, placed in self._left_out(X, np.delete(np.arange(len(X)), self.sample)):
             scores[:, rows] = self._on_one_scale(placed.remoteness)
         return scores
+
+    def _place(self, fit: KnownRows, X: Floats) -> Placed:
+        placed = fit.place(X, self.penalties, self._k)
+        return fit.with_city_block(placed) if self._blended else placed
 
     def _on_one_scale(self, remoteness: Floats) -> Floats:
         return ((remoteness - self._median) / self._spread).round(DECIMALS)
@@ -123,7 +131,8 @@ class Detector:
     def _judge(self, fit: KnownRows, placed: Placed) -> tuple[Floats, Floats]:
         """The scores, and the columns' shares at the λ that gave each score."""
         scores = self._on_one_scale(placed.remoteness)
-        return scores.max(axis=0), fit.column_shares(placed, self.penalties, scores.argmax(axis=0))
+        chosen = np.minimum(scores.argmax(axis=0), len(self.penalties) - 1)  # city block: the last
+        return scores.max(axis=0), fit.column_shares(placed, self.penalties, chosen)
 
     def _fits_for_new(self) -> list[KnownRows]:
         if len(self.sample) <= MAX_AVERAGED_ROWS:
@@ -133,12 +142,12 @@ class Detector:
     def _as_new(self, X: Floats) -> Iterator[tuple[Indexes, KnownRows, Placed]]:
         for rows in self._blocks(np.arange(len(X)), X):
             for fit in self._fits_for_new():
-                yield rows, fit, fit.place(X[rows], self.penalties, self._k)
+                yield rows, fit, self._place(fit, X[rows])
 
     def _left_out(self, X: Floats, wanted: Indexes) -> Iterator[tuple[Indexes, KnownRows, Placed]]:
         for fold, fit in enumerate(self._fits):
             for rows in self._blocks(wanted[self.fold_of[wanted] == fold], X):
-                yield rows, fit, fit.place(X[rows], self.penalties, self._k)
+                yield rows, fit, self._place(fit, X[rows])
 
     def _blocks(self, rows: Indexes, X: Floats) -> Iterator[Indexes]:
         width = max(X.shape[1], len(self.penalties) * self._k)

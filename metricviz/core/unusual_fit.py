@@ -4,7 +4,7 @@ With V spanning the known rows, distance² = Σ (vᵀVⱼ)²/(dⱼ+λ) + ‖v �
 what exposes a contaminant in wide data: a direction in which no known row has ever varied.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ SAME_VALUE = 1e-12  # a relative difference that is only rounding
 class Placed:
     """Some rows, located among the known ones at each λ."""
 
+    rows: Floats  # standardised
     coordinates: Floats  # (rows, rank)
     outside: Floats  # (rows, columns): the part that the known rows do not span
     neighbours: Indexes  # (λ, rows, k)
@@ -45,6 +46,7 @@ class KnownRows:
         spectrum = total_spectrum(rows, center=False)
         self.variances = spectrum.eigenvalues / len(X)
         self._directions = spectrum.directions
+        self._rows = rows
         self._coordinates = rows @ self._directions
 
     def place(self, X: Floats, penalties: Floats, k: int) -> Placed:
@@ -67,7 +69,18 @@ class KnownRows:
                 total[number] += np.sqrt(squares @ weight + beyond[number])
         radii = np.sqrt(weights @ self.variances) if len(self.variances) else np.ones(len(weights))
         remoteness = np.log1p(total / (k * RESOLUTION * radii[:, None]))
-        return Placed(coordinates, outside, neighbours, remoteness)
+        return Placed(rows, coordinates, outside, neighbours, remoteness)
+
+    def with_city_block(self, placed: Placed) -> Placed:
+        """Add one more remoteness: by Σ|v|, from the neighbours at the last λ.
+
+        Squares favour one large difference. This notices a row that is a little off everywhere.
+        """
+        neighbours = placed.neighbours[-1]
+        total = sum(np.abs(self._rows[found] - placed.rows).sum(axis=1) for found in neighbours.T)
+        n_varying = max(int(np.sum(~self._constant)), 1)
+        remoteness = np.log1p(total / (neighbours.shape[1] * RESOLUTION * n_varying))
+        return replace(placed, remoteness=np.vstack([placed.remoteness, remoteness]))
 
     def column_shares(self, placed: Placed, penalties: Floats, chosen: Indexes) -> Floats:
         """Each column's share of the squared distance from a row to its neighbours' centre.

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.threads import blas_threads_for
-from metricviz.core.unusual import BLEND, MAX_SAMPLES, N_NEIGHBOURS, Detector, Examination
+from metricviz.core.unusual import MAX_SAMPLES, N_NEIGHBOURS, Detector, Examination
 from metricviz.errors import InputError, MetricWarning
 from metricviz.estimators.base import check_count, generator_of
 
@@ -28,7 +28,8 @@ class UnusualRows(OutlierMixin, BaseEstimator):
         The share of ordinary new rows that `predict` may flag.
     penalty : float or None
         λ, for XᵀX of all the standardised rows given to `fit`. None tries several, from nearly
-        Mahalanobis to nearly Euclidean, and takes the one under which a row is most unusual.
+        Mahalanobis to nearly Euclidean, and the city-block distance, and takes the one under which
+        a row is most unusual.
     n_neighbors : int
         The score comes from the mean distance to this many known rows.
     max_samples : int or None
@@ -66,7 +67,7 @@ class UnusualRows(OutlierMixin, BaseEstimator):
             self._detector = Detector(
                 rows,
                 None if groups is None else _group_codes(groups, len(rows)),
-                BLEND if self.penalty is None else [self.penalty / len(rows)],
+                None if self.penalty is None else [self.penalty / len(rows)],
                 self.n_neighbors,
                 self.max_samples,
                 generator_of(self.random_state),

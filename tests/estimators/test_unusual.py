@@ -32,8 +32,16 @@ def test_scikit_learn_check_of_column_names():
 
 
 def literal_remoteness(known, new, penalty):
-    """The log of the mean distance to five neighbours, by inverting XᵀX + λI outright."""
+    """The log of the mean distance to five neighbours, by inverting XᵀX + λI outright.
+
+    An infinite penalty stands for the blend's city-block distance.
+    """
     known, new = ((rows - known.mean(axis=0)) / known.std(axis=0) for rows in (known, new))
+    if penalty == np.inf:
+        inverse = oracles.penalized_inverse(known, 100 * len(known))
+        nearest = np.argsort(cdist(new, known, "mahalanobis", VI=inverse))[:, :5]
+        distances = np.take_along_axis(cdist(new, known, "cityblock"), nearest, axis=1)
+        return np.log1p(100 * distances.mean(axis=1) / known.shape[1])
     inverse = oracles.penalized_inverse(known, penalty)
     distances = np.sort(cdist(new, known, "mahalanobis", VI=inverse))[:, :5].mean(axis=1)
     radius = np.sqrt(np.mean(np.sum(known @ inverse * known, axis=1)))
@@ -46,7 +54,7 @@ def literal_remoteness(known, new, penalty):
 def test_scores_and_p_values_match_the_whole_inverse(n_columns, penalty):
     X, new = known_and_new(40, n_columns, 30)
     folds = np.arange(40) % 5  # five groups make five folds
-    penalties = 40 * np.array([1e-6, 1e-3, 0.1, 100]) if penalty is None else [penalty]
+    penalties = 40 * np.array([1e-6, 1e-3, 0.1, 100, np.inf]) if penalty is None else [penalty]
     held_out, of_new = np.empty((len(penalties), 40)), np.empty((5, len(penalties), 30))
     for fold in range(5):
         known = X[folds != fold]
