@@ -399,3 +399,14 @@ def test_a_sheet_of_unsaved_formulas_says_so():
     cells = {f"{column}{row}": "=RAND()" for column in "ABCD" for row in range(2, 32)}
     with pytest.raises(InputError, match="no saved value"):
         read_table(sheet(**cells))
+
+
+def test_two_spaces_part_cells_that_hold_one():
+    rows = [list(TREES), *TREES.astype("str").to_numpy().tolist()]
+    assert_frame_equal(read("\n".join(map("  ".join, rows))).frame, TREES)
+
+
+def test_a_note_that_ends_in_a_number():
+    frame = TREES[["height", "girth", "kind"]]
+    table = read(frame.to_csv(index=False) + "\nSource: a survey, 2020\n")
+    assert_frame_equal(table.frame, frame)

@@ -35,7 +35,7 @@ def split_aligned(text: str) -> Grid:
     block = {number: line for number, line in lines.items() if first <= number <= gapped[-1]}
     has_phrase = any(" " in part for part in _WIDE_GAP.split(lines[first].strip()))
     if has_phrase or any(len(rows[number]) != n_words for number in block):
-        rows |= _split_by_position(block)
+        rows |= _split_by_position(block) or _split_by_gaps(block)
     return Grid.of_rows(rows)
 
 
@@ -71,8 +71,20 @@ def _split_by_position(lines: dict[int, str]) -> dict[int, list[str]]:
         number: [_unquoted(line[start:stop].strip()) for start, stop in pairwise([*cuts, width])]
         for number, line in lines.items()
     }
+    return _if_sound(rows)
+
+
+def _split_by_gaps(lines: dict[int, str]) -> dict[int, list[str]]:
+    """Cut at two spaces or a tab."""
+    cut = {number: _WIDE_GAP.split(line.strip()) for number, line in lines.items()}
+    return _if_sound({number: list(map(_unquoted, row)) for number, row in cut.items()})
+
+
+def _if_sound(rows: dict[int, list[str]]) -> dict[int, list[str]]:
+    """Nothing, unless the rows are equally long and each cell holds one value."""
     cells = {cell for row in rows.values() for cell in row}
-    return {} if any(_WIDE_GAP.search(c) or holds_several_numbers(c) for c in cells) else rows
+    has_several = any(_WIDE_GAP.search(cell) or holds_several_numbers(cell) for cell in cells)
+    return {} if has_several or len(set(map(len, rows.values()))) > 1 else rows
 
 
 def _inked(lines: list[str], width: int) -> np.ndarray:

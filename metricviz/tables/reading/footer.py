@@ -79,13 +79,11 @@ def statistics(row: Row) -> list[Callable[[np.ndarray], float]]:
 def _is_note(row: Row, body: Body, after_gap: bool) -> bool:
     if body.length < 2 or not row.filled or kind_of(row.filled[0]) is not Kind.TEXT:
         return False
-    is_apart, has_words = (
-        after_gap or bool(_REMARK.match(row.filled[0])),
-        body.count_fits(row)[1] > 0,
-    )
+    n_fit, n_misfit = body.count_fits(row)
+    is_apart, has_words = after_gap or bool(_REMARK.match(row.filled[0])), n_misfit >= max(1, n_fit)
     if len(row.filled) == 1:
         return is_apart or has_words
     # A note that contains the separator spills into the next columns.
     is_setting = row.filled[0].endswith(":") and len(row.filled) < min(4, body.n_filled)
     is_partial = row.length != body.length or not row.cells[-1]
-    return is_setting or (is_partial and is_apart and has_words and not body.is_data(row))
+    return is_setting or (is_partial and is_apart and has_words)
