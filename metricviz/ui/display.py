@@ -98,7 +98,7 @@ def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
         if titled:
             st.markdown(f"**{markdown_text(drawn.title)}**")
         st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
-        with st.container(horizontal=True, gap="xsmall"):
+        with st.container(horizontal=True, gap="xsmall", wrap=False):
             st.caption(markdown_text(drawn.caption))
             save_buttons(drawn.title)
 

@@ -11,7 +11,7 @@ import streamlit as st
 from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
 from metricviz.figures.chart import ACCENT, FAINT
-from metricviz.ui import costly_link, state
+from metricviz.ui import costly_link, state, warming
 from metricviz.ui.saving import listen_for_saving
 from metricviz.ui.text import markdown_text
 
@@ -71,6 +71,8 @@ def run() -> None:
         if not costly_link.holds_back():
             state.arrive(page.title)
             _show(page.run)
+            if not st.get_option("global.appTest"):
+                warming.start()  # only now, so that the first page has the processor to itself
 
 
 def _show(page: Callable[[], None]) -> None:

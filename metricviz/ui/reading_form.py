@@ -12,7 +12,7 @@ from metricviz.tables.reading import (
     QUOTE_NAMES,
     SEPARATOR_NAMES,
 )
-from metricviz.ui import controls, state
+from metricviz.ui import controls, state, warming
 from metricviz.ui.server import keep_private
 from metricviz.ui.upload import ReadOptions, Upload
 from metricviz.wording import shortened
@@ -33,14 +33,15 @@ def uploader() -> None:
     def accept() -> None:
         file = st.session_state[key]
         if file is not None:
+            warming.stop()
             _release_earlier_file(file.file_id)
             state.use_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
-        "Your own table: CSV, TSV, text, Excel, Parquet or ARFF, also in gzip or zip. "
-        "Nothing is stored or sent on.",
+        "Your own CSV, text, Excel, Parquet or ARFF file. Nothing is stored or sent on.",
         key=key,
         on_change=accept,
+        help="A gzip or zip file around one table works too.",
     )
 
 

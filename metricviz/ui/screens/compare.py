@@ -142,8 +142,7 @@ def details(result: Diagnosis, panel: str) -> None:
 
 def without_target(result: Diagnosis) -> None:
     with st.spinner("Comparing neighbours…", show_time=True):
-        headline, explanation = answer(result)
-    st.subheader(headline, anchor=False)
+        _, explanation = answer(result)
     st.markdown(markdown_text(explanation))
     st.subheader("Take it away", anchor=False)
     downloads(result, distance_picker(contenders(result.study, rivals=False), result.distance))
@@ -176,7 +175,9 @@ def page() -> None:
         warn_if_slow(result)
         with findings:
             serious_findings(result)
-        compared = scored(result, chart)
+        # A visitor who waits for another's work is told of no progress, but still sees this.
+        with st.spinner("Scoring the distances…"):
+            compared = scored(result, chart)
     waiting.empty()
 
     title, explanation = answer(result)
