@@ -30,6 +30,7 @@ _STYLE = Template("""<style>
   padding: 3.9rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
 }
 [data-testid="stMainBlockContainer"] h1 { padding: 0.2rem 0; }
+@media (max-width: 640px) { [data-testid="stMainBlockContainer"] h1 { padding-bottom: 0.8rem; } }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 [data-testid="stMetricLabel"] * { white-space: normal; }
 .st-key-overview button { min-height: 0; color: $accent; }

@@ -1,6 +1,5 @@
 import pytest
 
-from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from tests.driving import open_page, visit
 
 EXPLORER = ["Closed form", "Shrinkage", "Compare", "Neighbours"]
@@ -12,7 +11,7 @@ def assert_finished(page):
     assert page.locator(".js-plotly-plot .trace, .js-plotly-plot .hm, .plot path").count()
 
 
-@pytest.mark.parametrize("example", [*EXAMPLES, SYNTHETIC])
+@pytest.mark.parametrize("example", ["penguins", "synthetic"])
 def test_every_page_opens_on_a_result(page, url, example):
     visit(page, f"{url}/?data={example}")
     assert page.get_by_text("Findings, worst first").is_visible()
@@ -22,8 +21,15 @@ def test_every_page_opens_on_a_result(page, url, example):
         assert_finished(page)
 
 
-@pytest.mark.parametrize("path", ["", "closed-form", "shrinkage", "compare", "lessons"])
-def test_nothing_overflows_a_phone(open_tab, url, path):
-    page = open_tab(width=390, height=800, theme="dark")
+def test_nothing_overflows_a_phone(open_tab, url):
+    page = open_tab(width=375, height=800, theme="dark")
+    for path in ["", "closed-form", "shrinkage", "compare", "lessons"]:
+        visit(page, f"{url}/{path}")
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 375
+
+
+@pytest.mark.parametrize("path", ["compare?data=wine", "closed-form?data=synthetic&responses=2"])
+def test_the_answer_fits_the_first_screen(page, url, path):
     visit(page, f"{url}/{path}")
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+    box = page.locator(".js-plotly-plot").first.bounding_box()
+    assert box["width"] > 500 and box["y"] + box["height"] < 720

@@ -32,6 +32,7 @@ def test_from_an_uploaded_table_to_knn_accuracy(page, url, capsys):
     assert spectra["Closed form, clipped"] == pytest.approx([max(value, 0) for value in before])
 
     open_page(page, "Compare")
+    open_panel(page, "All scores")
     rows = page.get_by_test_id("stTable").locator("tbody tr").all()
     shown = dict(row.locator("th, td").all_inner_texts()[:2] for row in rows)
     shown = {label.strip(): float(value) for label, value in shown.items()}
@@ -49,7 +50,7 @@ def test_two_sessions_never_see_each_others_data(open_tab, url):
         upload(tab, "same.csv", csv_bytes(clean_frame(n_rows)))
     for n_rows, tab in tabs.items():
         open_page(tab, "Compare")
-        assert f"all {n_rows} rows" in text(tab) and "?" not in tab.url
+        assert f"all {n_rows} rows" in text(tab) and tab.url.endswith("?v=1&data=upload")
 
 
 def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, tmp_path):
@@ -89,9 +90,11 @@ def test_controls_keep_their_values_across_pages_and_back(page, url):
     page.get_by_text("178 rows · 13 features").wait_for()
 
 
-def test_a_second_upload_replaces_the_first(page, url):
+def test_a_second_upload_replaces_the_first_and_a_reload_says_that_it_is_gone(page, url):
     visit(page, url)
     for name in ("penguins.csv", "wine_semicolon.csv"):
         upload(page, name, (SAMPLES / name).read_bytes())
     open_panel(page, "Correlations")
-    assert "178 rows" in text(page) and "?" not in page.url
+    assert "178 rows" in text(page) and page.url.endswith("?v=1&data=upload")
+    page.reload()
+    page.get_by_text("Upload the file again").wait_for()

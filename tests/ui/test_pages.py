@@ -4,6 +4,7 @@ import weakref
 
 import pytest
 
+from metricviz.tables.examples import EXAMPLES
 from tests.making import ROOT, SAMPLES, clean_frame, csv_bytes
 
 PANELS = {
@@ -42,6 +43,15 @@ def test_every_panel_draws_figures_with_labelled_axes(open_app, page, query):
     for chart in charts:
         layout = json.loads(chart.proto.spec)["layout"]
         assert layout.get("xaxis2", layout["xaxis"])["title"]["text"]
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
+def test_every_example_opens_on_every_page(open_app, example):
+    app = open_app(data=example)
+    for page in PANELS:
+        assert not app.go(page).error and app.query_params["data"] == example
+        assert app.tabs or "needs a target" in app.text
 
 
 @pytest.mark.parametrize("name", ["penguins.csv", "wine_semicolon.csv", "iris_titled.xlsx"])

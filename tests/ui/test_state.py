@@ -1,15 +1,21 @@
 """Settings and roles belong to a table, and a link is held to what the table has."""
 
+import contextvars
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from metricviz.analysis import built_in
+from metricviz.analysis import built_in, table
 from metricviz.analysis.view import View
+from metricviz.core.interruption import Abandoned, checkpoint
+from metricviz.evaluation import scores
 from metricviz.tables.examples import EXAMPLES
+from metricviz.ui import warming
 from metricviz.ui.costly_link import MAX_SECONDS, link_seconds
-from tests.making import clean_frame, csv_bytes
+from tests.making import ROOT, clean_frame, csv_bytes
 
 CLEAN = csv_bytes(clean_frame())
 HEAVY = {"data": "synthetic", "rows": "20000", "features": "200", "responses": "100"}
@@ -122,3 +128,36 @@ def test_a_slow_table_holds_up_only_those_who_wait_for_it(monkeypatch):
         assert len(built_in.built_in_study(View("iris", draw=913)).dataset) == 150
         may_finish.set()
     assert waiting[0].result().memo is waiting[1].result().memo
+
+
+def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
+    runs = []
+    monkeypatch.setattr(table, "findings", lambda *_: runs.append(contextvars.copy_context()) or ())
+    app = open_app(data="iris")
+    working = runs[-1]
+    working.run(checkpoint)
+    app.set("selectbox", "Data set", "wine")
+    runs[-1].run(checkpoint)
+    with pytest.raises(Abandoned):
+        working.run(checkpoint)
+
+
+def test_a_warmed_example_is_not_scored_again(open_app, monkeypatch):
+    open_app()
+    warming.warm(View("iris", draw=77))
+    monkeypatch.setattr(scores, "cross_validate", None)
+    assert open_app("compare", data="iris", draw="77", k="7").header
+
+
+def test_the_first_page_loads_only_what_it_needs():
+    script = (
+        "import sys; from streamlit.testing.v1 import AppTest; "
+        "assert AppTest.from_file('app.py', default_timeout=120).run().dataframe; "
+        "print(*sys.modules)"
+    )
+    found = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=True
+    )
+    unneeded = {"sklearn.ensemble", "sklearn.neighbors", "plotly.express", "jinja2"}
+    unneeded |= {"metricviz.lessons", "metricviz.export.report", "metricviz.estimators.kernel"}
+    assert not unneeded & set(found.stdout.decode().split())

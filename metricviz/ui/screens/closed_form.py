@@ -87,11 +87,7 @@ def why_none_is_negative() -> None:
     elif not view.noise:
         st.info(f"{opening} Raise the noise, and see what happens to the smallest ones.")
     else:
-        st.info(
-            f"{opening} Noise adds to every pair's distance, which lifts all the eigenvalues a "
-            "little. It pushes some below zero only where the true ones are zero, as with far "
-            "fewer responses than features, or where the pairs are few."
-        )
+        st.info(f"{opening} Noise pushes some below zero only with few responses or few pairs.")
         if view.responses > FEW_RESPONSES < view.features:
             fewer = {"responses": FEW_RESPONSES}
             st.button(f"Use {FEW_RESPONSES} responses", on_click=state.change, kwargs=fewer)
@@ -143,7 +139,7 @@ def page() -> None:
                     controls.setup_control(name)
         choice = pairs_slider()
         numbers_slot, work = st.empty(), st.container()
-    picture_slot, remarks = picture.empty(), picture.container()
+    picture_slot = picture.empty()
     state.explore(BY_PROJECTION[state.view().projection].name)
 
     def draw(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
@@ -165,7 +161,7 @@ def page() -> None:
         if not too_slow or state.view().projection == "optimal":
             optimal = closed_form.projected(study, choice, "optimal")
     draw(raw, clipped, optimal)
-    with remarks:
+    with work:
         warnings(raw, clipped, optimal)
     details(choice)
 

@@ -187,7 +187,9 @@ def page() -> None:
             both_ways(compared.both_ways)
         st.markdown(markdown_text(explanation))
         st.caption(markdown_text(" ".join(result.notes)))
-    with chart.container():
+    with chart.container(gap="xsmall"):
+        if compared.both_ways:
+            st.caption(markdown_text(f"For a {quoted(compared.both_ways.column)} already seen:"))
         shown = (compared.scores, compared.k, target.measure, result.distance)
         display.chart(ranked_chart, *shown, titled=False)
     state.explore(compared.verdict.challenger)

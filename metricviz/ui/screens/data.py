@@ -113,12 +113,12 @@ def page() -> None:
     if source is None:
         return
     target_form()
-    table, notes = st.columns([3, 2], gap="large")
+    notes, table = st.columns([2, 3], gap="large")
     if problem:
-        with table:
-            feature_form()
         with notes:
             preview(source)
+        with table:
+            feature_form()
         return
     with table:
         special_roles()
