@@ -9,8 +9,11 @@ from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.errors import InputError
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation.distances import (
+    BY_PROJECTION,
     BY_SCATTER,
     DISTANCES,
+    MANY_FEATURES,
+    SCORING_TOLERANCE,
     Distance,
     MetricSettings,
     RivalFailed,
@@ -205,6 +208,11 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         caveats.append(f"{label} is fitted without centring.")
     if settings.n_pairs is not None:
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
+    optimal = BY_PROJECTION["optimal"]
+    if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
+        caveats.append(
+            f"In the folds, {optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}."
+        )
     n_training = int(study.folds.training_sizes.max())
     if n_training > TUNING_ANCHORS:
         caveats.append(

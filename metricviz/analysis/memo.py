@@ -43,7 +43,7 @@ def size_of(value: Any, shared: tuple[type, ...] = ()) -> int:
     if isinstance(value, str | bytes):
         return len(value)
     if isinstance(value, pd.DataFrame):
-        return int(value.memory_usage().sum())
+        return 8 * value.size
     if hasattr(value, "to_plotly_json"):
         value = value.to_plotly_json()
     elif type(value).__module__.startswith(("metricviz", "sklearn")):

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.evaluation import scores
-from metricviz.evaluation.distances import Distance, MetricSettings, Recipe
+from metricviz.evaluation.distances import MANY_FEATURES, Distance, MetricSettings, Recipe
+from metricviz.evaluation.folds import Fold
 from metricviz.evaluation.intervals import Interval, score_interval
 from metricviz.evaluation.parallel import Progress
 from metricviz.evaluation.scores import HeldOut
@@ -33,7 +35,20 @@ class Score:
 
 @once_per_scoring
 def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> HeldOut:
-    return scores.cross_validate(study.folds, study.fold, recipe, progress)
+    fold_at: scores.FoldAt = study.fold
+    if recipe and study.dataset.n_features > MANY_FEATURES:
+        recipe = recipe.for_a_score()
+        # With more rows than features the rows get no shorter, and turning them saves nothing.
+        if recipe.ignores_turning and study.dataset.n_features > len(study.folds.rows):
+            fold_at = partial(_turned_fold, study)
+    return scores.cross_validate(study.folds, fold_at, recipe, progress)
+
+
+@once_per_scoring
+def _turned_fold(study: Study, number: int) -> Fold:
+    """One decomposition, which all the Mahalanobis distances then find already done."""
+    fold = study.fold(number)
+    return fold.on_principal_axes() if fold.has_something_to_learn else fold
 
 
 @once_per_scoring

@@ -17,7 +17,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 MIN_MEMO_BYTES = 64 * 2**20
-MEMO_BYTES_PER_CELL = 12 * 8  # room for the encoded table, its folds and a few fits
+MEMO_BYTES_PER_CELL = 16 * 8  # room for the encoded table, its folds and a few fits
 
 
 @dataclass(frozen=True, eq=False)

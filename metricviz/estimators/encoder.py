@@ -64,7 +64,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if not len(numbers) or not len(self.numbers) + len(self.categories):
             raise InputError("There is nothing to encode. Give some rows, and name some columns.")
         gaps = np.isnan(numbers)
-        self.medians_ = np.array([_median(*pair) for pair in zip(numbers.T, gaps.T, strict=True)])
+        self.medians_ = _medians(numbers, gaps)
         self.levels_ = [sorted(labels.fillna(EMPTY_LEVEL).unique()) for labels in categories]
         width = len(self.numbers) + sum(len(_indicated(levels)) for levels in self.levels_)
         self.mean_, self.scale_ = np.zeros(width), np.ones(width)
@@ -117,7 +117,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         frame = _select(X, column_names([*self.numbers, *self.categories]))
         numeric = frame.iloc[:, : len(self.numbers)]
         if any(
-            not isinstance(kind, np.dtype) or kind.kind not in "fiub" for kind in numeric.dtypes
+            not isinstance(kind, np.dtype) or kind.kind not in "fiub"
+            for kind in {*numeric.dtypes.tolist()}
         ):
             numeric = pd.DataFrame(
                 {i: self._as_floats(c) for i, (_, c) in enumerate(numeric.items())}
@@ -125,8 +126,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         numbers = numeric.to_numpy(dtype=np.float64, copy=True)
         numbers[np.isinf(numbers)] = np.nan
         if numbers.size and (huge := np.fmax.reduce(np.abs(numbers)) > MAX_MAGNITUDE).any():
+            names = listed(map(str, frame.columns[np.flatnonzero(huge)]))
             raise InputError(
-                f"Values in {listed(frame.columns[np.flatnonzero(huge)])} pass {MAX_MAGNITUDE:g}, "
+                f"Values in {names} pass {MAX_MAGNITUDE:g}, "
                 "where squared distances overflow. Empty the cells that stand for missing values."
             )
         return numbers, [
@@ -164,7 +166,9 @@ def _positions(present: Sequence[str], wanted: Sequence[str]) -> NDArray[np.intp
 
 def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
     frame = as_frame(X)
-    present = column_names(frame.columns)
+    present = column_names(frame.columns.tolist())
+    if present == wanted:
+        return frame
     positions = _positions(present, wanted)
     if (positions < 0).any():
         missing = missing_columns(present, wanted)
@@ -175,13 +179,11 @@ def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
     return frame.iloc[:, positions].set_axis(wanted, axis=1)
 
 
-def _median(values: Floats, gaps: NDArray[np.bool_]) -> float:
-    known = values[~gaps]
-    if not len(known):
-        return 0.0
-    middle = len(known) // 2
-    known.partition(middle)
-    return float(known[middle] if len(known) % 2 else (known[:middle].max() + known[middle]) / 2)
+def _medians(numbers: Floats, gaps: NDArray[np.bool_]) -> Floats:
+    """0 for a column with no value. Sorting is quicker than `nanmedian`, and puts NaN last."""
+    ordered, counts = np.sort(numbers, axis=0), len(numbers) - gaps.sum(axis=0)
+    middles = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
+    return np.nan_to_num(middles.mean(axis=0))
 
 
 def _indicated(levels: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Every distance, described once. The evaluation, figures, pages and snippet read this list."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -15,6 +15,8 @@ from metricviz.tables.target import ClassTarget, Target
 
 NCA_MAX_ROWS = 5_000  # it holds several n×n matrices
 NCA_MAX_FEATURES = 500
+MANY_FEATURES = 100  # past it, the folds take short cuts
+SCORING_TOLERANCE = 1e-4
 OPTIMAL_MAX_RANK = 300  # each of its hundreds of steps decomposes a matrix of this size
 
 
@@ -45,6 +47,18 @@ class Recipe:
     module: str
     estimator: str
     arguments: tuple[tuple[str, Any], ...]
+
+    @property
+    def ignores_turning(self) -> bool:
+        """Whether it finds the same neighbours after the rows are centred and rotated."""
+        chosen = {name for name, _ in self.arguments}
+        return self.estimator == "PenalizedMahalanobis" and not chosen & {"center", "solver"}
+
+    def for_a_score(self) -> "Recipe":
+        """With a tolerance that suits a score. On many features, the last digits take most time."""
+        if ("projection", "optimal") not in self.arguments:
+            return self
+        return replace(self, arguments=(*self.arguments, ("tol", SCORING_TOLERANCE)))
 
     def build(self, target: str = "auto", share: float = 1.0) -> Any:
         """The unfitted step, for this share of the table's rows. A fixed λ shrinks with XᵀX."""

@@ -1,6 +1,6 @@
 """The rows that are scored, and the folds that every distance shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.spectrum import total_spectrum
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.estimators.encoder import TableEncoder
@@ -61,6 +62,16 @@ class Fold:
     X_test: Floats
     targets: Targets | None  # of the training rows
     share: float  # training rows over all the table's rows: XᵀX, and so λ, grows with it
+
+    def on_principal_axes(self) -> "Fold":
+        """The same rows, centred and turned. The part of a held-out row that the training rows do
+        not span is dropped, which adds the same to its distance from each of them."""
+        spectrum = total_spectrum(self.X_train)
+        return replace(
+            self,
+            X_train=spectrum.coordinates(self.X_train),
+            X_test=spectrum.coordinates(self.X_test),
+        )
 
     @cached_property
     def has_something_to_learn(self) -> bool:

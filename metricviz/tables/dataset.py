@@ -162,7 +162,8 @@ def _subjects(
     found = {
         profile.name: (round(agreement.share, 2), profile.kind == "text", profile.n_distinct)
         for profile in profiles
-        if profile.name not in targets
+        if profile.could_be_code
+        and profile.name not in targets
         and (agreement := kinship.as_subjects(frame[profile.name], profile))
     }
     return max(found, key=found.__getitem__, default=None)

@@ -50,7 +50,7 @@ class Kinship:
     def as_subjects(self, column: pd.Series, profile: Profile) -> Agreement | None:
         """Of rows with one label, where the column looks like a code for repeated subjects."""
         repeats = MIN_LABELS <= profile.n_distinct <= len(column) / 1.5
-        if not (profile.could_be_code and repeats) or column.count() < 0.9 * len(column):
+        if not repeats or column.count() < 0.9 * len(column):
             return None
         rows, codes = _in_order(column, self._shuffled[:MAX_JUDGED_ROWS])
         found = self._agreement(rows, 1, np.diff(codes) == 0)
