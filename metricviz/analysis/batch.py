@@ -127,6 +127,7 @@ def _checked(dataset: Dataset, batch: Source) -> Source:
             f"There {lack} in {batch.name}, and the first table uses {them} as {features}. Add "
             f"{them}, with empty cells where the value is unknown, or set {them} aside in the "
             "first table."
+            + ("" if dataset.has_target else " To predict a column, make it the target.")
         )
     if not 0 < len(frame) * dataset.n_features <= MAX_CELLS:
         raise InputError(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.alike import nearest_known
 from metricviz.analysis.appearance import feature_values
 from metricviz.analysis.study import Study, once_per_scoring
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.arrays import Floats, Indexes, row_blocks
+from metricviz.estimators.encoder import EMPTY_LEVEL
 
 N_LOOKALIKES = 5
 BAND = (0.05, 0.5, 0.95)
@@ -24,7 +24,7 @@ class Contrast:
     lookalikes: Indexes  # the source's rows nearest to it by Euclidean distance
     expected: Floats  # their mean
     label_shares: dict[str, float]  # for each category, the share of rows with this row's label
-    lookalike_labels: dict[str, str | None]  # the commonest among them
+    lookalike_labels: dict[str, str]  # the commonest among them
 
 
 @once_per_scoring
@@ -33,11 +33,20 @@ def _band(study: Study) -> Floats:
     return values.quantile(list(BAND)).to_numpy() if values.size else np.empty((len(BAND), 0))
 
 
+def _lookalikes(study: Study, row: pd.DataFrame, own: int | None) -> Indexes:
+    """With every column standardised, a rare label too, as it is for the scores."""
+    X, point, rows = study.X, study.encoder.transform(row), study.dataset.rows
+    variances = X[study.folds.rows].var(axis=0)
+    weights = 1 / np.where(variances > 0, variances, np.inf)
+    squares = np.concatenate([(X[block] - point) ** 2 @ weights for block in row_blocks(*X.shape)])
+    nearest = rows[np.argsort(squares, kind="stable")[: N_LOOKALIKES + 1]]
+    return nearest[nearest != own][:N_LOOKALIKES]
+
+
 def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contrast:
     """`row` is a table of one row, and `own` its place in the source if it comes from there."""
     dataset, values = study.dataset, feature_values(study, row).iloc[0]
-    itself = None if own is None else np.array([own])
-    found = nearest_known(study, None, study.encoder.transform(row), N_LOOKALIKES, itself).rows[0]
+    found = _lookalikes(study, row, own)
     alike = feature_values(study, dataset.source.frame.iloc[found])
     known = feature_values(study, study.folds.table) if dataset.categories else alike
     shares = {
@@ -51,5 +60,5 @@ def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contras
         lookalikes=found,
         expected=alike[list(dataset.numbers)].mean().to_numpy(dtype=np.float64),
         label_shares=shares,
-        lookalike_labels={n: next(iter(alike[n].mode()), None) for n in dataset.categories},
+        lookalike_labels={n: alike[n].fillna(EMPTY_LEVEL).mode()[0] for n in dataset.categories},
     )

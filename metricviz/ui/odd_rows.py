@@ -25,7 +25,7 @@ RATES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 BLEND_HELP = "The blend judges each row at whichever of several λ makes it look oddest."
 MAX_RANKED = 1_000
 VISIBLE_ROWS = 9
-SCORE_HELP = "A typical known row scores about 0, and only the oddest tenth or so pass 1."
+SCORE_HELP = "A typical known row scores about 0, and at any one λ a tenth of them pass 1."
 P_VALUE_HELP = "The chance that an ordinary row would look at least this unusual."
 
 
@@ -130,7 +130,7 @@ def look_at(
         markdown_text(
             f"{names[row]} has a p-value of {rounded(oddness.p_values[row], 2)}.{blame} “Usual” "
             f"is the middle 90% of the table. “Rows like it” are {joined(alike)}, the nearest by "
-            "Euclidean distance. A row can be odd in a combination of usual values."
+            "standardised Euclidean distance. A row can be odd in a combination of usual values."
         )
     )
 
@@ -140,13 +140,14 @@ def _against_the_usual(found: Contrast, name: str, culprits: tuple[str, ...]) ->
     if name in found.label_shares:
         own = "(empty)" if pd.isna(value) else value
         usual = f"{rounded(100 * found.label_shares[name], 2)}% have this"
-        alike = found.lookalike_labels[name] or "(empty)"
+        alike = found.lookalike_labels[name]
     else:
         place = state.study().dataset.numbers.index(name)
         (low, _, high), mean = found.band[:, place], found.expected[place]
-        own = "(empty)" if np.isnan(value) else f"{value:,.6g}".replace("-", "−")
+        own = "(empty)" if np.isnan(value) else f"{value:.7g}".replace("-", "−")
         own += " ▲" if value > high else " ▼" if value < low else ""
         usual = f"{rounded(low, 4)} to {rounded(high, 4)}"
         alike = "(empty)" if np.isnan(mean) else rounded(mean, 4)
+        usual, alike = usual.replace(",", ""), alike.replace(",", "")  # a year is no "2,007"
     column = f"● {name}" if name in culprits else name
     return {"Column": column, "This row": own, "Usual": usual, "Rows like it": alike}

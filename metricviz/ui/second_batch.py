@@ -67,6 +67,7 @@ def second_batch() -> None:
         with st.spinner("Examining the new rows…"):
             usable = _first_usable(study, view.penalty)
         if not usable:
+            display.needs_target("A prediction")
             _uploader("A corrected batch")
             return
         file, batch = usable
@@ -144,6 +145,7 @@ def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
         with display.progress_bar("Choosing a model…") as progress:
             model = better_model(study, result.recipe(), progress)
         method += f" Predictions are by “{model.label}” on that distance, the one Compare advises."
+        method += " Trust a flagged row's less: the model has seen none like it."
     predicted = predictions(result, batch.source.frame.iloc[rows])
     columns: dict[str, Any] = {
         heading[0].upper() + heading[1:]: values.to_numpy() for heading, values in predicted.items()

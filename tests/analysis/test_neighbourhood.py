@@ -143,6 +143,7 @@ def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
     study = study_of(frame)
     found = contrast(study, study.dataset.source.frame.iloc[[3]], 3)
     assert found.band[:, 0] == pytest.approx(frame["a"].quantile([0.05, 0.5, 0.95]))
-    assert 3 not in found.lookalikes
+    distances = cdist(study.X[[3]], study.X, "seuclidean", V=study.X.var(axis=0))[0]
+    assert found.lookalikes.tolist() == distances.argsort()[1:6].tolist()
     assert found.expected[0] == pytest.approx(frame["a"][found.lookalikes].mean())
     assert found.label_shares["size"] == (frame["size"] == frame["size"][3]).mean()
