@@ -124,11 +124,30 @@ def test_the_command_reads(diagnose, name, flags, n_rows, features, code):
         ("spaces_then_tab.data", "--separator spaces"),
         (TREES.assign(kind=None).to_csv(index=False).encode(), "“kind” is empty"),
         (CSV.replace(",", ":").encode(), "“:”"),
+        (CSV.replace("plot 3,", '",').replace("plot 4,", '",').encode(), "ditto"),
+        (sheet(Z1000000="slip"), "stray cells"),
     ],
-    ids=["transposed", "doubled tabs", "spaces then tab", "empty target", "colons"],
+    ids=["transposed", "tabs", "spaces", "empty target", "colons", "ditto", "stray cell"],
 )
 def test_the_command_names_the_cause(diagnose, file, cause):
     assert cause in diagnose(file, "--target", "kind")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV.replace("plot 4,", '"12 High St\nLeeds, West Yorkshire, UK",').encode(),
+        CSV.replace("plot 28", "Min").replace("plot 29", "Max").encode(),
+        CSV.replace("plot 4", "word " * 1_000_000).encode(),
+        zipped({"trees.csv": CSV}),
+        sheet(B3="#DIV/0!", C5="=C4+1"),
+        TREES.assign(site=-(2**62) + np.arange(30)).to_parquet(),
+    ],
+    ids=["line break", "Min and Max", "long cell", "zip", "no values", "keys"],
+)
+def test_the_command_uses_every_row(diagnose, content):
+    result = diagnose(content, "--target", "kind")
+    assert (result["rows"], result["features"]) == (30, ["height", "girth"])
 
 
 def test_the_command_passes_its_switches_on(diagnose, capsys):

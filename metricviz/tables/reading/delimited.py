@@ -25,6 +25,7 @@ SAMPLED_LINES = 5
 MAX_SAMPLED_BYTES = 150_000
 # Small blocks stay in the processor's cache, but each block costs a little for every column.
 BLOCK_BYTES_PER_COLUMN = 2**14
+SCANNED_BYTES = 2**18
 
 # For each way of quoting: the mark, the escape, and the pattern of a whole quoted cell.
 _QUOTING = {
@@ -34,6 +35,7 @@ _QUOTING = {
     "none": (False, False, r"(?!)"),
 }
 _NO_QUOTES = "set the quotation marks to none (--quotes none)"
+_END = ord("\n")
 _STAND_IN = "\x1f"  # for a separator that is not ASCII, which the parser cannot take
 
 
@@ -66,7 +68,8 @@ def split(utf8: bytes, separator: str, quotes: str) -> tuple[Grid, list[Finding]
 
     lines = re.sub(quoted_cell, "", _sample(utf8)).split("\n")
     width = 1 + mode([line.count(delimiter) for line in reversed(lines) if line] or [0])
-    ends = np.flatnonzero(np.frombuffer(utf8, np.uint8) == ord("\n"))
+    codes, starts = np.frombuffer(utf8, np.uint8), range(0, len(utf8), SCANNED_BYTES)
+    ends = np.hstack([at + np.flatnonzero(codes[at : at + SCANNED_BYTES] == _END) for at in starts])
     check_shape(len(ends), width, roughly=True)
     longest_line = int(np.diff(ends, prepend=0).max())
     block_size = max(limits.MAX_BROKEN_ROW_BYTES, BLOCK_BYTES_PER_COLUMN * width, 2 * longest_line)

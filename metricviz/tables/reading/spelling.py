@@ -24,6 +24,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf" ?(?P<after>{_SIGN}|{_UNIT})?"
 )
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _ACCOUNTING_ZERO = re.compile(r"([$€£¥]) *-")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans(
@@ -75,6 +76,8 @@ NO_NUMBER = Number(math.nan, math.nan)
 
 
 def kind_of(cell: str) -> Kind:
+    if _PLAIN_NUMBER.fullmatch(cell):  # by far the commonest, and much quicker to tell
+        return Kind.NUMBER
     if cell.lower() in MISSING_MARKERS:
         return Kind.MISSING
     if parse_number(cell):
