@@ -62,26 +62,27 @@ def student(server: Server, number: int) -> list[tuple[float, bool]]:
         return [ask(socket, page, query) for page in PAGES]
 
 
-def lesson_hour(name: str, checkout: Path | None = None) -> float:
+def one_class(name: str, checkout: Path | None = None) -> float:
     """Print a row for a cold server and one for a warm one. Gives the cold one's slowest page."""
     slowest = []
     with running_server(checkout=checkout) as server, ThreadPoolExecutor(N_SESSIONS) as pool:
-        used = 0.0
         for state in ("just started", "warm"):
             times, well = np.vstack(list(pool.map(partial(student, server), range(N_SESSIONS)))).T
-            before, used = used, sum(psutil.Process(server.pid).cpu_times()[:2])
-            waits = (f"{value:.1f} s" for value in (np.median(times), times.max(), used - before))
-            print_row(f"{name}, {state}", len(times), np.sum(well == 0), *waits, megabytes(server))
+            waits = (f"{value:.1f} s" for value in (np.median(times), times.max()))
+            visitor, page = divmod(int(times.argmax()), len(PAGES))
+            which = f"/{PAGES[page]} on {EXAMPLES[visitor % len(EXAMPLES)]}"
+            counts = len(times), np.sum(well == 0)
+            print_row(f"{name}, {state}", *counts, *waits, which, megabytes(server))
             slowest.append(times.max())
     return slowest[0]
 
 
 def sessions(against: Path | None) -> None:
-    columns = ["server", "pages", "failed", "median page", "slowest page", "processor", "memory"]
+    columns = ["server", "pages", "failed", "median page", "slowest page", "which", "memory"]
     print_header(f"{N_SESSIONS} sessions at once, each through six pages with no pause", columns)
-    slowest = lesson_hour("this checkout")
+    slowest = one_class("this checkout")
     if against:
-        ratio = slowest / lesson_hour(against.name, against)
+        ratio = slowest / one_class(against.name, against)
         print(f"\nOn a server just started, the slowest pages have the ratio {ratio:.2f}.")
 
 

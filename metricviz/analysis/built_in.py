@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar, cast
 
 from cachetools import LRUCache, cached
@@ -24,13 +25,20 @@ def _shared(build: Build) -> Build:
     return cast(Build, cached(LRUCache(MAX_KEPT), condition=threading.Condition())(build))
 
 
+_example = _shared(example_source)
+
+
+@_shared
 def _study(source: Source, roles: Changes, task: str) -> Study:
     return Study.of(build_dataset(source, roles, task))
 
 
-_example = _shared(example_source)
-# Apart, because each notch of the noise is a new table, and would push the examples out.
-_example_study, _synthetic_study = _shared(_study), _shared(_study)
+@_shared
+def _plain_study(data: str) -> Study:
+    """Kept apart, so that no run of lessons, seeds or notches of noise pushes an example out."""
+    source = example_source(data, View.draw)
+    # A copy joins the columns into one block. Apart, 2,000 of them make every slice slow.
+    return Study.of(build_dataset(replace(source, frame=source.frame.copy())))
 
 
 @_shared
@@ -49,13 +57,17 @@ def _synthetic(
 
 
 def built_in_source(view: View) -> Source:
-    if view.data != SYNTHETIC:
-        return _example(view.data, view.draw)
-    return _synthetic(
-        view.rows, view.features, view.responses, view.noise, view.correlation, view.draw
-    )
+    if view.data == SYNTHETIC:
+        return _synthetic(
+            view.rows, view.features, view.responses, view.noise, view.correlation, view.draw
+        )
+    if view.draw == View.draw:
+        return _plain_study(view.data).dataset.source
+    return _example(view.data, view.draw)
 
 
 def built_in_study(view: View) -> Study:
-    study = _synthetic_study if view.data == SYNTHETIC else _example_study
-    return study(built_in_source(view), view.roles, view.task).under(view.scoring)
+    plain = (view.draw, view.roles, view.task) == (View.draw, View.roles, View.task)
+    if plain and view.data != SYNTHETIC:
+        return _plain_study(view.data).under(view.scoring)
+    return _study(built_in_source(view), view.roles, view.task).under(view.scoring)

@@ -67,13 +67,13 @@ def run() -> None:
     st.logo(_WORDMARK)
     st.html(_STYLE)
     listen_for_saving()
+    if not st.get_option("global.appTest"):
+        warming.start()
     stale = state.begin_run()
     with suppress(Abandoned), abandoned_when(stale):
         if not costly_link.holds_back():
             state.arrive(page.title)
             _show(page.run)
-            if not st.get_option("global.appTest"):
-                warming.start()  # only now, so that the first page has the processor to itself
 
 
 def _show(page: Callable[[], None]) -> None:

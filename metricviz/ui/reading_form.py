@@ -12,7 +12,7 @@ from metricviz.tables.reading import (
     QUOTE_NAMES,
     SEPARATOR_NAMES,
 )
-from metricviz.ui import controls, state, warming
+from metricviz.ui import controls, state
 from metricviz.ui.server import keep_private
 from metricviz.ui.upload import ReadOptions, Upload
 from metricviz.wording import shortened
@@ -33,7 +33,6 @@ def uploader() -> None:
     def accept() -> None:
         file = st.session_state[key]
         if file is not None:
-            warming.stop()
             _release_earlier_file(file.file_id)
             state.use_upload(Upload(file.name, file.getvalue()))
 

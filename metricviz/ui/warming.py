@@ -1,49 +1,35 @@
-"""Working out the examples' shared results in the background, before a class asks for them."""
+"""Getting a server ready for a class, on whatever processor time its visitors leave."""
 
+import os
+import subprocess
+import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 
-from metricviz.analysis import shrinkage
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.comparison import contenders
-from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.scores import held_out
-from metricviz.analysis.view import View
-from metricviz.core.interruption import Abandoned, abandoned_when, checkpoint
-from metricviz.evaluation.distances import DISTANCES
+NICENESS = 10
 
-# Slowest first. The other examples take less than a second.
-WARMED = ("digits", "coffee", "breast-cancer", "diabetes", "penguins")
-
-_started, _stopped = threading.Lock(), threading.Event()
-
-
-def warm(view: View) -> None:
-    """Step by step, so that a visitor who needs one result waits for no other."""
-    study, settings = built_in_study(view), view.metric_settings
-
-    def go_on(_share: float) -> None:
-        checkpoint()
-
-    for distance in reversed(contenders(study, view.rivals)):
-        held_out(study, distance.recipe(settings), progress=go_on)
-    shrinkage.explore(study, settings, view.k, progress=go_on)
-    fitted_map(study, DISTANCES[view.right].recipe(settings))
+_started = threading.Lock()
 
 
 def start() -> None:
-    """Once for each server."""
-
-    def warm_all() -> None:
-        with suppress(Abandoned), abandoned_when(_stopped):
-            for data in WARMED:
-                checkpoint()
-                warm(View(data))
-
+    """Only the first call does anything, and it returns at once."""
     if _started.acquire(blocking=False):
-        threading.Thread(target=warm_all, name="metricviz-warming", daemon=True).start()
+        threading.Thread(target=_warm, name="metricviz-warming", daemon=True).start()
 
 
-def stop() -> None:
-    """Someone's own table has a better claim on the processor."""
-    _stopped.set()
+def _warm() -> None:
+    # If the server ends first, the helper ends too, on its next write to the pipe.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "metricviz.analysis.ahead"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    ) as helper:
+        if sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, helper.pid, min(os.nice(0) + NICENESS, 19))
+        # By the door that visitors use, so that two threads never import the libraries at once.
+        import_module("metricviz.ui.navigation")
+        with suppress(EOFError):  # visitors then compute what they need
+            import_module("metricviz.analysis.ahead").receive(helper.stdout)

@@ -1,6 +1,7 @@
 """Settings and roles belong to a table, and a link is held to what the table has."""
 
 import contextvars
+import io
 import subprocess
 import sys
 import threading
@@ -8,12 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from metricviz.analysis import built_in, table
+from metricviz.analysis import ahead, built_in, table
 from metricviz.analysis.view import View
 from metricviz.core.interruption import Abandoned, checkpoint
 from metricviz.evaluation import scores
 from metricviz.tables.examples import EXAMPLES
-from metricviz.ui import warming
 from metricviz.ui.costly_link import MAX_SECONDS, link_seconds
 from tests.making import ROOT, clean_frame, csv_bytes
 
@@ -142,11 +142,14 @@ def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
         working.run(checkpoint)
 
 
-def test_a_warmed_example_is_not_scored_again(open_app, monkeypatch):
-    open_app()
-    warming.warm(View("iris", draw=77))
+def test_scores_from_elsewhere_are_used_as_a_visitors_own(open_app, monkeypatch):
+    pipe, theirs, ours = io.BytesIO(), View("iris", draw=77), View("iris", draw=78)  # equal rows
+    ahead.send(pipe, [theirs])
+    expected = open_app("compare", data="iris", draw="77", k="7", panel="table").table[0].value
     monkeypatch.setattr(scores, "cross_validate", None)
-    assert open_app("compare", data="iris", draw="77", k="7").header
+    ahead.receive(io.BytesIO(pipe.getvalue()), [ours])
+    found = open_app("compare", data="iris", draw="78", k="7", panel="table").table[0].value
+    assert found.equals(expected)
 
 
 def test_the_first_page_loads_only_what_it_needs():
@@ -161,3 +164,10 @@ def test_the_first_page_loads_only_what_it_needs():
     unneeded = {"sklearn.ensemble", "sklearn.neighbors", "plotly.express", "jinja2"}
     unneeded |= {"metricviz.lessons", "metricviz.export.report", "metricviz.estimators.kernel"}
     assert not unneeded & set(found.stdout.decode().split())
+
+
+def test_many_other_tables_push_no_example_out():
+    first = built_in.built_in_study(View("iris"))
+    for draw in range(1, 2 * built_in.MAX_KEPT):
+        built_in.built_in_study(View("two-features", draw=draw))
+    assert built_in.built_in_study(View("iris")).memo is first.memo
