@@ -119,7 +119,7 @@ class Diagnosis:
         frame = found.frame(false_alarm_rate)
         frame.insert(0, "row", self.names(source))
         frame.attrs["summary"] = found.summary(false_alarm_rate)
-        if 1 / (found.n_known + 1) > false_alarm_rate:
+        if not found.can_reach(false_alarm_rate):
             warnings.warn(frame.attrs["summary"], MetricWarning, stacklevel=2)
         return frame.set_axis(source.given.index) if source.given else frame
 

@@ -5,7 +5,7 @@ import numpy as np
 from metricviz.core.arrays import Floats, row_dots
 from metricviz.core.neighbours import nearest_under_scalings
 from metricviz.core.spectrum import Spectrum
-from metricviz.core.targets import Targets
+from metricviz.core.targets import Classes, Targets
 
 END_MARGIN = 100.0  # λ this far past the spectrum is within 0.5% of the limiting distance
 TUNING_CANDIDATES = 13
@@ -22,11 +22,13 @@ def penalty_grid(spectrum: Spectrum, n_values: int, margin: float = END_MARGIN) 
     return np.geomspace(positive.min() / margin, positive.max() * margin, n_values)
 
 
-def leave_one_out_penalty(spectrum: Spectrum, X: Floats, targets: Targets) -> float:
+def leave_one_out_penalty(
+    spectrum: Spectrum, X: Floats, targets: Targets, balanced: bool = False
+) -> float:
     """The λ with the best leave-one-out kNN score, averaged over k = 1, 3, 5, 7.
 
     A tie goes to the larger λ, the one nearer to Euclidean distance. A large table is judged
-    on a fixed-seed sample of its rows.
+    on a fixed-seed sample of its rows. `balanced` counts every class alike.
     """
     rows = np.arange(len(X))
     if len(X) > TUNING_ANCHORS:
@@ -41,7 +43,10 @@ def leave_one_out_penalty(spectrum: Spectrum, X: Floats, targets: Targets) -> fl
         k=min(TUNING_NEIGHBOURS, len(rows) - 1),
         own=anchors,
     )
-    scores = targets.row_scores(targets.predict(neighbours)[::2], anchors).mean(axis=(0, 2))
+    row_scores = targets.row_scores(targets.predict(neighbours)[::2], anchors)
+    if balanced and isinstance(targets, Classes):
+        row_scores = row_scores * targets.take(anchors).balancing_weights()
+    scores = row_scores.mean(axis=(0, 2))
     return float(candidates[scores.round(12).argmax()])
 
 

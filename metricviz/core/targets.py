@@ -35,6 +35,16 @@ class Classes:
     def groups(self) -> Indexes:
         return self.values
 
+    def is_imbalanced(self) -> bool:
+        """Whether one class dominates, so that plain accuracy would reward ignoring the others."""
+        second, largest = np.sort(np.bincount(self.values, minlength=2))[-2:] / len(self.values)
+        return bool(largest >= 0.75 or (largest >= 0.5 and largest >= 4 * second))
+
+    def balancing_weights(self) -> Floats:
+        """One for each row. They average 1, and every class has the same total."""
+        sizes = np.bincount(self.values)
+        return len(self.values) / np.count_nonzero(sizes) / sizes[self.values]
+
     def squared_distances(self, pairs: Indexes) -> Floats:
         return 2.0 * (self.values[pairs[:, 0]] != self.values[pairs[:, 1]])
 

@@ -37,6 +37,8 @@ class PenalizedMahalanobis(LinearMetric):
         targets are cut into slices of like values, which act as classes.
     target : "auto", "classes" or "numeric"
         How y is read. With "auto", floats and 2-D y are numeric.
+    class_weight : None or "balanced"
+        With "balanced", `penalty="auto"` aims at balanced accuracy.
 
     Attributes
     ----------
@@ -48,6 +50,8 @@ class PenalizedMahalanobis(LinearMetric):
     penalty_ : the λ in use.
     """
 
+    class_weight: str | None = None  # for an estimator that was pickled without the argument
+
     def __init__(
         self,
         penalty: float | str = 1.0,
@@ -56,6 +60,7 @@ class PenalizedMahalanobis(LinearMetric):
         solver: str = "auto",
         scatter: str = "total",
         target: str = "auto",
+        class_weight: str | None = None,
     ) -> None:
         self.penalty = penalty
         self.n_components = n_components
@@ -63,6 +68,7 @@ class PenalizedMahalanobis(LinearMetric):
         self.solver = solver
         self.scatter = scatter
         self.target = target
+        self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         self._check_parameters(has_target=y is not None)
@@ -86,7 +92,9 @@ class PenalizedMahalanobis(LinearMetric):
             elif targets is None:
                 self.penalty_ = ledoit_wolf_penalty(whole, rows)
             else:
-                self.penalty_ = leave_one_out_penalty(spectrum, rows, targets)
+                self.penalty_ = leave_one_out_penalty(
+                    spectrum, rows, targets, self.class_weight == "balanced"
+                )
         self.mean_ = spectrum.mean
         self.components_ = spectrum.components(self.penalty_)
         self.eigenvalues_ = spectrum.eigenvalues
@@ -97,6 +105,8 @@ class PenalizedMahalanobis(LinearMetric):
     def _check_parameters(self, has_target: bool) -> None:
         check_choice("solver", self.solver, SOLVERS)
         check_choice("scatter", self.scatter, SCATTERS)
+        if self.class_weight is not None:
+            check_choice("class_weight", self.class_weight, ["balanced"])
         if not _is_penalty(self.penalty):
             raise InputError(
                 f'penalty={self.penalty!r} cannot work. Give a finite number from 0 up, or "auto".'

@@ -60,21 +60,23 @@ class Recipe:
             return self
         return replace(self, arguments=(*self.arguments, ("tol", SCORING_TOLERANCE)))
 
-    def build(self, target: str = "auto", share: float = 1.0) -> Any:
-        """The unfitted step, for this share of the table's rows. A fixed λ shrinks with XᵀX."""
+    def arguments_for(self, targets: Targets | None, share: float = 1.0) -> dict[str, Any]:
+        """For a fit on this share of the table's rows. A fixed λ shrinks with XᵀX."""
         arguments = dict(self.arguments)
         if isinstance(arguments.get("penalty"), float):
             arguments["penalty"] *= share
-        if self.module == "metricviz" and target != "none":
-            arguments["target"] = target
-        return getattr(import_module(self.module), self.estimator)(**arguments)
+        if self.module == "metricviz" and targets is not None:
+            arguments["target"] = "classes" if isinstance(targets, Classes) else "numeric"
+        tuned = arguments.get("penalty") == "auto"
+        if tuned and isinstance(targets, Classes) and targets.is_imbalanced():
+            arguments["class_weight"] = "balanced"
+        return arguments
 
     def fit(self, X: Floats, targets: Targets | None, share: float = 1.0) -> Any:
-        if targets is None:
-            return self.build(share=share).fit(X)
-        step = self.build("classes" if isinstance(targets, Classes) else "numeric", share)
+        estimator = getattr(import_module(self.module), self.estimator)
+        step = estimator(**self.arguments_for(targets, share))
         try:
-            return step.fit(X, targets.values)
+            return step.fit(X, None if targets is None else targets.values)
         except (ValueError, IndexError, np.linalg.LinAlgError) as error:
             if self.module == "metricviz":
                 raise

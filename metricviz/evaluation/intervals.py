@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from metricviz.core.arrays import Floats
+from metricviz.core.targets import Classes
 from metricviz.evaluation.folds import Folds
 from metricviz.tables.target import Measure
 
@@ -20,11 +21,9 @@ class Interval:
 
 
 def row_weights(folds: Folds, measure: Measure | None) -> Floats:
-    """They average 1. Under balanced accuracy, every class has the same total."""
-    if measure != Measure.BALANCED_ACCURACY:
-        return np.ones(len(folds.rows))
-    sizes = np.bincount(folds.targets.groups())
-    return len(folds.rows) / np.count_nonzero(sizes) / sizes[folds.targets.groups()]
+    if measure == Measure.BALANCED_ACCURACY and isinstance(folds.targets, Classes):
+        return folds.targets.balancing_weights()
+    return np.ones(len(folds.rows))
 
 
 class Estimate:

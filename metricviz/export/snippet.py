@@ -28,10 +28,7 @@ def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
     options += ", decimal=','" if dataset.source.decimal == "," else ""
     stages = ["encoder"]
     if recipe is not None:
-        arguments = dict(recipe.arguments)
-        if recipe.module == "metricviz" and dataset.has_target:
-            arguments["target"] = dataset.target.kind
-        stages.append(use(recipe.module, recipe.estimator, arguments))
+        stages.append(use(recipe.module, recipe.estimator, recipe.arguments_for(study.targets)))
     body = [
         *_table_lines(dataset),
         "",

@@ -19,9 +19,9 @@ def find_column(source: Source, label: Hashable) -> str:
     if given in names:
         return given
     if name_key(given) in map(name_key, source.empty_columns):
-        raise InputError(
-            f"The column {quoted(given)} is empty. Fill it in, or choose another column."
-        )
+        unsaved = (found.message for found in source.findings if found.code == "unsaved_formulas")
+        remedy = next(unsaved, "Fill it in, or choose another column.")
+        raise InputError(f"The column {quoted(given)} is empty. {remedy}")
     if numbered and given.isdecimal() and 1 <= int(given) <= len(names):
         return names[int(given) - 1]
     alike = [name for name in names if name_key(name) == name_key(given)]

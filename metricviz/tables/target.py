@@ -88,10 +88,7 @@ class ClassTarget(Target):
 
     @property
     def measure(self) -> Measure:
-        """Where one class dominates, plain accuracy would reward ignoring the others."""
-        second, largest = np.sort(self.shares)[-2:]
-        imbalanced = largest >= 0.75 or (largest >= 0.5 and largest >= 4 * second)
-        return Measure.BALANCED_ACCURACY if imbalanced else Measure.ACCURACY
+        return Measure.BALANCED_ACCURACY if self.classes.is_imbalanced() else Measure.ACCURACY
 
     def strata(self) -> Indexes:
         return self.classes.values

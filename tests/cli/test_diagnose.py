@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -127,3 +129,36 @@ def test_a_busy_port_is_refused(capsys):
 def test_the_library_loads_neither_streamlit_nor_plotly():
     code = "from metricviz import *; import sys; print({'streamlit', 'plotly'} & set(sys.modules))"
     assert python("-c", code).stdout.strip() == "set()"
+
+
+def test_a_module_in_the_current_folder_is_not_run(tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit('the wrong random')")
+    command = [sys.executable, "-m", "metricviz", "--version"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal for one process")
+def test_ctrl_c_ends_the_command_while_a_fit_is_stuck():
+    code = f"""if True:
+        import signal, sys, threading, metricviz.cli, metricviz.estimators.local as local
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        def stuck(*_):
+            print("stuck", flush=True)
+            threading.Event().wait()
+        local.LocalMetric.fit = stuck
+        sys.exit(metricviz.cli.main(["diagnose", {PENGUINS!r}, "--target", "species"]))
+    """
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+        try:
+            assert b"stuck" in process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
+
+
+def test_a_long_run_says_so_at_its_start(capsys, monkeypatch):
+    monkeypatch.setattr("metricviz.analysis.workload.LONG_SECONDS", 0)
+    assert main(["diagnose", PENGUINS, "--target", "species", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert "--sample" in printed.err and json.loads(printed.out)

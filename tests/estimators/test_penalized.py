@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 from sklearn.covariance import LedoitWolf
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import LeaveOneOut, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from metricviz import InputError, PenalizedMahalanobis
 from metricviz.core.penalty import TUNING_CANDIDATES, penalty_grid
@@ -106,3 +107,22 @@ def test_auto_with_a_target_has_the_best_leave_one_out_score():
 def test_a_bad_parameter_is_named_with_its_remedy(options, message):
     with pytest.raises(InputError, match=message):
         PenalizedMahalanobis(**options).fit(correlated()[0])
+
+
+def test_a_balanced_penalty_has_the_best_balanced_leave_one_out_score():
+    X, y = correlated(80, 6, seed=1)
+    y = (y == 2) & (np.arange(80) % 2 == 0)
+
+    def balanced_score(penalty):
+        places = PenalizedMahalanobis(penalty).fit_transform(X)
+        votes = y[NearestNeighbors(n_neighbors=7).fit(places).kneighbors()[1]]
+        return np.mean(
+            [balanced_accuracy_score(y, votes[:, :k].mean(axis=1) > 0.5) for k in (1, 3, 5, 7)]
+        )
+
+    chosen = PenalizedMahalanobis("auto", class_weight="balanced").fit(X, y)
+    candidates = np.geomspace(chosen.eigenvalues_[-1] / 10, chosen.eigenvalues_[0] * 10, 13)
+    assert balanced_score(chosen.penalty_) == pytest.approx(max(map(balanced_score, candidates)))
+    assert balanced_score(chosen.penalty_) > balanced_score(
+        PenalizedMahalanobis("auto").fit(X, y).penalty_
+    )
