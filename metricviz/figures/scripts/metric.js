@@ -24,10 +24,14 @@ export function unpackRows(packed, width) {
 /** The k rows nearest to one of them, in all dimensions, nearest first. */
 export function nearestRows(rows, picked, scales, k) {
   const [own, found] = [rows[picked], []];
-  for (const [row, other] of rows.entries()) {
+  for (let row = 0; row < rows.length; row++) {
+    const other = rows[row];
     let squared = 0;
-    for (let j = 0; j < scales.length; j++) squared += ((other[j] - own[j]) * scales[j]) ** 2;
-    if (row === picked || (found.length === k && squared >= found.at(-1).squared)) continue;
+    const bound = found.length === k ? found[k - 1].squared : Infinity;
+    for (let j = 0; j < scales.length && squared < bound; j++) {
+      squared += ((other[j] - own[j]) * scales[j]) ** 2;
+    }
+    if (row === picked || squared >= bound) continue;
     found.splice(found.findLastIndex((near) => near.squared <= squared) + 1, 0, { row, squared });
     found.length = Math.min(found.length, k);
   }

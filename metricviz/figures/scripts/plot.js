@@ -117,26 +117,28 @@ async function asPng(svg) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
+const attributesOf = new WeakMap();
+
 /** Only what has changed is touched, so that the browser paints as little as it can. */
 function setAttributes(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+  const before = attributesOf.get(node) ?? {};
+  for (const name in before) if (!(name in attributes)) node.removeAttribute(name);
+  for (const name in attributes) {
+    if (before[name] !== attributes[name]) node.setAttribute(name, attributes[name]);
   }
+  attributesOf.set(node, attributes);
 }
 
 function reconcile(parent, shapes) {
+  const nodes = [...parent.children];
   for (const [i, { tag, attributes, words }] of shapes.entries()) {
-    let node = parent.children[i];
-    if (node?.tagName !== tag || node.getAttributeNames().some((name) => !(name in attributes))) {
-      const made = document.createElementNS(SVG, tag);
-      if (node) node.replaceWith(made);
-      else parent.append(made);
-      node = made;
-    }
+    const node = nodes[i]?.tagName === tag ? nodes[i] : document.createElementNS(SVG, tag);
+    if (!nodes[i]) parent.append(node);
+    else if (node !== nodes[i]) nodes[i].replaceWith(node);
     setAttributes(node, attributes);
     if (words !== undefined) setText(node, words);
   }
-  while (parent.children.length > shapes.length) parent.lastChild.remove();
+  for (const node of nodes.slice(shapes.length)) node.remove();
 }
 
 /** Marks that ask for it move part of the way from their old places. */

@@ -12,9 +12,16 @@ const LINE = 19;
 
 const ruler = document.createElement("canvas").getContext("2d");
 
+const widths = new Map();
+document.fonts.addEventListener("loadingdone", () => widths.clear());
+
 export function widthOf(words, size = SIZE, weight = 400) {
-  ruler.font = `${weight} ${size}px ${FONT}`;
-  return ruler.measureText(words).width;
+  const key = `${weight} ${size} ${words}`;
+  if (!widths.has(key)) {
+    ruler.font = `${weight} ${size}px ${FONT}`;
+    widths.set(key, ruler.measureText(words).width);
+  }
+  return widths.get(key);
 }
 
 const tenth = (value) => Math.round(value * 10) / 10;
@@ -172,6 +179,9 @@ function evened(x, y, across, up) {
   return [widened(x, across), widened(y, up)];
 }
 
+// A mark that λ leaves alone is the same object in every frame, and is worked out once.
+const drawnMarks = new WeakMap();
+
 /** `around` is everything outside the frame, and `inside` is cut off at the frame's edge. */
 export function layOut(picture, width, height) {
   const head = heading(picture, width);
@@ -219,7 +229,13 @@ export function layOut(picture, width, height) {
       transform: "rotate(-90)",
     }),
   ];
-  const inside = picture.marks.flatMap((mark) => DRAW[mark.kind](mark, toX, toY));
+  const placing = String([start, across, bottom, up, x.range, y.range]);
+  const inside = picture.marks.flatMap((mark) => {
+    if (drawnMarks.get(mark)?.placing !== placing) {
+      drawnMarks.set(mark, { placing, shapes: DRAW[mark.kind](mark, toX, toY) });
+    }
+    return drawnMarks.get(mark).shapes;
+  });
   return { around, inside, frame: [left, top, right - left, up], toX, toY };
 }
 
