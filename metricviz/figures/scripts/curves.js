@@ -12,20 +12,16 @@ const LEFT = 58; // the same for the two pictures that share λ as their axis
 const onAxis = ({ range: [low, high] }, penalty) =>
   penalty === 0 || (penalty >= low && penalty <= high);
 
-/** A line at λ. Where λ is off the axis, words at that end say so. */
+/** A line at λ. Where λ is off the axis, an arrow points to it. */
 function penaltyMark(axis, penalty, [bottom, top]) {
   if (onAxis(axis, penalty))
     return { kind: "line", x: [penalty, penalty], y: [bottom, top], colour: ACCENT };
-  const above = penalty > axis.range[1];
-  const texts = [above ? "λ is off the scale →" : "← λ is off the scale"];
-  return {
-    kind: "labels",
-    x: [axis.range[+above]],
-    y: [(bottom + top) / 2],
-    texts,
-    colour: ACCENT,
-    anchor: above ? "end" : "start",
-  };
+  const [low, high] = axis.range;
+  const place =
+    penalty > high
+      ? { x: [high], y: [top], texts: ["λ →"], anchor: "end", dy: 9 }
+      : { x: [low], y: [bottom], texts: ["← λ"], anchor: "start", dy: -16 };
+  return { kind: "labels", ...place, colour: ACCENT, bold: true };
 }
 
 /** Each function here prepares what λ leaves alone, and gives a function from λ to a picture. */

@@ -198,7 +198,10 @@ export function layOut(picture, width, height) {
   const toX = (value) => tenth(start + scaleX(value) * across);
   const toY = (value) => tenth(bottom - scaleY(value) * up);
 
-  const [xTicks, yTicks] = [ticksOf(x, Math.max(across / 62, 2)), ticksOf(y, rows)];
+  const [xTicks, yTicks] = [
+    ticksOf(x, Math.max(across / (x.whole ? 42 : 62), 2)),
+    ticksOf(y, rows),
+  ];
   const quiet = (anchor, size = 13) => ({
     "text-anchor": anchor,
     "font-size": size,

@@ -34,8 +34,8 @@ def centre_toggle() -> None:
 
 def options_form(result: Shrinkage) -> int:
     view, rank = state.view(), len(result.whole.eigenvalues)
-    scatter, centre, route, top, neighbours = st.columns(
-        [4, 3, 4, 4, 4], vertical_alignment="center"
+    scatter, route, top, neighbours, centre = st.columns(
+        [4, 4, 4, 4, 3], vertical_alignment="center"
     )
     with scatter:
         controls.choice(
@@ -46,9 +46,6 @@ def options_form(result: Shrinkage) -> int:
             help="Within-class measures each row from its class mean, so it needs a target. A "
             "numeric target is cut into slices of like values.",
         )
-    with centre:
-        if view.standardise:
-            centre_toggle()
     with route:
         controls.choice(
             "Route",
@@ -68,6 +65,9 @@ def options_form(result: Shrinkage) -> int:
                 min_value=1,
                 max_value=rank,
             )
+    with centre:
+        if view.standardise:
+            centre_toggle()
     with neighbours:
         return controls.neighbours_slider()
 
