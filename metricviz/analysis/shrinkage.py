@@ -200,6 +200,7 @@ def explore(
     if not has_target:
         method = (
             "With no target there is no score, so the curves show how much λ matters: the share "
-            f"of neighbours that each end of its range would also pick. {describe_method(study, k)}"
+            "of neighbours that each end of its range would also pick. They are for "
+            f"{describe_method(study, k)}"
         )
     return Exploration(result, cloud(study, shape), k, measure, np.array(penalties), curves, method)

@@ -1,5 +1,6 @@
 """One HTML file that opens offline."""
 
+from dataclasses import replace
 from itertools import count
 
 import plotly.io
@@ -11,7 +12,7 @@ from metricviz.analysis.batch import Batch
 from metricviz.analysis.curves import score_curves
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.explanation import confusion, explain
-from metricviz.analysis.shrinkage import explore
+from metricviz.analysis.shrinkage import MAX_CLOUD_ROWS, explore
 from metricviz.analysis.unusual import FALSE_ALARM_RATE, own_oddness
 from metricviz.errors import InputError
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
@@ -62,8 +63,13 @@ def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
 
 
 def _live_penalty(result: Diagnosis) -> Spec | None:
+    study = result.study
+    if not result.has_target:  # no score has to match the ranking's, so fewer rows will do
+        study = study.under(
+            replace(study.scoring, sample=min(study.scoring.sample, MAX_CLOUD_ROWS))
+        )
     try:
-        return shrinkage_stage(explore(result.study, result.settings, result.k, THINNING))
+        return shrinkage_stage(explore(study, result.settings, result.k, THINNING))
     except InputError:  # there is no scatter to shrink
         return None
 

@@ -82,9 +82,11 @@ def _score(found: Exploration) -> Spec:
 def _cloud(cloud: Cloud) -> Spec:
     groups, n_rows = cloud.groups, len(cloud.names)
     styles = zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
+    # One factor for all changes no neighbour, and keeps any units within the range of 32 bits.
+    scaled = cloud.coordinates / (np.abs(cloud.coordinates).max() or 1.0)
     among = f"all {n_rows:,}" if n_rows == groups.n_rows else f"a sample of {n_rows:,}"
     return {
-        "rows": b64encode(cloud.coordinates.astype("<f4").tobytes()).decode(),
+        "rows": b64encode(scaled.astype("<f4").tobytes()).decode(),
         "names": [abridged(name, MAX_NAME_LENGTH) for name in cloud.names],
         "numbers": groups.table_rows[:n_rows],
         "codes": groups.codes[:n_rows],

@@ -19,7 +19,7 @@ ENCLOSED_SHARE = 0.9
 
 
 def run(penalty: float, draw: int) -> Outcome:
-    view = View(data="cafes", draw=draw, penalty=penalty)
+    view = View(data="cafes", draw=draw, penalty=penalty, panel="direction")
     study = built_in_study(view)
     names = study.dataset.source.frame["café"].tolist()
     rows = {name: names.index(name) for name in COLOURS}

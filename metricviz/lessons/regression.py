@@ -20,7 +20,7 @@ from metricviz.tables.examples import SYNTHETIC
 from metricviz.tables.synthetic import make_synthetic
 from metricviz.wording import joined, rounded
 
-MAX_SPELLED = 4  # features; past it a phone has no room for the numbers
+MAX_SPELLED = 3  # features; past it a phone has no room for the numbers
 
 
 def run(size: int, draw: int) -> Outcome:
@@ -62,7 +62,7 @@ def run(size: int, draw: int) -> Outcome:
 
 
 def _spelled(value: float) -> str:
-    return f"{value:z.2f}".replace("-", "−")
+    return rounded(round(value, 2) + 0.0)
 
 
 def _error(found: Floats, true: Floats) -> float:

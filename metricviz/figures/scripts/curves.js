@@ -78,6 +78,7 @@ export function weightsPicture({ eigenvalues, colour }, axis) {
 
 export function spectrumPicture({ eigenvalues, dropped, colour }) {
   const positive = [...eigenvalues, ...dropped].filter((d) => d > 0);
+  if (!positive.length) positive.push(1); // no kept direction varies within a class
   const count = eigenvalues.length + dropped.length;
   const range = [Math.min(...positive) / 8, Math.max(...positive) * 8];
   const across = [0.5 - count / 40, count + 0.5 + count / 40];

@@ -17,7 +17,7 @@ export class Plot {
     this.svg.append(this.around, this.inside);
     this.savers = ["SVG", "PNG"].map((format) => button(format, () => this.save(format)));
     this.node = element(
-      "figure",
+      "div",
       { class: `plot ${name}` },
       this.svg,
       element("span", { class: "save" }, ...this.savers),

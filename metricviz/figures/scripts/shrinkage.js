@@ -130,11 +130,9 @@ export class ShrinkageStage {
     this.list.replaceChildren(
       ...this.neighbours.map((row) => {
         const { name, colour } = groups[codes[row]];
-        const chip = button(
-          names[row],
-          () => this.pick(row),
-          name === undefined ? {} : { title: name },
-        );
+        const chip = button(names[row], () => this.pick(row), {
+          title: [names[row], name].filter(Boolean).join(": "),
+        });
         chip.style.setProperty("--group", colour);
         return element("li", {}, chip);
       }),
