@@ -110,6 +110,7 @@ class KernelRegressor(Regressor, _KernelModel):
     """Kernel ridge regression on one or several responses, which share the kernel.
 
     A response that is never negative is fitted as its square root where that predicts it better.
+    Predictions stay within the range of the training responses.
 
     Attributes
     ----------
@@ -131,8 +132,8 @@ class KernelRegressor(Regressor, _KernelModel):
         path = self._fit_path(rows, forms[:, :n_responses], forms)
 
         tamed, truth = _tamed(path.left_out, forms) * spreads + means, Y[self.judged_rows_]
-        self._mean, self._largest_root = means[:n_responses], roots.max(axis=0)
-        plain, squared = tamed[..., :n_responses], self._squared(tamed[..., n_responses:])
+        self._mean, self._range = means[:n_responses], (Y.min(axis=0), Y.max(axis=0))
+        plain, squared = tamed[..., :n_responses], _squared(tamed[..., n_responses:])
         # The square of a mean root falls short of the mean.
         shortfalls = np.mean(truth - squared, axis=1, keepdims=True)
         errors = np.sum((np.stack([plain, squared + shortfalls]) - truth) ** 2, axis=2)
@@ -151,12 +152,14 @@ class KernelRegressor(Regressor, _KernelModel):
     def predict(self, X: ArrayLike) -> Floats:
         """One value for each row, or a column for each response if y had columns."""
         fit = self._scores(X) + self.intercept_
-        values = np.where(self.power_ == 1, fit, self._squared(fit) + self._shortfall)
+        values = np.where(self.power_ == 1, fit, _squared(fit) + self._shortfall)
+        # The linear part would follow one far row to any value.
+        values = np.clip(values, *self._range)
         return self._shaped_like_y(self._mean + self.trust_ * (values - self._mean))
 
-    def _squared(self, roots: Floats) -> Floats:
-        """Past the largest response seen it grows in a straight line, so no outlier explodes."""
-        return roots * np.clip(roots, 0, self._largest_root)
+
+def _squared(roots: Floats) -> Floats:
+    return np.maximum(roots, 0) ** 2
 
 
 def _tamed(left_out: Floats, fitted: Floats) -> Floats:

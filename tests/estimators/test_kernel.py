@@ -46,7 +46,9 @@ def test_predictions_match_kernel_ridge():
     expected = peer.predict(model.kernel(new, X)) + Y.mean(axis=0)
     assert model.n_landmarks_ is None
     assert model.penalty_[0] < model.penalty_[1]
-    np.testing.assert_allclose(model.predict(new), expected, rtol=1e-6)
+    np.testing.assert_allclose(ridge_fit(model, new), expected, rtol=1e-6)
+    within = np.clip(expected, Y.min(axis=0), Y.max(axis=0))
+    np.testing.assert_allclose(model.predict(new), within, rtol=1e-6)
 
 
 def test_class_scores_match_kernel_ridge():
@@ -88,7 +90,7 @@ def test_landmark_fit_and_left_out_values_match_the_literal_solves(few_landmarks
         return C @ np.linalg.solve(normal, C[rows].T @ (y[rows] - y.mean())) + y.mean()
 
     assert (model.n_landmarks_, len(model.judged_rows_)) == (60, 100)
-    np.testing.assert_allclose(model.predict(X), solved(slice(None)), atol=1e-6)
+    np.testing.assert_allclose(ridge_fit(model, X)[:, 0], solved(slice(None)), atol=1e-6)
     refits = [solved(np.arange(len(X)) != row)[row] for row in model.judged_rows_]
     np.testing.assert_allclose(model.left_out_[:, 0], refits, atol=1e-6)
 
@@ -198,6 +200,12 @@ def test_one_absurd_row_does_not_spoil_the_rest():
     (X, y), (new, new_y) = wavy(200), wavy(200, seed=1)
     X[0] = 1e12
     assert KernelClassifier().fit(X, y > 0).score(new, new_y > 0) > 0.8
+
+
+def test_a_far_new_row_is_predicted_within_the_range_seen():
+    X, y = wavy(100)
+    far = np.array([[0, 500, 0, 0], [0, -500, 0, 0]])
+    np.testing.assert_allclose(KernelRegressor().fit(X, y).predict(far), [y.max(), y.min()])
 
 
 def test_constant_features_or_targets_give_the_plain_answer():
