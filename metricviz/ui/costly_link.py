@@ -43,15 +43,22 @@ def link_seconds(view: View) -> float:
 
 def holds_back() -> bool:
     """Whether this session began with a costly link, which then gets a notice and no page."""
+    slot = st.empty()  # on every run, so that the notice goes as soon as the work begins
     if state.session().study is not None or st.session_state.get("go on"):
         return False
     view = from_query(st.query_params.to_dict()).view
     if view.data == UPLOAD or (seconds := link_seconds(view)) <= MAX_SECONDS:
         return False
+    with slot.container():
+        _notice(view, seconds)
+    return True
+
+
+def _notice(view: View, seconds: float) -> None:
     span = "a minute" if seconds < 90 else f"{seconds / 60:.0f} minutes"
     st.title("This link asks for a lot of work", anchor=False)
     st.warning(
-        f"Its rows, features, responses, pairs, sample, folds and rivals together may take about "
+        "Its rows, features, responses, pairs, sample, folds and rivals together may take about "
         f"{span}, and would slow this server for everyone else. Nothing has been started.",
         icon=":material/hourglass_top:",
     )
@@ -61,5 +68,4 @@ def holds_back() -> bool:
             type="primary",
             on_click=lambda: st.query_params.from_dict(to_query(View(view.data))),
         )
-        st.button("Go on anyway", key="go on")
-    return True
+        st.button("Go on anyway", on_click=lambda: st.session_state.update({"go on": True}))

@@ -10,6 +10,7 @@ import streamlit as st
 
 from metricviz.analysis.table import overview
 from metricviz.analysis.view import UPLOAD
+from metricviz.core.interruption import checkpoint
 from metricviz.figures.chart import Chart
 from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from metricviz.ui import controls, state
@@ -19,6 +20,7 @@ from metricviz.ui.text import markdown_text
 from metricviz.wording import quoted, shortened
 
 PROGRESS_DELAY_SECONDS = 0.4
+PROGRESS_STEP_SECONDS = 0.9  # any faster, and a slow browser never gets to draw the controls
 _CONFIG = {"displayModeBar": False}
 
 
@@ -112,18 +114,23 @@ def table(rows: list[dict[str, str]]) -> None:
 
 @contextmanager
 def progress_bar(text: str) -> Iterator[Callable[..., bool]]:
-    """A bar that appears only for slow work. The callback says whether it has.
+    """A bar that appears only for slow work. The callback says whether it has just been drawn.
 
-    Each update also lets Streamlit stop this run when a newer click has made it stale.
+    Each call also ends this run if a newer click has made it stale.
     """
     slot, start = st.empty(), time.monotonic()
+    due = PROGRESS_DELAY_SECONDS
 
     def update(share: float, text: str = text) -> bool:
+        nonlocal due
+        checkpoint()
         seconds = time.monotonic() - start
-        if slow := seconds > PROGRESS_DELAY_SECONDS:
-            # The clock shows that the work is alive while one long fold holds the bar still.
-            slot.progress(min(share, 1.0), f"{text} ({seconds:.0f} s)" if seconds > 2 else text)
-        return slow
+        if seconds < due:
+            return False
+        due = seconds + PROGRESS_STEP_SECONDS
+        # The clock shows that the work is alive while one long fold holds the bar still.
+        slot.progress(min(share, 1.0), f"{text} ({seconds:.0f} s)" if seconds > 2 else text)
+        return True
 
     yield update
     slot.empty()

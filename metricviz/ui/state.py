@@ -165,6 +165,8 @@ def arrive(page: str) -> None:
                 _open(current.draft)
         except InputError as error:
             current.problem = str(error)
+    if page == "Neighbours" and current.explored:  # so that its link shows the same distance
+        current.tables[current.data] = current.open.changed(right=current.explored)
     _write_url()
 
 

@@ -8,6 +8,7 @@ import metricviz
 from metricviz.analysis import workload
 from metricviz.cli import main
 from metricviz.evaluation.distances import DISTANCES
+from metricviz.ui import display
 from tests.making import SAMPLES, clean_frame, csv_bytes
 from tests.ui.test_data_page import walks
 
@@ -102,6 +103,21 @@ def test_cosine_has_no_matrix_and_finds_nothing(open_app):
     assert not any("matrix" in button.proto.label for button in app.get("download_button"))
     app = open_app("compare", data="iris", panel="found", distance="cosine")
     assert "Cosine learns nothing" in app.text and len(app.get("plotly_chart")) == 1
+
+
+def test_euclidean_is_drawn_first_and_the_rest_as_they_come(open_app, monkeypatch):
+    open_app()
+    drawn, show = [], display.show
+
+    def record(chart, *args, **options):
+        drawn.append(chart.figure.layout.yaxis.ticktext)
+        show(chart, *args, **options)
+
+    monkeypatch.setattr(display, "PROGRESS_DELAY_SECONDS", 0)
+    monkeypatch.setattr(display, "PROGRESS_STEP_SECONDS", 0)
+    monkeypatch.setattr(display, "show", record)
+    open_app("compare", data="iris", seed="404")
+    assert drawn[0] == ("Euclidean",) and [*map(len, drawn[:4])] == [1, 2, 3, 4]
 
 
 def test_a_long_run_offers_the_setting_that_shortens_it(open_app, monkeypatch):

@@ -171,3 +171,8 @@ def test_many_other_tables_push_no_example_out():
     for draw in range(1, 2 * built_in.MAX_KEPT):
         built_in.built_in_study(View("two-features", draw=draw))
     assert built_in.built_in_study(View("iris")).memo is first.memo
+
+
+def test_the_link_of_neighbours_names_the_distance_that_it_opened_on(open_app):
+    app = open_app("closed-form", data="iris").go("neighbours")
+    assert app.widget("selectbox", "Second").value == app.query_params["right"] == "closed_form"

@@ -1,6 +1,5 @@
 """Which distance should I use, and how sure is that?"""
 
-import time
 from typing import Any
 
 import streamlit as st
@@ -24,7 +23,6 @@ from metricviz.ui.text import markdown_text
 from metricviz.wording import quoted
 
 QUICK_SAMPLE, QUICK_FOLDS = 1_000, 3
-REDRAW_SECONDS = 1.0  # between two charts of the scores so far
 
 
 def scoring_form() -> None:
@@ -75,18 +73,13 @@ def serious_findings(result: Diagnosis) -> None:
 def scored(result: Diagnosis, picture: Any) -> Comparison:
     """Where that takes a while, each distance joins the chart as its score comes in."""
     k, measure = usable_k(result.study, result.k), result.study.dataset.target.measure
-    n_drawn, drawn_at = 0, 0.0
+    n_drawn = 0
     with display.progress_bar("Scoring…") as progress:
 
         def show_so_far(stage: Stage) -> None:
-            nonlocal n_drawn, drawn_at
-            slow = progress(stage.share, f"{stage}…")
-            if (
-                slow
-                and len(stage.scores) > n_drawn
-                and time.monotonic() > drawn_at + REDRAW_SECONDS
-            ):
-                n_drawn, drawn_at = len(stage.scores), time.monotonic()
+            nonlocal n_drawn
+            if progress(stage.share, f"{stage}…") and len(stage.scores) > n_drawn:
+                n_drawn = len(stage.scores)
                 with picture.container():
                     display.show(ranked_chart(ranked(stage.scores), k, measure), titled=False)
 
