@@ -38,8 +38,7 @@ def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None =
     fold_at: scores.FoldAt = study.fold
     if recipe and study.dataset.n_features > MANY_FEATURES:
         recipe = recipe.for_a_score()
-        # With more rows than features the rows get no shorter, and turning them saves nothing.
-        if recipe.ignores_turning and study.dataset.n_features > len(study.folds.rows):
+        if recipe.ignores_turning:
             fold_at = partial(_turned_fold, study)
     return scores.cross_validate(study.folds, fold_at, recipe, progress)
 

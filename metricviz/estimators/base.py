@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, times
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.estimators.targets import TARGET_KINDS, encode_targets, plain_labels
@@ -26,7 +26,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """Map rows to the space in which the learned distance is Euclidean."""
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
-        return (rows - self.mean_) @ self.components_.T
+        return times(rows - self.mean_, self.components_.T)
 
     def get_mahalanobis_matrix(self) -> Floats:
         """AᵀA, one row and one column for each feature."""

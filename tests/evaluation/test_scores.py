@@ -118,8 +118,9 @@ def test_renaming_a_class_leaves_the_folds_alone():
 
 
 @pytest.mark.parametrize("name", ["mahalanobis", "penalized_mahalanobis", "penalized_within"])
-def test_sharing_a_decomposition_changes_no_neighbour(name):
-    X, y = correlated(60, 120)
+@pytest.mark.parametrize("n_rows", [60, 200], ids=["wide", "tall"])
+def test_sharing_a_decomposition_changes_no_neighbour(name, n_rows):
+    X, y = correlated(n_rows, 120)
     study = study_of(pd.DataFrame(X).add_prefix("x").assign(label=y))
     recipe = DISTANCES[name].recipe(MetricSettings())
     literal = cross_validate(study.folds, study.fold, recipe)
