@@ -11,7 +11,7 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.tables.frames import as_labels
-from metricviz.tables.kinship import Kinship
+from metricviz.tables.kinship import find_subjects, find_time
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
 from metricviz.tables.profiles import Profile
 from metricviz.tables.reading import as_numbers
@@ -118,17 +118,17 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     ordered_by = subjects = None
     if names:
         told = {source.profiles[position].name for position, _ in changes}
-        kinship = Kinship(target.encoded, repeats.units)
         if not holding(Role.GROUP):
-            subjects = _subjects(
-                frame, [p for p in profiles.values() if p.name not in told], kinship, names
-            )
+            settled = {*told, *names}
+            untold = [profile for name, profile in profiles.items() if name not in settled]
+            subjects = find_subjects(frame, untold, numbers, target.encoded, repeats.units)
         if subjects and roles[subjects] == Role.ASIDE:  # no feature is lost, so there is no doubt
             roles[subjects], subjects = Role.GROUP, None
             repeats = find_repeats(features, frame[names], group_codes())
         kin = [pd.factorize(frame[subjects])[0]] if subjects else []
         units = linked([repeats.units, *kin], len(frame)) if kin else repeats.units
-        ordered_by = _ordered_by(frame, profiles, roles, Kinship(target.encoded, units))
+        dates = [n for n, p in profiles.items() if p.kind == "date" and roles[n] != Role.GROUP]
+        ordered_by = find_time(frame[dates], target.encoded, units)
         if ordered_by and ordered_by not in told and not holding(Role.TIME):
             roles[ordered_by] = Role.TIME
     if repeats.units.max() < 2:
@@ -153,33 +153,6 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
 
 def _encoded_width(n_numbers: int, n_levels: Iterable[int]) -> int:
     return n_numbers + sum(count if count > 2 else 1 for count in n_levels)
-
-
-def _subjects(
-    frame: pd.DataFrame, profiles: list[Profile], kinship: Kinship, targets: list[str]
-) -> str | None:
-    """The likeliest column. A subject's age repeats with the subject, but less faithfully."""
-    found = {
-        profile.name: (round(agreement.share, 2), profile.kind == "text", profile.n_distinct)
-        for profile in profiles
-        if profile.could_be_code
-        and profile.name not in targets
-        and (agreement := kinship.as_subjects(frame[profile.name], profile))
-    }
-    return max(found, key=found.__getitem__, default=None)
-
-
-def _ordered_by(
-    frame: pd.DataFrame, profiles: dict[str, Profile], roles: dict[str, Role], kinship: Kinship
-) -> str | None:
-    found = {
-        name: agreement.share
-        for name, profile in profiles.items()
-        if profile.kind == "date"
-        and roles[name] != Role.GROUP
-        and (agreement := kinship.in_time(frame[name]))
-    }
-    return max(found, key=found.__getitem__, default=None)
 
 
 def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role]) -> None:

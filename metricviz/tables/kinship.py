@@ -19,6 +19,7 @@ MIN_AGREEMENT = 0.2
 # In standard errors. A table offers many columns, so one alone must be far past chance.
 MIN_TIME_EVIDENCE, MIN_SUBJECT_EVIDENCE = 3.5, 4.0
 SETTLING_AGREEMENT = 0.85  # a label that all but settles the target is suspect however common
+MAX_EXPLAINING = 20  # numeric columns
 FEW_ROWS_EACH = 12  # with more, new rows mostly bring labels that have been seen
 
 
@@ -28,7 +29,58 @@ class Agreement:
     n_pairs: int
 
 
-class Kinship:
+def find_time(dates: pd.DataFrame, targets: Targets, units: Indexes) -> str | None:
+    """The date column along which successive rows agree most, if they clearly do."""
+    if dates.empty:
+        return None
+    kinship = _Kinship(targets, units)
+    found = {name: agreed.share for name in dates if (agreed := kinship.in_time(dates[name]))}
+    return max(found, key=found.__getitem__, default=None)
+
+
+def find_subjects(
+    frame: pd.DataFrame,
+    profiles: list[Profile],
+    numbers: tuple[str, ...],
+    targets: Targets,
+    units: Indexes,
+) -> str | None:
+    """The likeliest column. A subject's age repeats with the subject, but less faithfully."""
+    most = len(frame) / 1.5
+    codes = [p for p in profiles if p.could_be_code and MIN_LABELS <= p.n_distinct <= most]
+    if not codes:
+        return None
+    kinship, found = _Kinship(targets, units), {}
+    for profile in codes:
+        column = frame[profile.name]
+        agreed = kinship.as_subjects(column, profile)
+        if not agreed and isinstance(targets, Responses) and _in_runs(column, profile):
+            # A chick's weight follows its age. Only what age leaves unexplained is its own.
+            others = [name for name in numbers if name != profile.name][:MAX_EXPLAINING]
+            left = _unexplained(targets, frame[others])
+            agreed = _Kinship(left, units).as_subjects(column, profile)
+        if agreed:
+            found[profile.name] = (
+                round(agreed.share, 2),
+                profile.kind == "text",
+                profile.n_distinct,
+            )
+    return max(found, key=found.__getitem__, default=None)
+
+
+def _in_runs(column: pd.Series, profile: Profile) -> bool:
+    """Whether each value's rows stand together, as in a file of repeated measurements."""
+    return bool(column.ne(column.shift()).sum() == profile.n_distinct)
+
+
+def _unexplained(targets: Responses, numbers: pd.DataFrame) -> Responses:
+    """What a straight line through the numbers' ranks leaves of the targets' ranks."""
+    X = np.column_stack([np.ones(len(numbers)), numbers.rank(pct=True).fillna(0.5)])
+    Y = pd.DataFrame(targets.values).rank(pct=True).to_numpy()
+    return Responses((Y - X @ np.linalg.lstsq(X, Y)[0]).round(9))
+
+
+class _Kinship:
     def __init__(self, targets: Targets, units: Indexes) -> None:
         """Rows of one unit share a fold already, so they count as no evidence."""
         if isinstance(targets, Responses):  # by rank, so that a few far values cannot decide
@@ -49,8 +101,7 @@ class Kinship:
 
     def as_subjects(self, column: pd.Series, profile: Profile) -> Agreement | None:
         """Of rows with one label, where the column looks like a code for repeated subjects."""
-        repeats = MIN_LABELS <= profile.n_distinct <= len(column) / 1.5
-        if not repeats or column.count() < 0.9 * len(column):
+        if column.count() < 0.9 * len(column):
             return None
         rows, codes = _in_order(column, self._shuffled[:MAX_JUDGED_ROWS])
         found = self._agreement(rows, 1, np.diff(codes) == 0)

@@ -95,6 +95,14 @@ def test_repeated_subjects_are_scored_both_ways_whatever_the_column_is_called(se
     )
 
 
+def test_subjects_show_also_where_growth_hides_them():
+    rng, day = np.random.default_rng(0), np.tile(np.arange(9), 30)
+    animal = np.repeat(rng.permutation(30), 9)
+    weight = 10 * day + 4 * rng.normal(size=30)[animal] + rng.normal(size=270)
+    frame = clean_frame(270).assign(day=day, animal=animal, label=weight)
+    assert found(study_of(frame))["ungrouped"].columns == ("animal",)
+
+
 def test_a_code_that_is_no_feature_anyway_becomes_the_group():
     rng, subject = np.random.default_rng(0), np.repeat(np.arange(150), 4)
     frame = clean_frame(600).assign(
