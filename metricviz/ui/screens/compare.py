@@ -128,7 +128,8 @@ def details(result: Diagnosis, panel: str) -> None:
                 counts = confusion(study, distance.recipe(settings), compared.k)
                 display.chart(confusion_chart, counts, distance, key=f"confusion {side}")
     elif panel == "found":
-        what_it_found(distance_picker(offered, challenger))
+        learned = (d for d in (challenger, *offered) if d.linear and d is not EUCLIDEAN)
+        what_it_found(distance_picker(offered, next(learned)))
     elif panel == "download":
         downloads(result, distance_picker(offered, result.distance))
 
