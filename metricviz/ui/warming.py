@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 from importlib import import_module
 
 NICENESS = 10
@@ -21,7 +20,7 @@ def start() -> None:
 def _warm() -> None:
     # If the server ends first, the helper ends too, on its next write to the pipe.
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "metricviz.analysis.ahead"],
+        [sys.executable, "-P", "-c", "from metricviz.ui.ahead import main; main()"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -31,5 +30,4 @@ def _warm() -> None:
             os.setpriority(os.PRIO_PROCESS, helper.pid, min(os.nice(0) + NICENESS, 19))
         # By the door that visitors use, so that two threads never import the libraries at once.
         import_module("metricviz.ui.navigation")
-        with suppress(EOFError):  # visitors then compute what they need
-            import_module("metricviz.analysis.ahead").receive(helper.stdout)
+        import_module("metricviz.ui.ahead").receive(helper.stdout)

@@ -9,11 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from metricviz.analysis import ahead, built_in, table
+from metricviz.analysis import built_in, shrinkage, table
 from metricviz.analysis.view import View
 from metricviz.core.interruption import Abandoned, checkpoint
 from metricviz.evaluation import scores
 from metricviz.tables.examples import EXAMPLES
+from metricviz.ui import ahead
 from metricviz.ui.costly_link import MAX_SECONDS, link_seconds
 from tests.making import ROOT, clean_frame, csv_bytes
 
@@ -142,14 +143,19 @@ def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
         working.run(checkpoint)
 
 
-def test_scores_from_elsewhere_are_used_as_a_visitors_own(open_app, monkeypatch):
-    pipe, theirs, ours = io.BytesIO(), View("iris", draw=77), View("iris", draw=78)  # equal rows
-    ahead.send(pipe, [theirs])
-    expected = open_app("compare", data="iris", draw="77", k="7", panel="table").table[0].value
+def test_results_from_another_process_are_used_as_a_visitors_own(open_app, monkeypatch):
+    script = (
+        "import sys; from metricviz.ui.ahead import *; view = View('iris', draw=77); "
+        "send(sys.stdout.buffer, [*curve(view), *scores(view)])"
+    )
+    sent = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=True)
+    expected = open_app("compare", data="iris", k="7", panel="table").table[0].value
     monkeypatch.setattr(scores, "cross_validate", None)
-    ahead.receive(io.BytesIO(pipe.getvalue()), [ours])
-    found = open_app("compare", data="iris", draw="78", k="7", panel="table").table[0].value
-    assert found.equals(expected)
+    monkeypatch.setattr(shrinkage, "sweep_penalties", None)
+    ahead.receive(io.BytesIO(sent.stdout))
+    app = open_app("compare", data="iris", draw="77", k="7", panel="table")  # the same rows
+    assert app.table[0].value.iloc[:, :3].equals(expected.iloc[:, :3])
+    assert "suggested λ" in app.go("shrinkage").text
 
 
 def test_the_first_page_loads_only_what_it_needs():
