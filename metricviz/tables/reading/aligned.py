@@ -16,26 +16,30 @@ from metricviz.tables.reading.spelling import Kind, kind_of
 
 MAX_ALIGNED_CHARACTERS = 200_000_000
 
-_WORD = re.compile(r'"((?:[^"]|"")*+)"(?!\S)|([^ \t]+)')
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_WORD = re.compile(rf"{_QUOTED.pattern}(?!\S)|(\S+)", re.ASCII)
+_SPACED_NUMBERS = re.compile(r"\d(?:\t|  )\s*[-\d]")
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 
 
 def split_aligned(text: str) -> Grid:
-    check_shape(text.count("\n"), 1, roughly=True)
-    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
-    check_shape(len(lines), len(_words(lines.get(len(lines) // 2, ""))), roughly=True)
-    rows = {number: _words(line) for number, line in lines.items()}
+    lines = text.split("\n")
+    check_shape(len(lines), len(_words(lines[len(lines) // 2])), roughly=True)
+    rows = [_words(line) if line.strip() else [] for line in lines]
 
     # Titles and footers have no wide gaps. Nor has a header of names wider than their values.
-    gapped = [number for number, line in lines.items() if _WIDE_GAP.search(line.strip())]
-    if 2 * len(gapped) <= len(lines):
-        return Grid.of_rows(rows)
-    n_words = mode(len(rows[number]) for number in gapped)
-    first = gapped[0] - (len(rows.get(gapped[0] - 1, [])) >= max(1, n_words - 1))
-    block = {number: line for number, line in lines.items() if first <= number <= gapped[-1]}
-    has_phrase = any(" " in part for part in _WIDE_GAP.split(lines[first].strip()))
-    if has_phrase or any(len(rows[number]) != n_words for number in block):
-        rows |= _split_by_position(block) or _split_by_gaps(block)
+    gapped = [i for i, line in enumerate(lines) if _WIDE_GAP.search(line.strip())]
+    if 2 * len(gapped) > sum(map(bool, rows)):
+        n_words = mode(len(rows[i]) for i in gapped)
+        first = gapped[0] - (gapped[0] > 0 and len(rows[gapped[0] - 1]) >= max(1, n_words - 1))
+        block = {i: lines[i] for i in range(first, gapped[-1] + 1) if rows[i]}
+        has_phrase = any(" " in part for part in _WIDE_GAP.split(lines[first].strip()))
+        if has_phrase or any(len(rows[i]) != n_words for i in block):
+            cut = _if_sound(_cut_by_position(list(block.values()))) or _if_sound(
+                [_WIDE_GAP.split(line.strip()) for line in block.values()]
+            )
+            for i, row in zip(block, cut, strict=False):
+                rows[i] = [_words(c)[0] if _QUOTED.fullmatch(c) else c for c in row]
     return Grid.of_rows(rows)
 
 
@@ -45,17 +49,11 @@ def _words(line: str) -> list[str]:
     return [bare or inside.replace('""', '"') for inside, bare in _WORD.findall(line)]
 
 
-def _unquoted(cell: str) -> str:
-    words = _words(cell) if cell.startswith('"') else []
-    return words[0] if len(words) == 1 else cell
-
-
-def _split_by_position(lines: dict[int, str]) -> dict[int, list[str]]:
-    """Cut where every line has a space. Return nothing unless the lines are aligned."""
-    width = max(map(len, lines.values()))
-    if len(lines) < 2 or width * len(lines) > MAX_ALIGNED_CHARACTERS:
-        return {}
-    header, *body = lines.values()
+def _cut_by_position(lines: list[str]) -> list[list[str]]:
+    """Cut where every line has a space."""
+    (header, *body), width = lines, max(map(len, lines))
+    if not body or width * len(lines) > MAX_ALIGNED_CHARACTERS:
+        return []
     in_header, in_body = _inked([header], width), _inked(body, width)
     edges = np.flatnonzero(np.diff(in_header | in_body, prepend=False, append=False))
 
@@ -67,24 +65,14 @@ def _split_by_position(lines: dict[int, str]) -> dict[int, list[str]]:
         is_new_name = in_body[right].any() or not in_header[previous_stop - 1]
         if start - previous_stop > 1 or (is_left_whole and in_header[right].any() and is_new_name):
             cuts.append(start)
-    rows = {
-        number: [_unquoted(line[start:stop].strip()) for start, stop in pairwise([*cuts, width])]
-        for number, line in lines.items()
-    }
-    return _if_sound(rows)
+    return [[line[a:b].strip() for a, b in pairwise([*cuts, width])] for line in lines]
 
 
-def _split_by_gaps(lines: dict[int, str]) -> dict[int, list[str]]:
-    """Cut at two spaces or a tab."""
-    cut = {number: _WIDE_GAP.split(line.strip()) for number, line in lines.items()}
-    return _if_sound({number: list(map(_unquoted, row)) for number, row in cut.items()})
-
-
-def _if_sound(rows: dict[int, list[str]]) -> dict[int, list[str]]:
+def _if_sound(rows: list[list[str]]) -> list[list[str]]:
     """Nothing, unless the rows are equally long and each cell holds one value."""
-    cells = {cell for row in rows.values() for cell in row}
-    has_several = any(_WIDE_GAP.search(cell) or holds_several_numbers(cell) for cell in cells)
-    return {} if has_several or len(set(map(len, rows.values()))) > 1 else rows
+    cells = {cell for row in rows for cell in row}
+    has_several = any(_WIDE_GAP.search(cell) or holds_several_values(cell) for cell in cells)
+    return [] if has_several or len(set(map(len, rows))) > 1 else rows
 
 
 def _inked(lines: list[str], width: int) -> np.ndarray:
@@ -94,7 +82,7 @@ def _inked(lines: list[str], width: int) -> np.ndarray:
     return inked
 
 
-def holds_several_numbers(cell: str) -> bool:
+def holds_several_values(cell: str) -> bool:
     words = cell.split()
     are_numbers = len(words) > 1 and all(kind_of(word) is Kind.NUMBER for word in words)
-    return are_numbers and kind_of(cell) is Kind.TEXT
+    return (are_numbers and kind_of(cell) is Kind.TEXT) or bool(_SPACED_NUMBERS.search(cell))

@@ -25,20 +25,19 @@ def is_arff(utf8: bytes) -> bool:
 
 def read_arff(text: str) -> tuple[list[str], list[Column]]:
     """Return the names, and the columns: numbers and classes finished, the rest as text."""
-    # liac-arff, as scikit-learn ships it. SciPy's reader takes neither text nor sparse rows.
-    from sklearn.externals import _arff
+    import arff  # liac-arff, because SciPy's reader takes neither text nor sparse rows
 
     # It knows no dates, and wants one space where the format allows any.
     text = _ATTRIBUTE.sub(lambda found: f"@attribute {found[1]} {'string' * bool(found[2])}", text)
     lines = _RELATION.sub("@relation table", text, count=1).split("\n")
     unread = iter(lines)
     try:
-        file = _arff.load((line.strip() + "\n" for line in unread), return_type=_arff.DENSE_GEN)
+        file = arff.load((line.strip() + "\n" for line in unread), return_type=arff.DENSE_GEN)
         check_shape(len(lines), len(file["attributes"]), roughly=True)
         columns = list(zip(*file["data"], strict=True))
     except InputError:
         raise
-    except (_arff.ArffException, ValueError, IndexError, OverflowError):
+    except (arff.ArffException, ValueError, IndexError, OverflowError):
         line = len(lines) - sum(1 for _ in unread)
         raise InputError(
             f"Line {line:,} of the ARFF file cannot be read: {quoted(lines[line - 1])}. Each "

@@ -7,20 +7,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from metricviz.errors import InputError
 from metricviz.tables.reading import numerals
 from metricviz.tables.reading.dates import read_compact_dates, read_dates
-from metricviz.tables.reading.grid import Column, sample, stripped
+from metricviz.tables.reading.grid import Column, sample, stacked, stripped
 from metricviz.tables.reading.labels import merged_spellings, read_labels, suspect_markers
 from metricviz.tables.reading.notes import note
+from metricviz.tables.reading.numerals import rows_with
 from metricviz.tables.reading.options import Reading
 from metricviz.tables.reading.spelling import BOUNDS, MISSING_MARKERS, NO_NUMBER, parse_number
 from metricviz.wording import joined, listed, quoted
 
 SAMPLED_CELLS = 2_000
-LONG_COLUMN = 10_000
+BATCH_CELLS = 20_000
 MAX_THREADS = 4
 
 
@@ -29,7 +29,7 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column) or not len(column):
         return column.astype(float)
     text = pa.chunked_array([column.astype("str").fillna("").tolist()], pa.string())
-    numbers = numerals.spelled_numbers(text, None, decimal)
+    numbers = numerals.spelled_numbers(text, mark=decimal)
     numbers.values[numbers.other_rows if decimal else []] = np.nan
     return pd.Series(numbers.values, index=column.index, name=column.name)
 
@@ -46,19 +46,19 @@ class Typed:
     ) -> None:
         self._texts, self._lines, self._reading = texts, lines, reading
         self._details: dict[str, dict[str, str]] = defaultdict(dict)
-        self._mark = reading.decimal or _file_mark(texts, stored)
-        if self._mark == reading.separator == "," and not reading.decimal:  # perhaps only in lists
-            self._mark = _file_mark(
-                {n: t for n, t in texts.items() if not numerals.are_lists(t)}, {}
-            )
-        read = partial(numerals.read_numbers, mark=self._mark)
-        # Arrow converts without the interpreter's lock, which pays off on long columns.
-        with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
-            each = pool.map if len(lines) >= LONG_COLUMN else map
-            found = list(each(read, texts.values(), map(stored.get, texts)))
+        mark = reading.decimal or _file_mark(texts, stored)
+        if mark == reading.separator == "," and not reading.decimal:  # perhaps only in lists
+            mark = _file_mark({n: t for n, t in texts.items() if not numerals.are_lists(t)}, {})
+        self._mark = mark
 
         self.columns: dict[str, Column] = {}
-        for name, numbers in zip(texts, found, strict=True):
+        plain = _plain_columns(texts, stored, mark)
+        for name, text in texts.items():
+            # Fractions are no codes, dates or thousands, so they need no closer look.
+            if name in plain and all(value % 1 > 0 for value in plain[name][:5].tolist()):
+                self.columns[name] = plain[name]
+                continue
+            numbers = numerals.read_numbers(text, plain.get(name), stored.get(name), mark)
             values = self._numbers(name, numbers) if numbers else self._dates(name)
             self.columns[name] = self._labels(name) if values is None else values
         usual = self._mark or ("." if reading.separator else None)
@@ -74,7 +74,7 @@ class Typed:
             return None
         has_commas = self._mark != "," and (len(other_rows) or numbers.mark == ",")
         if has_commas and numerals.are_lists(self._texts[name]):
-            self._note("other_decimal", name, self._rows_with(name, ",")[:1])
+            self._note("other_decimal", name, rows_with(self._texts[name], ",")[:1])
             return None
         self._mark = self._mark or numbers.mark
         if not self._reading.decimal:
@@ -87,7 +87,8 @@ class Typed:
             values[other_rows], stray_rows = np.nan, np.union1d(stray_rows, other_rows)
         self._note("stray_text", name, stray_rows)
         if numbers.signs & BOUNDS:
-            self._note("bounds", name, np.setdiff1d(self._rows_with(name, "[<>≤≥]"), stray_rows))
+            bounds = rows_with(self._texts[name], "[<>≤≥]")
+            self._note("bounds", name, np.setdiff1d(bounds, stray_rows))
         if any(signs := numbers.signs - BOUNDS):
             code = "mixed_signs" if len(signs - {""}) > 1 or signs == {"", "%"} else "signs"
             self._details[code][name] = ", ".join(sign or "none" for sign in sorted(signs))
@@ -129,9 +130,6 @@ class Typed:
             self._details["missing_label"][name] = listed(markers)
         return labels
 
-    def _rows_with(self, name: str, pattern: str) -> np.ndarray:
-        return np.flatnonzero(pc.match_substring_regex(self._texts[name], pattern).fill_null(False))
-
     def _cell(self, name: str, row: int) -> str:
         return self._texts[name][int(row)].as_py().strip()
 
@@ -145,9 +143,22 @@ class Typed:
             self._details[code][name] = _some(shown, len(rows))
 
 
+def _plain_columns(
+    texts: dict[str, pa.ChunkedArray], stored: dict[str, np.ndarray], mark: str | None
+) -> dict[str, np.ndarray]:
+    """The columns that need no parsing cell by cell."""
+    if stored or not texts:
+        return {n: stored[n] for n, t in texts.items() if np.isnan(stored[n]).sum() == t.null_count}
+    items = list(texts.items())
+    size = BATCH_CELLS // len(items[0][1]) + 1
+    batches = [dict(items[start : start + size]) for start in range(0, len(items), size)]
+    with ThreadPoolExecutor(MAX_THREADS) as pool:  # Arrow casts without the interpreter's lock
+        found = pool.map(partial(numerals.plain_numbers, mark=mark), batches)
+        return {name: values for batch in found for name, values in batch.items()}
+
+
 def _file_mark(texts: dict[str, pa.ChunkedArray], stored: dict[str, np.ndarray]) -> str | None:
-    written = [t.filter(np.isnan(stored[name])) if stored else t for name, t in texts.items()]
-    cells = pa.chunked_array([chunk for text in written for chunk in text.chunks], pa.string())
+    cells = stacked(t.filter(np.isnan(stored[name])) if stored else t for name, t in texts.items())
     marked = [cell for cell in sample(cells, SAMPLED_CELLS) if "." in cell or "," in cell]
     return numerals.proven_mark(filter(None, map(parse_number, marked[:: len(marked) // 200 + 1])))
 

@@ -33,12 +33,8 @@ def read_compact_dates(values: np.ndarray) -> pd.Series | None:
     """Dates such as 20240131, which pass for numbers."""
     if not 19_000_101 <= np.fmin.reduce(values) <= np.fmax.reduce(values) <= 21_001_231:
         return None
-    is_filled = ~np.isnan(values)
-    if (values[is_filled] % 1).any():
-        return None
-    digits = pd.Series(values).astype("Int64").astype("str")
-    dates = pd.to_datetime(digits, format="%Y%m%d", errors="coerce")
-    return dates if dates.count() == is_filled.sum() else None
+    dates = _to_datetime(pd.Series(values).astype("str"), format="%Y%m%d.0")
+    return dates if dates.count() == np.isfinite(values).sum() else None
 
 
 def _parse(spellings: pd.Series, is_dotted: bool) -> pd.Series:
@@ -47,11 +43,8 @@ def _parse(spellings: pd.Series, is_dotted: bool) -> pd.Series:
     spellings = spellings.str.replace(r"^(\d{1,2}:)", r"1970-01-01 \1", regex=True)
     dates, is_day_first = _to_datetime(spellings, format="ISO8601"), False
     if 2 * dates.count() < len(dates):
-        orders = {
-            first: _to_datetime(spellings, dayfirst=first) for first in (is_dotted, not is_dotted)
-        }
-        is_day_first = max(orders, key=lambda first: orders[first].count())
-        dates = orders[is_day_first]
+        tries = [(_to_datetime(spellings, dayfirst=way), way) for way in (is_dotted, not is_dotted)]
+        dates, is_day_first = max(tries, key=lambda found: found[0].count())
     rest = spellings[dates.isna()][:MAX_IRREGULAR_DATES]
     rest = rest[[kind_of(cell) is Kind.DATE for cell in rest]]
     return dates.fillna(_to_datetime(rest, format="mixed", dayfirst=is_day_first))

@@ -1,4 +1,4 @@
-"""Fetch a file's bytes, unpack them and tell their format."""
+"""Get at a file's content: fetch its bytes, unpack them, tell their format and decode them."""
 
 import gzip
 import io
@@ -6,6 +6,7 @@ import os
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO
@@ -20,7 +21,10 @@ File = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError)
+ENOUGH_ASCII_BYTES = 10_000
 
+_BINARY = {"application/pdf": "a PDF document", "image": "an image"}
+_SET_ENCODING = "Set the encoding to the file's own, such as utf-8, windows-1252 or utf-16."
 _HIDDEN_MEMBER = re.compile(r"/$|(?:^|/)(?:\.[^/]|__MACOSX/)")
 
 
@@ -47,6 +51,23 @@ def format_of(content: bytes) -> Format:
     return "parquet" if content.startswith(b"PAR1\x15") else "text"
 
 
+def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """Return the text as UTF-8 with plain line ends, and the encoding that it came in."""
+    is_ascii = content.isascii()
+    encoding = encoding or _detect(content, ENOUGH_ASCII_BYTES if is_ascii else len(content))
+    try:
+        is_ready = is_ascii and encoding == "utf-8"  # spares two copies of a large file
+        utf8 = content if is_ready else content.decode(encoding).encode().removeprefix(BOM_UTF8)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"Line {line:,} is not valid {encoding} text. {_SET_ENCODING}") from None
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding called “{encoding}”. {_SET_ENCODING}") from None
+    if b"\0" in utf8:
+        raise InputError(f"The file is not a table: it holds zero bytes. {_SET_ENCODING}")
+    return utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8, encoding
+
+
 def not_a_table(what: str) -> InputError:
     return InputError(
         f"The file is not a table: it looks like {what}. "
@@ -56,8 +77,7 @@ def not_a_table(what: str) -> InputError:
 
 def _fetch(source: File) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
-        check_bytes(len(source), limits.MAX_FILE_BYTES, "The file is")
-        return bytes(source)
+        source = io.BytesIO(source)
     if isinstance(source, str | os.PathLike):
         try:
             with Path(source).open("rb") as file:
@@ -65,14 +85,9 @@ def _fetch(source: File) -> bytes:
         except FileNotFoundError:
             raise InputError(f"There is no file at {source}. Check the path.") from None
         except OSError as error:
-            raise InputError(
-                f"{source} cannot be read ({error.strerror}). Choose a file that you can open."
-            ) from None
+            raise InputError(f"{source} cannot be read: {error.strerror}. Pick another.") from None
     if isinstance(source, io.TextIOBase) or not hasattr(source, "seekable"):
-        raise InputError(
-            f"A {type(source).__name__} cannot be read. "
-            "Pass a path, bytes or a file that is open in binary mode."
-        )
+        raise InputError(f"A {type(source).__name__} cannot be read. Pass a path or a binary file.")
     if source.seekable():
         check_bytes(source.seek(0, os.SEEK_END), limits.MAX_FILE_BYTES, "The file is")
         source.seek(0)
@@ -90,6 +105,8 @@ def _unzip(content: bytes) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = [name for name in archive.namelist() if not _HIDDEN_MEMBER.search(name)]
         if any(name.startswith("xl/") or name == "content.xml" for name in names):
+            size = sum(member.file_size for member in archive.infolist())
+            check_bytes(size, limits.MAX_UNPACKED_BYTES, "Unpacked, the workbook is")
             return content
         if any(name.startswith(("word/", "ppt/")) for name in names):
             raise not_a_table("a zip archive that holds a document")
@@ -99,3 +116,15 @@ def _unzip(content: bytes) -> bytes:
                 "Unpack it, and choose the table."
             )
         return _read(archive.open(names[0]), "Unpacked, the file")
+
+
+def _detect(content: bytes, n_bytes: int) -> str:
+    import chardet
+
+    # Big5 explains any accented letter before a plain one, so it would claim most Western tables.
+    era, left_out = chardet.EncodingEra.MODERN_WEB, ["big5hkscs"]
+    found = chardet.detect(content, encoding_era=era, exclude_encodings=left_out, max_bytes=n_bytes)
+    if found["encoding"] is None:
+        kinds = (what for mime, what in _BINARY.items() if mime in str(found["mime_type"]))
+        raise not_a_table(next(kinds, "binary data"))
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"].lower()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
+from statistics import median_low
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from metricviz.tables.reading.numerals import spelled_numbers
 from metricviz.tables.reading.spelling import Kind, kind_of
 
 MAX_FOOTER_ROWS = 20
+CHECKED_NUMBERS = 7
 TOLERANCE = 0.002  # the rows above were perhaps rounded after they were added up
 
 _REMARK = re.compile(r"[#*\x1a]|```|---|.*:|\S+ \S+ \S")
@@ -29,43 +31,37 @@ _STATISTICS: dict[str, list[Callable[[np.ndarray], float]]] = {
 }
 
 
-def footer_rows(grid: Grid, body: Body, columns: list[int]) -> list[Row]:
+def footer_rows(grid: Grid, body: Body) -> list[Row]:
     """A row named like a statistic counts only if it holds that statistic of the rows above."""
-    last_rows = grid.rows(max(1, len(grid) - MAX_FOOTER_ROWS), MAX_FOOTER_ROWS, columns)
-
-    @cache
-    def numbers(column: int) -> np.ndarray:
-        stored = None if grid.stored is None else grid.stored[:, column]
-        return spelled_numbers(grid.cells[column], stored, None).values
-
-    def holds(row: Row, column: int, n_above: int) -> bool:
-        values = numbers(columns[column])
-        value, above = values[grid.index_of(row.line)], values[:n_above]
-        above = above[np.isfinite(above)]
-        n_decimals = len(f"{value:.10f}".rstrip("0").partition(".")[2])
-        margin = 0.5 * 10.0**-n_decimals + TOLERANCE * abs(value)
-        return len(above) > 1 and any(abs(of(above) - value) <= margin for of in statistics(row))
-
-    def is_footer(row: Row, n_above: int) -> bool:
-        if not statistics(row) or row.cells.index(row.filled[0]) in body.kinds:
-            return True  # a note, or a word in a column of numbers, which is nobody's name
-        verdicts = [
-            holds(row, i, n_above) for i in body.kinds if kind_of(row.cells[i]) is Kind.NUMBER
-        ]
-        return 2 * sum(verdicts) > len(verdicts) or (not verdicts and bool(body.kinds))
-
+    last_rows = grid.rows(max(1, len(grid) - MAX_FOOTER_ROWS), MAX_FOOTER_ROWS)
     footer: list[Row] = []
     for i, row in reversed(list(enumerate(last_rows))):
         after_gap = sum(other.follows_gap for other in last_rows[: i + 1][-5:]) == 1
         if not (statistics(row) or _is_note(row, body, after_gap)):
             break
-        column = grid.cells[columns[row.cells.index(row.filled[0])]]
-        if (
-            0 <= column.index(row.filled[0]).as_py() < grid.index_of(row.line)
-        ):  # a label like others
-            break
+        column = grid.cells[grid.sampled[row.cells.index(row.filled[0])]]
+        if 0 <= column.index(row.filled[0]).as_py() < grid.index_of(row.line):
+            break  # a label like others
         footer.insert(0, row)
-    while not all(is_footer(row, len(grid) - len(footer)) for row in footer):
+
+    @cache
+    def numbers(i: int) -> np.ndarray:
+        return spelled_numbers(grid.cells[grid.sampled[i]], grid.numbers(grid.sampled[i])).values
+
+    def holds(row: Row, column: int) -> bool:
+        value, above = numbers(column)[grid.index_of(row.line)], numbers(column)[: -len(footer)]
+        above = above[np.isfinite(above)]
+        n_decimals = len(f"{value:.10f}".rstrip("0").partition(".")[2])
+        margin = 0.5 * 10.0**-n_decimals + TOLERANCE * abs(value)
+        return len(above) > 1 and any(abs(of(above) - value) <= margin for of in statistics(row))
+
+    def is_footer(row: Row) -> bool:
+        if not statistics(row) or row.cells.index(row.filled[0]) in body.kinds:
+            return True  # a note, or a word in a column of numbers, which is nobody's name
+        checked = [i for i in body.kinds if kind_of(row.cells[i]) is Kind.NUMBER][:CHECKED_NUMBERS]
+        return median_low(holds(row, i) for i in checked) if checked else bool(body.kinds)
+
+    while not all(map(is_footer, footer)):
         del footer[0]
     return footer if len(footer) < MAX_FOOTER_ROWS else []
 

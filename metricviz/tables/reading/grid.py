@@ -1,7 +1,7 @@
 """A file's cells as text, before a header is found or a column has a type."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
@@ -32,30 +32,32 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """`cells` is null where empty. Each row has its line, and its length before it was padded.
+    """The rows that are not blank, each with its line and its length before it was padded."""
 
-    A workbook also knows which cells hold true numbers, which no decimal mark may alter:
-    `stored` has their values, and NaN elsewhere.
-    """
-
-    cells: pa.Table
+    cells: pa.Table  # null where empty
     lines: np.ndarray
     lengths: np.ndarray
+    blank_lines: np.ndarray
+    sampled: list[int]  # the columns that a `Row` shows
+    # A workbook's true numbers, which no decimal mark may alter, by line; NaN for other cells.
     stored: np.ndarray | None = None
-    blank_lines: np.ndarray = field(default_factory=lambda: np.array([], int))
 
     @classmethod
-    def of_rows(cls, rows: Mapping[int, Sequence[str]]) -> "Grid":
-        """The lines that `rows` lacks are blank."""
-        lines, lengths = np.array(list(rows), int), np.array(list(map(len, rows.values())), int)
-        check_shape(len(lines), lengths.max(initial=0), roughly=True)
-        columns = [
-            pa.array([cell or None for cell in column], pa.string())
-            for column in zip_longest(*rows.values())
-        ]
-        blank_lines = np.setdiff1d(np.arange(1, lines.max(initial=0)), lines)
-        cells = pa.table(columns, names=list(map(str, range(len(columns)))))
-        return cls(cells, lines, lengths, blank_lines=blank_lines)
+    def of(cls, cells: pa.Table, lines: np.ndarray, lengths: np.ndarray) -> "Grid":
+        used = [i for i, column in enumerate(cells.columns) if column.null_count < len(cells)]
+        sampled = used[:SAMPLED_COLUMNS] + used[SAMPLED_COLUMNS:][-SAMPLED_COLUMNS:]
+        blank = find_rows(cells, [""] * cells.num_columns)
+        return cls(cells, lines, lengths, lines[blank], sampled).without(blank)
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Grid":
+        lengths = np.array(list(map(len, rows)), int)
+        check_shape(len(rows), lengths.max(initial=0), roughly=True)
+        columns = {
+            str(i): pa.array([cell or None for cell in column], pa.string())
+            for i, column in enumerate(zip_longest(*rows))
+        }
+        return cls.of(pa.table(columns), np.arange(len(rows) if columns else 0) + 1, lengths)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -63,47 +65,43 @@ class Grid:
     def index_of(self, line: int) -> int:
         return int(np.searchsorted(self.lines, line))
 
-    def sampled_columns(self) -> list[int]:
-        used = [i for i, column in enumerate(self.cells.columns) if column.null_count < len(self)]
-        return used[:SAMPLED_COLUMNS] + used[SAMPLED_COLUMNS:][-SAMPLED_COLUMNS:]
-
-    def rows(self, start: int, count: int, columns: Sequence[int]) -> list[Row]:
-        cells = zip(*(self.cells[i].slice(start, count).to_pylist() for i in columns), strict=True)
-        lines, lengths = self.lines[start : start + count], self.lengths[start : start + count]
+    def rows(self, start: int, count: int = 1) -> list[Row]:
+        part = slice(start, start + count)
+        cells = zip(*(self.cells[i][part].to_pylist() for i in self.sampled), strict=True)
+        lines, lengths = self.lines[part], self.lengths[part]
         gaps = np.isin(lines - 1, self.blank_lines)
         return [
             Row(int(line), [(cell or "").strip() for cell in row], int(length), bool(gap))
             for line, row, length, gap in zip(lines, cells, lengths, gaps, strict=True)
         ]
 
-    def whole_row(self, row: int) -> list[str]:
-        return self.rows(row, 1, range(self.lengths[row]))[0].cells
+    def numbers(self, columns: int | slice) -> np.ndarray | None:
+        return None if self.stored is None else self.stored[self.lines - 1, columns]
 
-    def find(self, cells: Sequence[str]) -> np.ndarray:
-        """The rows that start with these cells."""
-        rows = np.arange(len(self))
-        for i, cell in enumerate(cells[: self.cells.num_columns]):
-            if not len(rows):
-                break
-            column = self.cells[i] if len(rows) == len(self) else self.cells[i].take(rows)
-            rows = rows[pc.equal(stripped(column).fill_null(""), cell).to_numpy()]
-        return rows
+    def whole_row(self, row: int) -> list[str]:
+        return [(c[row].as_py() or "").strip() for c in self.cells.columns[: self.lengths[row]]]
 
     def without(self, rows: np.ndarray | slice) -> "Grid":
         kept = np.delete(np.arange(len(self)), rows)
+        if len(kept) == len(self):
+            return self
         is_run = len(kept) and kept[-1] - kept[0] == len(kept) - 1  # which needs no copy
-        return replace(
-            self,
-            cells=self.cells.slice(kept[0], len(kept)) if is_run else self.cells.take(kept),
-            lines=self.lines[kept],
-            lengths=self.lengths[kept],
-            stored=None if self.stored is None else self.stored[kept],
-        )
+        cells = self.cells.slice(kept[0], len(kept)) if is_run else self.cells.take(kept)
+        return replace(self, cells=cells, lines=self.lines[kept], lengths=self.lengths[kept])
 
-    def without_blank_rows(self) -> "Grid":
-        blank = self.find([""] * self.cells.num_columns)
-        blank_lines = np.union1d(self.blank_lines, self.lines[blank])
-        return replace(self.without(blank), blank_lines=blank_lines)
+
+def find_rows(cells: pa.Table, start: Sequence[str]) -> np.ndarray:
+    """The rows that start with these cells."""
+    rows = np.arange(len(cells))
+    for i, cell in enumerate(start):
+        if not len(rows):
+            break
+        rows = rows[pc.equal(stripped(cells[i].take(rows)).fill_null(""), cell).to_numpy()]
+    return rows
+
+
+def stacked(texts: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for text in texts for chunk in text.chunks], pa.string())
 
 
 def stripped(text: pa.ChunkedArray) -> pa.ChunkedArray:

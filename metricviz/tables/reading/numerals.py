@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metricviz.tables.reading.grid import sample, stripped
+from metricviz.tables.reading.grid import sample, stacked, stripped
 from metricviz.tables.reading.spelling import (
     BOUNDS,
     MISSING_MARKERS,
@@ -24,8 +25,9 @@ MAX_STRAY_SPELLINGS = 3
 # Up to this many whole numbers may well be the names of classes.
 MAX_LEVELS = 12
 
-_MARKERS = pa.array(sorted(MISSING_MARKERS))
 _RANGE_LABEL = re.compile(r"\d+ ?(?:\+|[a-zA-Z]|[-–] ?\d+|or \w+)")
+_MIXED_CODE = re.compile(r"(?=.*\d)[a-zA-Z\d]+")
+_EXPONENT_CODE = r"^\s*\d+[eE]\d+\s*$"
 _NO_ROWS = np.array([], int)
 
 
@@ -44,21 +46,35 @@ def proven_mark(numbers: Iterable[Number]) -> str | None:
     return max(".,", key=proofs.__getitem__) if proofs["."] or proofs[","] else None
 
 
+def plain_numbers(texts: dict[str, pa.ChunkedArray], mark: str | None) -> dict[str, np.ndarray]:
+    """The fast path: the columns that hold only bare numbers and missing values, in one cast."""
+    text = stacked(texts.values())
+    is_foreign = mark != "." and pc.any(pc.match_substring(text, ".")).as_py()
+    if not is_foreign and any(map(parse_number, sample(text, 5))):  # a cast is slow to fail
+        text = pc.replace_substring(text, ",", ".") if mark == "," else text
+        for tidy in (lambda text: text), _without_markers:
+            with suppress(pa.ArrowInvalid):
+                values = tidy(text).cast(pa.float64()).to_numpy()
+                return dict(zip(texts, values.reshape(len(texts), -1), strict=True))
+    singly = [plain_numbers({name: texts[name]}, mark) for name in texts if len(texts) > 1]
+    return {name: values for found in singly for name, values in found.items()}
+
+
 def read_numbers(
-    text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None
+    text: pa.ChunkedArray, plain: np.ndarray | None, stored: np.ndarray | None, mark: str | None
 ) -> Numbers | None:
-    if stored is not None and not np.isnan(stored).all():
-        is_all_stored = np.isnan(stored).sum() == text.null_count
-        found = Numbers(stored) if is_all_stored else spelled_numbers(text, stored, mark)
-        return None if _are_labels(text, found) else found
-    numbers = _plain_numbers(text, mark)
-    if numbers is None and any(map(parse_number, sample(text, SAMPLED_CELLS))):
-        numbers = spelled_numbers(text, None, mark)
-    is_numeric = numbers and not (_are_labels(text, numbers) or _are_codes(text, numbers.values))
-    return numbers if is_numeric else None
+    if plain is not None and not np.isnan(plain).all():
+        numbers = Numbers(plain)
+    elif any(map(parse_number, sample(text, SAMPLED_CELLS))):
+        numbers = spelled_numbers(text, stored, mark)
+    else:
+        return None
+    return None if _are_labels(text, numbers) or _are_codes(text, numbers.values) else numbers
 
 
-def spelled_numbers(text: pa.ChunkedArray, stored: np.ndarray | None, mark: str | None) -> Numbers:
+def spelled_numbers(
+    text: pa.ChunkedArray, stored: np.ndarray | None = None, mark: str | None = None
+) -> Numbers:
     """The general path: each distinct spelling is parsed once. `mark` is the file's, if known."""
     stored = np.full(len(text), np.nan) if stored is None else stored
     text = pc.if_else(np.isnan(stored), stripped(text).fill_null(""), "0")
@@ -79,6 +95,10 @@ def spelled_numbers(text: pa.ChunkedArray, stored: np.ndarray | None, mark: str 
     )
 
 
+def rows_with(text: pa.ChunkedArray, pattern: str) -> np.ndarray:
+    return np.flatnonzero(pc.match_substring_regex(text, pattern).fill_null(False))
+
+
 def are_lists(text: pa.ChunkedArray) -> bool:
     """Tell answers such as 1, 3 and "1,3" to a question with several choices from 1.3."""
     answers = {cell.strip() for cell in pc.unique(text.drop_null()).to_pylist()}
@@ -89,25 +109,9 @@ def are_lists(text: pa.ChunkedArray) -> bool:
     return are_ascending and 2 * len(choices & answers) > len(choices)
 
 
-def _plain_numbers(text: pa.ChunkedArray, mark: str | None) -> Numbers | None:
-    """The fast path: bare numbers with the file's decimal mark, and missing values."""
-    if mark != "." and pc.any(pc.match_substring(text, ".")).as_py():
-        return None
-    text = pc.replace_substring(text, ",", ".") if mark == "," else text
-    values = _cast(text)
-    if values is None and any(map(parse_number, sample(text, 5))):
-        text = stripped(text)
-        values = _cast(pc.if_else(pc.is_in(pc.ascii_lower(text), _MARKERS), None, text))
-    return None if values is None or np.isnan(values).all() else Numbers(values, mark)
-
-
-def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
-    try:
-        if len(text) > SAMPLED_CELLS:  # a cast that fails is slow on a long column
-            text[:20].cast(pa.float64())
-        return text.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
+def _without_markers(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    text = stripped(text)
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING_MARKERS)), None, text)
 
 
 def _are_labels(text: pa.ChunkedArray, numbers: Numbers) -> bool:
@@ -119,6 +123,8 @@ def _are_labels(text: pa.ChunkedArray, numbers: Numbers) -> bool:
     values = numbers.values[~np.isnan(numbers.values)]
     levels, share = np.unique(values), n_strays / (n_strays + len(values))
     strays = pc.unique(stripped(text).take(numbers.stray_rows)).to_pylist()
+    if any(map(_MIXED_CODE.fullmatch, strays)) and len(rows_with(text, _EXPONENT_CODE)):
+        return True  # beside 7f2a, 12e1 is an ID and not 120
     if len(levels) > MAX_LEVELS:
         return share > MAX_STRAY_SHARE and (len(strays) > MAX_STRAY_SPELLINGS or share > 0.8)
     is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
@@ -130,15 +136,14 @@ def _are_labels(text: pa.ChunkedArray, numbers: Numbers) -> bool:
 
 def _are_codes(text: pa.ChunkedArray, values: np.ndarray) -> bool:
     """007 would lose its zeros as a number, and a 19-digit key its last digits."""
-    if any(0 < value % 1 < 1 for value in values[:20].tolist()):
+    if (np.floor(values) < values).any():
         return False
     # Spaces and "0" sort before "1", which finds the few candidates faster than a pattern does.
-    candidates = pc.unique(text.filter(pc.less(text, "1")))
-    if pc.any(pc.match_substring_regex(candidates, r"^\s*0\d+\s*$")).as_py():
-        return not (np.floor(values) < values).any()
+    if len(rows_with(pc.unique(text.filter(pc.less(text, "1"))), r"^\s*0\d+\s*$")):
+        return True
     is_huge = np.isfinite(values) & (np.abs(values) >= 2**53)
     if not is_huge.any():
         return False
     huge = pc.unique(text.filter(is_huge))
     are_keys = is_huge.mean() > 0.5 or len(huge) > len(np.unique(values[is_huge]))
-    return bool(are_keys and pc.all(pc.match_substring_regex(huge, r"^\s*-?\d+\s*$")).as_py())
+    return bool(are_keys) and len(rows_with(huge, r"^\s*-?\d+\s*$")) == len(huge)

@@ -1,7 +1,6 @@
 """The options of a reading: how they are checked, described and repeated."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral
 from typing import Any, Literal
 
@@ -25,7 +24,7 @@ KEEPABLE = {
 }
 
 _FORMAT_NAMES = {"text": "text", "workbook": "a workbook", "parquet": "Parquet", "arff": "ARFF"}
-_SEPARATOR_ALIASES = {" ": WHITESPACE, "spaces": WHITESPACE, "\\t": "\t", "tab": "\t"}
+_ALIASES = {" ": WHITESPACE, "spaces": WHITESPACE, "\\t": "\t", "tab": "\t"}
 
 
 @dataclass(frozen=True)
@@ -53,53 +52,32 @@ def reading_arguments(reading: Reading) -> dict[str, Any]:
 
 
 def describe_reading(reading: Reading) -> str:
-    parts = [_FORMAT_NAMES[reading.format]]
-    if reading.sheet:
-        parts.append(f"sheet {quoted(reading.sheet)}")
-    if reading.encoding:
-        parts.append(f"encoding {reading.encoding}")
-    if reading.separator:
-        name = SEPARATOR_NAMES.get(reading.separator, quoted(reading.separator))
-        parts.append(f"separator {name}")
-    if reading.quotes:
-        parts.append(f"quotation marks {reading.quotes}")
-    if reading.decimal:
-        parts.append(f"decimal {DECIMAL_NAMES[reading.decimal]}")
-    if reading.header_row is not None:
-        parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
-    if reading.keep:
-        parts.append(f"keeping {joined(reading.keep)}")
-    return f"Read as {', '.join(parts)}."
+    separator, row = reading.separator, reading.header_row
+    parts = [
+        _FORMAT_NAMES[reading.format],
+        reading.sheet and f"sheet {quoted(reading.sheet)}",
+        reading.encoding and f"encoding {reading.encoding}",
+        separator and f"separator {SEPARATOR_NAMES.get(separator, quoted(separator))}",
+        reading.quotes and f"quotation marks {reading.quotes}",
+        reading.decimal and f"decimal {DECIMAL_NAMES[reading.decimal]}",
+        {None: "", 0: "no header"}.get(row, f"header in row {row}"),
+        f"keeping {joined(reading.keep)}" if reading.keep else "",
+    ]
+    return f"Read as {', '.join(filter(None, parts))}."
 
 
-def checked_options(
-    separator: str | None,
-    decimal: str | None,
-    header_row: int | None,
-    keep: str | Iterable[str] | None,
-    quotes: str | None,
-) -> Reading:
-    separator = _SEPARATOR_ALIASES.get(separator or "", separator)
-    if separator not in (None, WHITESPACE) and (
-        len(str(separator)) != 1 or str(separator) in '"\r\n\0'
-    ):
-        raise InputError(
-            f"The separator cannot be {separator!r}. Set the separator to one character, "
-            "such as “,” or “;”, or to “tab” or “spaces”."
-        )
-    if decimal not in (None, *DECIMAL_NAMES):
-        raise InputError(f"The decimal mark cannot be {decimal!r}. Set it to “.” or “,”.")
-    if header_row is not None and not (
-        isinstance(header_row, Integral) and 0 <= header_row < 2**31
-    ):
-        raise InputError(
-            f"The header row cannot be {header_row!r}. "
-            "Set it to a row's number from 1, or to 0 if there is no header."
-        )
-    if quotes not in (None, *QUOTE_NAMES):
-        raise InputError(f"The quotes cannot be {quotes!r}. Choose from {listed(QUOTE_NAMES)}.")
-    wanted = [keep] if isinstance(keep, str) else list(keep or ())
-    if unknown := [name for name in wanted if name not in KEEPABLE]:
-        raise InputError(f"There is no {unknown[0]!r} to keep. Choose from {listed(KEEPABLE)}.")
-    kept = tuple(name for name in KEEPABLE if name in wanted)
-    return Reading("text", None, separator, decimal, header_row, keep=kept, quotes=quotes)
+def checked(asked: Reading) -> Reading:
+    separator, row = _ALIASES.get(asked.separator or "", asked.separator), asked.header_row
+    is_character = len(str(separator)) == 1 and str(separator) not in '"\r\n\0'
+    is_separator = is_character or separator == WHITESPACE
+    is_row = isinstance(row, Integral) and 0 <= row < 2**31
+    for name, value, is_valid, allowed in [
+        ("separator", separator, is_separator, "one character, “tab” or “spaces”"),
+        ("decimal mark", asked.decimal, asked.decimal in DECIMAL_NAMES, "“.” or “,”"),
+        ("header row", row, is_row, "a row's number from 1, or to 0 if there is no header"),
+        ("quotes", asked.quotes, asked.quotes in QUOTE_NAMES, f"one of {listed(QUOTE_NAMES)}"),
+        *(("part to keep", k, k in KEEPABLE, f"any of {listed(KEEPABLE)}") for k in asked.keep),
+    ]:
+        if value is not None and not is_valid:
+            raise InputError(f"The {name} cannot be {value!r}. Set it to {allowed}.")
+    return replace(asked, separator=separator, keep=tuple(k for k in KEEPABLE if k in asked.keep))

@@ -2,7 +2,6 @@
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from metricviz.errors import InputError
 from metricviz.tables.reading.grid import Column
@@ -13,6 +12,8 @@ _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 def read_parquet(content: bytes) -> tuple[list[str], list[Column | None]]:
     """Return the names, and the columns: numbers and dates finished, text, and None for lists."""
+    import pyarrow.parquet as pq
+
     try:
         file = pq.ParquetFile(pa.BufferReader(content))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)

@@ -13,16 +13,14 @@ from metricviz.errors import InputError
 from metricviz.tables.finding import Finding
 from metricviz.tables.reading.arff import is_arff, read_arff
 from metricviz.tables.reading.columns import Typed
-from metricviz.tables.reading.decoding import decode
-from metricviz.tables.reading.files import File, format_of, load
+from metricviz.tables.reading.files import File, decode, format_of, load
 from metricviz.tables.reading.grid import Column, Grid
 from metricviz.tables.reading.names import name_columns
-from metricviz.tables.reading.options import Format, Reading, checked_options
+from metricviz.tables.reading.options import Format, Reading, checked
 from metricviz.tables.reading.parquet import read_parquet
 from metricviz.tables.reading.rows import Rows
 from metricviz.tables.reading.sizes import check_shape
 from metricviz.tables.reading.text import read_text
-from metricviz.tables.reading.workbook import Workbook
 
 PEEKED_BYTES = 2**20
 PEEKED_CHARACTERS = 1_000
@@ -79,12 +77,15 @@ def read_table(
     Raises:
         InputError: The file is not a table, is too large or is ambiguous.
     """
-    asked = checked_options(separator, decimal, header_row, keep, quotes)
+    kept = (keep,) if isinstance(keep, str) else tuple(keep or ())
+    asked = checked(Reading("text", None, separator, decimal, header_row, keep=kept, quotes=quotes))
     content = load(source)
     reading = Reading(format_of(content), decimal=decimal, keep=asked.keep)
     if reading.format == "parquet":
         return _table(*read_parquet(content), reading)
     if reading.format == "workbook":
+        from metricviz.tables.reading.workbook import Workbook
+
         book = Workbook(content)
         grid, sheet, findings = book.read(sheet, fills_merged="blanks" not in asked.keep)
         reading = replace(reading, header_row=header_row, sheet=sheet, sheets=book.names)
@@ -110,6 +111,8 @@ def peek(
     with suppress(InputError):
         content = load(source)
         if (kind := format_of(content)) == "workbook":
+            from metricviz.tables.reading.workbook import Workbook
+
             sheets = (book := Workbook(content)).names
             lines = ["\t".join(row).rstrip() for row in book.first_rows(sheet, n_lines)]
         elif kind == "text":
@@ -139,9 +142,10 @@ def _table(
     lines = grid.lines if grid else np.arange(max(map(len, named.values()))) + 1
     check_shape(len(lines), len(named))
     texts = {name: column for name, column in named.items() if isinstance(column, pa.ChunkedArray)}
-    numbers = grid.stored if grid else None
+    numbers = grid.numbers(slice(None)) if grid else None
     stored = {} if numbers is None else {name: numbers[:, i] for i, name in names.items()}
     typed = Typed(texts, stored, lines, reading)
-    frame, reading = pd.DataFrame(named | typed.columns), replace(reading, decimal=typed.decimal)
+    frame = pa.table(named | typed.columns).to_pandas(ignore_metadata=True)  # in bulk
+    reading = replace(reading, decimal=typed.decimal)
     findings = (*findings, *name_findings, *typed.findings)
     return Table(frame, reading, findings, grid.lines if grid else None)

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from metricviz.errors import InputError
 from metricviz.tables.finding import Finding
 from metricviz.tables.reading.footer import footer_rows, statistics
-from metricviz.tables.reading.grid import Grid, is_empty, sample, stripped
+from metricviz.tables.reading.grid import Grid, find_rows, is_empty, sample, stripped
 from metricviz.tables.reading.header import Body, find_start, is_doubtful, units_rows
 from metricviz.tables.reading.notes import note
 from metricviz.tables.reading.options import WHITESPACE, Reading
@@ -20,15 +20,13 @@ class Rows:
     """`grid` is the data alone. `header` is None, and `header_row` 0, if there are no names."""
 
     def __init__(self, grid: Grid, reading: Reading) -> None:
-        self.grid, self._reading, self._columns = grid, reading, grid.sampled_columns()
+        self.grid, self._reading = grid, reading
         self._word = "line" if reading.format == "text" else "row"
         self.findings: list[Finding] = []
         self.header: list[str] | None = None
         self.header_row = 0
-        self._body = Body(
-            grid.rows(grid.index_of(reading.header_row or 0), HEAD_ROWS, self._columns)
-            or grid.rows(0, 1, self._columns)
-        )
+        first = min(grid.index_of(reading.header_row or 0), len(grid) - 1)
+        self._body = Body(grid.rows(first, HEAD_ROWS))
         self._take_header()
         self._drop_other_rows()
         self._check_lengths()
@@ -58,7 +56,7 @@ class Rows:
 
     def _drop_other_rows(self) -> None:
         if self.header and "headers" not in self._reading.keep:
-            repeated = self.grid.find(self.header)
+            repeated = find_rows(self.grid.cells, self.header)
             self._report("repeated_header", self.grid.lines[repeated])
             self.grid = self.grid.without(repeated)
         if not len(self.grid):
@@ -67,10 +65,10 @@ class Rows:
                 "or set the header row if the wrong one was taken."
             )
         if "footer" not in self._reading.keep:
-            footer = footer_rows(self.grid, self._body, self._columns)
+            footer = footer_rows(self.grid, self._body)
             self._report("footer", [row.line for row in footer])
             self.grid = self.grid.without(slice(len(self.grid) - len(footer), None))
-            last = self.grid.rows(len(self.grid) - 1, 1, self._columns)
+            last = self.grid.rows(len(self.grid) - 1)
             self._report("kept_total", [row.line for row in last if np.sum in statistics(row)])
         blank, lines = self.grid.blank_lines, self.grid.lines
         self._report("empty", blank[(blank > lines[0]) & (blank < lines[-1])])
@@ -108,7 +106,7 @@ class Rows:
 
     def _report(self, code: str, lines: list[int] | np.ndarray) -> None:
         if len(lines):
-            (row,) = self.grid.rows(self.grid.index_of(lines[0]), 1, self._columns)
+            (row,) = self.grid.rows(self.grid.index_of(lines[0]))
             places, cells = numbered(self._word, list(lines)), quoted(", ".join(row.filled))
             self.findings.append(note(code, lines=places, what=places, line=row.line, cells=cells))
 

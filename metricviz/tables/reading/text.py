@@ -1,76 +1,104 @@
-"""Read delimited or aligned text as far as a grid, and refuse text that is no table."""
+"""Find the dialect of a text, split it as far as a grid, and refuse text that is no table."""
 
+import io
 import re
 from dataclasses import replace
+from itertools import islice
 from statistics import mode
 
 from metricviz.errors import InputError
 from metricviz.tables.finding import Finding
-from metricviz.tables.reading.aligned import holds_several_numbers, split_aligned
-from metricviz.tables.reading.delimited import sniff, split
+from metricviz.tables.reading.aligned import holds_several_values, split_aligned
+from metricviz.tables.reading.delimited import split, well_quoted_length
 from metricviz.tables.reading.files import not_a_table
 from metricviz.tables.reading.grid import Grid
 from metricviz.tables.reading.options import WHITESPACE, Reading
 from metricviz.tables.reading.spelling import Kind, kind_of
 from metricviz.wording import quoted
 
+SNIFFED_BYTES = 10_000
+SNIFFED_LINE_BYTES = 2_000  # so that several lines of a wide table are seen
 WORDS_IN_A_SENTENCE = 5
 
 _OTHER_TEXT = {
-    "JSON": re.compile(rb'\s*(?:\[\s*)*\{\s*(?:"[^"\n]*"\s*:|\})|\s*\[\s*(?:[\[\]"]|[-\d.]+\s*,)'),
-    "a web page or XML": re.compile(rb"\s*<(?:!doctype|!--|\?xml|html|head|body|table|svg)", re.I),
-    "a text document": re.compile(rb"\{\\rtf"),
+    "JSON": rb'\s*(?:\[\s*)*\{\s*(?:"[^"\n]*"\s*:|\})|\s*\[\s*(?:[\[\]"]|[-\d.]+\s*,)',
+    "a web page or XML": rb"(?i)\s*<(?:!doctype|!--|\?xml|html|head|body|table|svg)",
+    "a text document": rb"\{\\rtf",
 }
-_PUNCTUATION = re.compile(r"[;:|~^!§¦；，]")
-_ALIGNED_NUMBERS = re.compile(r"\d(?:\t|  )\s*[-\d]")
 
 
 def read_text(utf8: bytes, reading: Reading) -> tuple[Grid, Reading, list[Finding]]:
     for what, pattern in _OTHER_TEXT.items():
-        if pattern.match(utf8[:1_000]):
+        if re.match(pattern, utf8[:1_000]):
             raise not_a_table(what)
-    separator, quotes = (
-        (reading.separator, reading.quotes) if reading.separator else sniff(utf8, reading.quotes)
-    )
-    if separator == WHITESPACE or not utf8 or utf8.isspace():
+    separator, quotes = reading.separator or _sniff(utf8), reading.quotes
+    if separator == WHITESPACE or not utf8:
         grid, findings = split_aligned(utf8.decode()), list[Finding]()
     else:
+        quotes = quotes if quotes or reading.separator else _unusual_quotes(utf8, separator)
         grid, findings = split(utf8, separator, quotes or "double")
-    if not len(grid := grid.without_blank_rows()):
+    if not len(grid):
         raise InputError("The file is empty. Choose a file with a header and rows of data.")
     if not reading.separator:
-        _check_guess(grid, separator)
+        _check_separator(grid, separator)
     return grid, replace(reading, separator=separator, quotes=quotes), findings
 
 
-def _check_guess(grid: Grid, separator: str) -> None:
-    rows = grid.rows(max(0, min(len(grid), 200) - 20), 20, grid.sampled_columns())
-    cells = [cell for row in rows for cell in row.filled]
-    spaced = [
-        cell for cell in cells if _ALIGNED_NUMBERS.search(cell) or holds_several_numbers(cell)
-    ]
-    is_narrow = 3 * len(spaced) > len(cells)  # a wide table may well have a column of pairs
-    if separator != WHITESPACE and 2 * len(spaced) > len(rows) and is_narrow:
+def _sniff(utf8: bytes) -> str:
+    import clevercsv
+
+    lines = (line.rstrip(b"\n")[:SNIFFED_LINE_BYTES] for line in islice(io.BytesIO(utf8), 200))
+    start = (b"\n".join(lines) + b"\n")[:SNIFFED_BYTES].rpartition(b"\n")[0]
+    dialect = clevercsv.Sniffer().sniff(start.decode(errors="ignore"), delimiters=list(",;\t| "))
+    return ((dialect and dialect.delimiter) or ",").replace(" ", WHITESPACE)
+
+
+def _unusual_quotes(utf8: bytes, separator: str) -> str | None:
+    """Ask, where the whole file makes sense in another way of quoting that changes its cells."""
+    if b"'" in utf8 and well_quoted_length(utf8, separator, "single") == len(utf8):
+        if utf8.startswith(b"'"):
+            return "single"
+        if b"\n'" in utf8 or f"{separator}'".encode() in utf8:
+            raise _ask_quotes("are in single quotation marks", "single")
+    # A backslash before anything else, as in a path, is no escape.
+    is_escaped = b"\\" in utf8 and (b'\\"' in utf8 or b"\\" not in utf8.replace(b"\\\\", b""))
+    if is_escaped and well_quoted_length(utf8, separator, "backslash") == len(utf8):
+        raise _ask_quotes('hold \\" or \\\\', "backslash")
+    return None
+
+
+def _ask_quotes(seen: str, quotes: str) -> InputError:
+    return InputError(
+        f"Some cells {seen}. If that is the file's way of quoting, set the quotation marks to "
+        f"{quotes} (--quotes {quotes}); if it is part of the text, set them to double."
+    )
+
+
+def _check_separator(grid: Grid, separator: str) -> None:
+    rows = grid.rows(max(0, min(len(grid), 200) - 20), 20)
+    cells, lengths = [cell for row in rows for cell in row.filled], [row.length for row in rows]
+    crowded = list(filter(holds_several_values, cells))
+    # A wide table may well have a column of pairs.
+    if separator != WHITESPACE and len(crowded) > max(len(rows) / 2, len(cells) / 3):
         raise InputError(
-            f"Cells such as {quoted(spaced[0])} hold several numbers. If spaces part the columns, "
+            f"Cells such as {quoted(crowded[0])} hold several numbers. If spaces part the columns, "
             "set the separator to spaces (--separator spaces); otherwise set the one in use."
         )
-    (first,) = grid.rows(0, 1, grid.sampled_columns())
-    marks = _PUNCTUATION.findall("".join(first.cells))
-    if (separator == WHITESPACE or grid.lengths.max() == 1) and len(marks) >= first.length:
-        words = [cell for cell in cells if marks[0] in cell and kind_of(cell) is Kind.TEXT]
-        if len(words) >= len(rows) > 1:
+    words, (first,) = [cell for cell in cells if kind_of(cell) is Kind.TEXT], grid.rows(0)
+    for mark in ";:|~^!§¦；，" if separator == WHITESPACE or max(lengths) == 1 else "":
+        if "".join(first.cells).count(mark) >= first.length and (
+            sum(mark in cell for cell in words) >= len(rows) > 1
+        ):
             raise InputError(
-                f"The lines hold {quoted(marks[0])}, as in {quoted(words[0])}. If that parts the "
-                "columns, set it as the separator; otherwise set the one in use, or a comma."
+                f"The lines hold {quoted(mark)}. If that parts the columns, set it as the "
+                "separator; otherwise set the one in use, or a comma."
             )
-    if 5 * sum(kind_of(cell) is not Kind.TEXT for cell in cells) >= len(cells):
-        return
-    lengths = [row.length for row in rows]
-    n_words = sum(len(cell.split()) for cell in cells) / len(cells)
+    n_words = len(" ".join(cells).split()) / len(cells)
     is_ragged = lengths.count(mode(lengths)) < 0.7 * len(rows) and len(rows) > 2
     is_prose = mode(lengths) == 1 and n_words >= WORDS_IN_A_SENTENCE
-    if is_prose or (is_ragged and (separator == WHITESPACE or n_words >= 3)):
+    if len(words) > 0.8 * len(cells) and (
+        is_prose or (is_ragged and (separator == WHITESPACE or n_words >= 3))
+    ):
         raise InputError(
             "The file is not a table: its lines do not divide into the same columns. "
             "If it is one, set the separator; otherwise save the data as CSV."

@@ -16,7 +16,7 @@ from metricviz.tables.reading.files import ARCHIVE_DAMAGE, ZIP_SIGNATURE
 from metricviz.tables.reading.grid import Grid
 from metricviz.tables.reading.notes import note
 from metricviz.tables.reading.sizes import check_shape
-from metricviz.tables.reading.xlsx import check_unpacked_size, inspect_sheet
+from metricviz.tables.reading.xlsx import inspect_sheet
 from metricviz.wording import counted, listed, quoted
 
 # A smaller sheet may be a cover or a legend, so the search for the data goes on past it.
@@ -27,8 +27,6 @@ class Workbook:
     def __init__(self, content: bytes) -> None:
         self._content, self._is_zip = content, content.startswith(ZIP_SIGNATURE)
         with _damage_refused():
-            if self._is_zip:
-                check_unpacked_size(content)
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [
             s for s in self._book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet
@@ -42,26 +40,22 @@ class Workbook:
         rows = self._choose(wanted)[0].to_python(skip_empty_area=False, nrows=n_rows)
         return [list(map(_text, row)) for row in rows]
 
-    def read(
-        self, wanted: str | int | None, *, fills_merged: bool
-    ) -> tuple[Grid, str, list[Finding]]:
+    def read(self, wanted: str | int | None, fills_merged: bool) -> tuple[Grid, str, list[Finding]]:
         """Return the sheet's cells and its name."""
         sheet, findings = self._choose(wanted)
-        check_shape(sheet.height, sheet.width, roughly=True)
-        values: list[list[Any]] = sheet.to_python()
+        check_shape(*(1 + last for last in sheet.end or (0, 0)), roughly=True)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
         if others := [name for name in self.names if name != sheet.name]:
             findings.insert(0, note("sheet", name=quoted(sheet.name), what=listed(others)))
-        if fills_merged and (n_filled := _fill_merged_cells(sheet, values)):
+        if fills_merged and (n_filled := _fill_merged_cells(sheet, rows)):
             findings.append(note("merged_cells", cells=counted(n_filled, "cell")))
-        numbered = enumerate(values, (sheet.start or (0, 0))[0] + 1)
-        rows = {line: row for line, row in numbered if row.count("") < len(row)}
-        if len(rows) < 2 and (unsaved := [f for f in findings if f.code == "unsaved_formulas"]):
+        grid = Grid.of_rows([list(map(_text, row)) for row in rows])
+        if len(grid) < 2 and (unsaved := [f for f in findings if f.code == "unsaved_formulas"]):
             raise InputError(unsaved[0].message)
-        if not any(any(map(_text, row)) for row in rows.values()):
+        if not len(grid):
             raise InputError(f"Sheet {quoted(sheet.name)} is empty. Choose a sheet that has data.")
-        grid = Grid.of_rows({line: list(map(_text, row)) for line, row in rows.items()})
-        stored = np.array([list(map(_number, row)) for row in rows.values()], float)
-        return replace(grid, stored=stored).without_blank_rows(), sheet.name, findings
+        stored = np.array([list(map(_number, row)) for row in rows], float)
+        return replace(grid, stored=stored), sheet.name, findings
 
     def _choose(self, wanted: str | int | None) -> tuple[calamine.CalamineSheet, list[Finding]]:
         if wanted in self.names:
@@ -103,15 +97,13 @@ def _damage_refused() -> Iterator[None]:
         ) from None
 
 
-def _fill_merged_cells(sheet: calamine.CalamineSheet, values: list[list[Any]]) -> int:
+def _fill_merged_cells(sheet: calamine.CalamineSheet, rows: list[list[Any]]) -> int:
     """A cell merged down a column shows its value beside every row, but stores it once."""
-    top, left = sheet.start or (0, 0)
     n_filled = 0
     for (first, column), (last, last_column) in sheet.merged_cell_ranges or []:
-        is_inside = 0 <= first - top < len(values) and 0 <= column - left < len(values[0])
-        if is_inside and column == last_column:
-            for row in values[first - top + 1 : last - top + 1]:
-                row[column - left] = values[first - top][column - left]
+        for row in rows[first + 1 : last + 1]:
+            if column == last_column < len(row):
+                row[column] = rows[first][column]
                 n_filled += 1
     return n_filled
 

@@ -6,10 +6,9 @@ import zipfile
 from xml.etree import ElementTree
 
 from metricviz.errors import InputError
-from metricviz.tables import limits
 from metricviz.tables.finding import Finding
 from metricviz.tables.reading.notes import note
-from metricviz.tables.reading.sizes import check_bytes, check_shape
+from metricviz.tables.reading.sizes import check_shape
 from metricviz.wording import numbered, quoted
 
 HARMLESS_CELLS = 2_000_000
@@ -21,11 +20,6 @@ _ERROR = re.compile(rb'<c (?=[^>]*\bt="e")[^>]*?\br="(\w+)"')
 _UNSAVED = re.compile(
     rb'<c (?![^>]*"str")[^>]*?\br="(\w+)"[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 )
-
-
-def check_unpacked_size(content: bytes) -> None:
-    size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-    check_bytes(size, limits.MAX_UNPACKED_BYTES, "Unpacked, the workbook is")
 
 
 def inspect_sheet(content: bytes, name: str) -> list[Finding]:
@@ -52,10 +46,8 @@ def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _check_extent(xml: bytes, name: str) -> None:
     """The parser allocates the whole rectangle, however few of its cells are filled."""
-    declared = _DIMENSION.search(xml[:4_096])
-    if declared and _column_number(declared[1]) * int(declared[2]) <= max(
-        HARMLESS_CELLS, len(xml) // 20
-    ):
+    declared, harmless = _DIMENSION.search(xml[:4_096]), max(HARMLESS_CELLS, len(xml) // 20)
+    if declared and _column_number(declared[1]) * int(declared[2]) <= harmless:
         return
     # The declared extent also counts cells that are formatted but empty.
     n_filled, last_row, columns = 0, 1, {b"A"}
