@@ -18,7 +18,7 @@ from pandas import read_csv
 from benchmarks.measuring import best_seconds, print_header, print_row
 from metricviz import read_table
 
-SHAPES = [(100, 5_000), (100_000, 50), (1_000_000, 20)]
+SHAPES = [(200, 5_000), (100_000, 50), (1_000_000, 20)]
 HERE = Path(__file__).parents[1]
 TIMER = """
 import sys, time, timeit

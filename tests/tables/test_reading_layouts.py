@@ -187,6 +187,11 @@ def test_rows_between_two_stray_quotation_marks_are_reported():
     assert "line 5" in table.findings[0].message
 
 
+def test_a_ditto_mark_that_closes_a_stray_quotation_mark_is_refused():
+    with pytest.raises(InputError, match=r"Line 5 .*ditto"):
+        read(CSV.replace("plot 3,", '"plot 3,').replace("plot 5,", '",'))
+
+
 def test_escaped_quotation_marks_are_asked_about():
     text = "size,name\n" + '1.5,"a \\"big, old\\" oak"\n' * 5
     with pytest.raises(InputError, match="--quotes backslash"):

@@ -133,22 +133,17 @@ def in_random_dialect(frame, rng):
     return file.getvalue().encode(), {"separator": separator, "quotes": quotes}
 
 
-@pytest.mark.parametrize("is_told", [False, True], ids=["detected", "told"])
-def test_awkward_cells_come_back_exactly_or_are_refused(is_told):
-    n_tables, n_read = 150, 0
+@pytest.mark.parametrize(
+    ("is_told", "least_read"), [(False, 0.7), (True, 0.95)], ids=["detected", "told"]
+)
+def test_awkward_cells_come_back_exactly_or_are_refused(is_told, least_read):
+    n_tables, n_read = 200, 0
     for seed in range(n_tables):
         rng = np.random.default_rng(seed)
         frame = awkward_table(rng)
         content, dialect = in_random_dialect(frame, rng)
         with suppress(InputError):
             table = read_table(content, keep="spellings", **(dialect if is_told else {}))
-            assert table.frame["number"].tolist() == frame["number"].tolist(), seed
-            # Where no cell had to be quoted, nothing shows that a dialect is an unusual one.
-            if (
-                is_told
-                or (table.reading.quotes or "double") == dialect["quotes"]
-                or dialect["quotes"] == "double"
-            ):
-                assert_frame_equal(table.frame, frame, check_exact=True, obj=f"Table {seed}")
+            assert_frame_equal(table.frame, frame, check_exact=True, obj=f"Table {seed}")
             n_read += 1
-    assert n_read > 0.8 * n_tables
+    assert n_read > least_read * n_tables

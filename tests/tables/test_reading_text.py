@@ -1,6 +1,8 @@
 """Delimited and aligned text, in the forms that people save it."""
 
 import io
+import subprocess
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from pandas.testing import assert_frame_equal
 
 from metricviz.errors import InputError
 from metricviz.tables.reading import Reading, peek, read_table
+from tests.rows import mixed_rows
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"
 CLEAN = """\
@@ -428,3 +431,63 @@ def test_ledger_amounts_and_genotypes():
     frame = read("amount,gene\n$4.25,AA\n $-   ,Aa\n$12.50-,aa\n$3.00,AA\n").frame
     assert frame.amount.tolist() == [4.25, 0, -12.5, 3]
     assert frame.gene.tolist() == ["AA", "Aa", "aa", "AA"]
+
+
+@pytest.mark.parametrize("word", ["grün", "Köln", "crème"])
+def test_few_western_accents_are_not_taken_for_chinese(word):
+    text = mixed_rows(30, 1).to_csv(index=False, sep=";", decimal=",").replace("grün", word)
+    assert word in set(read(text.encode("cp1252")).frame["colour"])
+
+
+@pytest.mark.parametrize("n_like_numbers", [2, 15, 200])
+def test_ids_of_which_some_look_like_exponents_stay_text(n_like_numbers):
+    ids = [f"{10 + i}{'eE'[i % 2]}{i % 7}" for i in range(n_like_numbers)] + ["7f2a"]
+    table = column(*ids)
+    assert (table.frame["x"].tolist(), table.findings) == (ids, ())
+
+
+def test_exponents_beside_a_stray_word_stay_numbers():
+    np.testing.assert_array_equal(column("1e3", "2E4", "lost").frame["x"], [1e3, 2e4, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("cell", "quotes", "meant"),
+    [("'Golden Delicious'", "single", "Golden Delicious"), (r"a\\b", "backslash", r"a\b")],
+)
+def test_cells_that_depend_on_the_quoting_are_asked_about(cell, quotes, meant):
+    text = CLEAN.replace("elm", cell)
+    with pytest.raises(InputError, match=f"--quotes {quotes}"):
+        read(text)
+    assert read(text, quotes=quotes).frame["kind"][3] == meant
+    assert read(text, quotes="double").frame["kind"][3] == cell
+
+
+@pytest.mark.parametrize("cell", ["it's", "'t Hooft", r"\\server\share", '5" nail'])
+def test_marks_that_cannot_be_quoting_are_text(cell):
+    assert read(CLEAN.replace("elm", cell)).frame["kind"][3] == cell
+
+
+def test_text_after_a_closing_quotation_mark_is_not_altered():
+    text = CLEAN.replace("elm", '"Old" elm')
+    with pytest.raises(InputError, match=r"Line 5 .*--quotes none"):
+        read(text)
+    assert read(text, quotes="none").frame["kind"][3] == '"Old" elm'
+
+
+def test_odd_columns_among_many_plain_ones():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 600))).add_prefix("x")
+    frame["x7"], frame["x300"] = "007", "oak"
+    frame.loc[50, ["x9", "x400"]] = np.nan
+    written = frame.astype({"x400": object})
+    written.loc[50, "x400"] = "lost"
+    table = read(written.to_csv(index=False, na_rep="NA"))
+    assert_frame_equal(table.frame, frame, check_exact=True)
+    assert codes(table) == ["stray_text"]
+
+
+def test_a_csv_loads_no_library_for_other_formats():
+    script = (
+        "import sys, metricviz; metricviz.read_table(b'a,b\\n1,x\\n2,y'); "
+        "print({'arff', 'python_calamine', 'pyarrow.parquet', 'sklearn'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -12,7 +12,7 @@ import pyarrow.csv
 from metricviz.errors import InputError
 from metricviz.tables import limits
 from metricviz.tables.finding import Finding
-from metricviz.tables.reading.grid import Grid
+from metricviz.tables.reading.grid import Grid, take
 from metricviz.tables.reading.notes import note
 from metricviz.tables.reading.sizes import check_shape
 from metricviz.wording import numbered
@@ -67,7 +67,7 @@ def _checked_quotes(utf8: bytes, delimiter: str, quotes: str) -> bytes:
         line = utf8.count(b"\n", 0, length) + 1
         raise InputError(
             f"Line {line:,} opens a quotation mark that is not closed at the end of its cell. "
-            f"Close it; or, if it is a ditto mark or part of the text, {_NO_QUOTES}."
+            f"Close it, or check the separator. If it is a ditto mark or plain text, {_NO_QUOTES}."
         )
     return utf8
 
@@ -130,7 +130,7 @@ def _parse(utf8: bytes, delimiter: str, quotes: str) -> tuple[pa.Table, np.ndarr
     check_shape(0, longest)
     padded = "".join(f"{row.text}{delimiter * (longest - row.actual_columns)}\n" for row in others)
     cells = pa.concat_tables([usual, parse(padded.encode(), longest)], promote_options="default")
-    return cells.take(np.r_[np.flatnonzero(lengths == width), places].argsort()), lengths
+    return take(cells, np.r_[np.flatnonzero(lengths == width), places].argsort()), lengths
 
 
 def _check_swallowed(
@@ -142,11 +142,11 @@ def _check_swallowed(
         line = int(lines[row])
         parts = file_lines[line - 1 : line - 1 + spans[row]]
         if all(part.count(delimiter) >= max(1, lengths[row] - 1) for part in parts if part):
-            if '"' in map(str.strip, parts[0].split(delimiter)):
+            if '"' in map(str.strip, parts[0].split(delimiter) + parts[-1].split(delimiter)):
                 raise InputError(
-                    f"Line {line:,} has a quotation mark alone in a cell, like a ditto mark, so "
-                    "the next rows would be read as one cell. Replace each ditto mark with the "
-                    f"value that it stands for, or {_NO_QUOTES}."
+                    f"Line {line:,} and the next rows would be read as one cell, because of a "
+                    "quotation mark alone in a cell. Replace each such ditto mark with the value "
+                    f"that it stands for, or {_NO_QUOTES}."
                 )
             doubtful.append(line)
     return [note("line_breaks", lines=numbered("line", doubtful))] if doubtful else []

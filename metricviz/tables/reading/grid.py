@@ -83,11 +83,15 @@ class Grid:
 
     def without(self, rows: np.ndarray | slice) -> "Grid":
         kept = np.delete(np.arange(len(self)), rows)
-        if len(kept) == len(self):
-            return self
-        is_run = len(kept) and kept[-1] - kept[0] == len(kept) - 1  # which needs no copy
-        cells = self.cells.slice(kept[0], len(kept)) if is_run else self.cells.take(kept)
+        cells = take(self.cells, kept) if len(kept) < len(self) else self.cells
         return replace(self, cells=cells, lines=self.lines[kept], lengths=self.lengths[kept])
+
+
+def take(cells: pa.Table, rows: np.ndarray) -> pa.Table:
+    """A few runs of rows, as are left by a title or a total, need no copy."""
+    if not len(rows) or len(gaps := np.flatnonzero(np.diff(rows) != 1)) > 20:
+        return cells.take(rows)
+    return pa.concat_tables(cells.slice(run[0], len(run)) for run in np.split(rows, gaps + 1))
 
 
 def find_rows(cells: pa.Table, start: Sequence[str]) -> np.ndarray:
@@ -96,7 +100,8 @@ def find_rows(cells: pa.Table, start: Sequence[str]) -> np.ndarray:
     for i, cell in enumerate(start):
         if not len(rows):
             break
-        rows = rows[pc.equal(stripped(cells[i].take(rows)).fill_null(""), cell).to_numpy()]
+        column = cells[i] if len(rows) == len(cells) else cells[i].take(rows)
+        rows = rows[pc.equal(pc.utf8_trim_whitespace(column.fill_null("")), cell).to_numpy()]
     return rows
 
 

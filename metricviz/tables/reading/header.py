@@ -39,9 +39,8 @@ class Body:
     def is_wide(self, row: Row) -> bool:
         """Whether the row spreads over the table's width, as a title does not."""
         is_index_and_one = row.length == self.length == 2 and not row.cells[0]
-        return (2 * len(row.filled) > self.n_filled or is_index_and_one) and not _REMARK.match(
-            row.cells[0]
-        )
+        is_spread = 2 * len(row.filled) > self.n_filled or is_index_and_one
+        return is_spread and not _REMARK.match(row.cells[0])
 
     def first_row(self) -> Row:
         """Of a table without a header."""
@@ -166,9 +165,7 @@ def _is_numeric_header(row: Row, body: Body) -> bool:
 
 
 def _is_ordered(steps: np.ndarray) -> bool:
-    return steps.tolist() == [1] or (
-        len(steps) > 1 and abs(np.sign(steps).sum()).item() == len(steps)
-    )
+    return steps.tolist() == [1] or (len(steps) > 1 and (all(steps > 0) or all(steps < 0)))
 
 
 def _is_even(steps: np.ndarray) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,9 @@ class Numbers(NamedTuple):
 
 def proven_mark(numbers: Iterable[Number]) -> str | None:
     """The decimal mark that more numbers need: 2,5 needs a comma, and 1,234 needs neither."""
-    proofs = Counter(number.needs for number in numbers)
-    return max(".,", key=proofs.__getitem__) if proofs["."] or proofs[","] else None
+    proofs = Counter((isnan(point), isnan(comma)) for point, comma, _ in numbers)
+    n_points, n_commas = proofs[False, True], proofs[True, False]
+    return "," if n_commas > n_points else "." if n_points else None
 
 
 def plain_numbers(texts: dict[str, pa.ChunkedArray], mark: str | None) -> dict[str, np.ndarray]:

@@ -32,13 +32,12 @@ def _flat(column: pa.ChunkedArray) -> Column | None:
         column = column.cast(column.type.value_type)
     kind = column.type
     if types.is_integer(kind) or types.is_decimal(kind):
-        extremes = pc.min_max(column).as_py().values()
-        if any(abs(value or 0) >= 2**53 for value in extremes) and not getattr(kind, "scale", 0):
-            return column.cast(pa.string())  # perhaps keys, which floats would not keep apart
-    if types.is_integer(kind) or types.is_floating(kind):
-        return column.cast(pa.float64(), safe=False).to_numpy()
-    if types.is_decimal(kind):  # by way of text, which rounds correctly
-        return column.cast(pa.string()).cast(pa.float64()).to_numpy()
+        text = column.cast(pa.string())  # by way of which decimals are rounded correctly
+        values = text.cast(pa.float64()).to_numpy()
+        # Long whole numbers may be keys, which floats would not keep apart.
+        return text if (abs(values) >= 2**53).any() and not getattr(kind, "scale", 0) else values
+    if types.is_floating(kind):
+        return column.cast(pa.float64()).to_numpy()
     if types.is_duration(kind):
         return column.to_pandas().dt.total_seconds().to_numpy()
     if types.is_timestamp(kind) or types.is_date(kind):

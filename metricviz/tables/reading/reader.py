@@ -145,7 +145,12 @@ def _table(
     numbers = grid.numbers(slice(None)) if grid else None
     stored = {} if numbers is None else {name: numbers[:, i] for i, name in names.items()}
     typed = Typed(texts, stored, lines, reading)
-    frame = pa.table(named | typed.columns).to_pandas(ignore_metadata=True)  # in bulk
+    named |= typed.columns
+    # Numbers go in as one block, because pandas is slow to take thousands of columns.
+    floats = [name for name, column in named.items() if isinstance(column, np.ndarray)]
+    block = np.array([named.pop(name) for name in floats]).reshape(-1, len(lines)).T
+    frame = pd.DataFrame(block, columns=pd.Index(floats, dtype="str"), copy=False)
+    frame = frame.join(pd.DataFrame(named))[list(names.values())]
     reading = replace(reading, decimal=typed.decimal)
     findings = (*findings, *name_findings, *typed.findings)
     return Table(frame, reading, findings, grid.lines if grid else None)

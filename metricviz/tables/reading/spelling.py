@@ -26,7 +26,7 @@ _NUMBER = re.compile(
 )
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _ACCOUNTING_ZERO = re.compile(r"([$€£¥]) *-")
-_INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
+_INFINITIES = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 _TYPOGRAPHY = str.maketrans(
     "−–‐‑’\u00a0\u202f\u2009０１２３４５６７８９．，－％", "----'   0123456789.,-%"
 )
@@ -64,13 +64,6 @@ class Number(NamedTuple):
     with_comma: float
     sign: str = ""
 
-    @property
-    def needs(self) -> str | None:
-        """The one mark that makes sense of it, unless both do."""
-        return {(True, False): ",", (False, True): "."}.get(
-            (math.isnan(self.with_point), math.isnan(self.with_comma))
-        )
-
 
 NO_NUMBER = Number(math.nan, math.nan)
 
@@ -96,17 +89,14 @@ def parse_number(cell: str) -> Number | None:
         cell = cell.translate(_TYPOGRAPHY)
     if cell.startswith("(") and cell.endswith(")"):  # accountants' negative
         cell = "-" + cell[1:-1]
-    elif cell.endswith("-"):
-        if zero := _ACCOUNTING_ZERO.fullmatch(cell):
-            return Number(0.0, 0.0, zero[1])
-        if "." in cell or "," in cell:  # ledgers write 12.50-, while 3- is more often a grade
-            cell = "-" + cell[:-1]
-    match = _NUMBER.fullmatch(cell)
-    if match is None:
-        if not _INFINITY.fullmatch(cell):
-            return None
-        infinity = -math.inf if cell.startswith("-") else math.inf
-        return Number(infinity, infinity)
+    elif cell.endswith("-") and ("." in cell or "," in cell):  # 12.50-, but 3- is a grade
+        cell = "-" + cell[:-1]
+    elif zero := _ACCOUNTING_ZERO.fullmatch(cell):
+        return Number(0.0, 0.0, zero[1])
+    if cell.lower() in _INFINITIES:
+        return Number(infinity := float(cell.replace("∞", "inf")), infinity)
+    if not (match := _NUMBER.fullmatch(cell)):
+        return None
     bound, minus, before, late_minus, digits, exponent, after = match.groups("")
     if (minus and late_minus) or (before and after):
         return None
@@ -118,10 +108,10 @@ def parse_number(cell: str) -> Number | None:
     )
     if math.isnan(with_point) and math.isnan(with_comma):
         return None
-    if exponent and "," in digits and "." not in digits:  # a mantissa has no thousands
-        with_point = math.nan
-    elif "." in digits and exponent:
-        with_comma = math.nan
-    elif before in ("$", "£") and with_point != with_comma and not math.isnan(with_point):
-        with_comma = math.nan  # "$1,234" is written only where the mark is a point
+    # A mantissa has no thousands, and "$1,234" is written only where the mark is a point.
+    if with_point < with_comma or with_point > with_comma:
+        if exponent and "," in digits:
+            with_point = math.nan
+        elif exponent or before in ("$", "£"):
+            with_comma = math.nan
     return Number(with_point, with_comma, bound or before or after)

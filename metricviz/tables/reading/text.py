@@ -75,30 +75,27 @@ def _ask_quotes(seen: str, quotes: str) -> InputError:
 
 
 def _check_separator(grid: Grid, separator: str) -> None:
+    """The sniffer always names a separator, even in prose or where the true one is unusual."""
     rows = grid.rows(max(0, min(len(grid), 200) - 20), 20)
     cells, lengths = [cell for row in rows for cell in row.filled], [row.length for row in rows]
-    crowded = list(filter(holds_several_values, cells))
+    words = [cell for cell in cells if kind_of(cell) is Kind.TEXT]
+    crowded, remedy = list(filter(holds_several_values, words)), "spaces (--separator spaces)"
+    if separator == WHITESPACE or max(lengths) == 1:
+        (first,) = grid.rows(0)
+        for mark in ";:|~^!§¦；，":
+            if "".join(first.cells).count(mark) >= first.length:
+                crowded, remedy = [cell for cell in words if mark in cell], quoted(mark)
     # A wide table may well have a column of pairs.
-    if separator != WHITESPACE and len(crowded) > max(len(rows) / 2, len(cells) / 3):
+    if len(crowded) > max(len(rows) / 2, len(cells) / 3):
         raise InputError(
-            f"Cells such as {quoted(crowded[0])} hold several numbers. If spaces part the columns, "
-            "set the separator to spaces (--separator spaces); otherwise set the one in use."
+            f"Cells such as {quoted(crowded[0])} seem to hold several values. If so, set the "
+            f"separator to {remedy}; otherwise set the one in use."
         )
-    words, (first,) = [cell for cell in cells if kind_of(cell) is Kind.TEXT], grid.rows(0)
-    for mark in ";:|~^!§¦；，" if separator == WHITESPACE or max(lengths) == 1 else "":
-        if "".join(first.cells).count(mark) >= first.length and (
-            sum(mark in cell for cell in words) >= len(rows) > 1
-        ):
-            raise InputError(
-                f"The lines hold {quoted(mark)}. If that parts the columns, set it as the "
-                "separator; otherwise set the one in use, or a comma."
-            )
     n_words = len(" ".join(cells).split()) / len(cells)
     is_ragged = lengths.count(mode(lengths)) < 0.7 * len(rows) and len(rows) > 2
     is_prose = mode(lengths) == 1 and n_words >= WORDS_IN_A_SENTENCE
-    if len(words) > 0.8 * len(cells) and (
-        is_prose or (is_ragged and (separator == WHITESPACE or n_words >= 3))
-    ):
+    is_running = is_prose or (is_ragged and (separator == WHITESPACE or n_words >= 3))
+    if is_running and len(words) > 0.8 * len(cells):
         raise InputError(
             "The file is not a table: its lines do not divide into the same columns. "
             "If it is one, set the separator; otherwise save the data as CSV."

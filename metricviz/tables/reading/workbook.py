@@ -12,7 +12,7 @@ import python_calamine as calamine
 
 from metricviz.errors import InputError
 from metricviz.tables.finding import Finding
-from metricviz.tables.reading.files import ARCHIVE_DAMAGE, ZIP_SIGNATURE
+from metricviz.tables.reading.files import ARCHIVE_DAMAGE
 from metricviz.tables.reading.grid import Grid
 from metricviz.tables.reading.notes import note
 from metricviz.tables.reading.sizes import check_shape
@@ -25,7 +25,7 @@ MIN_TABLE_ROWS = 10
 
 class Workbook:
     def __init__(self, content: bytes) -> None:
-        self._content, self._is_zip = content, content.startswith(ZIP_SIGNATURE)
+        self._content = content
         with _damage_refused():
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [
@@ -58,10 +58,9 @@ class Workbook:
         return replace(grid, stored=stored), sheet.name, findings
 
     def _choose(self, wanted: str | int | None) -> tuple[calamine.CalamineSheet, list[Finding]]:
-        if wanted in self.names:
-            return self._open(str(wanted))
-        if str(wanted).isdecimal() and 1 <= int(str(wanted)) <= len(self.names):
-            return self._open(self.names[int(str(wanted)) - 1])
+        by_number = {str(number): name for number, name in enumerate(self.names, 1)}
+        if name := wanted if wanted in self.names else by_number.get(str(wanted)):
+            return self._open(str(name))
         if wanted is not None:
             raise InputError(
                 f"The workbook has no sheet {quoted(str(wanted))}. "
@@ -76,7 +75,7 @@ class Workbook:
 
     def _open(self, name: str) -> tuple[calamine.CalamineSheet, list[Finding]]:
         with _damage_refused():
-            findings = inspect_sheet(self._content, name) if self._is_zip else []
+            findings = inspect_sheet(self._content, name) if self._content[:2] == b"PK" else []
             return self._book.get_sheet_by_name(name), findings
 
 
