@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.2.4
+QUICK := $(addprefix tests/,core evaluation findings analysis export)
 
-.PHONY: run test lint
+.PHONY: run test quick lint
 
 run: .venv/app-installed
 	$(BIN)/metricviz
 
 test: .venv/tools-installed
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+quick: .venv/tools-installed
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(QUICK)
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .

@@ -52,7 +52,7 @@ def ask(socket: ClientConnection, page: str, query: str) -> tuple[float, bool]:
         element = message.delta.new_element
         well &= not element.HasField("exception") and element.alert.format != Alert.ERROR
         drawn |= element.HasField("plotly_chart")
-        drawn |= element.bidi_component.component_name not in ("", "save_chart")
+        drawn |= element.bidi_component.component_name not in ("", "save_chart", "page_menu")
 
 
 def student(server: Server, number: int) -> list[tuple[float, bool]]:

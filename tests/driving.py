@@ -128,10 +128,3 @@ def traces(page, number):
     script = """chart => chart._fullData.map(trace =>
       ({name: trace.name, x: Array.from(trace.x ?? []), y: Array.from(trace.y ?? [])}))"""
     return page.locator(".js-plotly-plot").nth(number).evaluate(script)
-
-
-def grab_live_slider(page):
-    """Press the mouse on the handle, and give the rail's box."""
-    page.locator(".slider-grip-rect").hover(force=True)
-    page.mouse.down()
-    return page.locator(".slider-rail-touch-rect").bounding_box()

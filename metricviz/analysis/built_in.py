@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar, cast
 
 from cachetools import LRUCache, cached
@@ -36,9 +35,7 @@ def _study(source: Source, roles: Changes, task: str) -> Study:
 @_shared
 def _plain_study(data: str) -> Study:
     """Kept apart, so that no run of lessons, seeds or notches of noise pushes an example out."""
-    source = example_source(data, View.draw)
-    # A copy joins the columns into one block. Apart, 2,000 of them make every slice slow.
-    return Study.of(build_dataset(replace(source, frame=source.frame.copy())))
+    return Study.of(build_dataset(example_source(data, View.draw)))
 
 
 @_shared

@@ -111,6 +111,7 @@ class Distance:
     summary: str
     recipe: Callable[[MetricSettings], Recipe | None]  # None leaves the rows as they are
     usual_gain: float = 0.0  # over Euclidean on new rows, as a share of Euclidean's error
+    gain_spread: float = 0.07  # how far its own gain strays from that, in the same unit
     cost: float = 1.0  # about how long it takes to score, so that a progress bar moves evenly
     needs_target: bool = True
     linear: bool = True  # it has a matrix B
@@ -144,7 +145,7 @@ class Distance:
         return None
 
 
-# Simplest first: of two that score alike on every row, the verdict names the earlier.
+# Simplest first.
 # The usual gains are about the medians over the design tables that docs/advice.md names.
 DISTANCES = {
     distance.name: distance
@@ -162,6 +163,7 @@ DISTANCES = {
             "Compares the rows' directions from the origin, and ignores their lengths.",
             lambda settings: _recipe("Normalizer", "sklearn.preprocessing"),
             needs_target=False,
+            gain_spread=0.15,
             linear=False,
         ),
         Distance(
@@ -170,6 +172,7 @@ DISTANCES = {
             "Gives every direction of the data the same spread, the faint ones too.",
             lambda settings: _recipe("PenalizedMahalanobis", penalty=0),
             usual_gain=-0.2,
+            gain_spread=0.4,
             needs_target=False,
         ),
         Distance(

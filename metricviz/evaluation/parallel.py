@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from metricviz.core.interruption import abandoned_when
+from metricviz.core.interruption import abandoned_when, checkpoint
 from metricviz.core.threads import one_blas_thread
 
 Result = TypeVar("Result")
@@ -30,6 +30,7 @@ def map_folds(
     try:
         futures = [pool.submit(on_one_thread, number) for number in range(n_folds)]
         while pending := wait(futures, HEARTBEAT_SECONDS).not_done:
+            checkpoint()
             if progress:
                 progress(1 - len(pending) / n_folds)
         return [future.result() for future in futures]

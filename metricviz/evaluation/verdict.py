@@ -12,9 +12,9 @@ from metricviz.evaluation.folds import Folds
 from metricviz.evaluation.intervals import Estimate, Interval
 from metricviz.tables.target import Measure
 
-# How far gains stray from `Distance.usual_gain`, as shares of Euclidean's error: all together,
-# since a table that rewards one learned distance rewards most, and each on its own.
-SHARED_SPREAD, OWN_SPREAD = 0.25, 0.07
+# How far all learned distances stray together from their usual gains, as a share of Euclidean's
+# error: a table that rewards one rewards most.
+SHARED_SPREAD = 0.25
 MIN_ERROR = 0.05
 LIKELY_EVIDENCE = 1.0  # standard errors
 WORTHWHILE_GAIN = 0.005
@@ -60,8 +60,8 @@ def reach_verdict(
     # Whatever is usual, a distance that did no better than Euclidean here is never advised.
     ahead = [name for name in gains if gains[name].mean > 1e-12 and expected[name] > 0]
     challenger = max(ahead or gains, key=(expected if ahead else means).__getitem__)
-    # Of distances that score alike on every row, the simplest.
-    challenger = next(n for n in gains if np.allclose(row_scores[n], row_scores[challenger]))
+    alike = [name for name in gains if np.allclose(row_scores[name], row_scores[challenger])]
+    challenger = max(alike, key=lambda name: DISTANCES[name].usual_gain)
     lead, gain = gains[challenger], gains[challenger].interval(len(gains))
     advised = challenger if has_signal and ahead else EUCLIDEAN.name
 
@@ -105,10 +105,9 @@ def expected_gains(gains: Mapping[str, Estimate], error: float) -> dict[str, flo
     """
     unit = min(max(error, MIN_ERROR), 1.0)
     usual = unit * np.array([DISTANCES[name].usual_gain for name in gains])
-    learns = np.array([DISTANCES[name].needs_target for name in gains], dtype=float)
-    prior = unit**2 * (
-        SHARED_SPREAD**2 * np.outer(learns, learns) + OWN_SPREAD**2 * np.eye(len(gains))
-    )
+    learns = np.array([DISTANCES[name].linear for name in gains], dtype=float)
+    own = np.array([DISTANCES[name].gain_spread for name in gains])
+    prior = unit**2 * (SHARED_SPREAD**2 * np.outer(learns, learns) + np.diag(own**2))
     parts = np.array([gain.unit_parts for gain in gains.values()])
     measured = np.array([gain.mean for gain in gains.values()])
     pulled = usual + prior @ np.linalg.solve(prior + parts @ parts.T, measured - usual)
@@ -167,9 +166,9 @@ def _why_not_the_top(advised: str, means: Mapping[str, float]) -> str:
     behind, label = means[top] - means[advised], DISTANCES[top].label
     if behind < -TIE:
         return ""
-    simpler = list(DISTANCES).index(advised) < list(DISTANCES).index(top)
     if behind <= TIE:
-        reason = "is less simple" if simpler else "usually does less well on new rows"
+        usual = DISTANCES[advised].usual_gain > DISTANCES[top].usual_gain
+        reason = "usually does less well on new rows" if usual else "shows no gain worth having"
         return f"{label} ties with it, but {reason}."
     return (
         f"{label} scores {behind:.3f} higher here, but a lead that is so uncertain is often luck, "

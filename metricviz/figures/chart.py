@@ -81,9 +81,7 @@ def label_width(labels: Iterable[str], font_size: int) -> int:
     return int(0.52 * font_size * max(len(html.unescape(label)) for label in labels))
 
 
-def figure(
-    traces: Sequence[Spec], height: int = 360, frames: Sequence[Spec] = (), **layout: Any
-) -> go.Figure:
+def figure(traces: Sequence[Spec], height: int = 360, **layout: Any) -> go.Figure:
     has_legend = any(trace.get("showlegend", "name" in trace) for trace in traces)
     base = {
         "template": {"layout": {}},
@@ -100,7 +98,7 @@ def figure(
         "hovermode": "closest",
         "dragmode": False,  # so that a finger on a chart scrolls the page
     }
-    return go.Figure(list(traces), base | layout, list(frames))
+    return go.Figure(list(traces), base | layout)
 
 
 def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", **more: Any) -> Spec:

@@ -41,7 +41,8 @@ def _from_scikit_learn(loader: str, target: str, _seed: int, **options: bool) ->
 
 def _shipped(file_name: str, _seed: int) -> pd.DataFrame:
     frame = pd.read_csv(SHIPPED / file_name)
-    return frame.astype(dict.fromkeys(frame.select_dtypes("integer"), float))
+    # The copy joins the columns into one block. Apart, 2,000 of them make every slice slow.
+    return frame.astype(dict.fromkeys(frame.select_dtypes("integer"), float)).copy()
 
 
 def _generated(name: str, load: Callable[[int], pd.DataFrame]) -> Example:

@@ -12,6 +12,7 @@ from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
 from metricviz.figures.chart import ACCENT, FAINT
 from metricviz.ui import costly_link, state, warming
+from metricviz.ui.page_menu import close_menu_after_choice
 from metricviz.ui.saving import listen_for_saving
 from metricviz.ui.text import markdown_text
 
@@ -36,7 +37,7 @@ _STYLE = Template("""<style>
 .st-key-overview button { min-height: 0; color: $accent; }
 .st-key-overview button p { font-size: 0.875rem; line-height: 1; }
 .st-key-claim { padding-bottom: 0.8rem; }
-.st-key-save-listener { display: none; }
+.st-key-save-listener, .st-key-page-menu { display: none; }
 .save-chart button {
   padding: 0 0.4rem; margin-left: 0.3rem; font-size: 0.75rem; color: inherit; opacity: 0.75;
   background: none; border: 1px solid $faint; border-radius: 6px;
@@ -67,6 +68,7 @@ def run() -> None:
     st.logo(_WORDMARK)
     st.html(_STYLE)
     listen_for_saving()
+    close_menu_after_choice()
     if not st.get_option("global.appTest"):
         warming.start()
     stale = state.begin_run()

@@ -33,7 +33,7 @@ def uploader() -> None:
     def accept() -> None:
         file = st.session_state[key]
         if file is not None:
-            _release_earlier_file(file.file_id)
+            release_earlier_file(file.file_id)
             state.use_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
@@ -44,7 +44,7 @@ def uploader() -> None:
     )
 
 
-def _release_earlier_file(file_id: str) -> None:
+def release_earlier_file(file_id: str) -> None:
     """Streamlit never frees a file whose box went away on a page switch.
 
     It has no public call for that, which is why requirements.txt bounds its version.

@@ -17,6 +17,7 @@ from metricviz.export.spreadsheets import N_NEAREST, predictions, rows_csv
 from metricviz.tables.source import Source
 from metricviz.ui import display, state
 from metricviz.ui.odd_rows import download, listed_rows, look_at, odd_table, toolbar
+from metricviz.ui.reading_form import release_earlier_file
 from metricviz.ui.text import markdown_text
 from metricviz.wording import quoted
 
@@ -89,6 +90,7 @@ def _uploader(label: str) -> None:
 
     def keep() -> None:
         if file := st.session_state[key]:
+            release_earlier_file(file.file_id)
             earlier = [other for other in shelf.get("batches", ()) if other.worked][:1]
             shelf["batches"] = [NewFile(file.name, file.getvalue()), *earlier]
             shelf["n_batches"] = shelf.get("n_batches", 0) + 1

@@ -1,6 +1,7 @@
 """Streamlit's own command, held to the promise that the app stores nothing and sends nothing."""
 
 import sys
+from importlib import import_module
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
@@ -16,5 +17,9 @@ def keep_private() -> None:
 
 
 if __name__ == "__main__":
+    from metricviz.ui import warming
+
     keep_private()
+    warming.start()
+    import_module("metricviz.ui.navigation")  # or the first visitors would wait for the libraries
     main(prog_name="streamlit")

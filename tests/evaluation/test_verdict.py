@@ -68,9 +68,15 @@ def test_beating_euclidean_is_not_enough_without_beating_a_guess(folds):
     assert "no better than guessing" in verdict.explanation
 
 
-def test_the_simpler_of_two_equal_distances_is_named_and_the_tie_is_explained(folds):
+def test_a_tie_is_explained(folds):
     verdict = verdict_for(folds, euclidean=200, closed_form=270, closed_form_optimal=270)
     assert verdict.distance == "closed_form" and "ties with it" in verdict.explanation
+
+
+def test_a_usually_poor_distance_does_not_drag_down_those_that_tie_with_it(folds):
+    tied = dict.fromkeys(["mahalanobis", "closed_form", "penalized_within", "local"], (292, 8))
+    verdict = verdict_for(folds, euclidean=273, **tied)
+    assert verdict.distance == "local" and "ties with it" in verdict.explanation
 
 
 def test_a_noisy_top_score_gives_way_to_the_usual_winner_and_says_why(folds):

@@ -9,7 +9,6 @@ from metricviz.lessons import LESSONS, course
 from metricviz.ui import controls, display, state
 from metricviz.ui.links import to_query
 from metricviz.ui.navigation import script_of
-from metricviz.ui.page_menu import close_menu_after_choice
 from metricviz.ui.stage import show_stage
 
 
@@ -57,7 +56,6 @@ def page() -> None:
         )
         if view.lesson < len(LESSONS):
             st.button("Next lesson", on_click=open_lesson, args=(view.lesson + 1,), type="primary")
-    close_menu_after_choice()
 
 
 page()
