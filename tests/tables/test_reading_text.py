@@ -248,9 +248,10 @@ def test_commas_between_cells_make_the_point_decimal():
     assert read("a,b\n1.234,x\n5.678,y\n").frame["a"].tolist() == [1.234, 5.678]
 
 
-def test_thousands_that_contradict_the_files_mark_are_not_guessed():
+@pytest.mark.parametrize("first", ["1,5;560\n", "1,5;1,065\n" * 9])
+def test_thousands_that_contradict_the_files_mark_are_not_guessed(first):
     with pytest.raises(InputError, match="“1,065”"):
-        read("a;b\n1,5;560\n2,5;1,065\n3,5;735\n")
+        read(f"a;b\n{first}2,5;1,065\n3,5;735\n")
 
 
 def test_dollars_settle_the_mark():

@@ -20,6 +20,7 @@ from metricviz.tables.reading.spelling import BOUNDS, MISSING_MARKERS, NO_NUMBER
 from metricviz.wording import joined, listed, quoted
 
 SAMPLED_CELLS = 2_000
+FIRST_CELLS = 20
 BATCH_CELLS = 20_000
 MAX_THREADS = 4
 
@@ -55,7 +56,7 @@ class Typed:
         plain = _plain_columns(texts, stored, mark)
         for name, text in texts.items():
             # Fractions are no codes, dates or thousands, so they need no closer look.
-            if name in plain and all(value % 1 > 0 for value in plain[name][:5].tolist()):
+            if name in plain and _is_fraction(plain[name][:FIRST_CELLS]).all():
                 self.columns[name] = plain[name]
                 continue
             numbers = numerals.read_numbers(text, plain.get(name), stored.get(name), mark)
@@ -80,7 +81,7 @@ class Typed:
         if not self._reading.decimal:
             self._refuse_doubt(name, numbers)
             self._note("mixed_decimals", name, other_rows)
-        elif len(other_rows) and 2 * len(other_rows) > (np.floor(values) < values).sum():
+        elif len(other_rows) and 2 * len(other_rows) > _is_fraction(values).sum():
             self._note("other_decimal", name, other_rows[:1])
             return None
         elif len(other_rows):
@@ -163,13 +164,16 @@ def _file_mark(texts: dict[str, pa.ChunkedArray], stored: dict[str, np.ndarray])
     return numerals.proven_mark(filter(None, map(parse_number, marked[:: len(marked) // 200 + 1])))
 
 
+def _is_fraction(values: np.ndarray) -> np.ndarray:
+    return np.floor(values) < values
+
+
 def _odd_fractions(values: np.ndarray) -> np.ndarray:
     """In a column of 560, 735 and 1,065, the comma is hardly a decimal mark."""
-    if not any(value > 100 and value.is_integer() for value in values[:20].tolist()):
-        return np.array([], int)
-    whole, rows = values[np.floor(values) == values], np.flatnonzero(np.floor(values) < values)
-    least = max(100, 20 * np.median(values[rows])) if len(rows) else np.inf
-    return rows if least < np.median(whole) and whole.max() < 1_000 else rows[:0]
+    whole, rows = values[np.floor(values) == values], np.flatnonzero(_is_fraction(values))
+    if not (len(rows) and 100 < whole.max(initial=0) < 1_000):
+        return rows[:0]
+    return rows if max(100, 20 * np.median(values[rows])) < np.median(whole) else rows[:0]
 
 
 def _some(shown: list[str], n_all: int) -> str:
