@@ -14,10 +14,11 @@ Progress = Callable[[float], object]  # told the share that is done; it may rais
 
 HEARTBEAT_SECONDS = 0.2
 MAX_WORKERS = 5  # each holds a copy of its fold
+MAX_CELLS_AT_ONCE = 15_000_000  # a fit works in about eight times its rows' memory
 
 
 def map_folds(
-    work: Callable[[int], Result], n_folds: int, progress: Progress | None = None
+    work: Callable[[int], Result], n_folds: int, progress: Progress | None = None, n_cells: int = 0
 ) -> list[Result]:
     over = threading.Event()
 
@@ -26,7 +27,8 @@ def map_folds(
             return work(number)
 
     # One more than the cores, so that an odd fold at the end does not leave a core idle.
-    pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MAX_WORKERS))
+    n_workers = min((os.cpu_count() or 1) + 1, MAX_WORKERS)
+    pool = ThreadPoolExecutor(min(n_workers, max(MAX_CELLS_AT_ONCE // max(n_cells, 1), 2)))
     try:
         futures = [pool.submit(on_one_thread, number) for number in range(n_folds)]
         while pending := wait(futures, HEARTBEAT_SECONDS).not_done:

@@ -46,7 +46,8 @@ def cross_validate(
         row_scores[:, fold.test] = targets.row_scores(targets.predict(found), fold.test)
         return seconds, getattr(metric, "converged_", True)
 
-    seconds, converged = zip(*map_folds(score_fold, len(folds), progress), strict=True)
+    n_cells = len(folds.rows) * folds.dataset.n_features
+    seconds, converged = zip(*map_folds(score_fold, len(folds), progress, n_cells), strict=True)
     return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
 
 

@@ -121,9 +121,7 @@ def _unzip(content: bytes) -> bytes:
 def _detect(content: bytes, n_bytes: int) -> str:
     import chardet
 
-    # Big5 explains any accented letter before a plain one, so it would claim most Western tables.
-    era, left_out = chardet.EncodingEra.MODERN_WEB, ["big5hkscs"]
-    found = chardet.detect(content, encoding_era=era, exclude_encodings=left_out, max_bytes=n_bytes)
+    found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=n_bytes)
     if found["encoding"] is None:
         kinds = (what for mime, what in _BINARY.items() if mime in str(found["mime_type"]))
         raise not_a_table(next(kinds, "binary data"))
