@@ -40,7 +40,7 @@ def score(data: Set, distance: Distance) -> float:
 
 def report(title: str, group: Sequence[Set], each_set: bool = True) -> None:
     numeric = group[0].y.dtype.kind == "f"
-    distances = [d for d in DISTANCES.values() if not (numeric and d.rival)]
+    distances = [d for d in DISTANCES.values() if d.linear and not (numeric and d.rival)]
     print_header(title, ["set", *(distance.label for distance in distances)])
     jobs = (delayed(score)(data, distance) for data in group for distance in distances)
     table = np.reshape(Parallel(n_jobs=-1)(jobs), (len(group), -1))

@@ -119,10 +119,15 @@ def compare(
     by_name = {result.name: result for result in new.ranked}
     best = next(result for result in seen.ranked if result.name in by_name)
     both = BothWays(column, DISTANCES[best.name], best, by_name[best.name])
-    explanation = (
-        f"{both} The ranking is for the first case, and this advice for the second. "
-        f"{new.verdict.explanation}"
-    )
+    sentences = [
+        f"This advice is for new values of {quoted(column)}, and the ranking for known ones.",
+        new.verdict.explanation,
+        str(both),
+    ]
+    if seen.verdict.distance != new.verdict.distance:
+        label = DISTANCES[seen.verdict.distance].label
+        sentences.append(f"If new rows will bring the same values again, use {label} instead.")
+    explanation = " ".join(sentences)
     return replace(seen, verdict=replace(new.verdict, explanation=explanation), both_ways=both)
 
 

@@ -16,6 +16,7 @@ from metricviz.evaluation.intervals import Estimate, Interval, score_interval
 from metricviz.evaluation.models import MODELS, Model, model_step, predict_fold
 from metricviz.evaluation.parallel import Progress, map_folds
 from metricviz.tables.target import Measure
+from metricviz.wording import quoted
 
 OURS = tuple(name for name, model in MODELS.items() if model.ours)
 OTHERS = tuple(name for name in MODELS if name not in OURS)
@@ -78,6 +79,11 @@ def compare_models(
         f"The neighbours and the kernel use {distance.label}. That distance was chosen on these "
         "same folds, which flatters both a little. Everything else is tuned inside each fold."
     ]
+    if subjects := study.dataset.suspected_subjects:
+        caveats.append(
+            f"These scores are for values of {quoted(subjects)} already seen. For new ones, give "
+            "that column the role of a group."
+        )
     if folds.training_sizes.max() > MAX_EXACT_ROWS:
         caveats.append(f"Past {MAX_EXACT_ROWS:,} rows the kernel is a low-rank approximation.")
     if folds.training_sizes.max() > MAX_JUDGED_ROWS:

@@ -19,6 +19,7 @@ from metricviz.errors import InputError, MetricWarning
 from metricviz.estimators.base import check_choice
 from metricviz.evaluation.distances import MetricSettings
 from metricviz.evaluation.folds import RANGES, Scoring
+from metricviz.labels import label_text
 from metricviz.tables.columns import find_column
 from metricviz.tables.dataset import build_dataset
 from metricviz.tables.frames import as_frame, column_names, frame_source
@@ -153,8 +154,9 @@ def _source_and_targets(
     source = file_source(table, **reading) if from_file else None
     frame = source.frame if source else as_frame(table)
     values = _target_values(target, frame)
-    if values is not None and all(n in frame and frame[n].equals(values[n]) for n in values):
-        labels = list(values.columns)  # diagnose(frame, frame["y"]) must not keep y as a feature
+    labels: Sequence[Hashable]
+    if values is not None and (same := _columns_equal_to(values, frame)):
+        labels, values = same, None  # diagnose(frame, frame["y"]) must not keep y as a feature
     elif values is not None:
         labels = column_names([*frame.columns, *values.columns])[frame.shape[1] :]
         values = values.set_axis(labels, axis=1).set_axis(frame.index)
@@ -168,7 +170,23 @@ def _source_and_targets(
         labels = [] if target is None else [target]
     if source is None:
         source = frame_source(frame, reading.get("decimal"), reading.get("keep"))
+    if source.given and values is not None:
+        source = replace(source, given=replace(source.given, separate_target=True))
     return source, labels
+
+
+def _columns_equal_to(values: pd.DataFrame, frame: pd.DataFrame) -> list[Hashable]:
+    """For each column of the values, one of the frame that holds the same; or else none at all."""
+
+    def texts(column: pd.Series, n_rows: int | None = None) -> list[str]:
+        return [label_text(cell) for cell in column.iloc[:n_rows].tolist()]
+
+    labels = []
+    for _, wanted in values.items():
+        alike = [(n, c) for n, c in frame.items() if texts(c, 20) == texts(wanted, 20)]
+        alike.sort(key=lambda item: item[0] != wanted.name)
+        labels += [name for name, column in alike if texts(column) == texts(wanted)][:1]
+    return labels if len(set(labels)) == values.shape[1] else []
 
 
 def _is_label(target: Any, frame: pd.DataFrame) -> bool:

@@ -61,8 +61,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         numbers, categories = self._columns(X)
-        if not len(numbers) or not len(self.numbers) + len(self.categories):
-            raise InputError("There is nothing to encode. Give some rows, and name some columns.")
+        if not len(self.numbers) + len(self.categories):
+            raise InputError("There is nothing to encode. Name some numbers or categories.")
         gaps = np.isnan(numbers)
         self.medians_ = _medians(numbers, gaps)
         self.levels_ = [sorted(labels.fillna(EMPTY_LEVEL).unique()) for labels in categories]
@@ -166,15 +166,22 @@ def _positions(present: Sequence[str], wanted: Sequence[str]) -> NDArray[np.intp
 
 def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
     frame = as_frame(X)
+    if not len(frame):
+        raise InputError("The table has no rows. Give at least one.")
     present = column_names(frame.columns.tolist())
     if present == wanted:
         return frame
     positions = _positions(present, wanted)
     if (positions < 0).any():
         missing = missing_columns(present, wanted)
+        if not hasattr(X, "columns"):
+            raise InputError(
+                f"An array has no column names, so {listed(missing)} cannot be found. Give a "
+                "DataFrame with the first table's names."
+            )
         raise InputError(
             f"The rows have no column {listed(missing)}, which the first table used as a feature. "
-            "Add it to a table with named columns, with empty cells where the value is unknown."
+            "Add it, with empty cells where the value is unknown."
         )
     return frame.iloc[:, positions].set_axis(wanted, axis=1)
 
@@ -190,14 +197,19 @@ def _indicated(levels: list[str]) -> list[str]:
     return levels[1:] if len(levels) == 2 else levels
 
 
+def _loosely(label: str) -> str:
+    """pandas reads the code 007 as 7."""
+    return label.lstrip("0") if label.isdecimal() else label_key(label)
+
+
 def _codes(labels: pd.Series, levels: list[str]) -> NDArray[np.intp]:
     """Each label's place among the levels, also where it is spelt as a variant; else −1."""
     cells, spellings = pd.factorize(labels.fillna(EMPTY_LEVEL))
     places = pd.Index(levels).get_indexer(spellings)
     if (places < 0).any():
-        keys = [label_key(level) for level in levels]
+        keys = [_loosely(level) for level in levels]
         for unknown in np.flatnonzero(places < 0):
-            key = label_key(spellings[unknown])
+            key = _loosely(spellings[unknown])
             gaps = (EMPTY_LEVEL, *_SPELT_GAPS)
             alike = [i for i, known in enumerate(keys) if known in (gaps if key in gaps else [key])]
             if len(alike) == 1:

@@ -121,8 +121,7 @@ _HOW_SURE = {
     "target than guessing, so there is no ground for learning one.",
 }
 _TOSS_UP = {
-    True: "There are too few rows to tell them apart: as far as these show, Euclidean would "
-    "do about as well.",
+    True: "There are too few rows to tell them apart: Euclidean may do about as well.",
     False: "Any difference is small.",
 }
 
@@ -151,7 +150,7 @@ def _gain_sentence(
     advised: str, challenger: str, gain: Interval, measure: Measure, n_challengers: int
 ) -> str:
     label = DISTANCES[challenger].label
-    subject = "It" if advised == challenger else f"The best challenger, {label},"
+    subject = label if advised == challenger else f"The best challenger, {label},"
     if gain.low == gain.high == 0:
         return f"{subject} scores the same as Euclidean on every row."
     mean, low, high = (f"{x:+z.3f}".replace("-", "−") for x in (gain.mean, gain.low, gain.high))
@@ -171,6 +170,6 @@ def _why_not_the_top(advised: str, means: Mapping[str, float]) -> str:
         reason = "usually does less well on new rows" if usual else "shows no gain worth having"
         return f"{label} ties with it, but {reason}."
     return (
-        f"{label} scores {behind:.3f} higher here, but a lead that is so uncertain is often luck, "
+        f"{label} scores {behind:.3f} higher, but a lead that is so uncertain is often luck, "
         f"and on the whole evidence {DISTANCES[advised].label} is the safer bet for new rows."
     )

@@ -4,6 +4,8 @@ Every name from the table goes in through `repr`, so it can only ever be a strin
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict
+from pprint import pformat
 
 from metricviz.analysis.models import better_model
 from metricviz.analysis.study import Study
@@ -11,6 +13,7 @@ from metricviz.evaluation.distances import Distance, MetricSettings
 from metricviz.evaluation.models import model_step
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.reading import reading_arguments
+from metricviz.tables.roles import Role
 from metricviz.tables.target import ClassTarget
 
 LINE_LENGTH = 88
@@ -18,7 +21,9 @@ LINE_LENGTH = 88
 
 def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
     dataset, recipe = study.dataset, distance.recipe(settings)
-    imports = {"metricviz": ["TableEncoder"], "sklearn.pipeline": ["make_pipeline"]}
+    if dataset.source.given:
+        return _for_a_frame(study, distance, dataset.source.given.separate_target)
+    imports = {"metricviz": ["TableEncoder", "read_table"], "sklearn.pipeline": ["make_pipeline"]}
 
     def use(module: str, name: str, arguments: dict[str, object]) -> str:
         imports.setdefault(module, []).append(name)
@@ -45,27 +50,40 @@ def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
             f"model = {use('metricviz', type(step).__name__, dict(changed))}.fit(transformed, y)",
             "predictor = make_pipeline(pipeline, model)  # predictor.predict(new_rows)",
         ]
-    if dataset.source.given is None:
-        imports["metricviz"].append("read_table")
     head = ["import numpy as np"] if dataset.has_target else []
     head += [f"from {name} import {', '.join(sorted(imports[name]))}" for name in sorted(imports)]
     return "\n".join([*head, "", *body]) + "\n"
 
 
+def _for_a_frame(study: Study, distance: Distance, separate_target: bool) -> str:
+    """There is no file to read again, and only `diagnose` tidies a DataFrame as it was tidied."""
+    dataset, scoring = study.dataset, study.scoring
+    target = "y" if separate_target else repr(list(dataset.target.names))
+    roles = {name: role.value for name, role in dataset.roles.items() if role != Role.TARGET}
+    options = {"task": dataset.target.kind} if dataset.has_target else {}
+    arguments = options | asdict(scoring)
+    arguments["folds"] = arguments.pop("n_folds")
+    lines = [
+        "from metricviz import diagnose",
+        "",
+        f"# `table` {'and `y` are' if separate_target else 'is'} what you diagnosed.",
+        f"roles = {pformat(roles, sort_dicts=False)}",
+        f"options = {pformat(arguments, sort_dicts=False)}",
+        f"result = diagnose(table, {target}, roles=roles, **options)",
+        f"pipeline = result.pipeline({distance.name!r})",
+        "transformed = pipeline.transform(table)",
+        *(["predictor = result.predictor()"] if dataset.has_target else []),
+    ]
+    return "\n".join(lines) + "\n"
+
+
 def _table_lines(dataset: Dataset) -> list[str]:
     source, target = dataset.source, dataset.target
-    if source.given:
-        lines = [
-            "# `table` is your DataFrame, with the target among its columns.",
-            "table = table.rename(columns=str)",
-        ]
-    else:
-        options = reading_arguments(source.reading) if source.reading else {}
-        arguments = [repr(source.file_name)]
-        arguments += [f"{name}={value!r}" for name, value in options.items() if value]
-        arguments += ["header_row=0"] if options.get("header_row") == 0 else []
-        lines = [f"table = read_table({', '.join(arguments)}).frame"]
-    columns = list(source.frame.columns) if source.given is None else []
+    options = reading_arguments(source.reading) if source.reading else {}
+    arguments = [repr(source.file_name)]
+    arguments += [f"{name}={value!r}" for name, value in options.items() if value or value == 0]
+    lines = [f"table = read_table({', '.join(arguments)}).frame"]
+    columns = list(source.frame.columns)
     lines += _list_lines("numbers", dataset.numbers, columns)
     lines += _list_lines("categories", dataset.categories, columns)
     if not dataset.has_target:

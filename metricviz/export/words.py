@@ -50,8 +50,9 @@ def _own_units(result: Diagnosis) -> str:
     if len(errors["baseline"]) != 1 or comparison.both_ways:
         return ""
     return (
-        f"Its typical error in {quoted(names[0])} is {rounded(errors[result.distance.name][0])}, "
-        f"where guessing the mean gives {rounded(errors['baseline'][0])}."
+        f"With {result.distance.label}, the typical error in {quoted(names[0])} is "
+        f"{rounded(errors[result.distance.name][0])}, where guessing the mean gives "
+        f"{rounded(errors['baseline'][0])}."
     )
 
 

@@ -17,7 +17,7 @@ def time_findings(dataset: Dataset, row_order: bool) -> Iterator[Finding]:
             "time_order",
             (name,),
             f"{seen} would let a row's neighbours in time give it away. The folds are stretches of "
-            "time instead. Set the column aside if you only fill gaps within this period.",
+            "time instead, so the scores are those to expect for another period.",
             Severity.WARNING,
         )
     else:

@@ -174,7 +174,8 @@ def _with_numbers(source: Source, names: list[str]) -> pd.DataFrame:
         if column.isna().all() and source.frame[name].notna().any():
             raise InputError(
                 f"{quoted(name)} holds text such as {quoted(source.frame[name].dropna().iloc[0])}, "
-                "and not one number. Use it as a category or as classes, or check the decimal mark."
+                "and not one number or date, so it cannot be a number, a numeric target or the "
+                "time. Give it another role, or check the decimal mark."
             )
     frame = source.frame.copy(deep=False)
     for name, column in columns.items():

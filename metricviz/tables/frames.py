@@ -95,12 +95,15 @@ def frame_source(
     others = [name for name, kind in frame.dtypes.items() if kind != np.float64]
     columns = {name: plain_column(frame[name]) for name in others}
     texts = {
-        name: column
+        name: as_labels(column)
         for name, column in columns.items()
-        if column.dtype == "str" and frame[name].dtype != "category" and column.notna().any()
+        if column.notna().any() and (column.dtype == "str" or _like_compact_dates(column))
     }
     originals = {name: frame[name] for name in others if str(frame[name].dtype) in _SPELT_AS_TEXT}
     typed, findings = _typed_as_in_a_file(texts, decimal, keep)
+    for name in texts:  # a categorical column stays labels, unless they are dates
+        if frame[name].dtype == "category" and name in typed and typed[name].dtype.kind != "M":
+            del typed[name]
     if others:
         changed = pd.DataFrame(columns | typed)
         frame = pd.concat([frame.drop(columns=others), changed], axis=1)[names]
@@ -109,6 +112,11 @@ def frame_source(
         frame = pd.concat([frame, plain_column(pd.Series(table.index, name=name))], axis=1)
     given = Given(table.index, dict(zip(names, table.columns, strict=True)), originals)
     return Source("the table", "table.csv", frame, findings=findings, given=given)
+
+
+def _like_compact_dates(column: pd.Series) -> bool:
+    """pandas reads 20240131 as a number."""
+    return column.dtype.kind == "f" and bool(column.dropna().between(1800_00_00, 2200_00_00).all())
 
 
 def _typed_as_in_a_file(

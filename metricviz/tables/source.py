@@ -21,6 +21,7 @@ class Given:
     columns: dict[str, Hashable]  # by their names in the source
     # Columns of booleans or categories that became text, so that predictions are spelt alike.
     originals: dict[str, pd.Series] = field(default_factory=dict)
+    separate_target: bool = False  # it came as values, and is no column of the caller's
 
 
 @dataclass(frozen=True, eq=False)

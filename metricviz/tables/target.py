@@ -181,7 +181,7 @@ def make_target(columns: pd.DataFrame, task: str, as_given: pd.Series | None = N
         return NoTarget(len(columns))
     if task == "classes" and len(names) > 1:
         raise InputError(
-            f"Several targets must all be numbers, but {listed(names)} would be read as classes. "
+            f"Classes take one column, so {listed(names)} can only be targets together as numbers. "
             "Choose one column of classes, or numeric targets only."
         )
     for name in names:

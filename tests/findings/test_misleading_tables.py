@@ -122,6 +122,17 @@ def test_a_district_or_a_measurement_stays_a_feature_and_raises_no_alarm():
     assert {"district", "age"} <= set(study.dataset.feature_columns) and not found(study)
 
 
+def test_a_small_district_stays_a_feature_and_gets_advice_for_both_cases():
+    rng = np.random.default_rng(0)
+    district = rng.integers(40, size=300)
+    price = 2 * rng.normal(size=40)[district] + rng.normal(scale=0.5, size=300)
+    frame = clean_frame(300).assign(district=np.char.add("D", district.astype(str)), label=price)
+    result = diagnose(frame, "label")
+    assert result.roles["district"] == "category"
+    confirmed = diagnose(frame, "label", roles={"district": "category"})
+    assert f"again, use {confirmed.distance.label} instead" in result.verdict.message
+
+
 def test_a_role_that_the_user_confirms_ends_the_doubt():
     study = study_of(misleading.repeated_subjects(0), "y", {"patient_code": Role.CATEGORY})
     assert "ungrouped" not in found(study)

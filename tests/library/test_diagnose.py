@@ -25,7 +25,9 @@ from metricviz import (
     diagnose,
 )
 from metricviz.cli import main
+from metricviz.export.snippet import snippet
 from tests.making import awkward_frame, clean_frame, correlated, result_of, study_of
+from tests.misleading import random_walks
 
 
 def messy_frame():
@@ -279,3 +281,37 @@ def test_a_diagnosis_is_quiet_loads_no_app_and_gives_blas_its_threads_back():
     """
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert (run.stdout.split(), run.stderr) == (["{2}", "set()"], "")
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda days: days.dt.strftime("%Y%m%d").astype(int),
+        lambda days: days.astype(str).astype("category"),
+    ],
+    ids=["whole numbers", "categorical"],
+)
+def test_dates_are_dates_in_a_frame_as_they_are_in_a_file(spell):
+    frame = random_walks(0)
+    assert diagnose(frame.assign(day=spell(frame["day"])), "y").split == "time"
+
+
+def test_values_that_are_a_column_do_not_stay_a_feature():
+    frame = clean_frame()
+    for values in (frame["label"].to_numpy(), frame["label"].astype("category").rename("y")):
+        assert diagnose(frame, values).roles["label"] == "target"
+
+
+def test_a_code_is_found_without_its_leading_zeros():
+    encoder = TableEncoder(categories=["zip"]).fit(pd.DataFrame({"zip": ["01", "02", "10"]}))
+    assert encoder.transform(pd.DataFrame({"zip": [1, 2, 10]})).tolist() == np.eye(3).tolist()
+
+
+@pytest.mark.parametrize("separate", [True, False])
+def test_the_snippet_of_a_frame_rebuilds_its_pipeline(separate):
+    frame = messy_frame().rename(columns={"label": "label ", "a": 0})
+    y = frame.pop("label ").to_numpy() if separate else "label "
+    found = diagnose(frame, y, roles={"visits": "category"}, seed=3)
+    names = {"table": frame, "y": y}
+    exec(snippet(found.study, found.distance, found.settings), names)
+    assert np.array_equal(names["transformed"], found.pipeline().transform(frame))

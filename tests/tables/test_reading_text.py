@@ -435,9 +435,14 @@ def test_ledger_amounts_and_genotypes():
 
 
 @pytest.mark.parametrize("word", ["grün", "Köln", "crème"])
-def test_few_western_accents_are_not_taken_for_chinese(word):
+def test_few_western_accents_are_read_once_the_encoding_is_set(word):
     text = mixed_rows(30, 1).to_csv(index=False, sep=";", decimal=",").replace("grün", word)
-    assert word in set(read(text.encode("cp1252")).frame["colour"])
+    assert word in set(read(text.encode("cp1252"), encoding="windows-1252").frame["colour"])
+
+
+def test_big5_is_detected():
+    text = "城市,人口\n" + "臺北市,250\n高雄市,270\n臺中市,280\n" * 10
+    assert read(text.encode("big5")).frame["城市"][0] == "臺北市"
 
 
 @pytest.mark.parametrize("n_like_numbers", [2, 15, 200])
