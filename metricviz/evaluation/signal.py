@@ -11,8 +11,8 @@ from metricviz.core.targets import Classes
 from metricviz.evaluation.folds import Folds
 from metricviz.evaluation.intervals import Estimate
 
-# In standard errors. The best of several distances is taken, so two would often be luck.
-MIN_EVIDENCE = 2.5
+# In standard errors, which are widened. About one table of pure noise in fifty reaches it.
+MIN_EVIDENCE = 2.0
 MIN_EVIDENCE_OVER_CLOCK = 3.5  # drifting rows amount to only a few independent ones
 
 
