@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -17,7 +18,7 @@ from sklearn.base import BaseEstimator
 
 from benchmarks.measuring import best_seconds, print_header, print_row
 from benchmarks.reading import write_table
-from metricviz import ClosedFormMetric, LocalMetric
+from metricviz import ClosedFormMetric, LocalMetric, MetricWarning
 
 GIGABYTES_PER_RSS_UNIT = 1e-9 if sys.platform == "darwin" else 1024e-9
 SERIES = [
@@ -31,6 +32,7 @@ SERIES = [
 
 def measure_fit(metric: BaseEstimator, shape: tuple[int, int]) -> tuple[float, float, float]:
     """Seconds, extra memory over that of the data, and the whole process's peak in GB."""
+    warnings.simplefilter("ignore", MetricWarning)  # the wide table is underdetermined
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=shape), rng.integers(10, size=shape[0])
     X[np.arange(len(X)), y] += 2

@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from statistics import mode
 
 import numpy as np
@@ -88,19 +89,20 @@ def _parse(utf8: bytes, delimiter: str, quotes: str) -> tuple[pa.Table, np.ndarr
         others.append(row)
         return "skip"
 
-    def parse(text: bytes, length: int) -> pa.Table:
+    def parse(text: bytes, length: int, in_order: bool = True) -> pa.Table:
         names = list(map(str, range(length)))
         return pyarrow.csv.read_csv(
             pa.BufferReader(text),
-            # Rows are numbered only without threads.
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names),
+            pyarrow.csv.ReadOptions(
+                use_threads=not in_order, block_size=block_size, column_names=names
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
                 quote_char=mark,
                 escape_char=escape,
                 newlines_in_values=bool(mark),
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=set_aside if in_order else None,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -110,6 +112,9 @@ def _parse(utf8: bytes, delimiter: str, quotes: str) -> tuple[pa.Table, np.ndarr
             ),
         )
 
+    with suppress(pa.ArrowInvalid):  # threads are quicker, but cannot say which row is uneven
+        even = parse(utf8, width, in_order=False)
+        return even, np.full(len(even), width)
     try:
         usual = parse(utf8, width)
     except pa.ArrowInvalid:
