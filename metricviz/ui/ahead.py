@@ -14,12 +14,15 @@ from typing import IO, Any, cast
 
 from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.comparison import contenders
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.memo import Memo
 from metricviz.analysis.scores import held_out
 from metricviz.analysis.shrinkage import shape_of, shrinkage, sweep
 from metricviz.analysis.view import View
+from metricviz.evaluation.distances import DISTANCES
 
 Delivery = Callable[[], object]  # puts one result where the server looks for it
+SLOWEST_FIRST = ("digits", "breast-cancer", "coffee", "diabetes", "penguins", "wine", "iris")
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,21 @@ def scores(view: View) -> Iterator[Delivery]:
         yield _worked_out(held_out, view, distance.recipe(view.metric_settings))
 
 
+def flat_map(view: View) -> Delivery:
+    """The fit on all rows that the Neighbours page draws."""
+    return _worked_out(fitted_map, view, DISTANCES[view.right].recipe(view.metric_settings))
+
+
 def deliveries() -> Iterator[Delivery]:
     """In the order of the pages, and for each page the slowest example first."""
     from metricviz.lessons import LESSONS
 
     for data in ("digits", "coffee"):
         yield from curve(View(data))
-    for data in ("breast-cancer", "digits", "penguins", "diabetes"):
+    for data in SLOWEST_FIRST:
         yield from scores(View(data))
+    for data in SLOWEST_FIRST:
+        yield flat_map(View(data))
     for number, lesson in enumerate(LESSONS):
         yield partial(_remember_lesson, number, lesson.outcomes)
 

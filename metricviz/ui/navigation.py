@@ -15,6 +15,7 @@ from metricviz.ui import costly_link, state, warming
 from metricviz.ui.page_menu import close_menu_after_choice
 from metricviz.ui.saving import listen_for_saving
 from metricviz.ui.text import markdown_text
+from metricviz.ui.turns import Line
 
 SCREENS = Path(__file__).parent / "screens"
 TITLES = {
@@ -50,6 +51,7 @@ _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fil
  stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>
 <text x="31" y="19" font-family="Georgia, serif" font-size="19" font-weight="bold" textLength="91"
  lengthAdjust="spacingAndGlyphs">metricviz</text></svg>"""
+_VISITORS = Line()
 
 warnings.simplefilter("ignore", MetricWarning)  # the pages say these beside the result
 
@@ -72,7 +74,7 @@ def run() -> None:
     if not st.get_option("global.appTest"):
         warming.start()
     stale = state.begin_run()
-    with suppress(Abandoned), abandoned_when(stale):
+    with suppress(Abandoned), abandoned_when(stale), _VISITORS.turn():
         if not costly_link.holds_back():
             state.arrive(page.title)
             _show(page.run)
