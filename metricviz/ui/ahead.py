@@ -65,8 +65,8 @@ def scores(view: View) -> Iterator[Delivery]:
         yield _worked_out(held_out, view, distance.recipe(view.metric_settings))
 
 
-def flat_map(view: View) -> Delivery:
-    """The fit on all rows that the Neighbours page draws."""
+def fit_on_all_rows(view: View) -> Delivery:
+    """What the Neighbours page waits for."""
     return _worked_out(fitted_map, view, DISTANCES[view.right].recipe(view.metric_settings))
 
 
@@ -79,7 +79,7 @@ def deliveries() -> Iterator[Delivery]:
     for data in SLOWEST_FIRST:
         yield from scores(View(data))
     for data in SLOWEST_FIRST:
-        yield flat_map(View(data))
+        yield fit_on_all_rows(View(data))
     for number, lesson in enumerate(LESSONS):
         yield partial(_remember_lesson, number, lesson.outcomes)
 
