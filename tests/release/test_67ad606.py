@@ -1,6 +1,6 @@
 """What the release at 67ad606 offered. Add to these lists; never change what is in them.
 
-The files beside this one were written by that release.
+The files in the folder of that name were written by that release.
 """
 
 import inspect
@@ -16,7 +16,7 @@ from metricviz.cli import main
 from metricviz.cli.arguments import parse_arguments
 from tests.making import SAMPLES
 
-RECORDS = Path(__file__).parent
+RECORDS = Path(__file__).parent / "67ad606"
 SIGNATURES = {
     "ClosedFormMetric": "pairs='all', projection='clip', target='auto', random_state=None",
     "PenalizedMahalanobis": "penalty=1.0, n_components=None, center=True, solver='auto', "
