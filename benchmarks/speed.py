@@ -12,12 +12,12 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.measuring import best_seconds, print_header, print_row
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis, make_synthetic
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.view import View
 from metricviz.core.penalty import penalty_grid
 from metricviz.core.spectrum import total_spectrum
 from metricviz.evaluation.distances import MetricSettings
 from metricviz.evaluation.sweep import sweep_penalties
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from metricviz.wording import rounded
 from tests.oracles import least_squares_metric, relative_error
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from metricviz.errors import InputError, MetricWarning
 
 if TYPE_CHECKING:
+    from metricviz.analysis.diagnose import diagnose
     from metricviz.analysis.diagnosis import Diagnosis
-    from metricviz.analysis.opening import diagnose
     from metricviz.estimators.closed_form import ClosedFormMetric
     from metricviz.estimators.encoder import TableEncoder
     from metricviz.estimators.kernel import KernelClassifier, KernelRegressor
@@ -51,7 +51,7 @@ _HOMES = {
     "TunedNeighboursClassifier": "estimators.voting",
     "TunedNeighboursRegressor": "estimators.voting",
     "UnusualRows": "estimators.unusual",
-    "diagnose": "analysis.opening",
+    "diagnose": "analysis.diagnose",
     "make_synthetic": "tables.synthetic",
     "read_table": "tables.reading",
 }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz import Diagnosis, read_table
-from metricviz.analysis.opening import open_diagnosis
+from metricviz.analysis.diagnose import open_diagnosis
 from metricviz.evaluation.distances import MetricSettings
 from metricviz.evaluation.folds import Scoring
 from metricviz.tables.roles import Role

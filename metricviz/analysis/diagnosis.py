@@ -12,15 +12,21 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from metricviz.analysis import table
-from metricviz.analysis.alike import Alike, nearest_known, nearest_to_own
-from metricviz.analysis.batch import batch_from_file, batch_from_frame
-from metricviz.analysis.comparison import Comparison, Onlooker, compare, contenders, describe_method
 from metricviz.analysis.fitted import fitted_pipeline
-from metricviz.analysis.models import ModelComparison, compare_models, fitted_predictor
-from metricviz.analysis.scores import usable_k
-from metricviz.analysis.shrinkage import penalty_in_use
+from metricviz.analysis.metrics.shrinkage import penalty_in_use
+from metricviz.analysis.rows.batch import batch_from_file, batch_from_frame
+from metricviz.analysis.rows.neighbours import Alike, nearest_known, nearest_to_own
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, new_oddness, own_oddness
+from metricviz.analysis.scoring.comparison import (
+    Comparison,
+    Onlooker,
+    compare,
+    contenders,
+    describe_method,
+)
+from metricviz.analysis.scoring.models import ModelComparison, compare_models, fitted_predictor
+from metricviz.analysis.scoring.scores import usable_k
 from metricviz.analysis.study import Study
-from metricviz.analysis.unusual import FALSE_ALARM_RATE, new_oddness, own_oddness
 from metricviz.errors import InputError, MetricWarning
 from metricviz.estimators.base import check_count
 from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricviz.analysis.closed_form import PairChoice, raw_fit
+from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit
 from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.findings import check_table
 from metricviz.findings.structure import Structure, is_wide, measure_structure

@@ -31,7 +31,7 @@ def slow_run_notice(study: Study, rivals: bool) -> str | None:
         return None
     n_rows, n_responses = min(len(dataset), scoring.sample), len(dataset.target.names)
     seconds = forecast_seconds(scoring, n_rows, dataset.n_features, n_responses, rivals)
-    seconds *= COMPARISON_SHARE * (2 if dataset.suspected_subjects else 1)
+    seconds *= COMPARISON_SHARE
     if seconds < LONG_SECONDS:
         return None
     return f"Scoring {n_rows:,} rows of {dataset.n_features:,} features may take {about(seconds)}."

@@ -4,10 +4,10 @@ import argparse
 import warnings
 from pathlib import Path
 
-from metricviz.analysis.batch import batch_from_file, examine_batch
-from metricviz.analysis.comparison import Stage
+from metricviz.analysis.diagnose import check_numbers, file_source, open_diagnosis
 from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.opening import check_numbers, file_source, open_diagnosis
+from metricviz.analysis.rows.batch import batch_from_file, examine_batch
+from metricviz.analysis.scoring.comparison import Stage
 from metricviz.analysis.workload import slow_run_notice
 from metricviz.cli.reading import reading_options
 from metricviz.cli.watching import Watcher

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from queue import SimpleQueue
 
-from metricviz.analysis.opening import progress_bar
+from metricviz.analysis.diagnose import progress_bar
 from metricviz.core.interruption import abandoned_when
 
 BAR_DELAY_SECONDS = 1

@@ -1,6 +1,7 @@
 """Exact nearest neighbours, in blocks, so that no n×n matrix is ever held."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -19,13 +20,53 @@ SINGLE_ROUNDING = 2.0**-24
 PAIRS_PER_CHECK = 50
 
 
-def nearest(reference: Floats, queries: Floats, k: int, own: Indexes | None = None) -> Indexes:
+NOBODY = -1  # in place of a neighbour, where too few rows may answer
+
+# For a slice of the queries: (those queries, reference rows), True where the row may not answer.
+Barred = Callable[[slice], NDArray[np.bool_]]
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """One row for each query, nearest first. Beside `NOBODY` the distance is infinite."""
+
+    rows: Indexes
+    distances: Floats
+
+
+def kin_barred(query_groups: Indexes, reference_groups: Indexes) -> Barred:
+    return lambda block: query_groups[block, None] == reference_groups
+
+
+def search(
+    reference: Floats,
+    queries: Floats,
+    k: int,
+    own: Indexes | None = None,
+    barred: Barred | None = None,
+) -> Found:
+    """`nearest`, with the distances. They come from differences, so equal rows are 0 apart."""
+    rows = nearest(reference, queries, k, own, barred)
+    distances = np.empty(rows.shape)
+    for block in row_blocks(len(queries), k * reference.shape[1]):
+        distances[block] = np.linalg.norm(reference[rows[block]] - queries[block, None], axis=2)
+    return Found(rows, np.where(rows == NOBODY, np.inf, distances))
+
+
+def nearest(
+    reference: Floats,
+    queries: Floats,
+    k: int,
+    own: Indexes | None = None,
+    barred: Barred | None = None,
+) -> Indexes:
     """For each query, the indexes of its k nearest reference rows, nearest first.
 
-    `own[i]` is the reference row that query i may not use: itself. Equal distances go to the
-    lower index.
+    `own[i]` is the reference row that query i may not use: itself. `barred` rules out any others.
+    Equal distances go to the lower index. k may not pass the number of reference rows.
     """
-    return nearest_under_scalings(reference, queries, [np.ones(reference.shape[1])], k, own)[0]
+    unscaled = [np.ones(reference.shape[1])]
+    return nearest_under_scalings(reference, queries, unscaled, k, own, barred)[0]
 
 
 def nearest_under_scalings(
@@ -34,6 +75,7 @@ def nearest_under_scalings(
     scalings: Iterable[Floats],
     k: int,
     own: Indexes | None = None,
+    barred: Barred | None = None,
 ) -> Indexes:
     """`nearest` after multiplying the columns by each scaling: (scalings, queries, k)."""
     # ‖b‖² − 2a·b cancels badly far from the origin. A median is not dragged off by an outlier.
@@ -47,13 +89,16 @@ def nearest_under_scalings(
         reference.shape[1] >= MIN_SINGLE_COLUMNS
         and reference.size * len(queries) >= MIN_SINGLE_WORK
     )
-    search = _SingleSearch if pays else _DoubleSearch
-    return np.stack(list(map(search(reference, queries, k, own).under, scalings)))
+    searcher = _SingleSearch if pays else _DoubleSearch
+    return np.stack(list(map(searcher(reference, queries, k, own, barred).under, scalings)))
 
 
 class _DoubleSearch:
-    def __init__(self, reference: Floats, queries: Floats, k: int, own: Indexes | None) -> None:
+    def __init__(
+        self, reference: Floats, queries: Floats, k: int, own: Indexes | None, barred: Barred | None
+    ) -> None:
         self.reference, self.queries, self.k, self.own = reference, queries, k, own
+        self.barred = barred
         self.n_groups, self.width = _group_layout(len(reference), k)
 
     @cached_property
@@ -76,17 +121,21 @@ class _DoubleSearch:
         return found
 
     def _bar(self, distances: NDArray[Any], block: slice) -> None:
-        """Put the padding and each query's own row out of reach."""
+        """Put the padding, each query's own row and the barred rows out of reach."""
         distances[:, len(self.reference) :] = np.inf
         if self.own is not None:
             distances[np.arange(len(distances)), self.own[block]] = np.inf
+        if self.barred is not None:
+            distances[:, : len(self.reference)][self.barred(block)] = np.inf
 
 
 class _SingleSearch(_DoubleSearch):
     """Rank in single precision, and measure again any rows that rounding could have swapped."""
 
-    def __init__(self, reference: Floats, queries: Floats, k: int, own: Indexes | None) -> None:
-        super().__init__(reference, queries, k, own)
+    def __init__(
+        self, reference: Floats, queries: Floats, k: int, own: Indexes | None, barred: Barred | None
+    ) -> None:
+        super().__init__(reference, queries, k, own, barred)
         self._step = max(SINGLE_BLOCK_CELLS // self.width, MIN_BLOCK_QUERIES)
         self._queries_lead = len(queries) <= self._step and np.array_equal(
             queries, reference[: len(queries)]
@@ -129,6 +178,8 @@ class _SingleSearch(_DoubleSearch):
     ) -> Indexes | None:
         """The exact answer, or None where so many distances tie that checking would not pay."""
         bounds = _kth_bound(rough, self.k, self.n_groups)[:, 0]
+        if np.isinf(bounds).any():  # few rows may answer
+            return None
         # A row in the running is no longer than the query plus the bound, with a tenth to spare.
         lengths = np.sqrt(norms)
         reach = 1.1 * (lengths + np.sqrt(np.maximum(2.0 * bounds + norms, 0)))
@@ -192,4 +243,5 @@ def _gathered(distances: NDArray[Any], wanted: NDArray[np.bool_]) -> tuple[Index
 
 
 def _first(columns: Indexes, values: Floats, k: int) -> Indexes:
-    return columns[np.arange(len(values))[:, None], values.argsort(axis=1, kind="stable")[:, :k]]
+    cells = np.arange(len(values))[:, None], values.argsort(axis=1, kind="stable")[:, :k]
+    return np.where(values[cells] < np.inf, columns[cells], NOBODY)

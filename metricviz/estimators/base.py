@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metricviz.core.arrays import Floats, times
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
+from metricviz.estimators.saving import Versioned
 from metricviz.estimators.targets import TARGET_KINDS, encode_targets, plain_labels
 
 
-class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Versioned):
     """A distance ‖A(x − x′)‖. Subclasses set `components_` (A) and `mean_` in `fit`."""
 
     components_: Floats

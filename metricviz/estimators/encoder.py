@@ -6,12 +6,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, centred
 from metricviz.errors import InputError
+from metricviz.estimators.saving import Versioned
 from metricviz.labels import label_key, name_key
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
 from metricviz.tables.limits import MAX_MAGNITUDE
@@ -23,7 +24,7 @@ EMPTY_LEVEL = "(empty)"
 _SPELT_GAPS = ("na", "n/a", "nan", "null", "none")
 
 
-class TableEncoder(TransformerMixin, BaseEstimator):
+class TableEncoder(TransformerMixin, Versioned):
     """Raw rows in, numbers out: first the numeric columns, then the categories' indicators.
 
     Columns are found by name, so new rows may have them in any order, and others besides.

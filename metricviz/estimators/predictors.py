@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
+from metricviz.estimators.saving import Versioned
 
 
-class Predictor(BaseEstimator):
+class Predictor(Versioned):
     def _new_rows(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.base import OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metricviz.core.arrays import Floats, Indexes
@@ -14,9 +14,10 @@ from metricviz.core.threads import blas_threads_for
 from metricviz.core.unusual import MAX_SAMPLES, N_NEIGHBOURS, Detector, Examination
 from metricviz.errors import InputError, MetricWarning
 from metricviz.estimators.base import check_count, generator_of
+from metricviz.estimators.saving import Versioned
 
 
-class UnusualRows(OutlierMixin, BaseEstimator):
+class UnusualRows(OutlierMixin, Versioned):
     """Flag rows that lie far from their nearest known rows, at a chosen rate of false alarms.
 
     The columns are standardised, and distance² = vᵀ(XᵀX + λI)⁻¹v, which includes the part of a

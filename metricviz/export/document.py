@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from metricviz.analysis.batch import Batch
 from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.scores import Score, usable_k
-from metricviz.analysis.shrinkage import overlap_in_use
-from metricviz.analysis.unusual import FALSE_ALARM_RATE
+from metricviz.analysis.metrics.shrinkage import overlap_in_use
+from metricviz.analysis.rows.batch import Batch
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE
+from metricviz.analysis.scoring.scores import Score, usable_k
 from metricviz.evaluation.verdict import Verdict
 
 FORMAT_VERSION = 1
@@ -40,11 +40,6 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
     }
     if not result.has_target:
         document["shared_neighbours"] = _rounded(overlap_in_use(study, result.settings, result.k))
-    elif both := result.comparison().both_ways:
-        scores = {"seen": both.seen.interval, "new": both.new.interval}
-        document["subjects"] = {"column": both.column, "distance": both.distance.name} | {
-            name: _rounded(asdict(interval)) for name, interval in scores.items()
-        }
     if result.with_models:
         models = result.model_comparison()
         document["models"] = {name: _rounded(asdict(s)) for name, s in models.scores.items()}

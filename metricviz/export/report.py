@@ -8,12 +8,12 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from metricviz.analysis import table
-from metricviz.analysis.batch import Batch
-from metricviz.analysis.curves import score_curves
 from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.explanation import confusion, explain
-from metricviz.analysis.shrinkage import MAX_CLOUD_ROWS, explore
-from metricviz.analysis.unusual import FALSE_ALARM_RATE, own_oddness
+from metricviz.analysis.metrics.shrinkage import MAX_CLOUD_ROWS, explore
+from metricviz.analysis.metrics.why import confusion, explain
+from metricviz.analysis.rows.batch import Batch
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, own_oddness
+from metricviz.analysis.scoring.curves import score_curves
 from metricviz.errors import InputError
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
 from metricviz.export import words

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pprint import pformat
 
-from metricviz.analysis.models import better_model
+from metricviz.analysis.scoring.models import better_model
 from metricviz.analysis.study import Study
 from metricviz.evaluation.distances import Distance, MetricSettings
 from metricviz.evaluation.models import model_step

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.batch import Batch, batch_ids
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.models import own_predictions
+from metricviz.analysis.rows.batch import Batch, batch_ids
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, Disputes, Oddness, own_oddness
+from metricviz.analysis.scoring.models import own_predictions
 from metricviz.analysis.study import Study
-from metricviz.analysis.unusual import FALSE_ALARM_RATE, Disputes, Oddness, own_oddness
 from metricviz.core.arrays import Indexes
 from metricviz.evaluation.distances import Recipe
 from metricviz.labels import label_text

@@ -2,10 +2,10 @@
 
 import textwrap
 
-from metricviz.analysis.batch import Batch
 from metricviz.analysis.diagnosis import Diagnosis
+from metricviz.analysis.rows.batch import Batch
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, own_oddness
 from metricviz.analysis.table import overview
-from metricviz.analysis.unusual import FALSE_ALARM_RATE, own_oddness
 from metricviz.export import words
 from metricviz.tables.reading import describe_reading
 from metricviz.wording import shortened

@@ -1,11 +1,11 @@
 """Sentences and small tables that the summary, the report and the app all show."""
 
 from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.explanation import Explanation
-from metricviz.analysis.models import ModelComparison
-from metricviz.analysis.scores import usable_k
-from metricviz.analysis.shrinkage import overlap_in_use
-from metricviz.analysis.unusual import Oddness
+from metricviz.analysis.metrics.shrinkage import overlap_in_use
+from metricviz.analysis.metrics.why import Explanation
+from metricviz.analysis.rows.unusual import Oddness
+from metricviz.analysis.scoring.models import ModelComparison
+from metricviz.analysis.scoring.scores import usable_k
 from metricviz.evaluation.distances import BY_SCATTER
 from metricviz.evaluation.intervals import Interval
 from metricviz.evaluation.models import MODELS
@@ -47,7 +47,7 @@ def answer(result: Diagnosis) -> tuple[str, str]:
 def _own_units(result: Diagnosis) -> str:
     comparison, names = result.comparison(), result.study.dataset.target.names
     errors = {score.name: score.errors for score in comparison.scores}
-    if len(errors["baseline"]) != 1 or comparison.both_ways:
+    if len(errors["baseline"]) != 1:
         return ""
     return (
         f"With {result.distance.label}, the typical error in {quoted(names[0])} is "

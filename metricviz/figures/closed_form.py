@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from metricviz.analysis.closed_form import MetricMatrix, PairFit, Projected, RawFit, Recovery
+from metricviz.analysis.metrics.closed_form import (
+    MetricMatrix,
+    PairFit,
+    Projected,
+    RawFit,
+    Recovery,
+)
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import (
     ACCENT,

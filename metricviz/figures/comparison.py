@@ -6,9 +6,9 @@ from dataclasses import astuple
 import numpy as np
 import plotly.graph_objects as go
 
-from metricviz.analysis.curves import Curves
-from metricviz.analysis.models import ModelComparison
-from metricviz.analysis.scores import Score
+from metricviz.analysis.scoring.curves import Curves
+from metricviz.analysis.scoring.models import ModelComparison
+from metricviz.analysis.scoring.scores import Score
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.evaluation.intervals import Interval

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metricviz.analysis.shrinkage import Cloud, Exploration, row_label
+from metricviz.analysis.metrics.shrinkage import Cloud, Exploration, row_label
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Spec

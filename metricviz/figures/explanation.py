@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metricviz.analysis.explanation import Confusion, Explanation
+from metricviz.analysis.metrics.why import Confusion, Explanation
 from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import NEUTRAL, SEQUENTIAL, Chart, axis, categories, figure, line
 from metricviz.figures.palette import colour_of

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from metricviz.analysis.geometry import FlatView, Regions
-from metricviz.analysis.points import MAX_POINTS
+from metricviz.analysis.metrics.geometry import FlatView, Regions
+from metricviz.analysis.metrics.points import MAX_POINTS
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import (

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from metricviz.analysis.points import PointGroups
+from metricviz.analysis.metrics.points import PointGroups
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import Spec
 from metricviz.figures.points import GROUP_COLOURS, GROUP_SYMBOLS

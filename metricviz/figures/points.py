@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from metricviz.analysis.naming import MAX_NAME_LENGTH, Names
-from metricviz.analysis.points import PointGroups
+from metricviz.analysis.metrics.points import PointGroups
+from metricviz.analysis.rows.naming import MAX_NAME_LENGTH, Names
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.figures.chart import Spec, dots, plotly_text
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from metricviz.analysis.appearance import Curve
-from metricviz.analysis.usual import Contrast
+from metricviz.analysis.rows.appearance import Curve
+from metricviz.analysis.rows.contrast import Contrast
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metricviz.analysis.shrinkage import Shrinkage
+from metricviz.analysis.metrics.shrinkage import Shrinkage
 from metricviz.evaluation.sweep import Sweep
 from metricviz.figures.chart import ACCENT, Chart, axis, figure, line, log_axis, translucent
 from metricviz.figures.palette import colour_of

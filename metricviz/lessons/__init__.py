@@ -1,8 +1,6 @@
 """Claims, each with one control and its pictures. Every number in them is computed."""
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.shrinkage import explore
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.shrinkage import explore
 from metricviz.figures.chart import Spec
 from metricviz.figures.dial import shrinkage_stage
 from metricviz.lessons import (
@@ -16,6 +14,8 @@ from metricviz.lessons import (
     shuffled_folds,
     two_ends,
 )
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 
 # Links name a lesson by its place here, so a new one goes last.
 LESSONS = (

@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.points import point_groups
-from metricviz.analysis.scores import held_out
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.points import point_groups
+from metricviz.analysis.scoring.scores import held_out
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import ALERT, NEUTRAL
 from metricviz.figures.picture import (
@@ -17,6 +15,8 @@ from metricviz.figures.picture import (
     segments,
 )
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 
 DISTANCE = DISTANCES["penalized_mahalanobis"]
 

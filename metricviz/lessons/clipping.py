@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.built_in import built_in_source, built_in_study
-from metricviz.analysis.closed_form import PairChoice, projected, raw_fit
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.closed_form import PairChoice, projected, raw_fit
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import BY_PROJECTION
 from metricviz.figures.chart import ALERT, NEUTRAL, Spec
@@ -22,6 +20,8 @@ from metricviz.figures.picture import (
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.tables.generated import NOISE_LEVELS, noisy_response
 from metricviz.tables.roles import Role, changes_for
+from metricviz.views.built_in import built_in_source, built_in_study
+from metricviz.views.view import View
 from metricviz.wording import counted, rounded
 
 FINEST = 1e-3  # the axis of eigenvalues is logarithmic on both sides of zero, down to about this

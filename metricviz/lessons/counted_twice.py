@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
-from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.points import point_groups
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.points import point_groups
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import ellipse
 from metricviz.figures.palette import colour_of
@@ -17,6 +15,8 @@ from metricviz.figures.picture import group_dots, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome, with_role
 from metricviz.tables.generated import MAX_ECHOES, echoes
 from metricviz.tables.roles import Role
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 
 SIZE_REACH = 0.45  # of each drawn neighbourhood, in standard deviations
 # One more copy costs about one row of the table's 120, which its own folds cannot tell from luck.

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from metricviz.analysis.built_in import built_in_source, built_in_study
-from metricviz.analysis.scores import score
-from metricviz.analysis.view import View
+from metricviz.analysis.scoring.scores import score
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Spec
 from metricviz.tables.roles import Role, changes_for
+from metricviz.views.built_in import built_in_source, built_in_study
+from metricviz.views.view import View
 
 
 @dataclass(frozen=True, eq=False)

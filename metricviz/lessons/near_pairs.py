@@ -3,12 +3,10 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from metricviz.analysis.built_in import built_in_study
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.points import point_groups
-from metricviz.analysis.scores import held_out
+from metricviz.analysis.metrics.points import point_groups
+from metricviz.analysis.scoring.scores import held_out
 from metricviz.analysis.study import Study
-from metricviz.analysis.view import View
 from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES, Recipe
 from metricviz.figures.picture import (
@@ -21,6 +19,8 @@ from metricviz.figures.picture import (
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
 from metricviz.tables.generated import MAX_IRRELEVANT
 from metricviz.tables.roles import Role
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 
 SHOWN = {"closed_form_optimal": "Fitted to all pairs", "local": "Fitted to near pairs"}
 

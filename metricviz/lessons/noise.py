@@ -1,8 +1,6 @@
 """Noise under an inverted covariance."""
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.shrinkage import shape_of, shrinkage
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.shrinkage import shape_of, shrinkage
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import ALERT, Spec
 from metricviz.figures.picture import (
@@ -13,6 +11,8 @@ from metricviz.figures.picture import (
 )
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
 from metricviz.tables.generated import SIGNAL_DIRECTIONS
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from metricviz.wording import rounded
 
 SIGNAL, NOISE = slice(SIGNAL_DIRECTIONS), slice(SIGNAL_DIRECTIONS, None)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.unusual import own_oddness
-from metricviz.analysis.view import View
+from metricviz.analysis.rows.unusual import own_oddness
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import ALERT, NEUTRAL, ellipse
 from metricviz.figures.picture import ACCENT, BLUE, dots, labels, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from metricviz.wording import rounded
 
 PENALTIES = (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)

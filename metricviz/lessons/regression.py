@@ -3,9 +3,7 @@
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.closed_form import PairChoice, projected, raw_fit
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.closed_form import PairChoice, projected, raw_fit
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import ALERT, Spec
 from metricviz.figures.picture import (
@@ -18,6 +16,8 @@ from metricviz.figures.picture import (
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.tables.examples import SYNTHETIC
 from metricviz.tables.synthetic import make_synthetic
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from metricviz.wording import joined, rounded
 
 MAX_SPELLED = 3  # features; past it a phone has no room for the numbers

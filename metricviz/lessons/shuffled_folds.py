@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.scores import held_out, score
-from metricviz.analysis.view import View
+from metricviz.analysis.scoring.scores import held_out, score
 from metricviz.figures.chart import ALERT, NEUTRAL
 from metricviz.figures.picture import ACCENT, BLUE, boxes, dots, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
 from metricviz.tables.roles import Role
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 
 NEIGHBOURS = (1, 3, 5, 7, 9, 11, 15)
 SHOWN_VISITS = 15

@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.scores import held_out
-from metricviz.analysis.shrinkage import shape_of, shrinkage
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.shrinkage import shape_of, shrinkage
+from metricviz.analysis.scoring.scores import held_out
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.evaluation.scores import shared_neighbours
 from metricviz.figures.chart import NEUTRAL
@@ -21,6 +19,8 @@ from metricviz.figures.picture import (
     scale,
 )
 from metricviz.lessons.lesson import Lesson, Outcome
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from metricviz.wording import rounded
 
 

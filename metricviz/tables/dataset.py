@@ -11,11 +11,11 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.tables.frames import as_labels
-from metricviz.tables.kinship import find_subjects, find_time
+from metricviz.tables.kinship import Kin
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
 from metricviz.tables.profiles import Profile
 from metricviz.tables.reading import as_numbers
-from metricviz.tables.repeats import Repeats, find_repeats, linked
+from metricviz.tables.repeats import Repeats, find_repeats
 from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles
 from metricviz.tables.source import Source
 from metricviz.tables.target import Target, make_target, proposed_task
@@ -33,8 +33,7 @@ class Dataset:
     n_levels: tuple[int, ...]  # of each category, where empty is one
     target: Target
     repeats: Repeats
-    ordered_by: str | None  # a date column along which nearby rows share their target
-    suspected_subjects: str | None  # a feature that may be a code for repeated subjects
+    kin: tuple[Kin, ...] = ()  # rows that give each other away, as `evaluation.kin` finds them
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -56,6 +55,14 @@ class Dataset:
     def n_free_features(self) -> int:
         """Less one indicator for each category, which the others imply."""
         return len(self.numbers) + sum(count - 1 for count in self.n_levels)
+
+    @property
+    def ordered_by(self) -> str | None:
+        return next((kin.columns[0] for kin in self.kin if kin.role == Role.TIME), None)
+
+    @property
+    def suspected_subjects(self) -> str | None:
+        return next((kin.columns[0] for kin in self.kin if kin.role == Role.GROUP), None)
 
     def with_role(self, role: Role) -> list[str]:
         return [name for name, held in self.roles.items() if held == role]
@@ -115,22 +122,6 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
 
     features = frame[[*numbers, *levels]]
     repeats = find_repeats(features, frame[names], group_codes())
-    ordered_by = subjects = None
-    if names:
-        told = {source.profiles[position].name for position, _ in changes}
-        if not holding(Role.GROUP):
-            settled = {*told, *names}
-            untold = [profile for name, profile in profiles.items() if name not in settled]
-            subjects = find_subjects(frame, untold, numbers, target.encoded, repeats.units)
-        if subjects and roles[subjects] == Role.ASIDE:  # no feature is lost, so there is no doubt
-            roles[subjects], subjects = Role.GROUP, None
-            repeats = find_repeats(features, frame[names], group_codes())
-        kin = [pd.factorize(frame[subjects])[0]] if subjects else []
-        units = linked([repeats.units, *kin], len(frame)) if kin else repeats.units
-        dates = [n for n, p in profiles.items() if p.kind == "date" and roles[n] != Role.GROUP]
-        ordered_by = find_time(frame[dates], target.encoded, units)
-        if ordered_by and ordered_by not in told and not holding(Role.TIME):
-            roles[ordered_by] = Role.TIME
     if repeats.units.max() < 2:
         raise InputError(
             f"The groups in {listed(holding(Role.GROUP))} join the rows into fewer than 3 blocks, "
@@ -146,8 +137,6 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
         n_levels=tuple(levels.values()),
         target=target,
         repeats=repeats,
-        ordered_by=ordered_by,
-        suspected_subjects=subjects,
     )
 
 

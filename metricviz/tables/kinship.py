@@ -12,6 +12,7 @@ import pandas as pd
 from metricviz.core.arrays import Indexes
 from metricviz.core.targets import Responses, Targets
 from metricviz.tables.profiles import Profile
+from metricviz.tables.roles import Role
 
 MAX_JUDGED_ROWS = 50_000
 MIN_LABELS = 10
@@ -21,6 +22,12 @@ MIN_TIME_EVIDENCE, MIN_SUBJECT_EVIDENCE = 3.5, 4.0
 SETTLING_AGREEMENT = 0.85  # a label that all but settles the target is suspect however common
 MAX_EXPLAINING = 20  # numeric columns
 FEW_ROWS_EACH = 12  # with more, new rows mostly bring labels that have been seen
+
+
+@dataclass(frozen=True)
+class Kin:
+    columns: tuple[str, ...]
+    role: Role  # the one that keeps these kin apart
 
 
 @dataclass(frozen=True)

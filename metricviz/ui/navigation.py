@@ -11,11 +11,10 @@ import streamlit as st
 from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
 from metricviz.figures.chart import ACCENT, FAINT
-from metricviz.ui import costly_link, state, warming
-from metricviz.ui.page_menu import close_menu_after_choice
-from metricviz.ui.saving import listen_for_saving
-from metricviz.ui.text import markdown_text
-from metricviz.ui.turns import Line
+from metricviz.ui.session import costly_link, state
+from metricviz.ui.widgets.page_menu import close_menu_after_choice
+from metricviz.ui.widgets.saving import listen_for_saving
+from metricviz.ui.widgets.text import markdown_text
 
 SCREENS = Path(__file__).parent / "screens"
 TITLES = {
@@ -51,7 +50,6 @@ _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fil
  stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>
 <text x="31" y="19" font-family="Georgia, serif" font-size="19" font-weight="bold" textLength="91"
  lengthAdjust="spacingAndGlyphs">metricviz</text></svg>"""
-_VISITORS = Line()
 
 warnings.simplefilter("ignore", MetricWarning)  # the pages say these beside the result
 
@@ -71,10 +69,8 @@ def run() -> None:
     st.html(_STYLE)
     listen_for_saving()
     close_menu_after_choice()
-    if not st.get_option("global.appTest"):
-        warming.start()
     stale = state.begin_run()
-    with suppress(Abandoned), abandoned_when(stale), _VISITORS.turn():
+    with suppress(Abandoned), abandoned_when(stale):
         if not costly_link.holds_back():
             state.arrive(page.title)
             _show(page.run)

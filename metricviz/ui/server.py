@@ -1,6 +1,7 @@
 """Streamlit's own command, held to the promise that the app stores nothing and sends nothing."""
 
 import sys
+import threading
 from importlib import import_module
 
 from starlette.formparsers import MultiPartParser
@@ -16,10 +17,18 @@ def keep_private() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-if __name__ == "__main__":
-    from metricviz.ui import warming
+def _warm_up() -> None:
+    """So that the first visitors wait neither for the libraries nor for the default example."""
+    from metricviz.analysis.scoring.comparison import compare
+    from metricviz.views.built_in import built_in_study
+    from metricviz.views.view import View
 
+    view = View()
+    compare(built_in_study(view), view.metric_settings, view.k, view.rivals)
+
+
+if __name__ == "__main__":
     keep_private()
-    warming.start()
-    import_module("metricviz.ui.navigation")  # or the first visitors would wait for the libraries
+    import_module("metricviz.ui.navigation")  # here, so that no two threads import it at once
+    threading.Thread(target=_warm_up, name="metricviz-warm-up", daemon=True).start()
     main(prog_name="streamlit")

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from metricviz.analysis.comparison import compare
 from metricviz.analysis.memo import MAX_ENTRIES, Memo, size_of
+from metricviz.analysis.scoring.comparison import compare
 from metricviz.analysis.study import once_per_table
 from metricviz.evaluation.distances import MetricSettings, Recipe
 from metricviz.figures.chart import Chart, figure, line

@@ -10,11 +10,11 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_wine
 
 from metricviz import diagnose
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.scores import score
-from metricviz.analysis.shrinkage import shrinkage
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.shrinkage import shrinkage
+from metricviz.analysis.scoring.scores import score
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from metricviz.wording import rounded
 from tests.dragging import dial, drag, note_of, outlines, penalty_of, traffic_of, type_penalty
 from tests.driving import open_page, settle, visit

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis
-from metricviz.analysis.scores import held_out, score
+from metricviz.analysis.scoring.scores import held_out, score
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from metricviz.evaluation.scores import cross_validate, shared_neighbours
 from metricviz.evaluation.sweep import sweep_penalties

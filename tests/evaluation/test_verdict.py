@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import t
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.view import View
 from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.verdict import reach_verdict
 from metricviz.tables.target import Measure
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
 from tests.making import clean_frame, result_of, study_of
 
 N_ROWS = 300

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import pytest
 
-from metricviz.analysis.built_in import built_in_study
-from metricviz.analysis.closed_form import PairChoice, raw_fit
+from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit
 from metricviz.cli import main
 from metricviz.lessons import LESSONS
-from metricviz.ui.links import from_query, to_query
+from metricviz.ui.session.links import from_query, to_query
+from metricviz.views.built_in import built_in_study
 
 draws = pytest.mark.parametrize("draw", range(2))
 

@@ -107,7 +107,7 @@ def test_a_downloaded_snippet_still_runs(monkeypatch):
 
 
 def test_a_link_of_version_1_is_read_whole():
-    from metricviz.ui.links import from_query, to_query
+    from metricviz.ui.session.links import from_query, to_query
 
     query = dict(parse_qsl(LINK))
     link = from_query(query)
@@ -124,9 +124,9 @@ def test_the_pages_keep_their_paths():
 @pytest.mark.parametrize("example", EXAMPLE_SCORES)
 @pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
 def test_the_examples_keep_their_scores(example):
-    from metricviz.analysis.built_in import built_in_study
-    from metricviz.analysis.comparison import compare
-    from metricviz.analysis.view import View
+    from metricviz.analysis.scoring.comparison import compare
+    from metricviz.views.built_in import built_in_study
+    from metricviz.views.view import View
 
     view = View(data=example)
     compared = compare(built_in_study(view), view.metric_settings, 5, False)

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from metricviz.analysis import closed_form
-from metricviz.analysis.closed_form import PairChoice, Projected, RawFit
+from metricviz.analysis.metrics import closed_form
+from metricviz.analysis.metrics.closed_form import PairChoice, Projected, RawFit
 from metricviz.core.pairs import count_pairs
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.evaluation.distances import BY_PROJECTION, EUCLIDEAN
 from metricviz.figures.closed_form import matrix_chart, pair_chart, recovery_chart, spectrum_chart
 from metricviz.tables.examples import SYNTHETIC
-from metricviz.ui import controls, display, state
-from metricviz.ui.choice import FEW_RESPONSES
-from metricviz.ui.metric_panels import side_by_side, what_it_found
+from metricviz.ui.session import state
+from metricviz.ui.session.choice import FEW_RESPONSES
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.metric_panels import side_by_side, what_it_found
 from metricviz.wording import rounded
 
 PAIR_COUNTS = (10, 25, 50, 100, 250, 500, 1_250, 2_500, 5_000, 10_000, 25_000, 100_000)

@@ -4,23 +4,23 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.analysis import curves
-from metricviz.analysis.comparison import BothWays, Comparison, Stage, contenders
 from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.explanation import confusion
-from metricviz.analysis.scores import ranked, usable_k
+from metricviz.analysis.metrics.why import confusion
+from metricviz.analysis.scoring import curves
+from metricviz.analysis.scoring.comparison import Comparison, Stage, contenders
+from metricviz.analysis.scoring.scores import ranked, usable_k
 from metricviz.analysis.workload import slow_run_notice
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.export.words import answer, score_table
 from metricviz.figures.comparison import curves_chart, models_chart, ranked_chart
 from metricviz.figures.explanation import confusion_chart
 from metricviz.tables.target import ClassTarget
-from metricviz.ui import controls, display, state
-from metricviz.ui.downloads import downloads
-from metricviz.ui.metric_panels import what_it_found
-from metricviz.ui.remedies import remedy_buttons
-from metricviz.ui.text import markdown_text
-from metricviz.wording import quoted
+from metricviz.ui.screens.compare_downloads import downloads
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.metric_panels import what_it_found
+from metricviz.ui.widgets.remedies import remedy_buttons
+from metricviz.ui.widgets.text import markdown_text
 
 QUICK_SAMPLE, QUICK_FOLDS = 1_000, 3
 
@@ -84,13 +84,6 @@ def scored(result: Diagnosis, picture: Any) -> Comparison:
                     display.show(ranked_chart(ranked(stage.scores), k, measure), titled=False)
 
         return result.comparison(show_so_far)
-
-
-def both_ways(found: BothWays) -> None:
-    column = markdown_text(quoted(found.column))
-    with st.container(horizontal=True):
-        for case, score in [("already seen", found.seen), ("never seen", found.new)]:
-            st.metric(f"For a {column} {case}", f"{score.interval.mean:z.2f}".replace("-", "−"))
 
 
 def distance_picker(offered: list[Distance], default: Distance) -> Distance:
@@ -177,13 +170,9 @@ def page() -> None:
     title, explanation = answer(result)
     headline.header(title, anchor=False)
     with advice.container(gap="xsmall"):
-        if compared.both_ways:
-            both_ways(compared.both_ways)
         st.markdown(markdown_text(explanation))
         st.caption(markdown_text(" ".join(result.notes)))
     with chart.container(gap="xsmall"):
-        if compared.both_ways:
-            st.caption(markdown_text(f"For a {quoted(compared.both_ways.column)} already seen:"))
         shown = (compared.scores, compared.k, target.measure, result.distance)
         display.chart(ranked_chart, *shown, titled=False)
     state.explore(compared.verdict.challenger)

@@ -11,12 +11,13 @@ from metricviz.tables.reading import describe_reading
 from metricviz.tables.roles import Role
 from metricviz.tables.source import Source
 from metricviz.tables.target import ClassTarget
-from metricviz.ui import controls, display, state
 from metricviz.ui.navigation import script_of
-from metricviz.ui.reading_form import reading_form, uploader
-from metricviz.ui.remedies import remedy_buttons
-from metricviz.ui.roles_form import feature_form, target_form
-from metricviz.ui.text import markdown_text
+from metricviz.ui.screens.data_reading import reading_form, uploader
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.remedies import remedy_buttons
+from metricviz.ui.widgets.roles_form import feature_form, target_form
+from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import listed
 
 PREVIEW_ROWS = 100

@@ -6,10 +6,11 @@ import streamlit as st
 
 from metricviz.export.lessons import lessons_html
 from metricviz.lessons import LESSONS, course
-from metricviz.ui import controls, display, state
-from metricviz.ui.links import to_query
 from metricviz.ui.navigation import script_of
-from metricviz.ui.stage import show_stage
+from metricviz.ui.session import state
+from metricviz.ui.session.links import to_query
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.stage import show_stage
 
 
 def open_lesson(number: int) -> None:

@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from metricviz.analysis.comparison import contenders
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.geometry import has_regions, regions
-from metricviz.analysis.scores import held_out, score, usable_k
-from metricviz.analysis.view import View
+from metricviz.analysis.metrics.geometry import has_regions, regions
+from metricviz.analysis.scoring.comparison import contenders
+from metricviz.analysis.scoring.scores import held_out, score, usable_k
 from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, RivalFailed
 from metricviz.figures.geometry import regions_chart
-from metricviz.ui import controls, display, state
-from metricviz.ui.inspector import inspector, why
-from metricviz.ui.metric_panels import side_by_side
-from metricviz.ui.text import markdown_text
+from metricviz.ui.screens.neighbours_inspector import inspector, why
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.metric_panels import side_by_side
+from metricviz.ui.widgets.text import markdown_text
+from metricviz.views.view import View
 from metricviz.wording import rounded
 
 PANELS = {

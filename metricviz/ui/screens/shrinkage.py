@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis import shrinkage
-from metricviz.analysis.shrinkage import Exploration, Shrinkage
+from metricviz.analysis.metrics import shrinkage
+from metricviz.analysis.metrics.shrinkage import Exploration, Shrinkage
 from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
 from metricviz.figures.dial import shrinkage_stage
 from metricviz.figures.shrinkage import folds_chart
-from metricviz.ui import controls, display, state
-from metricviz.ui.metric_panels import side_by_side, what_it_found
-from metricviz.ui.stage import show_stage
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.metric_panels import side_by_side, what_it_found
+from metricviz.ui.widgets.stage import show_stage
 from metricviz.wording import rounded
 
 TOGGLE_PIXELS = 36

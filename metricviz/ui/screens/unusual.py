@@ -2,17 +2,25 @@
 
 import streamlit as st
 
-from metricviz.analysis.naming import own_names
-from metricviz.analysis.unusual import disputes, oddness_path, own_oddness
+from metricviz.analysis.rows.naming import own_names
+from metricviz.analysis.rows.unusual import disputes, oddness_path, own_oddness
 from metricviz.export.spreadsheets import disputes_csv, odd_rows_csv
 from metricviz.tables.target import ClassTarget
-from metricviz.ui import controls, display, state
 from metricviz.ui.navigation import script_of
-from metricviz.ui.odd_rows import MAX_RANKED, download, look_at, odd_table, ranked_table, toolbar
-from metricviz.ui.row_views import row_pictures
-from metricviz.ui.second_batch import second_batch
-from metricviz.ui.stage import oddest_rows_dial
-from metricviz.ui.text import markdown_text
+from metricviz.ui.screens.unusual_batch import second_batch
+from metricviz.ui.screens.unusual_list import (
+    MAX_RANKED,
+    download,
+    look_at,
+    odd_table,
+    ranked_table,
+    toolbar,
+)
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.row_views import row_pictures
+from metricviz.ui.widgets.stage import oddest_rows_dial
+from metricviz.ui.widgets.text import markdown_text
 
 PANELS = {
     "ranking": "Oddest rows",

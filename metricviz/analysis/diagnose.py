@@ -1,0 +1,217 @@
+"""From what a user hands over to a `Diagnosis`."""
+
+import warnings
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from metricviz.analysis.diagnosis import Diagnosis
+from metricviz.analysis.scoring.comparison import Stage
+from metricviz.analysis.study import Study
+from metricviz.errors import InputError, MetricWarning
+from metricviz.estimators.base import check_choice
+from metricviz.evaluation.distances import MetricSettings
+from metricviz.evaluation.folds import RANGES, Scoring
+from metricviz.evaluation.kin import settled_dataset
+from metricviz.labels import label_text
+from metricviz.tables.columns import find_column
+from metricviz.tables.frames import as_frame, column_names, frame_source
+from metricviz.tables.reading import read_table
+from metricviz.tables.roles import Role, changes_for
+from metricviz.tables.source import Source
+from metricviz.tables.target import TASKS
+from metricviz.wording import quoted
+
+PROGRESS_DELAY_SECONDS = 2
+
+
+def diagnose(
+    table: Any,
+    target: Any = None,
+    *,
+    task: str | None = None,
+    roles: Mapping[Hashable, str] | None = None,
+    k: int = 5,
+    folds: int = Scoring.n_folds,
+    sample: int = Scoring.sample,
+    seed: int = Scoring.seed,
+    standardise: bool = True,
+    row_order: bool = False,
+    rivals: bool = False,
+    models: bool = False,
+    progress: bool = True,
+    reading: Mapping[str, Any] | None = None,
+) -> Diagnosis:
+    """Say what is wrong with a table, and which distance to use on it. The table is not changed.
+
+    Args:
+        table: A DataFrame, a 2-D array, or the path of a file.
+        target: A column, a list of numeric columns, an array with a value for each row, or None.
+        task: "classes" or "numeric". None proposes one from the target's values.
+        roles: For any column, "number", "category", "group", "time" or "aside".
+        k: The neighbours that vote.
+        folds: The folds of the cross-validation.
+        sample: The most rows to score.
+        seed: Of the sample, the folds and the fits.
+        standardise: False keeps the features' own units.
+        row_order: Take the order of the rows as time, where the table has no date.
+        rivals: Also score LDA and NCA.
+        models: Also compare a kernel, a linear model and boosted trees.
+        progress: Show a bar on standard error when the work takes long.
+        reading: Options of `read_table`. A DataFrame's text heeds `decimal` and `keep`.
+
+    Raises:
+        InputError: The table or an option cannot work. The message names the remedy.
+    """
+    check_numbers("{}=", k=k, folds=folds, sample=sample, seed=seed)
+    source, targets = _source_and_targets(table, target, reading or {})
+    given = [(label, Role.TARGET) for label in targets]
+    for label, role in (roles or {}).items():
+        check_choice(f"roles[{label!r}]", role, [role.value for role in Role])
+        given.append((label, Role(role)))
+    scoring = Scoring(bool(standardise), int(folds), int(sample), int(seed), bool(row_order))
+    result = open_diagnosis(source, given, task, scoring, int(k), rivals, models)
+    with (
+        warnings.catch_warnings(action="ignore", category=MetricWarning),  # findings say these
+        progress_bar(PROGRESS_DELAY_SECONDS, disable=not progress) as bar,
+    ):
+
+        def show(stage: Stage) -> None:
+            bar.set_description_str(str(stage), refresh=False)
+            bar.update(stage.share - bar.n)
+
+        _ = result.findings
+        if result.has_target:
+            result.comparison(show)
+            if models:
+                result.model_comparison(lambda share: show(Stage(share, "Scoring models", 0, ())))
+    return result
+
+
+def progress_bar(delay: float, disable: bool | None) -> tqdm:
+    """From 0 to 1. With `disable=None` it shows on a terminal only."""
+    layout = "{desc}: {percentage:3.0f}% {bar} {elapsed}"
+    return tqdm(total=1, bar_format=layout, delay=delay, miniters=0, leave=False, disable=disable)
+
+
+def check_numbers(spelling: str, **numbers: Any) -> None:
+    for name, value in numbers.items():
+        low, high = RANGES[name]
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, Integral)
+            or not low <= int(value) <= high
+        ):
+            raise InputError(
+                f"{spelling.format(name)}{value!r} is out of range. "
+                f"Use a whole number from {low:,} to {high:,}."
+            )
+
+
+def file_source(path: str | PathLike[str], **options: Any) -> Source:
+    return replace(Source.from_file(Path(path).name, read_table(path, **options)), path=Path(path))
+
+
+def open_diagnosis(
+    source: Source,
+    given: Iterable[tuple[Hashable, Role]],
+    task: str | None,
+    scoring: Scoring,
+    k: int,
+    rivals: bool = False,
+    models: bool = False,
+) -> Diagnosis:
+    """`given` are the roles that the user named. No target is proposed."""
+    check_choice("task", task or "auto", TASKS)
+    roles: dict[str, Role] = {}
+    for label, role in given:
+        name = find_column(source, label)
+        if roles.setdefault(name, role) != role:
+            raise InputError(f"{quoted(name)} is given as both {roles[name]} and {role}. Keep one.")
+    if scoring.row_order and Role.TIME in roles.values():
+        raise InputError("Both a column and the order of the rows are given as time. Keep one.")
+    if Role.TARGET not in roles.values() and (models or task not in (None, "auto")):
+        wish = "Comparing models" if models else "A task"
+        raise InputError(f"{wish} needs a target. Name the column to predict.")
+    source = replace(source, targets=())
+    dataset = settled_dataset(source, changes_for(source, roles), task or "auto")
+    return Diagnosis(
+        Study.of(dataset, scoring), MetricSettings(seed=scoring.seed), k, rivals, models
+    )
+
+
+def _source_and_targets(
+    table: Any, target: Any, reading: Mapping[str, Any]
+) -> tuple[Source, Sequence[Hashable]]:
+    from_file = isinstance(table, str | PathLike)
+    source = file_source(table, **reading) if from_file else None
+    frame = source.frame if source else as_frame(table)
+    values = _target_values(target, frame)
+    labels: Sequence[Hashable]
+    if values is not None and (same := _columns_equal_to(values, frame)):
+        labels, values = same, None  # diagnose(frame, frame["y"]) must not keep y as a feature
+    elif values is not None:
+        labels = column_names([*frame.columns, *values.columns])[frame.shape[1] :]
+        values = values.set_axis(labels, axis=1).set_axis(frame.index)
+        if source:
+            added = frame_source(values).frame
+            return replace(source, frame=pd.concat([frame, added], axis=1)), labels
+        frame = pd.concat([frame, values], axis=1)
+    elif pd.api.types.is_list_like(target) and not _is_label(target, frame):
+        labels = list(target)
+    else:
+        labels = [] if target is None else [target]
+    if source is None:
+        source = frame_source(frame, reading.get("decimal"), reading.get("keep"))
+    if source.given and values is not None:
+        source = replace(source, given=replace(source.given, separate_target=True))
+    return source, labels
+
+
+def _columns_equal_to(values: pd.DataFrame, frame: pd.DataFrame) -> list[Hashable]:
+    """For each column of the values, one of the frame that holds the same; or else none at all."""
+
+    def texts(column: pd.Series, n_rows: int | None = None) -> list[str]:
+        return [label_text(cell) for cell in column.iloc[:n_rows].tolist()]
+
+    labels = []
+    for _, wanted in values.items():
+        alike = [(n, c) for n, c in frame.items() if texts(c, 20) == texts(wanted, 20)]
+        alike.sort(key=lambda item: item[0] != wanted.name)
+        labels += [name for name, column in alike if texts(column) == texts(wanted)][:1]
+    return labels if len(set(labels)) == values.shape[1] else []
+
+
+def _is_label(target: Any, frame: pd.DataFrame) -> bool:
+    return isinstance(target, tuple) and target in list(frame.columns)
+
+
+def _target_values(target: Any, frame: pd.DataFrame) -> pd.DataFrame | None:
+    """The target's own table, where it is given as values and not as columns' names."""
+    if not pd.api.types.is_list_like(target) or _is_label(target, frame):
+        return None
+    if isinstance(target, list | tuple | pd.Index) and len(target) != len(frame):
+        if len(target) < frame.shape[1]:
+            return None
+        target = np.asarray(target)
+    if len(target) != len(frame):
+        raise InputError(
+            f"The target has {len(target):,} values, but the table has {len(frame):,} rows. "
+            "Give one value for each row, or the name of a column."
+        )
+    if isinstance(target, pd.Series | pd.DataFrame):
+        values = pd.DataFrame(
+            target.rename(target.name or "target") if target.ndim == 1 else target
+        )
+        same_rows = frame.index.is_unique and frame.index.isin(values.index).all()
+        return values.loc[frame.index] if same_rows else values
+    values = pd.DataFrame(target)
+    several = [f"target {number}" for number in range(1, values.shape[1] + 1)]
+    return values.set_axis(several if len(several) > 1 else ["target"], axis=1)

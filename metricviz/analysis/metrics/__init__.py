@@ -1,0 +1,1 @@
+"""How is a distance built, and why does it win?"""

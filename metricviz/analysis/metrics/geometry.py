@@ -1,0 +1,81 @@
+"""Flat views of a metric, and decision regions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metricviz.analysis.fitted import fitted_map
+from metricviz.analysis.metrics.points import PointGroups, point_groups
+from metricviz.analysis.study import Study, once_per_scoring
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.neighbours import nearest
+from metricviz.core.spectrum import Spectrum, total_spectrum
+from metricviz.core.targets import Classes
+from metricviz.evaluation.distances import Recipe
+
+REGION_CELLS = 90
+
+
+@dataclass(frozen=True, eq=False)
+class FlatView:
+    """The scored rows in the two directions of largest variance after a metric."""
+
+    points: Floats
+    shares: Floats  # of the variance, for each direction
+    groups: PointGroups
+    plane: Spectrum
+    unit: float
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    names: list[str]
+    x: Floats
+    y: Floats
+    predicted: Indexes  # (y, x): a code of `groups`
+    points: Floats
+    groups: PointGroups
+
+
+@once_per_scoring
+def flat_view(study: Study, recipe: Recipe | None) -> FlatView:
+    mapped = fitted_map(study, recipe).apply(study.X[study.folds.rows])
+    spectrum = total_spectrum(mapped)
+    leading = spectrum.top(2)
+    points = _in_plane(leading, mapped)
+    shares = np.pad(spectrum.eigenvalues / spectrum.eigenvalues.sum(), (0, 2))[:2]
+    unit = float(points[:, 0].std()) or 1.0
+    return FlatView(points / unit, shares, point_groups(study), leading, unit)
+
+
+def flat_points(study: Study, recipe: Recipe | None, rows: Indexes) -> Floats:
+    """Where any rows of the source lie in the flat view."""
+    view, X = (
+        flat_view(study, recipe),
+        study.encoder.transform(study.dataset.source.frame.iloc[rows]),
+    )
+    return _in_plane(view.plane, fitted_map(study, recipe).apply(X)) / view.unit
+
+
+def _in_plane(plane: Spectrum, mapped: Floats) -> Floats:
+    return np.pad(plane.coordinates(mapped), ((0, 0), (0, 2 - len(plane.eigenvalues))))
+
+
+def has_regions(study: Study) -> bool:
+    return len(study.dataset.numbers) == 2 and not study.dataset.categories
+
+
+@once_per_scoring
+def regions(study: Study, recipe: Recipe | None, k: int) -> Regions:
+    """For two numeric features, in their own units."""
+    encoder, metric, groups = study.encoder, fitted_map(study, recipe), point_groups(study)
+    rows = study.X[study.folds.rows]
+    points = rows * encoder.scale_ + encoder.mean_
+    margin = 0.05 * np.ptp(points, axis=0)
+    x, y = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, REGION_CELLS).T
+    grid = (
+        np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)]) - encoder.mean_
+    ) / encoder.scale_
+    neighbours = nearest(metric.apply(rows), metric.apply(grid), k)
+    predicted = Classes(groups.codes, len(groups.names)).predict(neighbours)[-1]
+    return Regions(study.feature_names, x, y, predicted.reshape(len(y), -1), points, groups)

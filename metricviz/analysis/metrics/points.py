@@ -1,0 +1,49 @@
+"""The rows that scatter plots show, and the groups that mark them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metricviz.analysis.rows.naming import Names, own_names
+from metricviz.analysis.study import Study, once_per_scoring
+from metricviz.core.arrays import Indexes
+from metricviz.tables.target import ClassTarget
+
+MAX_GROUPS = 10
+MAX_POINTS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class PointGroups:
+    """For each scored row: its class, or the third of the first numeric target it falls in."""
+
+    title: str
+    names: tuple[str, ...]
+    codes: Indexes
+    table_rows: Indexes  # as users count them, from 1
+    n_rows: int  # in the whole data set
+    row_names: Names
+
+
+@once_per_scoring
+def point_groups(study: Study) -> PointGroups:
+    dataset, folds = study.dataset, study.folds
+    target = dataset.target
+    names: tuple[str, ...]
+    if not dataset.has_target:
+        codes, names = np.zeros(len(folds.rows), dtype=np.intp), ("rows",)
+    elif isinstance(target, ClassTarget):
+        codes, names = folds.targets.groups(), target.class_names
+        if len(names) > MAX_GROUPS:
+            sizes = np.bincount(codes, minlength=len(names))
+            largest = np.sort(np.argsort(-sizes, kind="stable")[: MAX_GROUPS - 1])
+            recoded = np.full(len(names), len(largest))
+            recoded[largest] = np.arange(len(largest))
+            codes, names = recoded[codes], (*(names[i] for i in largest), "other classes")
+    else:
+        values = folds.targets.values[:, 0]
+        codes = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
+        names = ("lowest third", "middle third", "highest third")
+    table_rows = dataset.rows[folds.rows] + 1
+    title = next(iter(target.names), "")
+    return PointGroups(title, names, codes, table_rows, len(dataset), own_names(study))

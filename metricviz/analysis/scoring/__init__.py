@@ -1,0 +1,1 @@
+"""How well does each distance do, and are neighbours the right tool?"""

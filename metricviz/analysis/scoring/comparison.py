@@ -1,0 +1,170 @@
+"""Every distance on the same folds, and the verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from metricviz.analysis.scoring.scores import (
+    Score,
+    baseline_scores,
+    held_out,
+    ranked,
+    score,
+    usable_k,
+)
+from metricviz.analysis.study import Study, once_per_scoring
+from metricviz.core.penalty import TUNING_ANCHORS
+from metricviz.estimators.closed_form import NOT_CONVERGED
+from metricviz.evaluation.distances import (
+    BY_PROJECTION,
+    BY_SCATTER,
+    DISTANCES,
+    MANY_FEATURES,
+    SCORING_TOLERANCE,
+    Distance,
+    MetricSettings,
+    RivalFailed,
+)
+from metricviz.evaluation.signal import has_signal
+from metricviz.evaluation.verdict import Verdict, reach_verdict
+from metricviz.wording import counted, rounded
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How far a comparison has come."""
+
+    share: float
+    doing: str
+    n_left: int  # distances after this one
+    scores: Sequence[Score]  # so far
+
+    def __str__(self) -> str:
+        return f"{self.doing}, then {self.n_left} more" if self.n_left else self.doing
+
+
+Onlooker = Callable[[Stage], object]  # it may raise, to abandon the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    k: int
+    ranked: tuple[Score, ...]  # best first
+    baseline: Score
+    verdict: Verdict
+    method: str
+    caveats: tuple[str, ...]
+
+    @property
+    def scores(self) -> tuple[Score, ...]:
+        return (*self.ranked, self.baseline)
+
+    @property
+    def distances(self) -> list[Distance]:
+        """Those that were scored, simplest first."""
+        names = {result.name for result in self.ranked}
+        return [distance for name, distance in DISTANCES.items() if name in names]
+
+
+def contenders(study: Study, rivals: bool) -> list[Distance]:
+    return [distance for distance in _wanted(rivals) if not _obstacle(study, distance)]
+
+
+def _wanted(rivals: bool) -> list[Distance]:
+    return [distance for distance in DISTANCES.values() if rivals or not distance.rival]
+
+
+def _obstacle(study: Study, distance: Distance) -> str | None:
+    return distance.obstacle(len(study.folds.rows), study.dataset.n_features, study.dataset.target)
+
+
+@once_per_scoring
+def compare(
+    study: Study,
+    settings: MetricSettings,
+    k: int,
+    rivals: bool,
+    *,
+    progress: Onlooker | None = None,
+) -> Comparison:
+    tell = progress or (lambda stage: None)
+    k, distances = usable_k(study, k), contenders(study, rivals)
+    results: list[Score] = []
+    found, left_out = {}, []
+    done, total = 0.0, sum(distance.cost for distance in distances)
+    for number, distance in enumerate(distances, start=1):
+        stage = Stage(done / total, f"Scoring {distance.label}", len(distances) - number, results)
+
+        def report(share: float, stage: Stage = stage, cost: float = distance.cost) -> None:
+            tell(replace(stage, share=stage.share + share * cost / total))
+
+        report(0.0)
+        try:
+            found[distance.name] = held_out(study, distance.recipe(settings), progress=report)
+            results.append(score(study, distance, settings, k))
+        except RivalFailed as failure:
+            left_out.append(f"{distance.label} is left out: {failure.args[0]}.")
+        done += distance.cost
+    signal = has_signal(study.folds, [result.neighbours[:, :k] for result in found.values()])
+    row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
+    unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
+    return Comparison(
+        k=k,
+        ranked=ranked(results),
+        baseline=score(study, None, settings, k),
+        verdict=reach_verdict(row_scores, baseline_scores(study), study.folds, signal),
+        method=describe_method(study, k),
+        caveats=(*_caveats(study, settings, k, rivals), *left_out, *unsettled),
+    )
+
+
+def describe_rows(study: Study) -> str:
+    n_scored, n_rows = len(study.folds.rows), len(study.dataset)
+    if n_scored == n_rows:
+        return f"all {counted(n_rows, 'row')}"
+    kind = "stratified" if study.dataset.has_target else "random"
+    return f"a {kind} sample of {n_scored:,} of the {n_rows:,} rows"
+
+
+def describe_method(study: Study, k: int) -> str:
+    dataset = study.dataset
+    what = f"{k}-NN {dataset.target.measure.label}" if dataset.has_target else f"{k} neighbours"
+    return (
+        f"{what} over {len(study.folds)} folds of {describe_rows(study)} (seed "
+        f"{study.scoring.seed}). {study.folds.describe()} Imputing, scaling and the metric are "
+        "fitted inside each training fold."
+    )
+
+
+def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:
+    caveats = []
+    if k >= study.folds.training_sizes.min():
+        caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
+    label = BY_SCATTER[settings.scatter].label
+    if settings.penalty is not None:
+        caveats.append(
+            f"{label} uses the λ that you set, {rounded(settings.penalty)}. If you chose it from "
+            "the kNN curve, its score is optimistic."
+        )
+    if settings.n_components is not None:
+        caveats.append(f"{label} keeps the top {counted(settings.n_components, 'component')}.")
+    if not settings.center:
+        caveats.append(f"{label} is fitted without centring.")
+    if settings.n_pairs is not None:
+        caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
+    optimal = BY_PROJECTION["optimal"]
+    if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
+        caveats.append(
+            f"In the folds, {optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}."
+        )
+    n_training = int(study.folds.training_sizes.max())
+    if n_training > TUNING_ANCHORS:
+        caveats.append(
+            f"Tuning looks at the neighbours of {TUNING_ANCHORS:,} sampled training rows at a time."
+        )
+    caveats += [
+        f"{distance.label} is fitted on {distance.fitted_on(n_training)} of a training fold."
+        for distance in DISTANCES.values()
+        if n_training > distance.fitted_rows
+    ]
+    caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(rivals)))
+    return tuple(caveats)

@@ -1,0 +1,158 @@
+"""Does a second batch belong with the open table?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from metricviz.analysis.diagnosis import Diagnosis
+from metricviz.analysis.rows.batch import Batch, batch_from_file, batch_names, examine_batch
+from metricviz.analysis.rows.naming import Names, own_names
+from metricviz.analysis.rows.neighbours import nearest_known
+from metricviz.analysis.scoring.models import better_model
+from metricviz.analysis.study import Study
+from metricviz.errors import InputError
+from metricviz.export.spreadsheets import N_NEAREST, predictions, rows_csv
+from metricviz.tables.source import Source
+from metricviz.ui.screens.data_reading import release_earlier_file
+from metricviz.ui.screens.unusual_list import download, listed_rows, look_at, odd_table, toolbar
+from metricviz.ui.session import state
+from metricviz.ui.widgets import display
+from metricviz.ui.widgets.text import markdown_text
+from metricviz.wording import quoted
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class NewFile:
+    """Kept as bytes, because how it is read depends on the roles.
+
+    Its results are kept here, not in the study's memory, which an example shares between users.
+    """
+
+    name: str
+    content: bytes = field(repr=False)
+    row: int | None = None  # the one on show
+    worked: bool = False
+    _latest: dict[str, tuple[Any, Any]] = field(default_factory=dict, repr=False)
+
+    def examined(self, study: Study, penalty: float | None) -> Batch:
+        def read() -> Source:
+            return batch_from_file(study.dataset, self.name, self.content)
+
+        source = self.remembered("source", study.dataset, read)
+        key = (source, study.scoring, penalty)
+        return self.remembered("batch", key, lambda: examine_batch(study, source, penalty))
+
+    def remembered(self, name: str, key: Any, compute: Callable[[], Result]) -> Result:
+        if name not in self._latest or self._latest[name][0] != key:
+            self._latest[name] = key, compute()
+        return self._latest[name][1]
+
+
+def second_batch() -> None:
+    study, view = state.study(), state.view()
+    if not state.shelf().get("batches"):
+        st.markdown(
+            "Upload new rows with the same columns. They are read and encoded as the open table "
+            "was, and each is compared with its rows."
+        )
+        _uploader("A second batch")
+        return
+    bar = toolbar()
+    with bar, st.popover("Change the batch"):
+        _uploader("Another batch")
+        st.button("Remove the batch", on_click=lambda: state.shelf().pop("batches", None))
+    with st.container(gap="xsmall"):
+        with st.spinner("Examining the new rows…"):
+            usable = _first_usable(study, view.penalty)
+        if not usable:
+            display.needs_target("A prediction")
+            _uploader("A corrected batch")
+            return
+        file, batch = usable
+        verdict = markdown_text(f"{batch.source.name}: {batch.verdict}")
+        st.markdown(f"**{verdict}** {markdown_text(batch.oddness.summary(view.rate))}")
+        if batch.notes:
+            st.caption(markdown_text(" ".join(batch.notes)))
+    _rows(file, batch)
+    result = state.diagnosis()
+    with bar:
+        download(
+            "New rows (CSV)", batch.source, "rows", lambda: rows_csv(result, batch, view.rate)[0]
+        )
+
+
+def _uploader(label: str) -> None:
+    shelf = state.shelf()
+    key = f"{label} {id(shelf)} {shelf.get('n_batches', 0)}"  # a new key empties the widget
+
+    def keep() -> None:
+        if file := st.session_state[key]:
+            release_earlier_file(file.file_id)
+            earlier = [other for other in shelf.get("batches", ()) if other.worked][:1]
+            shelf["batches"] = [NewFile(file.name, file.getvalue()), *earlier]
+            shelf["n_batches"] = shelf.get("n_batches", 0) + 1
+
+    st.file_uploader(label, key=key, on_change=keep)
+
+
+def _first_usable(study: Study, penalty: float | None) -> tuple[NewFile, Batch] | None:
+    """A refused file is kept, as other roles may suit it, but it hides no batch that works."""
+    files: list[NewFile] = state.shelf()["batches"]
+    for place, file in enumerate(files):
+        try:
+            batch = file.examined(study, penalty)
+        except InputError as error:
+            if place == 0:
+                kept = f"{error} {quoted(study.dataset.source.name)} stays open."
+                st.error(markdown_text(kept), icon=":material/error:")
+            continue
+        del files[place + 1 :]
+        file.worked = True
+        return file, batch
+    return None
+
+
+def _rows(file: NewFile, batch: Batch) -> None:
+    result = state.diagnosis()
+    names: Names = file.remembered(
+        "names", batch.source, lambda: batch_names(result.study.dataset, batch.source)
+    )
+    key = (batch, result.settings, result.k, result.rivals)
+    more, method = file.remembered("answers", key, lambda: _answers(result, batch))
+
+    def pick(row: int) -> None:
+        file.row = row
+
+    ranking, look = st.columns([4, 3], gap="medium")
+    with ranking:
+        odd_table("new rows", names, batch.oddness, pick, more)
+        st.caption(markdown_text(method))
+    with look:
+        chosen = file.row is not None and file.row < len(names)
+        row = file.row or 0 if chosen else int(batch.oddness.ranking[0])
+        look_at(batch.source, names, batch.oddness, row, pick)
+
+
+def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
+    """The listed rows' predictions and nearest known rows, and how those were found."""
+    study, rows = result.study, listed_rows(batch.oddness)
+    if result.has_target:
+        with display.progress_bar("Choosing a distance…") as progress:
+            result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
+    method = f"The nearest known rows are by {result.distance.label}."
+    if result.has_target:
+        with display.progress_bar("Choosing a model…") as progress:
+            model = better_model(study, result.recipe(), progress)
+        method += f" Predictions are by “{model.label}” on that distance, the one Compare advises."
+        method += " Trust a flagged row's less: the model has seen none like it."
+    predicted = predictions(result, batch.source.frame.iloc[rows])
+    columns: dict[str, Any] = {
+        heading[0].upper() + heading[1:]: values.to_numpy() for heading, values in predicted.items()
+    }
+    found = nearest_known(study, result.recipe(), batch.X[rows], N_NEAREST)
+    columns["Nearest known rows"] = [", ".join(own_names(study).take(each)) for each in found.rows]
+    return columns, f"{method} {found.note}"

@@ -1,0 +1,87 @@
+"""A table together with the settings that belong to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from metricviz.analysis.study import Study
+from metricviz.core.pairs import count_pairs
+from metricviz.errors import InputError
+from metricviz.tables.examples import SYNTHETIC
+from metricviz.tables.roles import Role
+from metricviz.tables.source import Source
+from metricviz.ui.session.upload import Upload
+from metricviz.views.built_in import built_in_source, built_in_study
+from metricviz.views.view import View
+
+# With fewer responses than features the true metric has eigenvalues of zero, and any noise
+# pushes some below. A link that names no count means `View.responses`, as it always has.
+FEW_RESPONSES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    view: View
+    upload: Upload | None = None
+    # An upload's roles by name: another reading of it may move its columns, or hide them.
+    named_roles: Mapping[str, Role] = field(default_factory=dict)
+
+    @classmethod
+    def first(cls, data: str) -> "Choice":
+        """An example as it opens when it is picked from the list."""
+        return cls(View(data, responses=FEW_RESPONSES if data == SYNTHETIC else View.responses))
+
+    @property
+    def source(self) -> Source | None:
+        """None for a file that cannot be read."""
+        found = self.upload.outcome if self.upload else built_in_source(self.view)
+        return found if isinstance(found, Source) else None
+
+    def same_table(self, other: "Choice") -> bool:
+        """Whatever its settings, and however it is read."""
+        if self.upload and other.upload:
+            return self.upload.content is other.upload.content
+        return self.view.data == other.view.data
+
+    def changed(self, **settings: Any) -> "Choice":
+        named = self.named_roles
+        if "features" in settings or "responses" in settings:
+            settings = {"roles": (), "task": "auto"} | settings  # they describe the old columns
+        if self.upload and "roles" in settings and (source := self.source):
+            columns = source.frame.columns
+            named = {name: role for name, role in named.items() if name not in columns}
+            named |= {columns[position]: role for position, role in settings["roles"]}
+        return Choice(replace(self.view, **settings), self.upload, named)
+
+    def read_as(self, upload: Upload) -> "Choice":
+        """The same file under other options, with the roles of the columns that it then has."""
+        source = upload.outcome
+        columns = source.frame.columns if isinstance(source, Source) else ()
+        named = self.named_roles
+        roles = tuple((at, named[name]) for at, name in enumerate(columns) if name in named)
+        return Choice(replace(self.view, roles=roles), upload, named)
+
+    def study(self) -> Study:
+        if self.upload:
+            return self.upload.study(self.view.roles, self.view.task).under(self.view.scoring)
+        return built_in_study(self.view)
+
+
+def excess(view: View, study: Study) -> dict[str, Any]:
+    """The settings that ask for more than the table has, each with the value that it comes to."""
+    dataset = study.dataset
+    found: dict[str, Any] = {}
+    if view.components and view.components > min(len(dataset), dataset.n_features):
+        found["components"] = None
+    if view.pairs and view.pairs > count_pairs(len(dataset)):
+        found["pairs"] = None
+    if view.row and view.row > len(dataset.source.frame):
+        found["row"] = None
+    if view.folds > len(dataset):
+        found["folds"] = len(dataset)
+    try:
+        if view.k > View.k and view.k > study.folds.max_k:
+            found["k"] = study.folds.max_k
+    except InputError:  # the page says why there are no folds
+        pass
+    return found

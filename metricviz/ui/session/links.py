@@ -1,0 +1,120 @@
+"""A view to and from the query of a URL."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from metricviz.core.closed_form import PROJECTIONS
+from metricviz.core.spectrum import SOLVERS
+from metricviz.estimators.penalized import SCATTERS
+from metricviz.evaluation.distances import DISTANCES
+from metricviz.evaluation.folds import RANGES as SCORING_RANGES
+from metricviz.tables.examples import EXAMPLES, SYNTHETIC
+from metricviz.tables.limits import MAX_FEATURES, MAX_ROWS, MIN_ROWS
+from metricviz.tables.roles import Changes, Role
+from metricviz.tables.target import TASKS
+from metricviz.views.view import UPLOAD, View
+
+VERSION = "1"
+_KEYS = {"center": "centre", "solver": "route"}  # where a link spells a field otherwise
+_FIELDS = {key: name for name, key in _KEYS.items()}
+
+# The bounds of the numeric settings, for links and controls alike.
+RANGES: dict[str, tuple[Any, Any]] = {
+    "rows": (MIN_ROWS, 20_000),
+    "features": (1, 200),
+    "responses": (1, 100),
+    "noise": (0.0, 3.0),
+    "correlation": (0.0, 0.99),
+    "draw": (0, 2**31 - 1),
+    "pairs": (1, 200_000),
+    "penalty": (0.0, 1e300),
+    "components": (1, MAX_FEATURES),
+    **SCORING_RANGES,
+    "row": (1, MAX_ROWS),
+    "lesson": (1, 9),
+    "step": (0, 20),
+    "rate": (0.001, 0.5),
+}
+
+
+@dataclass(frozen=True)
+class ReadLink:
+    view: View
+    ignored: tuple[str, ...]  # keys that were unknown or had a bad value
+
+
+def to_query(view: View) -> dict[str, str]:
+    """The settings that differ from the defaults. Of an upload, only that there is one."""
+    query = {"v": VERSION, "data": view.data}
+    if view.data == UPLOAD:
+        return query
+    for field in fields(View):
+        value = getattr(view, field.name)
+        if value != field.default:
+            query[_KEYS.get(field.name, field.name)] = _spell(value)
+    return query
+
+
+def from_query(query: Mapping[str, str]) -> ReadLink:
+    values, ignored = {}, []
+    if query.get("v", VERSION) != VERSION:
+        return ReadLink(View(), tuple(query))
+    for key, text in query.items():
+        try:
+            if key != "v":
+                values[_FIELDS.get(key, key)] = _PARSERS[key](text)
+        except (KeyError, ValueError):
+            ignored.append(key)
+    if "data" in ignored:
+        values.pop("roles", None)  # they number the columns of some other table
+    return ReadLink(replace(View(), **values), tuple(ignored))
+
+
+def number_parser(name: str) -> Callable[[str], Any]:
+    low, high = RANGES[name]
+
+    def parse(text: str) -> Any:
+        value = type(low)(text)
+        if not low <= value <= high:
+            raise ValueError(text)
+        return value
+
+    return parse
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "_".join(f"{position + 1}-{role}" for position, role in value)
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def _one_of(choices: Collection[str]) -> Callable[[str], str]:
+    return {choice: choice for choice in choices}.__getitem__
+
+
+def _roles(text: str) -> Changes:
+    parts = [part.split("-") for part in text.split("_")]
+    return tuple((int(number) - 1, Role(role)) for number, role in parts)
+
+
+def _slug(text: str) -> str:
+    if not re.fullmatch(r"[a-z-]{1,30}", text):
+        raise ValueError(text)
+    return text
+
+
+_flag = {"0": False, "1": True}.__getitem__
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    **{name: number_parser(name) for name in RANGES},
+    **dict.fromkeys(["standardise", "centre", "rivals", "row_order"], _flag),
+    **dict.fromkeys(["distance", "left", "right"], _one_of(DISTANCES)),
+    "data": _one_of([*EXAMPLES, SYNTHETIC, UPLOAD]),
+    "roles": _roles,
+    "task": _one_of(TASKS),
+    "projection": _one_of(PROJECTIONS),
+    "route": _one_of(SOLVERS),
+    "scatter": _one_of(SCATTERS),
+    "panel": _slug,
+}

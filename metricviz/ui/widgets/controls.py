@@ -1,0 +1,139 @@
+"""Widgets that show a value from the session and report changes to it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import streamlit as st
+
+from metricviz.analysis.scoring.scores import usable_k
+from metricviz.evaluation.distances import Distance
+from metricviz.ui.session import state
+from metricviz.ui.session.links import RANGES
+
+SETUP_CONTROLS: dict[str, tuple[Callable[..., Any], str, float]] = {
+    "rows": (st.number_input, "Rows, N", 10),
+    "features": (st.number_input, "Features, P", 1),
+    "responses": (st.number_input, "Responses", 1),
+    "noise": (st.slider, "Noise in Y", 0.05),
+    "correlation": (st.slider, "Correlation", 0.01),
+    "draw": (st.number_input, "Seed", 1),
+}
+_UNSET = object()
+_mount_numbers = count()
+
+
+@dataclass(frozen=True)
+class _Mount:
+    key: str
+    look: Any
+    first_value: Any
+
+
+def mirrored(
+    widget: Callable[..., Any],
+    name: str,
+    value: Any,
+    on_change: Callable[[Any], None],
+    **options: Any,
+) -> Any:
+    """The session's value is the truth: a link or another control may have changed it.
+
+    The widget is then replaced by a new one. Were it written to, a browser that missed the
+    write would send the old value back as a change.
+    """
+    mounts = st.session_state.setdefault("mounts", {})
+    labels = list(map(options.get("format_func", str), options.get("options", ())))
+    look = (state.session().page, labels, options.get("tabs"), options.get("max_value"))
+    mount = mounts.get(name)
+    if not mount or mount.look != look or st.session_state.get(mount.key, _UNSET) != value:
+        mount = mounts[name] = _Mount(f"{name} {next(_mount_numbers)}", look, value)
+    return widget(
+        key=mount.key,
+        on_change=lambda: on_change(st.session_state[mount.key]),
+        **options,
+        **_starting_at(mount.first_value, widget, options),
+    )
+
+
+def _starting_at(value: Any, widget: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    if widget in (st.selectbox, st.radio):
+        return {"index": options["options"].index(value) if value in options["options"] else None}
+    return {
+        "default" if widget in (st.multiselect, st.segmented_control, st.tabs) else "value": value
+    }
+
+
+def setting(
+    widget: Callable[..., Any], label: str, name: str, value: Any = _UNSET, **options: Any
+) -> Any:
+    """A widget for one field of the view. `value` is shown in place of the field's own."""
+    shown = getattr(state.view(), name) if value is _UNSET else value
+    return mirrored(
+        widget, name, shown, lambda new: state.change(**{name: new}), label=label, **options
+    )
+
+
+def ranged(widget: Callable[..., Any], label: str, name: str, **options: Any) -> Any:
+    low, high = RANGES[name]
+    return setting(widget, label, name, **({"min_value": low, "max_value": high} | options))
+
+
+def setup_control(name: str) -> None:
+    """One setting of the synthetic setup."""
+    widget, label, step = SETUP_CONTROLS[name]
+    ranged(widget, label, name, step=step)
+
+
+def choice(label: str, name: str, labels: Mapping[Any, str], **options: Any) -> Any:
+    """A few options side by side."""
+    return setting(
+        st.segmented_control,
+        label,
+        name,
+        options=list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        **options,
+    )
+
+
+def distance_choice(
+    label: str, name: str, offered: Sequence[Distance], default: Distance
+) -> Distance:
+    by_name = {distance.name: distance for distance in offered}
+    chosen = by_name.get(getattr(state.view(), name), default)
+    setting(
+        st.selectbox,
+        label,
+        name,
+        chosen.name,
+        options=list(by_name),
+        format_func=lambda key: by_name[key].label,
+    )
+    return chosen
+
+
+def neighbours_slider() -> int:
+    study = state.study()
+    k = usable_k(study, state.view().k)
+    if study.folds.max_k > 1:
+        ranged(st.slider, "Neighbours, k", "k", value=k, max_value=study.folds.max_k)
+    return k
+
+
+def panels(labels: Mapping[str, str]) -> tuple[str, Any]:
+    """Tabs of which only the open one is computed: its name, and its container."""
+    names = {label: name for name, label in labels.items()}
+    current = state.view().panel or ""
+    if current not in labels:
+        current = next(iter(labels))
+    tabs = mirrored(
+        st.tabs,
+        "panel",
+        labels[current],
+        lambda label: state.change(panel=names[label]),
+        tabs=list(names),
+    )
+    return current, tabs[list(labels).index(current)]

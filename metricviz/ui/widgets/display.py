@@ -1,0 +1,137 @@
+"""The heading, charts, tables and progress bars that all pages share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from metricviz.analysis.table import overview
+from metricviz.core.interruption import checkpoint
+from metricviz.figures.chart import Chart
+from metricviz.tables.examples import EXAMPLES, SYNTHETIC
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls
+from metricviz.ui.widgets.roles_form import target_choice
+from metricviz.ui.widgets.saving import save_buttons
+from metricviz.ui.widgets.text import markdown_text
+from metricviz.views.view import UPLOAD
+from metricviz.wording import quoted, shortened
+
+PROGRESS_DELAY_SECONDS = 0.4
+PROGRESS_STEP_SECONDS = 0.9  # any faster, and a slow browser never gets to draw the controls
+_CONFIG = {"displayModeBar": False}
+
+
+def heading(question: str) -> None:
+    title, picker = st.columns([3, 1], vertical_alignment="center")
+    title.title(question, anchor=False)
+    with picker:
+        _data_picker()
+    study = state.study()
+    with st.container(horizontal=True, vertical_alignment="center", key="overview"):
+        st.caption(
+            f"**{markdown_text(study.dataset.source.name)}** · {markdown_text(overview(study))}"
+        )
+        if defaults := state.changed_settings():
+            st.button("Reset settings", type="tertiary", on_click=state.change, kwargs=defaults)
+    notices()
+
+
+def notices() -> None:
+    """In one container, so that a notice coming or going moves nothing else in the page's tree."""
+    session, area = state.session(), st.container()
+    if session.notice:
+        area.warning(markdown_text(session.notice), icon=":material/link_off:")
+    if session.problem:
+        name, upload = quoted(state.study().dataset.source.name), state.chosen().upload
+        if upload and not _mending_open_table():
+            message = f"{quoted(upload.name)} is not open yet. {session.problem}"
+            message += f" Until then, the results are still those of {name}."
+        else:
+            message = f"{session.problem} Until then, {name} stays as it was."
+        area.error(markdown_text(message), icon=":material/error:")
+        area.button("Go back to the data that worked", on_click=state.drop_draft)
+
+
+def _mending_open_table() -> bool:
+    return state.chosen().same_table(state.session().open)
+
+
+def needs_target(what: str = "This page") -> bool:
+    """Whether the table lacks a target. If so, say that `what` needs one, and offer to pick it."""
+    if state.study().dataset.has_target:
+        return False
+    st.info(
+        f"{what} needs a target: the column that near rows should agree on. This table has none.",
+        icon=":material/target:",
+    )
+    if _mending_open_table() and state.chosen().source:
+        with st.container(width=420):
+            target_choice()
+    return True
+
+
+def _data_picker() -> None:
+    names = {key: example.name for key, example in EXAMPLES.items()}
+    lessons = {key: names.pop(key) for key in list(names) if names[key].startswith("Lesson")}
+    kept = state.session().tables.get(UPLOAD)
+    upload = kept.upload if kept else None
+    own = {UPLOAD: f"Your file: {shortened(upload.name, 30)}"} if upload else {}
+    labels = own | names | {SYNTHETIC: "Synthetic setup"} | lessons
+    controls.setting(
+        st.selectbox,
+        "Data set",
+        "data",
+        options=list(labels),
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+    )
+
+
+def chart(draw: Callable[..., Chart], *results: Any, titled: bool = True, **options: Any) -> None:
+    """Draw a chart of these results, which must be hashable: the figure is built once for them."""
+    show(state.study().memo.get((draw, results), lambda: draw(*results)), titled, **options)
+
+
+def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
+    with st.container(gap="xsmall"):
+        if titled:
+            st.markdown(f"**{markdown_text(drawn.title)}**")
+        st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
+        with st.container(horizontal=True, gap="xsmall", wrap=False):
+            st.caption(markdown_text(drawn.caption))
+            save_buttons(drawn.title)
+
+
+def table(rows: list[dict[str, str]]) -> None:
+    cells = [
+        {markdown_text(name): markdown_text(cell) for name, cell in row.items()} for row in rows
+    ]
+    st.table(pd.DataFrame(cells), hide_index=True, border="horizontal")
+
+
+@contextmanager
+def progress_bar(text: str) -> Iterator[Callable[..., bool]]:
+    """A bar that appears only for slow work. The callback says whether it has just been drawn.
+
+    Each call also ends this run if a newer click has made it stale.
+    """
+    slot, start = st.empty(), time.monotonic()
+    due = PROGRESS_DELAY_SECONDS
+
+    def update(share: float, text: str = text) -> bool:
+        nonlocal due
+        checkpoint()
+        seconds = time.monotonic() - start
+        if seconds < due:
+            return False
+        due = seconds + PROGRESS_STEP_SECONDS
+        # The clock shows that the work is alive while one long fold holds the bar still.
+        slot.progress(min(share, 1.0), f"{text} ({seconds:.0f} s)" if seconds > 2 else text)
+        return True
+
+    yield update
+    slot.empty()

@@ -1,0 +1,224 @@
+"""Choosing the target, the features and each column's role."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from metricviz.tables.roles import FEATURE_ROLES, Role, assign_roles, changes_for, feature_role
+from metricviz.tables.source import Source
+from metricviz.tables.target import proposed_task
+from metricviz.ui.session import state
+from metricviz.ui.widgets import controls
+
+MAX_CHIPS = 70
+ROLE_LABELS = {role: "set aside" if role == Role.ASIDE else str(role) for role in Role}
+TASK_LABELS = {"classes": "Classes", "numeric": "Numbers"}
+# Options beside the columns. No column is called so: the reader trims names.
+NONE, ROW_ORDER = " None", " The order of the rows"
+_REMARKS = {
+    None: "",
+    "constant": "one value only",
+    "date": "dates",
+    "identifier": "looks like an ID",
+    "repeated_identifier": "looks like a repeated ID",
+    "many_categories": "very many labels",
+}
+
+
+def _source() -> Source:
+    """Callbacks ask for it anew: Streamlit keeps them, and all they hold, to the session's end."""
+    source = state.chosen().source
+    assert source is not None, "the forms are shown only for a table that was read"
+    return source
+
+
+def _roles() -> dict[str, Role]:
+    """Those in force, which include a time or a group that was proposed from the data."""
+    if state.session().draft is None:
+        return state.study().dataset.roles
+    roles = assign_roles(_source(), state.chosen().view.roles)
+    return dict(zip(_source().frame.columns, roles, strict=True))
+
+
+def _holding(*held: Role) -> list[str]:
+    return [name for name, role in _roles().items() if role in held]
+
+
+def _unused(name: str) -> Role:
+    """The role of a column that has no special one."""
+    profile = next(profile for profile in _source().profiles if profile.name == name)
+    return Role.ASIDE if profile.obstacle or name in _source().aside else feature_role(profile)
+
+
+def give_roles(named: Mapping[str, Role], **settings: Any) -> None:
+    """Record these roles and no others, so that the rest can still be proposed from the data."""
+    view, targets = state.chosen().view, _holding(Role.TARGET)
+    if Role.TIME in named.values():  # there is only one time
+        named = {name: _unused(name) for name in _holding(Role.TIME)} | dict(named)
+        settings["row_order"] = False
+    same_targets = all((role == Role.TARGET) == (name in targets) for name, role in named.items())
+    state.change(
+        roles=changes_for(_source(), named, earlier=view.roles),
+        task=view.task if same_targets else "auto",
+        **settings,
+    )
+
+
+def _set_targets(chosen: list[str]) -> None:
+    before = _holding(Role.TARGET)
+    kept = [profile for profile in _source().profiles if profile.name in chosen]
+    added = [name for name in chosen if name not in before]
+    if NONE in chosen:
+        chosen = []
+    elif added and (proposed_task(kept) == "classes" or state.session().problem):
+        chosen = added  # only numbers can be targets together
+    left = {name: _unused(name) for name in before if name not in chosen}
+    give_roles(left | dict.fromkeys(chosen, Role.TARGET))
+
+
+def _set_features(chosen: list[str]) -> None:
+    before = _holding(*FEATURE_ROLES)
+    left = {name: Role.ASIDE for name in before if name not in chosen}
+    added = (p for p in _source().profiles if p.name in chosen and p.name not in before)
+    give_roles(left | {profile.name: feature_role(profile) for profile in added})
+
+
+def _set_aside(chosen: list[str]) -> None:
+    before = _holding(Role.ASIDE)
+    back = (p for p in _source().profiles if p.name in before and p.name not in chosen)
+    added = {name: Role.ASIDE for name in chosen if name not in before}
+    give_roles({profile.name: feature_role(profile) for profile in back} | added)
+
+
+def _set_groups(chosen: list[str]) -> None:
+    before = _holding(Role.GROUP)
+    left = {name: _unused(name) for name in before if name not in chosen}
+    give_roles(left | {name: Role.GROUP for name in chosen if name not in before})
+
+
+def _set_time(chosen: str) -> None:
+    if chosen in (NONE, ROW_ORDER):
+        left = {name: _unused(name) for name in _holding(Role.TIME)}
+        give_roles(left, row_order=chosen == ROW_ORDER)
+    else:
+        give_roles({chosen: Role.TIME})
+
+
+def _columns(
+    label: str, members: list[str], apply: Callable[[list[str]], None], **options: Any
+) -> None:
+    others = [name for name, role in _roles().items() if role != Role.TARGET]
+    options.setdefault("options", others)
+    controls.mirrored(st.multiselect, label, members, apply, label=label, **options)
+
+
+def target_choice() -> None:
+    targets = _holding(Role.TARGET)
+    _columns(
+        "Target",
+        targets,
+        _set_targets,
+        options=[*([NONE] if targets else []), *_roles()],
+        placeholder="None: choose a column to predict",
+        select_all=False,
+    )
+
+
+def target_form() -> None:
+    target, task, scaling = st.columns([3, 2, 2], vertical_alignment="bottom")
+    with target:
+        target_choice()
+    if names := _holding(Role.TARGET):
+        chosen = state.chosen().view.task
+        proposed = proposed_task([p for p in _source().profiles if p.name in names])
+        with task:
+            shown = proposed if chosen == "auto" else chosen
+            controls.choice("The target holds", "task", TASK_LABELS, value=shown)
+    if not state.session().problem:
+        with scaling:
+            controls.setting(
+                st.toggle,
+                "Standardise",
+                "standardise",
+                help="Give every numeric feature a mean of 0 and a standard deviation of 1.",
+            )
+
+
+def feature_form() -> None:
+    if len(_roles()) <= MAX_CHIPS:
+        features = _holding(*FEATURE_ROLES)
+        _columns("Features", features, _set_features, placeholder="Choose at least one")
+    else:
+        aside = _holding(Role.ASIDE)
+        _columns("Columns to set aside", aside, _set_aside, placeholder="None: all are features")
+    group, time = st.columns(2)
+    with group:
+        _columns(
+            "Group",
+            _holding(Role.GROUP),
+            _set_groups,
+            placeholder="None",
+            select_all=False,
+            help="Rows with one value here, such as a patient's visits, stay in one fold.",
+        )
+    with time:
+        _time_choice()
+    _role_table()
+
+
+def _time_choice() -> None:
+    roles, otherwise = _roles(), ROW_ORDER if state.chosen().view.row_order else NONE
+    offered = [
+        profile.name
+        for profile in _source().profiles
+        if roles[profile.name] == Role.TIME
+        or (profile.kind != "text" and roles[profile.name] != Role.TARGET)
+    ]
+    controls.mirrored(
+        st.selectbox,
+        "time",
+        next(iter(_holding(Role.TIME)), otherwise),
+        _set_time,
+        label="Time",
+        options=[NONE, ROW_ORDER, *offered],
+        help="With a time, each fold is a stretch of it, so no row is scored by its neighbours "
+        "in time.",
+    )
+
+
+def _role_table() -> None:
+    roles, profiles = _roles(), _source().profiles
+    names = list(roles)
+    frame = pd.DataFrame(
+        {
+            "Column": names,
+            "Role": [ROLE_LABELS[role] for role in roles.values()],
+            "Holds": [profile.kind for profile in profiles],
+            "Distinct": [profile.n_distinct for profile in profiles],
+            "Missing": [profile.n_missing for profile in profiles],
+            "Remark": [_REMARKS[profile.obstacle] for profile in profiles],
+        }
+    )
+    # The editor keeps its edits, so it gets a new key whenever they have become the roles.
+    key = f"roles {hash(tuple(roles.items()))}"
+
+    def apply() -> None:
+        by_label = {label: role for role, label in ROLE_LABELS.items()}
+        edits = st.session_state[key]["edited_rows"].items()
+        give_roles({names[int(row)]: by_label[cells["Role"]] for row, cells in edits})
+
+    st.data_editor(
+        frame,
+        key=key,
+        on_change=apply,
+        hide_index=True,
+        disabled=[name for name in frame.columns if name != "Role"],
+        column_config={
+            "Role": st.column_config.SelectboxColumn(
+                options=list(ROLE_LABELS.values()), required=True
+            )
+        },
+    )
+    st.caption("Double-click a role to change it.")

@@ -1,0 +1,61 @@
+"""Pictures that follow a control in the browser, and tell Python only when it is released."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from metricviz.core.arrays import Floats
+from metricviz.figures.chart import Spec
+from metricviz.figures.dial import ranking_stage
+from metricviz.figures.stage import as_json, stage_script, stage_style
+from metricviz.ui.session import state
+from metricviz.ui.session.links import number_parser
+
+_HOLDER = '<div class="metricviz" style="--metricviz-top: 3.75rem"></div>'  # under the app's header
+
+
+def show_stage(data: Spec, key: str, **settings: Any) -> None:
+    """`settings` are the fields of the view that this stage shows, and changes on release."""
+
+    def last_release() -> dict[str, Any]:
+        return (st.session_state.get(key) or {}).get("release") or {}
+
+    def apply_release() -> None:
+        changes = last_release().get("changes", {})
+        state.change(
+            **{
+                name: None if value is None else number_parser(name)(value)
+                for name, value in changes.items()
+                if name in settings
+            }
+        )
+
+    mount = st.components.v2.component(
+        "metricviz_stage", html=_HOLDER, css=stage_style(), js=stage_script()
+    )
+    mount(
+        key=key,
+        data={"json": as_json(data), "settings": settings, "seen": last_release().get("stamp")},
+        default={"release": None},
+        on_release_change=apply_release,
+    )
+
+
+def oddest_rows_dial(
+    names: Sequence[object],
+    penalties: Floats,
+    scores: Floats,
+    default_scores: Floats,
+    penalty: float | None,
+) -> None:
+    """The λ control over a ranking of the ten oddest rows, which reorders during the drag.
+
+    `names` has one entry for each row; a whole number is shown as "row 7". `penalties` is a rising
+    grid of λ, and `scores` has the shape (λ, rows), as `core.unusual.penalty_path` gives them.
+    `default_scores` are those of all λ at once, shown while `penalty`, the λ in use, is None.
+
+    A drag stops only on the grid. For a λ that is off it, the nearest is shown and named.
+    On release the view's `penalty` is set, and the button "All λ at once" sets it to None.
+    """
+    show_stage(ranking_stage(names, penalties, scores, default_scores), "oddest", penalty=penalty)

@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.neighbors import KNeighborsClassifier
+
+from metricviz.analysis.metrics.geometry import flat_points, flat_view, has_regions
+from metricviz.analysis.rows.appearance import curve_of
+from metricviz.analysis.rows.contrast import contrast
+from metricviz.analysis.rows.inspection import neighbourhood, pair, rows_won
+from metricviz.analysis.rows.naming import own_names
+from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.tables.roles import Role
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
+from tests.making import clean_frame, correlated, study_of
+from tests.rows import mixed_rows, spectra
+
+
+def recipe(name, **settings):
+    return DISTANCES[name].recipe(MetricSettings(**settings))
+
+
+def test_with_no_target_neighbours_are_the_nearest_of_all_other_rows_by_the_formula():
+    X = correlated(120)[0]
+    study = study_of(pd.DataFrame(X, columns=list("abcde")), None, sample=50)
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    expected = cdist(Z, Z, "mahalanobis", VI=np.linalg.inv(Z.T @ Z + 3 * np.eye(5)))
+    for row in (0, 57, 119):
+        found = neighbourhood(study, recipe("penalized_mahalanobis", penalty=3.0), row, 5)
+        assert found.neighbours.tolist() == expected[row].argsort()[1:6].tolist()
+        assert found.distances == pytest.approx(np.sort(expected[row])[1:6])
+        assert (found.n_candidates, found.vote) == (119, None)
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+def test_distances_and_shares_come_from_the_fit_that_found_the_neighbours(name):
+    study, chosen = study_of(mixed_rows(90)), recipe(name)
+    fold = study.fold(2)
+    metric = chosen and chosen.fit(fold.X_train, fold.targets, fold.share)
+    train, test = (metric.transform(X) if metric else X for X in (fold.X_train, fold.X_test))
+    expected, row = cdist(test[:1], train)[0], study.folds.rows[fold.test[0]]
+    found = neighbourhood(study, chosen, row, 5)
+    assert found.distances == pytest.approx(np.sort(expected)[:5])
+    assert set(found.neighbours) <= set(study.folds.rows[fold.train])
+    third = pair(study, chosen, row, found.neighbours[2])
+    assert (third.distance, third.n_nearer) == (pytest.approx(found.distances[2]), 2)
+    assert list(third.shares.index) == ["a", "b", "c", "colour", "size"]
+    assert third.shares.sum() == pytest.approx(1)
+
+
+def test_a_share_is_a_columns_term_and_half_of_its_cross_terms():
+    X = correlated(80, 3)[0]
+    study = study_of(pd.DataFrame(X, columns=list("abc")), None)
+    B, lowest = np.linalg.inv(np.cov(X.T)), 0
+    for other in range(1, 8):
+        terms = np.outer(X[0] - X[other], X[0] - X[other]) * B
+        shares = pair(study, recipe("mahalanobis"), 0, other).shares.to_numpy()
+        assert shares == pytest.approx(terms.sum(axis=1) / terms.sum())
+        lowest = min(lowest, shares.min())
+    assert lowest < -0.1
+
+
+def test_rows_that_differ_in_one_label_owe_it_all_and_equal_rows_owe_nothing():
+    frame = mixed_rows(60).drop(columns="label")
+    frame.iloc[[1, 2]] = frame.iloc[[0, 0]].assign(id=["x", "y"]).to_numpy()
+    frame.loc[[0, 1, 2], "colour"] = ["red", "blue", "red"]
+    study = study_of(frame, None)
+    differing = pair(study, None, 0, 1)
+    assert (differing.distance, differing.shares["colour"]) == pytest.approx((2**0.5, 1))
+    equal = pair(study, recipe("mahalanobis"), 0, 2)
+    assert equal.distance == 0 and not equal.shares.any()
+
+
+def test_the_vote_is_scikit_learns_and_rows_keep_their_place_in_the_file():
+    frame = clean_frame()
+    frame.loc[:4, "label"] = None
+    study = study_of(frame)
+    rows = study.dataset.rows[study.folds.rows]
+    labels, predicted = frame["label"].to_numpy(), {}
+    for fold in map(study.fold, range(5)):
+        knn = KNeighborsClassifier(5).fit(fold.X_train, labels[rows[fold.train]])
+        predicted |= zip(rows[fold.test], knn.predict(fold.X_test), strict=True)
+    won = rows_won(study, recipe("local"), None, 5)
+    assert len(won)
+    for row in won:
+        vote = neighbourhood(study, None, row, 5).vote
+        assert vote.prediction == predicted[row] != labels[row] == vote.truth
+    unlabelled = neighbourhood(study, None, 2, 5)
+    assert (unlabelled.vote.truth, unlabelled.scored) == (None, False)
+    assert unlabelled.vote.labels == labels[unlabelled.neighbours].tolist()
+    assert flat_points(study, None, rows[:3]) == pytest.approx(flat_view(study, None).points[:3])
+
+
+def test_a_row_outside_the_sample_gets_no_vote_from_its_own_group():
+    frame = clean_frame(40).loc[np.arange(160) // 4].reset_index(drop=True)
+    frame = frame.assign(a=frame["a"] + np.arange(160) / 1e3, who=np.arange(160) // 4)
+    study = study_of(frame, roles={"who": Role.GROUP}, sample=100)
+    for row in np.setdiff1d(np.arange(160), study.folds.rows)[:15]:
+        assert row // 4 not in neighbourhood(study, None, row, 5).neighbours // 4
+
+
+def test_rows_are_called_and_found_by_name_id_or_number():
+    names = [f"Town {n}" for n in range(90)]
+    names[7] = names[8] = "A.*"
+    named = own_names(study_of(clean_frame().assign(town=names)))
+    assert [named[0], named[7], named[8]] == ["Town 0", "A.* (row 8)", "A.* (row 9)"]
+    assert named.search(" town 5").tolist() == [5, *range(50, 60)]
+    assert named.search(".*").tolist() == [7, 8] and named.search("row 90").tolist() == [89]
+    coded = own_names(study_of(clean_frame().assign(id=np.arange(90) + 31)))
+    assert coded[0] == "id 31" and coded.search("31").tolist() == [0, 30]
+    assert coded.search("id 40")[0] == 9
+    plain = own_names(study_of(clean_frame()))
+    assert plain[4] == "Row 5" and plain.search("5").tolist() == [4]
+    assert not len(plain.search("91")) + len(plain.search("²"))
+
+
+def test_a_curve_is_told_from_the_values_and_leaves_out_other_measurements():
+    frame = spectra(60).drop(columns="sample")
+    channels = list(frame.columns[:-1])
+    curve = curve_of(study_of(frame, None))
+    assert list(curve.names) == channels and curve.positions[[0, -1]].tolist() == [1100, 1178]
+    rng = np.random.default_rng(0)
+    lettered = frame[channels].set_axis([f"{a}{b}" for a in "abcde" for b in "stuvwxyz"], axis=1)
+    assert curve_of(study_of(lettered, None)).positions[-1] == 40
+    shuffled = frame[rng.permutation(channels)]
+    one_factor = lettered * 0 + rng.normal(size=(60, 1)) + 0.1 * rng.normal(size=(60, 40))
+    rising_means = lettered * 0 + np.arange(40) + rng.normal(size=(60, 40))
+    for table in (shuffled, one_factor, rising_means):
+        assert curve_of(study_of(table, None)) is None
+    assert curve_of(built_in_study(View(data="coffee")))
+    assert curve_of(built_in_study(View(data="breast-cancer"))) is None
+
+
+def test_regions_need_two_numbers_not_two_encoded_columns():
+    frame = mixed_rows(60)
+    assert has_regions(study_of(frame[["a", "b", "label"]]))
+    assert not has_regions(study_of(frame[["a", "size", "label"]]))
+
+
+def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
+    frame = mixed_rows(80)
+    study = study_of(frame)
+    found = contrast(study, study.dataset.source.frame.iloc[[3]], 3)
+    assert found.band[:, 0] == pytest.approx(frame["a"].quantile([0.05, 0.5, 0.95]))
+    distances = cdist(study.X[[3]], study.X, "seuclidean", V=study.X.var(axis=0))[0]
+    assert found.lookalikes.tolist() == distances.argsort()[1:6].tolist()
+    assert found.expected[0] == pytest.approx(frame["a"][found.lookalikes].mean())
+    assert found.label_shares["size"] == (frame["size"] == frame["size"][3]).mean()

@@ -1,0 +1,223 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+from metricviz import InputError, MetricWarning, diagnose
+from metricviz.analysis.diagnose import file_source, open_diagnosis
+from metricviz.analysis.rows.batch import (
+    batch_from_file,
+    batch_from_frame,
+    batch_names,
+    examine_batch,
+)
+from metricviz.analysis.rows.unusual import disputes, oddness_path, own_oddness
+from metricviz.evaluation.folds import Scoring
+from metricviz.export.spreadsheets import disputes_csv, odd_rows_csv, rows_csv
+from metricviz.tables.roles import Role
+from tests.making import csv_bytes, result_of, study_of
+from tests.rows import mixed_rows, read_csv, spectra
+
+FIRST, NEW = mixed_rows(150), mixed_rows(30, seed=1)
+FEATURES = ["a", "b", "c", "colour", "size"]
+GERMAN = {"sep": ";", "decimal": ","}
+
+
+@pytest.fixture(scope="module")
+def study():
+    return study_of(FIRST)
+
+
+def opened_file(path, target="label"):
+    return open_diagnosis(file_source(path), [(target, Role.TARGET)], None, Scoring(), 5).study
+
+
+def examined(study, frame):
+    return examine_batch(study, batch_from_file(study.dataset, "new.csv", csv_bytes(frame)))
+
+
+def test_neighbours_are_the_nearest_in_the_pipelines_coordinates_under_the_callers_names():
+    first, new = (frame.set_index("id")[FEATURES] for frame in (FIRST, NEW))
+    result = diagnose(first)
+    known, mapped = map(result.pipeline().transform, (first, new))
+    for rows, points, itself in [(None, known, 1), (new, mapped, 0)]:
+        found, distances = result.neighbours(rows, k=2), cdist(points, known)
+        order = distances.argsort(axis=1)[:, itself : itself + 2]
+        assert found["neighbour"].tolist() == first.index[order.ravel()].tolist()
+        assert found["distance"].to_numpy() == pytest.approx(
+            np.take_along_axis(distances, order, axis=1).ravel()
+        )
+    assert found["row"].tolist() == new.index.repeat(2).tolist()
+    assert result.unusual(new).index.equals(new.index)
+
+
+def test_a_row_that_breaks_a_relation_is_the_oddest_in_and_outside_the_sample():
+    frame = mixed_rows(400)[["id", "a", "b", "label"]].assign(twin=lambda f: f["b"] * 2)
+    frame["twin"] += np.random.default_rng(0).normal(scale=0.02, size=400)
+    frame.loc[5, "label"] = None
+    study = study_of(frame, sample=100)
+    scored = study.dataset.rows[study.folds.rows]
+    planted = [5, scored[0], np.setdiff1d(np.arange(6, 400), scored)[0]]
+    frame.loc[planted, "twin"] += [1, -1, 1]
+    found = result_of(study_of(frame, sample=100)).unusual()
+    assert found["row"].tolist() == frame["id"].tolist()
+    assert set(found.nlargest(3, "score").index) == set(planted)
+    assert all("twin" in text for text in found["columns"][planted])
+    assert "a sample of 100 known rows" in found.attrs["summary"]
+
+
+def test_a_rate_that_the_table_cannot_reach_is_stated():
+    result = diagnose(FIRST[FEATURES][:20])
+    own = result.unusual()
+    assert own["flagged"].sum() == 1 and "about that many always are" in own.attrs["summary"]
+    with pytest.warns(MetricWarning, match="no p-value can be under 1/21"):
+        assert not result.unusual(NEW.assign(a=99.0), false_alarm_rate=0.04)["flagged"].any()
+    with pytest.raises(InputError, match="between 0 and 1"):
+        result.unusual(false_alarm_rate=5)
+
+
+def test_the_dials_scores_are_those_of_the_page_at_each_penalty():
+    study = study_of(mixed_rows(200), sample=120)
+    path = oddness_path(study)
+    for step in (0, 15):
+        page = own_oddness(study, float(path.penalties[step]))
+        assert path.scores[step] == pytest.approx(page.scores[path.rows], abs=1e-5)
+
+
+def test_clean_mixed_batches_raise_false_alarms_at_the_stated_rate():
+    flagged, differs = [], []
+    for seed in range(20):
+        study = study_of(mixed_rows(200, seed).drop(columns="label"), None)
+        batch = examine_batch(study, batch_from_frame(study.dataset, mixed_rows(200, 100 + seed)))
+        flagged.append(np.mean(batch.oddness.p_values <= 0.05))
+        differs.append(batch.differs)
+    assert 0.03 < np.mean(flagged) < 0.065 and sum(differs) <= 3
+
+
+def test_spiked_spectra_are_flagged_and_their_channel_is_named():
+    new = spectra(40, seed=1)
+    new.loc[:14, "1140 nm"] += 0.05
+    batch = examined(study_of(spectra(100), "fat"), new)
+    flagged = batch.oddness.p_values <= 0.05
+    assert flagged[:15].all() and flagged[15:].sum() <= 4
+    assert batch.differs and "mostly in “1140 nm”" in batch.verdict
+
+
+def test_a_shifted_column_is_named_with_its_direction(study):
+    batch = examined(study, NEW.assign(b=NEW["b"] - 2))
+    assert batch.moved == ("b",) and "“b” (down" in batch.verdict
+    assert "looks like the first table" in examined(study, NEW).verdict
+
+
+@pytest.mark.parametrize(
+    ("first", "new"),
+    [
+        ({}, GERMAN),
+        (GERMAN, {}),
+        (GERMAN, {"sep": ";"}),
+        ({"sep": ";"}, GERMAN),
+        ({"encoding": "utf-16"}, {}),
+        ({"encoding": "cp1252"}, {}),
+        ({}, {"columns": NEW.columns[::-1]}),
+        ({}, {"columns": FEATURES}),
+        ({}, {"header": [name.upper() for name in NEW.columns]}),
+        ({}, {"header": False}),
+        ({"header": False}, {}),
+        ({"header": False}, {"header": False}),
+        ({"header": False}, {"header": False, "columns": NEW.columns[:-1]}),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("n_rows", [1, 30])
+def test_a_batch_in_another_layout_is_encoded_alike(study, tmp_path, first, new, n_rows):
+    FIRST.to_csv(tmp_path / "first.csv", index=False, **first)
+    NEW[:n_rows].to_csv(tmp_path / "new.csv", index=False, **new)
+    opened = opened_file(tmp_path / "first.csv", "column 7" if "header" in first else "label")
+    source = batch_from_file(opened.dataset, "new.csv", tmp_path / "new.csv")
+    batch = examine_batch(opened, source)
+    assert pytest.approx(study.encoder.transform(NEW[:n_rows])) == batch.X
+    assert ("by their order" in batch.message) == (first.get("header", 1) == 0) ^ (
+        new.get("header", 1) == 0
+    )
+    if new.get("columns") is not FEATURES:
+        assert batch_names(opened.dataset, source)[0] == "s1-0"
+
+
+def test_a_title_above_either_header_changes_nothing(study, tmp_path):
+    title = b"Report of March\n\n"
+    (tmp_path / "first.csv").write_bytes(title + csv_bytes(FIRST))
+    for opened, above in [(study, title), (opened_file(tmp_path / "first.csv"), b"")]:
+        source = batch_from_file(opened.dataset, "new.csv", above + csv_bytes(NEW))
+        assert source.frame["id"].tolist() == NEW["id"].tolist()
+
+
+def test_what_was_filled_in_or_never_seen_is_stated(study):
+    batch = examined(study, NEW.assign(b=np.nan, size=["huge", *NEW["size"][1:]]))
+    assert "Most cells of “b” hold no number" in batch.message
+    assert "“huge” in “size”" in batch.message and np.isfinite(batch.oddness.scores).all()
+    unseen = examined(study, NEW[:1].assign(colour="pink"))
+    assert unseen.oddness.p_values[0] <= 0.05 and unseen.oddness.culprits[0][0] == "colour"
+    assert "too small to judge" in examined(study, NEW[:1]).verdict
+
+
+def test_missing_columns_are_named(study):
+    with pytest.raises(InputError, match="are no columns “a” and “size” in new"):
+        examined(study, NEW.drop(columns=["a", "size"]))
+    with pytest.raises(InputError, match="no column “b”"):
+        result_of(study).unusual(NEW.rename(columns={"b": "B2"}))
+    with pytest.raises(InputError, match="Cannot read new"):
+        batch_from_file(study.dataset, "new.csv", b"")
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{:05}", "9007199254740{:04}", "Ünï, {}"])
+@pytest.mark.parametrize("n_rows", [1, 30])
+def test_ids_are_written_as_the_files_spell_them(spelling, n_rows):
+    ids = [spelling.format(number) for number in range(1, 151 + n_rows)]
+    study = study_of(FIRST[FEATURES].assign(id=ids[:150]), None)
+    batch = examined(study, NEW[:n_rows].assign(id=ids[150:]))
+    written = read_csv(rows_csv(result_of(study), batch)[0], dtype=str)
+    assert written["id"].tolist() == ids[150:] and written["nearest"].isin(ids[:150]).all()
+    odd = read_csv(odd_rows_csv(study, own_oddness(study, None), 0.05), dtype={"id": str})
+    assert odd["id"].tolist() == [ids[row - 1] for row in odd["row"]]
+    assert odd["score"].is_monotonic_decreasing and odd["flagged"].sum() == 7
+
+
+def test_a_batch_keeps_ids_that_the_first_table_lacks():
+    study = study_of(FIRST[FEATURES], None)
+    batch = examined(study, NEW[:3].drop(columns="label"))
+    assert read_csv(rows_csv(result_of(study), batch)[0])["id"].tolist() == NEW["id"][:3].tolist()
+
+
+def test_users_text_is_no_formula_in_any_cell():
+    frame = FIRST.assign(id="=" + FIRST["id"], label="@" + FIRST["label"])
+    frame.loc[0, "label"] = "@no" if frame["label"][0] == "@yes" else "@yes"
+    study = study_of(frame.rename(columns={"id": "+id", "a": "=a()", "b": "-b"}))
+    result = result_of(study)
+    for content in [
+        rows_csv(result)[0],
+        odd_rows_csv(study, own_oddness(study, None), 0.05),
+        disputes_csv(study, disputes(study, None)),
+    ]:
+        texts = read_csv(content).select_dtypes("str")
+        assert "'=s0-0" in texts["'+id"].tolist()
+        assert not any(text.startswith(tuple("=+-@")) for text in texts.stack().dropna())
+
+
+def test_planted_wrong_labels_are_disputed_also_when_the_neighbours_are_split():
+    rng = np.random.default_rng(0)
+    truth = np.arange(240) % 4
+    centres = np.array([[0, 0], [0.5, 0], [8, 0], [0, 8]])  # the first two classes overlap
+    frame = pd.DataFrame(centres[truth] + rng.normal(size=(240, 2)), columns=["a", "b"])
+    planted = np.arange(12)
+    labels = np.array(list("pqrs"))[np.where(np.arange(240) < 12, 2 + (truth == 2), truth)]
+    found = disputes(study_of(frame.assign(label=labels)), None)
+    assert np.isin(planted, found.rows).sum() >= 11 and len(found.rows) <= 18
+    assert found.labels == labels[found.rows].tolist()
+    assert all(a != b for a, b in zip(found.labels, found.neighbours_say, strict=True))
+
+
+def test_planted_wrong_values_are_disputed_and_clean_labels_are_not():
+    frame = FIRST[["a", "b"]].assign(y=FIRST["a"] + FIRST["b"])
+    frame.loc[[3, 70], "y"] += [12, -9]
+    assert disputes(study_of(frame, "y"), None).rows.tolist() == [3, 70]
+    assert not len(disputes(study_of(FIRST[["a", "b", "label"]]), None).rows)

@@ -1,0 +1,167 @@
+"""Settings and roles belong to a table, and a link is held to what the table has."""
+
+import contextvars
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from metricviz.analysis import table
+from metricviz.core.interruption import Abandoned, checkpoint
+from metricviz.tables.examples import EXAMPLES
+from metricviz.ui.session.costly_link import MAX_SECONDS, link_seconds
+from metricviz.views import built_in
+from metricviz.views.view import View
+from tests.making import ROOT, clean_frame, csv_bytes
+
+CLEAN = csv_bytes(clean_frame())
+HEAVY = {"data": "synthetic", "rows": "20000", "features": "200", "responses": "100"}
+
+
+def test_each_table_keeps_its_own_settings(open_app):
+    app = open_app(data="wine", standardise="0", k="1", centre="0", pairs="50", panel="rank")
+    wine = app.view
+    assert app.set("selectbox", "Data set", "iris").view == View("iris", panel="rank")
+    assert app.upload("own.csv", CLEAN).view == View("upload", panel="rank")
+    app.set("toggle", "Standardise", False)
+    assert app.set("selectbox", "Data set", "wine").view == wine
+    assert not app.set("selectbox", "Data set", "upload").view.standardise
+
+
+def test_roles_do_not_pass_to_another_file_of_the_same_width(open_app):
+    first, second = (clean_frame(n).to_csv(index=False, header=False).encode() for n in (90, 60))
+    app = open_app().upload("first.csv", first)
+    app.set("multiselect", "Target", [app.widget("multiselect", "Target").options[1]])
+    assert app.view.roles and "(numeric)" in app.text
+    assert not app.upload("second.csv", second).view.roles and "60 rows" in app.text
+
+
+def test_roles_follow_their_columns_through_other_readings(open_app):
+    frame = clean_frame()
+    name = frame.columns[1]
+    app = open_app().upload("table.csv", csv_bytes(frame)).set("multiselect", "Target", [name])
+    for label, wrong in [("Header row", 3), ("Separator", ";")]:
+        app.set("selectbox", label, wrong)
+        assert app.error or f"target “{name}”" not in app.text
+        app.set("selectbox", label, "")
+        assert f"target “{name}”" in app.text and not app.error
+
+
+def test_a_refused_file_leaves_the_good_one_open_and_on_offer(open_app):
+    app = open_app().upload("good.csv", CLEAN).set("toggle", "Standardise", False)
+    app.upload("bad.csv", b"a,b\n")
+    assert "“bad.csv” is not open" in app.text and "those of “good.csv”" in app.text
+    assert "90 rows" in app.go("compare").text and "raw units" in app.text
+    app.set("selectbox", "Data set", "iris").set("selectbox", "Data set", "upload")
+    assert not app.error and "good.csv" in app.text and "raw units" in app.text
+    assert not app.go("data").upload("bad.csv", b"a,b\n").click("Go back").error
+
+
+def test_a_reload_says_that_the_upload_is_gone(open_app):
+    app = open_app().upload("secret.csv", CLEAN).set("toggle", "Standardise", False)
+    assert app.query_params == {"v": "1", "data": "upload"}
+    reloaded = open_app(**app.query_params)
+    assert "Upload the file again" in reloaded.text and reloaded.view == View()
+
+
+def test_a_link_is_cut_down_to_its_table(open_app):
+    app = open_app(data="wine", components="50", row="500", pairs="100000")
+    assert app.view == View("wine") and "“components”, “pairs” and “row”" in app.text
+    assert open_app(data="wine", components="13").view.components == 13
+    app = open_app(data="synthetic", rows="10", k="25", folds="20")
+    assert (app.view.folds, app.view.k) == (10, 9)
+
+
+def test_the_shelf_and_the_explored_distance_die_with_the_table(open_app):
+    app = open_app("closed-form", data="iris", projection="optimal").go("data")
+    session = app.session_state.metricviz
+    session.shelf["batch"] = 1
+    app.set("multiselect", "Target", [])
+    assert session.shelf and session.explored == "closed_form_optimal"
+    app.set("selectbox", "Data set", "wine")
+    assert not session.shelf and session.explored is None
+
+
+@pytest.mark.parametrize("page", ["data", "compare", "lessons"])
+def test_a_costly_link_starts_nothing(open_app, monkeypatch, page):
+    monkeypatch.setattr(built_in, "make_synthetic", None)
+    app = open_app(page, pairs="200000", sample="100000", **HEAVY)
+    assert "Nothing has been started" in app.text and app.query_params["rows"] == "20000"
+
+
+def test_a_costly_link_can_be_followed_or_lightened(open_app):
+    link = {"data": "digits", "rivals": "1", "folds": "20"}
+    app = open_app(**link).click("Go on").run()
+    assert app.view == View("digits", rivals=True, folds=20) and "1,797 rows" in app.text
+    assert open_app(**link).click("Open it with the usual").view == View("digits")
+
+
+def test_every_way_to_a_long_run_counts_and_no_example_does():
+    assert all(link_seconds(View(data)) < MAX_SECONDS for data in EXAMPLES)
+    as_categories = tuple((position, "category") for position in range(2))
+    for view in [
+        View("digits", pairs=200_000),
+        View("digits", rivals=True, folds=20),
+        View("synthetic", rows=20_000, sample=100_000),
+        View("synthetic", rows=5_000, features=200),
+        View("synthetic", rows=5_000, responses=100, folds=20),
+        View("synthetic", rows=2_000, roles=as_categories),
+    ]:
+        assert link_seconds(view) > MAX_SECONDS
+
+
+def test_a_slow_table_holds_up_only_those_who_wait_for_it(monkeypatch):
+    started, may_finish, make = threading.Event(), threading.Event(), built_in.make_synthetic
+
+    def slowly(*args, **options):
+        started.set()
+        assert may_finish.wait(30)
+        return make(*args, **options)
+
+    monkeypatch.setattr(built_in, "make_synthetic", slowly)
+    with ThreadPoolExecutor(2) as pool:
+        waiting = [pool.submit(built_in.built_in_study, View("synthetic", draw=913)) for _ in "ab"]
+        assert started.wait(30)
+        assert len(built_in.built_in_study(View("iris", draw=913)).dataset) == 150
+        may_finish.set()
+    assert waiting[0].result().memo is waiting[1].result().memo
+
+
+def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
+    runs = []
+    monkeypatch.setattr(table, "findings", lambda *_: runs.append(contextvars.copy_context()) or ())
+    app = open_app(data="iris")
+    working = runs[-1]
+    working.run(checkpoint)
+    app.set("selectbox", "Data set", "wine")
+    runs[-1].run(checkpoint)
+    with pytest.raises(Abandoned):
+        working.run(checkpoint)
+
+
+def test_the_first_page_loads_only_what_it_needs():
+    script = (
+        "import sys; from streamlit.testing.v1 import AppTest; "
+        "assert AppTest.from_file('app.py', default_timeout=120).run().dataframe; "
+        "print(*sys.modules)"
+    )
+    found = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=True
+    )
+    unneeded = {"sklearn.ensemble", "sklearn.neighbors", "plotly.express", "jinja2"}
+    unneeded |= {"metricviz.lessons", "metricviz.export.report", "metricviz.estimators.kernel"}
+    assert not unneeded & set(found.stdout.decode().split())
+
+
+def test_many_other_tables_push_no_example_out():
+    first = built_in.built_in_study(View("iris"))
+    for draw in range(1, 2 * built_in.MAX_KEPT):
+        built_in.built_in_study(View("two-features", draw=draw))
+    assert built_in.built_in_study(View("iris")).memo is first.memo
+
+
+def test_the_link_of_neighbours_names_the_distance_that_it_opened_on(open_app):
+    app = open_app("closed-form", data="iris").go("neighbours")
+    assert app.widget("selectbox", "Second").value == app.query_params["right"] == "closed_form"
