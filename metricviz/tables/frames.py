@@ -9,13 +9,13 @@ import pandas as pd
 
 from metricviz.errors import InputError
 from metricviz.labels import label_text
+from metricviz.tables.cells import as_text, as_vectors, is_text, is_vector, vector_column
 from metricviz.tables.finding import Finding
 from metricviz.tables.limits import MAX_CELLS, MAX_ROWS
 from metricviz.tables.source import Given, Source
 from metricviz.wording import quoted
 
 LARGEST_EXACT = 2**53  # whole numbers past it are keys, which floats would make equal
-_SPELT_AS_TEXT = ("bool", "boolean", "bool[pyarrow]", "category")
 _NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 
 
@@ -49,6 +49,8 @@ def plain_column(column: pd.Series) -> pd.Series:
     """Floats, text or dates, whatever the type that pandas or Arrow keeps them in."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return as_labels(column)
+    if is_vector(column):
+        return vector_column(as_vectors(column)).set_axis(column.index).rename(column.name)
     if column.dtype == object:
         held = pd.api.types.infer_dtype(column)
         if held in ("date", "datetime", "datetime64"):
@@ -78,8 +80,8 @@ def as_labels(column: pd.Series) -> pd.Series:
             f"{quoted(str(column.name))} holds lists or the like. Spread its values over columns "
             "of their own, or drop it."
         ) from error
-    labels = pd.array([label_text(value).strip() or None for value in values.tolist()], dtype="str")
-    return pd.Series(labels.take(codes, allow_fill=True), column.index, name=column.name)
+    labels = as_text([label_text(value).strip() or None for value in values.tolist()] + [None])
+    return labels.take(codes).set_axis(column.index).rename(column.name)  # a gap's code is −1
 
 
 def frame_source(
@@ -97,9 +99,9 @@ def frame_source(
     texts = {
         name: as_labels(column)
         for name, column in columns.items()
-        if column.notna().any() and (column.dtype == "str" or _like_compact_dates(column))
+        if column.notna().any() and (is_text(column) or _like_compact_dates(column))
     }
-    originals = {name: frame[name] for name in others if str(frame[name].dtype) in _SPELT_AS_TEXT}
+    originals = {name: frame[name] for name in others}
     typed, findings = _typed_as_in_a_file(texts, decimal, keep)
     for name in texts:  # a categorical column stays labels, unless they are dates
         if frame[name].dtype == "category" and name in typed and typed[name].dtype.kind != "M":

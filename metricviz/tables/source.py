@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -19,14 +20,14 @@ class Given:
 
     index: pd.Index
     columns: dict[str, Hashable]  # by their names in the source
-    # Columns of booleans or categories that became text, so that predictions are spelt alike.
+    # The columns that were not floats, as they came, so that predictions are spelt alike.
     originals: dict[str, pd.Series] = field(default_factory=dict)
     separate_target: bool = False  # it came as values, and is no column of the caller's
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Each column of `frame` holds floats, text or dates, under a unique name."""
+    """Each column of `frame` holds floats, text, dates or vectors, under a unique name."""
 
     name: str
     file_name: str
@@ -41,6 +42,8 @@ class Source:
     lines: Indexes | None = None  # where each row stands in its file
     given: Given | None = None
     path: Path | None = None  # so that no output overwrites it
+    pairs: Any = None  # given dissimilarities, which stand in for a target
+    missing: tuple[tuple[str, float], ...] = ()  # a column, and a code that means a gap in it
 
     @classmethod
     def from_file(cls, file_name: str, table: Table) -> "Source":
