@@ -50,6 +50,14 @@ def _generated(name: str, load: Callable[[int], pd.DataFrame]) -> Example:
 
 
 EXAMPLES = {
+    "meats": Example(
+        "Meat spectra",
+        "How much fat is in a sample of meat? Each row is its near-infrared spectrum, recorded on "
+        "a Tecator Infratec Food and Feed Analyzer. From Tecator, through modeldata.",
+        partial(_shipped, "meats.csv.xz"),
+        "fat",
+        aside=("water", "protein"),  # measured with the fat, so they would give it away
+    ),
     "breast-cancer": Example(
         "Breast cancer",
         "Shapes of cell nuclei in benign and malignant masses. "

@@ -7,13 +7,14 @@ from metricviz.evaluation.folds import Scoring
 from metricviz.tables.roles import Changes
 
 UPLOAD = "upload"
+ByColumn = tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True)
 class View:
-    """Links spell these fields, and must keep working: see `ui.links` before you rename one."""
+    """Links spell these fields, and must keep working: see `ui.session.links` before you rename one."""
 
-    data: str = "breast-cancer"
+    data: str = "meats"
     roles: Changes = ()
     task: str = "auto"
     standardise: bool = Scoring.standardise
@@ -49,6 +50,11 @@ class View:
     step: int | None = None
     row_order: bool = Scoring.row_order
     rate: float = 0.05  # of false alarms, among unusual rows
+    # Settings that name columns
+    missing: ByColumn = ()  # codes that stand for a gap
+    insist: ByColumn = ()  # shares of every distance
+    same: tuple[str, ...] = ()  # what a neighbour must have in common with its row
+    before: str | None = None  # in which a neighbour must come earlier
 
     @property
     def scoring(self) -> Scoring:

@@ -1,9 +1,11 @@
 """A view to and from the query of a URL."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
+from urllib.parse import quote, unquote
 
 from metricviz.core.closed_form import PROJECTIONS
 from metricviz.core.spectrum import SOLVERS
@@ -14,9 +16,10 @@ from metricviz.tables.examples import EXAMPLES, SYNTHETIC
 from metricviz.tables.limits import MAX_FEATURES, MAX_ROWS, MIN_ROWS
 from metricviz.tables.roles import Changes, Role
 from metricviz.tables.target import TASKS
-from metricviz.views.view import UPLOAD, View
+from metricviz.views.view import UPLOAD, ByColumn, View
 
 VERSION = "1"
+UNNAMED_TABLE = "breast-cancer"  # what a link with settings but no table has always meant
 _KEYS = {"center": "centre", "solver": "route"}  # where a link spells a field otherwise
 _FIELDS = {key: name for name, key in _KEYS.items()}
 
@@ -53,7 +56,7 @@ def to_query(view: View) -> dict[str, str]:
     for field in fields(View):
         value = getattr(view, field.name)
         if value != field.default:
-            query[_KEYS.get(field.name, field.name)] = _spell(value)
+            query[_KEYS.get(field.name, field.name)] = _SPELLERS.get(field.name, _spell)(value)
     return query
 
 
@@ -69,6 +72,8 @@ def from_query(query: Mapping[str, str]) -> ReadLink:
             ignored.append(key)
     if "data" in ignored:
         values.pop("roles", None)  # they number the columns of some other table
+    elif values or "v" in query:
+        values.setdefault("data", UNNAMED_TABLE)
     return ReadLink(replace(View(), **values), tuple(ignored))
 
 
@@ -85,9 +90,31 @@ def number_parser(name: str) -> Callable[[str], Any]:
 
 
 def _spell(value: Any) -> str:
-    if isinstance(value, tuple):
-        return "_".join(f"{position + 1}-{role}" for position, role in value)
     return str(int(value) if isinstance(value, bool) else value)
+
+
+def _spell_roles(roles: Changes) -> str:
+    return "_".join(f"{position + 1}-{role}" for position, role in roles)
+
+
+def _spell_by_column(numbers: ByColumn) -> str:
+    return ",".join(f"{quote(column, safe=' ')}:{number}" for column, number in numbers)
+
+
+def _by_column(text: str) -> ByColumn:
+    parts = [part.split(":") for part in text.split(",")]
+    numbers = tuple((unquote(column), float(number)) for column, number in parts)
+    if not all(math.isfinite(number) for _, number in numbers):
+        raise ValueError(text)
+    return numbers
+
+
+def _shares(text: str) -> ByColumn:
+    insisted = _by_column(text)
+    shares = dict(insisted).values()
+    if len(shares) < len(insisted) or min(shares) < 0 or math.fsum(shares) > 1:
+        raise ValueError(text)
+    return insisted
 
 
 def _one_of(choices: Collection[str]) -> Callable[[str], str]:
@@ -117,4 +144,14 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "route": _one_of(SOLVERS),
     "scatter": _one_of(SCATTERS),
     "panel": _slug,
+    "missing": _by_column,
+    "insist": _shares,
+    "same": lambda text: tuple(map(unquote, text.split(","))),
+    "before": str,
+}
+_SPELLERS: dict[str, Callable[[Any], str]] = {
+    "roles": _spell_roles,
+    "missing": _spell_by_column,
+    "insist": _spell_by_column,
+    "same": lambda columns: ",".join(quote(column, safe=" ") for column in columns),
 }
