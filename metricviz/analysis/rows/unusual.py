@@ -14,6 +14,8 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.unusual import Examination, default_penalties, penalty_path
 from metricviz.errors import InputError, MetricWarning
 from metricviz.evaluation.distances import Recipe
+from metricviz.tables.names import name_column, row_names
+from metricviz.tables.source import Source
 from metricviz.tables.target import ClassTarget
 from metricviz.wording import counted, rounded
 
@@ -71,7 +73,13 @@ class Oddness:
             }
         )
 
-    def summary(self, rate: float) -> str:
+    def flagged(self, rate: float = FALSE_ALARM_RATE) -> np.ndarray:
+        return self.p_values <= rate
+
+    def headline(self, rate: float = FALSE_ALARM_RATE) -> str:
+        return self.summary(rate)
+
+    def summary(self, rate: float = FALSE_ALARM_RATE) -> str:
         n_rows, n_flagged = len(self.scores), int(np.sum(self.p_values <= rate))
         sentence = (
             f"{n_flagged:,} of {counted(n_rows, 'row')} {'is' if n_flagged == 1 else 'are'} "
@@ -122,7 +130,7 @@ def detector(study: Study, penalty: float | None) -> "UnusualRows":
 
 
 @once_per_scoring
-def own_oddness(study: Study, penalty: float | None) -> Oddness:
+def own_oddness(study: Study, penalty: float | None = None) -> Oddness:
     """Of every row of the source, each judged by a fit that left it out."""
     dataset, fitted = study.dataset, detector(study, penalty)
     frame, scored = dataset.source.frame, dataset.rows[study.folds.rows]
@@ -149,6 +157,20 @@ def oddness_path(study: Study) -> OddnessPath:
 def new_oddness(study: Study, X: Floats, penalty: float | None = None) -> Oddness:
     fitted = detector(study, penalty)
     return _oddness(study, fitted, fitted.examine(X), own=False)
+
+
+def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFrame:
+    """A line for each row of a second batch, or else of the table, under the caller's index."""
+    if source is None or source is study.dataset.source:
+        source, found = study.dataset.source, own_oddness(study)
+    else:
+        found = new_oddness(study, study.encoder.transform(source.frame))
+    frame = found.frame(rate)
+    frame.insert(0, "row", row_names(source, name_column(study.dataset)))
+    frame.attrs["summary"] = found.summary(rate)
+    if not found.can_reach(rate):
+        warnings.warn(frame.attrs["summary"], MetricWarning, stacklevel=3)
+    return frame.set_axis(source.given.index) if source.given else frame
 
 
 def _oddness(study: Study, fitted: "UnusualRows", found: Examination, own: bool) -> Oddness:
