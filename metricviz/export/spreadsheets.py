@@ -6,14 +6,16 @@ import pandas as pd
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.rows.batch import Batch, batch_ids
+from metricviz.analysis.rows.neighbours import UNRESTRICTED, Restriction, nearest_rows
 from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, Disputes, Oddness, own_oddness
 from metricviz.analysis.scoring.models import own_predictions
 from metricviz.analysis.study import Study
 from metricviz.core.arrays import Indexes
+from metricviz.core.neighbours import NOBODY
 from metricviz.evaluation.distances import Recipe
 from metricviz.labels import label_text
 from metricviz.tables.frames import column_names
-from metricviz.tables.names import id_columns
+from metricviz.tables.names import id_columns, name_column, row_names
 from metricviz.tables.source import Source
 
 N_NEAREST = 3
@@ -47,14 +49,20 @@ def rows_csv(
     batch: Batch | None = None,
     rate: float = FALSE_ALARM_RATE,
     penalty: float | None = None,
+    restriction: Restriction = UNRESTRICTED,
 ) -> tuple[bytes, str]:
     """A line for each row of the batch, or else of the table; and a note of any sample."""
     study, dataset = result.study, result.study.dataset
     source = batch.source if batch else dataset.source
     ids = batch_ids(dataset, source) if batch else id_columns(dataset)
-    found, names = result.alike(source, N_NEAREST, result.recipe()), result.names()
-    nearest = {"nearest": names[found.rows[:, 0]], "distance": found.distances[:, 0]}
-    nearest |= {f"nearest {n + 1}": names[found.rows[:, n]] for n in range(1, found.rows.shape[1])}
+    found = nearest_rows(study, result.recipe(), source, N_NEAREST, restriction)
+    names = pd.Series(row_names(dataset.source, name_column(dataset)), dtype=object)
+    called = [names.reindex(rows).to_numpy() for rows in found.rows.T]
+    nearest = {
+        "nearest": called[0],
+        "distance": np.where(found.rows == NOBODY, np.nan, found.distances)[:, 0],
+    }
+    nearest |= {f"nearest {n + 1}": called[n] for n in range(1, len(called))}
     oddness = batch.oddness if batch else own_oddness(study, penalty)
     leading = _identity(source, ids, np.arange(len(source.frame)))
     predicted = predictions(result, source.frame if batch else None)

@@ -1,50 +1,150 @@
-"""The known rows that are nearest to a row, under a metric fitted on the whole table."""
+"""The known rows that are nearest to a row, under a metric fitted on the whole table.
 
+The Neighbours page, the downloads and the library all ask here, so they give the same rows.
+"""
+
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.study import Study
-from metricviz.core.arrays import Floats, Indexes, row_blocks
-from metricviz.core.neighbours import nearest
+from metricviz.analysis.rows.restriction import UNRESTRICTED, Restriction, Standing, standings
+from metricviz.analysis.study import Study, once_per_table
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.neighbours import NOBODY, Found, search
+from metricviz.errors import MetricWarning
 from metricviz.evaluation.distances import Recipe
+from metricviz.tables.names import name_column, row_names
+from metricviz.tables.source import Source
+from metricviz.wording import counted
+
+__all__ = ["UNRESTRICTED", "Alike", "Restriction", "nearest_rows", "neighbour_frame"]
 
 MAX_COMPARED_PAIRS = 2_500_000_000  # past it, a search among all rows would take minutes
+ROWS_ASKING_TOGETHER = 512
 
 
 @dataclass(frozen=True, eq=False)
 class Alike:
-    """One row for each query, nearest first."""
+    """One row for each query, nearest first. `NOBODY` fills the places that no row may take."""
 
     rows: Indexes  # of the source
     distances: Floats
-    note: str  # empty unless the search was among a sample
+    note: str  # empty unless the search was among a sample, or some rows got too few
 
 
-def nearest_known(
-    study: Study, recipe: Recipe | None, queries: Floats, k: int, own: Indexes | None = None
+def nearest_rows(
+    study: Study,
+    recipe: Recipe | None,
+    source: Source,
+    k: int,
+    restriction: Restriction = UNRESTRICTED,
+    rows: Indexes | None = None,
 ) -> Alike:
-    """`queries` are encoded. `own` are their rows in the source, which are then no neighbours."""
-    dataset, metric = study.dataset, fitted_map(study, recipe)
-    known, note = np.arange(len(dataset)), ""
-    if len(known) * len(queries) > MAX_COMPARED_PAIRS and len(study.folds.rows) < len(known):
-        known = np.sort(study.folds.rows)
-        note = f"Nearest rows are sought among a sample of {len(known):,} of the {len(dataset):,}."
-    reference, mapped = metric.apply(study.X[known]), metric.apply(queries)
-    k = min(k, len(known) - (own is not None))
-    found = nearest(reference, mapped, k + (own is not None))
-    if own is not None:
-        itself = dataset.rows[known[found]] == own[:, None]
-        found = np.take_along_axis(found, np.argsort(itself, axis=1, kind="stable")[:, :k], axis=1)
-    distances = np.empty(found.shape)
-    for block in row_blocks(len(found), k * reference.shape[1]):
-        distances[block] = np.linalg.norm(reference[found[block]] - mapped[block, None], axis=2)
-    return Alike(dataset.rows[known[found]], distances, note)
+    """For `rows` of the source, or all. It is the table itself, or else it holds new rows."""
+    dataset, own = study.dataset, source is study.dataset.source
+    restriction = restriction.checked(dataset.source, source)
+    asking = np.arange(len(source.frame)) if rows is None else rows
+    frame, known, reference = source.frame.iloc[asking], dataset.rows, mapped_rows(study, recipe)
+    queries = mapped_queries(study, recipe, source, asking)
+    note, sample = "", np.sort(study.folds.rows)
+    if (
+        not restriction
+        and len(known) * len(frame) > MAX_COMPARED_PAIRS
+        and len(sample) < len(known)
+    ):
+        note = f"Nearest rows are sought among a sample of {len(sample):,} of the {len(known):,}."
+        known, reference = known[sample], reference[sample]
+    k = min(k, len(known) - own)
+    if restriction:
+        table, askers = standings(restriction, dataset.source, frame)
+        found = _restricted_search(reference, queries, k + own, table.take(known), askers)
+    else:
+        found = search(reference, queries, k + own)
+    nearest = np.where(found.rows == NOBODY, NOBODY, known[found.rows])
+    others = np.argsort(own & (nearest == asking[:, None]), axis=1, kind="stable")[:, :k]
+    nearest, distances = (
+        np.take_along_axis(each, others, 1) for each in (nearest, found.distances)
+    )
+    return Alike(nearest, distances, note or _shortage(nearest, restriction))
+
+
+def neighbour_frame(
+    study: Study,
+    recipe: Recipe | None,
+    source: Source,
+    k: int,
+    restriction: Restriction = UNRESTRICTED,
+) -> pd.DataFrame:
+    """A line for each row and neighbour. Where names repeat, row numbers stand beside them."""
+    found = nearest_rows(study, recipe, source, k, restriction)
+    if found.note:
+        warnings.warn(found.note, MetricWarning, stacklevel=3)
+    rows, ranks = np.nonzero(found.rows != NOBODY)
+    neighbours = found.rows[rows, ranks]
+    asking, known = (
+        row_names(each, name_column(study.dataset)) for each in (source, study.dataset.source)
+    )
+    frame = pd.DataFrame({"row": asking[rows], "rank": ranks + 1, "neighbour": known[neighbours]})
+    frame["distance"] = found.distances[rows, ranks]
+    if not (asking.is_unique and known.is_unique):
+        frame["row_number"], frame["neighbour_number"] = rows + 1, neighbours + 1
+    return frame
+
+
+@once_per_table
+def mapped_rows(study: Study, recipe: Recipe | None) -> Floats:
+    return fitted_map(study, recipe).apply(study.X)
+
+
+def mapped_queries(study: Study, recipe: Recipe | None, source: Source, rows: Indexes) -> Floats:
+    dataset = study.dataset
+    if source is dataset.source and np.isin(rows, dataset.rows).all():
+        return mapped_rows(study, recipe)[np.searchsorted(dataset.rows, rows)]
+    return fitted_map(study, recipe).apply(study.encoder.transform(source.frame.iloc[rows]))
+
+
+def _restricted_search(
+    reference: Floats, queries: Floats, k: int, known: Standing, asking: Standing
+) -> Found:
+    """Rows of like standing ask together, and only of rows that one of them may have."""
+    found = Found(np.full((len(queries), k), NOBODY), np.full((len(queries), k), np.inf))
+    order = np.lexsort((asking.times, asking.blocks))
+    order = order[asking.blocks[order] >= 0]
+    for start in range(0, len(order), ROWS_ASKING_TOGETHER):
+        part = order[start : start + ROWS_ASKING_TOGETHER]
+        askers = asking.take(part)
+        in_blocks = (known.blocks >= askers.blocks[0]) & (known.blocks <= askers.blocks[-1])
+        allowed = np.flatnonzero(in_blocks & (known.times < askers.times.max()))
+        if width := min(k, len(allowed)):
+            barred = askers.barring(known.take(allowed))
+            near = search(reference[allowed], queries[part], width, barred=barred)
+            found.rows[part, :width] = np.where(near.rows == NOBODY, NOBODY, allowed[near.rows])
+            found.distances[part, :width] = near.distances
+    return found
+
+
+def _shortage(nearest: Indexes, restriction: Restriction) -> str:
+    n_short, n_bare = (int(np.sum(nearest[:, place] == NOBODY)) for place in (-1, 0))
+    if not n_short:
+        return ""
+    k = nearest.shape[1]
+    fewer = f"fewer than {k} neighbours" if k > 1 else "no neighbour"
+    return (
+        f"{n_short:,} of {counted(len(nearest), 'row')} {'gets' if n_short == 1 else 'get'} {fewer}"
+        + (f" ({n_bare:,} none at all)" if n_bare and k > 1 else "")
+        + f", because too few rows have {restriction}."
+    )
+
+
+def nearest_known(study: Study, recipe: Recipe | None, queries: Floats, k: int) -> Alike:
+    found = search(
+        mapped_rows(study, recipe), fitted_map(study, recipe).apply(queries), min(k, len(study.X))
+    )
+    return Alike(study.dataset.rows[found.rows], found.distances, "")
 
 
 def nearest_to_own(study: Study, recipe: Recipe | None, k: int) -> Alike:
-    """For every row of the source, also those with no target."""
-    frame = study.dataset.source.frame
-    X = study.X if len(frame) == len(study.dataset) else study.encoder.transform(frame)
-    return nearest_known(study, recipe, X, k, own=np.arange(len(frame)))
+    return nearest_rows(study, recipe, study.dataset.source, k)

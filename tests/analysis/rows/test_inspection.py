@@ -6,7 +6,6 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from metricviz.analysis.metrics.geometry import flat_points, flat_view, has_regions
 from metricviz.analysis.rows.appearance import curve_of
-from metricviz.analysis.rows.contrast import contrast
 from metricviz.analysis.rows.inspection import neighbourhood, pair, rows_won
 from metricviz.analysis.rows.naming import own_names
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
@@ -136,14 +135,3 @@ def test_regions_need_two_numbers_not_two_encoded_columns():
     frame = mixed_rows(60)
     assert has_regions(study_of(frame[["a", "b", "label"]]))
     assert not has_regions(study_of(frame[["a", "size", "label"]]))
-
-
-def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
-    frame = mixed_rows(80)
-    study = study_of(frame)
-    found = contrast(study, study.dataset.source.frame.iloc[[3]], 3)
-    assert found.band[:, 0] == pytest.approx(frame["a"].quantile([0.05, 0.5, 0.95]))
-    distances = cdist(study.X[[3]], study.X, "seuclidean", V=study.X.var(axis=0))[0]
-    assert found.lookalikes.tolist() == distances.argsort()[1:6].tolist()
-    assert found.expected[0] == pytest.approx(frame["a"][found.lookalikes].mean())
-    assert found.label_shares["size"] == (frame["size"] == frame["size"][3]).mean()

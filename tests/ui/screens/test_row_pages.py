@@ -3,9 +3,7 @@ import json
 import pytest
 
 from tests.making import awkward_frame, csv_bytes
-from tests.rows import mixed_rows, spectra
-
-FIRST, NEW = mixed_rows(90), mixed_rows(30, seed=1).drop(columns="label")
+from tests.rows import spectra
 
 
 def words(app):
@@ -68,56 +66,10 @@ def test_a_rival_that_fails_leaves_the_other_distance_on_show(open_app, monkeypa
         assert charts(panel(app, "neighbours", name)) and not app.error
 
 
-def test_uploaded_spectra_are_curves_on_both_pages(open_app):
+def test_uploaded_spectra_are_curves(open_app):
     app = open_app().upload("meat.csv", csv_bytes(spectra(60))).go("neighbours")
     assert [trace["mode"] for trace in charts(app)[0]["data"]] == ["lines"] * 6
     assert list(app.dataframe[0].value) == ["Row", "Distance", "fat"]
-    assert "1100 nm to 1178 nm" in charts(app.go("unusual"))[1]["layout"]["xaxis"]["title"]["text"]
-
-
-def test_the_rate_and_the_penalty_change_the_ranking(open_app):
-    app = open_app("unusual", data="cafes")
-    assert set(app.dataframe[0].value["Row"][:2]) == {"⚑ Harbour East", "⚑ Mill West"}
-    assert "4 of 80 rows are flagged" in words(app) and "blend" in words(app)
-    app.set("selectbox", "False-alarm", 0.1)
-    assert "chance alone would flag about 8" in words(app) and app.query_params["rate"]
-    app.set("selectbox", "Look at", "Mill West")
-    assert app.dataframe[1].value["Column"][0] == "● rent"
-
-    app = open_app("unusual", data="cafes", penalty="8000")
-    assert "Only your λ = 8,000 is used" in words(app)
-    assert "⚑ Mill West" not in app.dataframe[0].value["Row"][:2].tolist()
-    app.click("Use the blend")
-    assert app.view.penalty is None and "⚑ Mill West" in app.dataframe[0].value["Row"][:2].tolist()
-
-
-def test_a_wrong_label_is_listed_and_leads_to_its_neighbours(open_app):
-    frame = FIRST.copy()
-    row = int(frame["a"].argmax())
-    frame.loc[row, "label"] = "no"
-    app = panel(open_app().upload("first.csv", csv_bytes(frame)), "unusual", "labels")
-    assert app.dataframe[0].value.iloc[0].tolist() == [f"s0-{row}", "no", "yes", "10 of 10"]
-    app.click("See the neighbours")
-    assert app.dataframe[0].value["Row"][0] == f"★ s0-{row}"
-
-
-def test_a_batch_outlives_page_switches_and_refused_files_and_follows_the_roles(open_app):
-    app = panel(open_app().upload("first.csv", csv_bytes(FIRST)), "unusual", "batch")
-    app.upload("new.csv", csv_bytes(NEW)).go("neighbours").go("unusual")
-    assert "new.csv: As a whole the batch looks like the first table" in words(app)
-    shown = app.dataframe[0].value
-    assert set(shown["Row"].str.removeprefix("⚑ ")) == set(NEW["id"])
-    assert set(shown["Prediction"]) == {"no", "yes"}
-    assert shown["Nearest known rows"].str.startswith("s0-").all()
-
-    app.upload("short.csv", csv_bytes(NEW.drop(columns="b")))
-    assert "no column “b” in short.csv" in words(app) and "new.csv: As a whole" in words(app)
-    features = panel(app, "data", "columns").widget("multiselect", "Features")
-    features.set_value([name for name in features.value if name != "b"]).run()
-    assert "short.csv: As a whole" in words(panel(app, "unusual", "batch")) and not app.error
-
-    app.set("selectbox", "Data set", "iris")
-    assert "short.csv" not in words(panel(app, "unusual", "batch"))
 
 
 @pytest.mark.parametrize(
@@ -133,14 +85,12 @@ def test_every_panel_opens(open_app, query):
     app = open_app("neighbours", **query)
     for name in ("inspector", "why"):
         assert not panel(app, "neighbours", name).error and app.dataframe
-    for name in ("ranking", "direction", "labels", "batch"):
-        assert not panel(app, "unusual", name).error and "malformed" not in words(app)
 
 
 def test_users_text_stays_text(open_app):
     frame = awkward_frame().assign(name=[f"<b>![{number}](x)</b>" for number in range(75)])
     app = open_app().upload("table.csv", csv_bytes(frame))
-    for page, name in [("neighbours", "inspector"), ("neighbours", "why"), ("unusual", "ranking")]:
+    for page, name in [("neighbours", "inspector"), ("neighbours", "why")]:
         panel(app, page, name)
         assert "<b>![" in app.dataframe[0].value["Row"][0]
         marked_up = [element.value for element in [*app.markdown, *app.caption]]

@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+import metricviz
+from metricviz.analysis.rows import neighbours
+from metricviz.analysis.rows.batch import batch_from_frame
+from metricviz.analysis.rows.neighbours import nearest_rows
+from metricviz.analysis.rows.restriction import Restriction
+from metricviz.core import neighbours as core
+
+ASIDE = {"kind": "aside", "floor": "aside", "sold": "aside", "age": "aside"}
+
+
+def sales(n_rows, seed, n_features=3):
+    """Few values in each column that restricts, so that they tie, and a gap in a tenth of them."""
+    rng = np.random.default_rng(seed)
+    cells = {
+        "kind": rng.choice(["flat", "house", "barn"], n_rows, p=[0.5, 0.45, 0.05]),
+        "floor": rng.integers(3, size=n_rows),
+        "sold": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(9, size=n_rows), "D"),
+        "age": rng.integers(-4, 5, size=n_rows) / 2,
+    }
+    limits = pd.DataFrame(cells).mask(rng.random((n_rows, 4)) < 0.1)
+    return pd.DataFrame(rng.normal(size=(n_rows, n_features))).add_prefix("x").join(limits)
+
+
+def brute_force(known, asking, same, before):
+    """Every distance, and infinity where the known row may not answer."""
+    X, points = known.filter(like="x").to_numpy(), asking.filter(like="x").to_numpy()
+    distances = cdist(points / X.std(axis=0), X / X.std(axis=0))
+    for place, (_, row) in enumerate(asking.iterrows()):
+        allowed = pd.Series(asking is not known or known.index != place, known.index)
+        for name in same:
+            allowed &= known[name] == row[name]
+        if before:
+            allowed &= known[before] < row[before]
+        distances[place, ~allowed] = np.inf
+    return distances
+
+
+def assert_as_brute_force(known, asking, k, same, before):
+    study = metricviz.diagnose(known, roles=ASIDE).study
+    source = study.dataset.source if asking is known else batch_from_frame(study.dataset, asking)
+    found = nearest_rows(study, None, source, k, Restriction(same, before))
+    distances = brute_force(known, asking, same, before)
+    order = distances.argsort(axis=1)[:, : min(k, len(known) - (asking is known))]
+    expected = np.take_along_axis(distances, order, axis=1)
+    assert found.distances == pytest.approx(expected)
+    assert found.rows.tolist() == np.where(np.isinf(expected), -1, order).tolist()
+    n_short = np.isinf(expected).any(axis=1).sum()
+    assert found.note.startswith(f"{n_short} of {len(asking)} row") if n_short else not found.note
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(
+    seed=st.integers(0, 999),
+    n_rows=st.integers(15, 60),
+    n_new=st.sampled_from([0, 1, 9]),
+    k=st.sampled_from([1, 3, 70]),
+    same=st.sampled_from([(), ("kind",), ("floor",), ("floor", "kind")]),
+    before=st.sampled_from([None, "sold", "age"]),
+    together=st.sampled_from([4, 512]),
+)
+def test_same_and_before_give_what_brute_force_gives(
+    seed, n_rows, n_new, k, same, before, together
+):
+    known = sales(n_rows, seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbours, "ROWS_ASKING_TOGETHER", together)
+        assert_as_brute_force(known, sales(n_new, seed + 1) if n_new else known, k, same, before)
+
+
+@pytest.mark.parametrize("before", [None, "sold"])
+def test_so_does_the_search_in_single_precision(before, monkeypatch):
+    monkeypatch.setattr(core, "MIN_SINGLE_WORK", 0)
+    known = sales(150, 0, n_features=70)
+    assert_as_brute_force(known, known, 3, ("floor",), before)
