@@ -144,6 +144,11 @@ def own_oddness(study: Study, penalty: float | None = None) -> Oddness:
     return _oddness(study, fitted, found, own=True)
 
 
+def headline(study: Study) -> str:
+    """Whether any rows stand apart, in one sentence."""
+    return own_oddness(study, None).headline()
+
+
 @once_per_scoring
 def oddness_path(study: Study) -> OddnessPath:
     """What `own_oddness` gives the scored rows at each λ of a grid."""
