@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from string import Template
 
 import streamlit as st
@@ -11,21 +10,12 @@ import streamlit as st
 from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
 from metricviz.figures.chart import ACCENT, FAINT
+from metricviz.ui.pages import TITLES, script_of
 from metricviz.ui.session import costly_link, state
-from metricviz.ui.widgets.page_menu import close_menu_after_choice
+from metricviz.ui.widgets.page_menu import mend_page_menu
 from metricviz.ui.widgets.saving import listen_for_saving
 from metricviz.ui.widgets.text import markdown_text
 
-SCREENS = Path(__file__).parent / "screens"
-TITLES = {
-    "data": "Data",
-    "closed-form": "Closed form",
-    "shrinkage": "Shrinkage",
-    "compare": "Compare",
-    "neighbours": "Neighbours",
-    "unusual": "Unusual rows",
-    "lessons": "Lessons",
-}
 _STYLE = Template("""<style>
 [data-testid="stMainBlockContainer"] {
   padding: 3.9rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
@@ -54,10 +44,6 @@ _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fil
 warnings.simplefilter("ignore", MetricWarning)  # the pages say these beside the result
 
 
-def script_of(page: str) -> Path:
-    return SCREENS / f"{page.replace('-', '_')}.py"
-
-
 def run() -> None:
     st.set_page_config(page_title="metricviz", page_icon="📐", layout="wide")
     pages = [
@@ -68,11 +54,11 @@ def run() -> None:
     st.logo(_WORDMARK)
     st.html(_STYLE)
     listen_for_saving()
-    close_menu_after_choice()
+    mend_page_menu()
     stale = state.begin_run()
     with suppress(Abandoned), abandoned_when(stale):
         if not costly_link.holds_back():
-            state.arrive(page.title)
+            state.arrive(page.url_path or "data")
             _show(page.run)
 
 

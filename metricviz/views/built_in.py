@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar, cast
 
 from cachetools import LRUCache, cached
@@ -12,7 +13,7 @@ from metricviz.tables.examples import SYNTHETIC, example_source, synthetic_sourc
 from metricviz.tables.roles import Changes
 from metricviz.tables.source import Source
 from metricviz.tables.synthetic import make_synthetic
-from metricviz.views.view import View
+from metricviz.views.view import ByColumn, View
 
 Build = TypeVar("Build", bound=Callable[..., object])
 
@@ -28,7 +29,8 @@ _example = _shared(example_source)
 
 
 @_shared
-def _study(source: Source, roles: Changes, task: str) -> Study:
+def _study(source: Source, roles: Changes, task: str, missing: ByColumn) -> Study:
+    source = replace(source, missing=missing) if missing else source
     return Study.of(settled_dataset(source, roles, task))
 
 
@@ -64,7 +66,8 @@ def built_in_source(view: View) -> Source:
 
 
 def built_in_study(view: View) -> Study:
-    plain = (view.draw, view.roles, view.task) == (View.draw, View.roles, View.task)
+    changes = view.roles, view.task, view.missing
+    plain = (view.draw, *changes) == (View.draw, View.roles, View.task, View.missing)
     if plain and view.data != SYNTHETIC:
         return _plain_study(view.data).under(view.scoring)
-    return _study(built_in_source(view), view.roles, view.task).under(view.scoring)
+    return _study(built_in_source(view), *changes).under(view.scoring)

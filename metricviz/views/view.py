@@ -12,7 +12,7 @@ ByColumn = tuple[tuple[str, float], ...]
 
 @dataclass(frozen=True)
 class View:
-    """Links spell these fields, and must keep working: see `ui.session.links` before you rename one."""
+    """Links spell these fields and must keep working: see `ui.session.links` before a rename."""
 
     data: str = "meats"
     roles: Changes = ()

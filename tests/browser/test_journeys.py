@@ -46,11 +46,11 @@ def test_two_sessions_never_see_each_others_data(open_tab, url):
     tabs = {n_rows: open_tab() for n_rows in (60, 90)}
     for n_rows, tab in tabs.items():
         visit(tab, url)
-        assert "Breast cancer" in text(tab)
+        assert "Meat spectra" in text(tab)
         upload(tab, "same.csv", csv_bytes(clean_frame(n_rows)))
     for n_rows, tab in tabs.items():
         open_page(tab, "Compare")
-        assert f"all {n_rows} rows" in text(tab) and tab.url.endswith("?v=1&data=upload")
+        assert f"all {n_rows} rows" in text(tab) and "data=upload&at=" in tab.url
 
 
 def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, tmp_path):
@@ -95,6 +95,6 @@ def test_a_second_upload_replaces_the_first_and_a_reload_says_that_it_is_gone(pa
     for name in ("penguins.csv", "wine_semicolon.csv"):
         upload(page, name, (SAMPLES / name).read_bytes())
     open_panel(page, "Correlations")
-    assert "178 rows" in text(page) and page.url.endswith("?v=1&data=upload")
+    assert "178 rows" in text(page) and "data=upload&at=" in page.url
     page.reload()
     page.get_by_text("Upload the file again").wait_for()

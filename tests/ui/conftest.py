@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from metricviz.ui.navigation import script_of
+from metricviz.ui.pages import script_of
 from tests.making import ROOT
 
 
@@ -16,6 +16,12 @@ class App(AppTest):
     def go(self, page):
         self.query_params.clear()
         return self.switch_page(str(script_of(page).relative_to(ROOT))).run()
+
+    def follow(self, address):
+        """As Back does."""
+        self.query_params.clear()
+        self.query_params.update(address)
+        return self.run()
 
     def upload(self, name, content):
         return self.file_uploader[0].set_value((name, content, "text/csv")).run()
@@ -45,6 +51,7 @@ class App(AppTest):
 def open_app():
     def start(page="data", **query):
         app = App(str(ROOT / "app.py"), default_timeout=120)
+        app.query_params.update(data="iris", panel="preview")
         app.run()  # AppTest learns the pages' paths only by running
         del app.session_state["metricviz"]
         app.query_params.clear()

@@ -141,7 +141,6 @@ def page() -> None:
         choice = pairs_slider()
         numbers_slot, work = st.empty(), st.container()
     picture_slot = picture.empty()
-    state.explore(BY_PROJECTION[state.view().projection].name)
 
     def draw(raw: RawFit, clipped: Projected, optimal: Projected | None) -> None:
         with numbers_slot.container():

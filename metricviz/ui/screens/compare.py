@@ -90,8 +90,6 @@ def distance_picker(offered: list[Distance], default: Distance) -> Distance:
     with st.container(width=320):
         distance = controls.distance_choice("Distance", "distance", offered, default)
     st.caption(distance.summary)
-    if distance is not EUCLIDEAN:
-        state.explore(distance.name)
     return distance
 
 
@@ -175,7 +173,6 @@ def page() -> None:
     with chart.container(gap="xsmall"):
         shown = (compared.scores, compared.k, target.measure, result.distance)
         display.chart(ranked_chart, *shown, titled=False)
-    state.explore(compared.verdict.challenger)
     with container:
         details(result, panel)
 

@@ -11,7 +11,7 @@ from metricviz.tables.reading import describe_reading
 from metricviz.tables.roles import Role
 from metricviz.tables.source import Source
 from metricviz.tables.target import ClassTarget
-from metricviz.ui.navigation import script_of
+from metricviz.ui.pages import script_of
 from metricviz.ui.screens.data_reading import reading_form, uploader
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display

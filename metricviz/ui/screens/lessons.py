@@ -6,7 +6,7 @@ import streamlit as st
 
 from metricviz.export.lessons import lessons_html
 from metricviz.lessons import LESSONS, course
-from metricviz.ui.navigation import script_of
+from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
 from metricviz.ui.session.links import to_query
 from metricviz.ui.widgets import controls, display

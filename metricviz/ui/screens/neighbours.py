@@ -29,7 +29,7 @@ def chosen_distances() -> list[Distance]:
     offered = {distance.name: distance for distance in contenders(study, view.rivals)}
     wishes: list[list[str | None]] = [
         [view.left, View.left],
-        [state.explored(), view.right, View.right, BY_SCATTER["total"].name],
+        [view.right, View.right, BY_SCATTER["total"].name],
     ]
     return [next(offered[name] for name in names if name in offered) for names in wishes]
 

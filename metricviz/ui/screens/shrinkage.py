@@ -148,7 +148,6 @@ def page() -> None:
     waiting = st.container()
     with waiting, st.spinner("Decomposing the table…"):
         result = shrinkage.shrinkage(study, shrinkage.shape_of(view.metric_settings))
-    state.explore(result.distance.name)
     with st.container(border=True):
         st.subheader("How the metric is built", anchor=False)
         k = options_form(result)

@@ -6,7 +6,7 @@ from metricviz.analysis.rows.naming import own_names
 from metricviz.analysis.rows.unusual import disputes, oddness_path, own_oddness
 from metricviz.export.spreadsheets import disputes_csv, odd_rows_csv
 from metricviz.tables.target import ClassTarget
-from metricviz.ui.navigation import script_of
+from metricviz.ui.pages import script_of
 from metricviz.ui.screens.unusual_batch import second_batch
 from metricviz.ui.screens.unusual_list import (
     MAX_RANKED,

@@ -17,6 +17,7 @@ from metricviz.views.view import View
 # With fewer responses than features the true metric has eigenvalues of zero, and any noise
 # pushes some below. A link that names no count means `View.responses`, as it always has.
 FEW_RESPONSES = 2
+_ABOUT_COLUMNS: dict[str, Any] = {"roles": (), "task": "auto", "missing": ()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Choice:
     def changed(self, **settings: Any) -> "Choice":
         named = self.named_roles
         if "features" in settings or "responses" in settings:
-            settings = {"roles": (), "task": "auto"} | settings  # they describe the old columns
+            settings = _ABOUT_COLUMNS | settings
         if self.upload and "roles" in settings and (source := self.source):
             columns = source.frame.columns
             named = {name: role for name, role in named.items() if name not in columns}
@@ -59,7 +60,10 @@ class Choice:
         columns = source.frame.columns if isinstance(source, Source) else ()
         named = self.named_roles
         roles = tuple((at, named[name]) for at, name in enumerate(columns) if name in named)
-        return Choice(replace(self.view, roles=roles), upload, named)
+        same_sheet = self.upload and self.upload.options.sheet == upload.options.sheet
+        if same_sheet and self.source and list(self.source.frame) == list(columns):
+            return Choice(replace(self.view, roles=roles), upload, named)
+        return Choice(replace(self.view, **(_ABOUT_COLUMNS | {"roles": roles})), upload, named)
 
     def study(self) -> Study:
         if self.upload:
@@ -79,6 +83,15 @@ def excess(view: View, study: Study) -> dict[str, Any]:
         found["row"] = None
     if view.folds > len(dataset):
         found["folds"] = len(dataset)
+    if view.scatter == "within" and not dataset.has_target:
+        found["scatter"] = View.scatter
+    columns = set(dataset.source.frame)
+    if not {name for name, _ in view.insist} <= set(dataset.feature_columns):
+        found["insist"] = tuple(item for item in view.insist if item[0] in dataset.feature_columns)
+    if not set(view.same) <= columns:
+        found["same"] = tuple(name for name in view.same if name in columns)
+    if view.before not in (None, *columns):
+        found["before"] = None
     try:
         if view.k > View.k and view.k > study.folds.max_k:
             found["k"] = study.folds.max_k

@@ -1,62 +1,64 @@
-"""One browser session's tables and their settings, kept in step with its URL.
+"""What one browser tab shows. Its address owns the view: pages read `view()` and call `change()`.
 
-One table is open, and every page shows it. A change to the data, such as another table, reading
-or target, is only a draft until it proves that it can be analysed. So the open table always works.
+The session holds nothing that could make a page differ from the same address in a new tab, apart
+from an upload. It remembers where each table and page was left, but only to write the next address.
+
+A change to the data, such as another table, reading or target, is a draft until it proves that it
+can be analysed. Only then does it reach the address, so the open table always works.
 """
 
+import secrets
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.study import Study
 from metricviz.errors import InputError
+from metricviz.ui.pages import script_of
 from metricviz.ui.session.choice import Choice, excess
 from metricviz.ui.session.links import from_query, to_query
 from metricviz.ui.session.upload import Upload
 from metricviz.views.view import UPLOAD, View
 from metricviz.wording import listed
 
-ROLE_FIELDS = {"roles", "task"}
+ROLE_FIELDS = {"roles", "task", "missing"}
 SETUP_FIELDS = {"rows", "features", "responses", "noise", "correlation", "draw"}
 PLACE_FIELDS = ("panel", "lesson", "step")  # where the user is, which no table owns
+PAGE_FIELDS = ("panel", "row")  # each page has its own, so the top bar does not carry them along
+TICKET = "at"  # stands in the address for an upload's view, whose settings can name its columns
 _KEPT_BY_RESET = {
     *("data", *ROLE_FIELDS, *SETUP_FIELDS, *PLACE_FIELDS),
     *("row_order", "distance", "left", "right", "row"),
 }
 UPLOAD_IS_GONE = (
-    "This address showed an uploaded file. A file is kept only until its tab is reloaded or "
-    "closed, so an example is open in its place. Upload the file again on the Data page."
+    "This address showed an uploaded file. A file is kept only in its own tab, until that is "
+    "reloaded or closed. Upload the file again on the Data page."
 )
 
 
 @dataclass
 class Session:
-    tables: dict[str, Choice] = field(default_factory=lambda: {View.data: Choice(View())})
-    data: str = View.data  # the key of the open table
+    address: dict[str, str] = field(default_factory=dict)  # the query last followed or written
+    open: Choice = field(default_factory=lambda: Choice(View()))  # what that address means
     study: Study | None = None  # of the open table, from the first run on
+    notice: str | None = None  # what of the address could not be followed
+    page: str = ""
     draft: Choice | None = None
     problem: str | None = None  # why the draft cannot be analysed
+    n_dropped: int = 0  # files that were refused or closed
     previous_view: View = field(default_factory=View)  # of the open table
+    tables: dict[str, Choice] = field(default_factory=dict)  # each as it was left
+    pages: dict[str, dict[str, Any]] = field(default_factory=dict)  # likewise, for the open table
+    tickets: dict[str, Choice] = field(default_factory=dict)
     shelf: dict[str, Any] = field(default_factory=dict)
-    explored: str | None = None
-    notice: str | None = None  # about the link that was followed
-    page: str | None = None
-    n_dropped: int = 0  # drafts that failed
     run_is_stale: threading.Event = field(default_factory=threading.Event)
-
-    @property
-    def open(self) -> Choice:
-        return self.tables[self.data]
 
 
 def session() -> Session:
-    if "metricviz" not in st.session_state:
-        st.session_state.metricviz = Session()
-    return st.session_state.metricviz
+    return st.session_state.setdefault("metricviz", Session())
 
 
 def view() -> View:
@@ -79,46 +81,41 @@ def chosen() -> Choice:
 
 
 def shelf() -> dict[str, Any]:
-    """Room for a page's own things. It lives and dies with the open table."""
+    """Room for files that a page was given. It lives and dies with the open table."""
     return session().shelf
 
 
-def explore(distance_name: str) -> None:
-    """Note the distance that a page is showing, so that Neighbours opens on it."""
-    session().explored = distance_name
-
-
-def explored() -> str | None:
-    """The distance last explored, unless a link or a control has set `right` since."""
-    return session().explored
-
-
 def change(**settings: Any) -> None:
-    """Change the open table's settings. With `data`, open that table with its own settings."""
-    current = session()
-    current.notice = None
-    if "right" in settings:
-        current.explored = None
-    if data := settings.get("data"):
-        table = current.tables.get(data) or Choice.first(data)
-        _propose(table.changed(**(_place() | settings)))
-    elif settings.keys() & ROLE_FIELDS:
-        _propose(chosen().changed(**settings))
-    elif settings.keys() & SETUP_FIELDS:
-        _propose(current.open.changed(**settings))
-    else:
-        if current.draft and current.draft.same_table(current.open):
-            current.draft = current.draft.changed(**settings)
-        current.previous_view = view()
-        current.tables[current.data] = current.open.changed(**settings)
-    _write_url()
+    """One step in the browser's history. With `data`, open that table with its own settings."""
+    _apply(settings)
+    _write_address()
+
+
+def go(page: str, **settings: Any) -> NoReturn:
+    """Open another page with these settings, as one step. Call it under `if st.button(...)`."""
+    _turn_to(page)
+    _apply(settings)
+    st.switch_page(script_of(page))
 
 
 def use_upload(upload: Upload) -> None:
     """A new file, or the chosen one read in another way."""
-    session().notice = None
-    new = Choice(replace(View(UPLOAD), **_place()), upload)
+    new = Choice(replace(View(UPLOAD), **_of_view(PLACE_FIELDS)), upload)
     _propose(chosen().read_as(upload) if new.same_table(chosen()) else new)
+    _write_address()
+
+
+def close_upload() -> None:
+    """Forget the file that was given last. If it was open, the default example takes its place."""
+    current = session()
+    if current.draft and not current.draft.same_table(current.open):
+        drop_draft()
+        return
+    current.tables.pop(UPLOAD, None)
+    current.tickets.clear()
+    current.n_dropped += 1
+    if current.open.upload:
+        change(data=View.data)
 
 
 def drop_draft() -> None:
@@ -151,27 +148,51 @@ def begin_run() -> threading.Event:
 
 
 def arrive(page: str) -> None:
-    """Follow a link if there is one, and open the draft if it can be analysed."""
+    """Follow the address, and open the draft if it can be analysed."""
     current, query = session(), st.query_params.to_dict()
-    if page != current.page:
-        current.page, current.notice = page, None
-    # A control has already written its change to the URL, so any difference is a link or Back.
-    if current.study is None or query not in ({}, to_query(view())):
+    first_run = current.study is None
+    # A control has already written its change, so any other address is a link, Back or Forward.
+    if first_run or query not in ({}, current.address):
         with st.spinner("Opening the table…"):
-            _follow_link(query)
-    elif current.draft and not current.problem:
+            _follow(query)
+        current.page = page
+        if not first_run:  # the browser may have asked before it heard of the last change
+            st.query_params.from_dict(current.address)
+        return
+    if page != current.page:  # the top bar gives no query, which means "with the same table"
+        _turn_to(page)
+    if current.draft and not current.problem:
         try:
             with st.spinner("Reading the table…"):
                 _open(current.draft)
         except InputError as error:
             current.problem = str(error)
-    if page == "Neighbours" and current.explored:  # so that its link shows the same distance
-        current.tables[current.data] = current.open.changed(right=current.explored)
-    _write_url()
+    _write_address()
 
 
-def _place() -> dict[str, Any]:
-    return {name: getattr(view(), name) for name in PLACE_FIELDS}
+def _of_view(names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(view(), name) for name in names}
+
+
+def _turn_to(page: str) -> None:
+    current = session()
+    current.pages[current.page], current.page = _of_view(PAGE_FIELDS), page
+    _apply(current.pages.get(page, dict.fromkeys(PAGE_FIELDS)))
+
+
+def _apply(settings: dict[str, Any]) -> None:
+    current = session()
+    if data := settings.get("data"):
+        table = current.tables.get(data) or Choice.first(data)
+        _propose(table.changed(**(_of_view(PLACE_FIELDS) | {"row": None} | settings)))
+    elif settings.keys() & ROLE_FIELDS:
+        _propose(chosen().changed(**settings))
+    elif settings.keys() & SETUP_FIELDS:
+        _propose(current.open.changed(**settings))
+    else:
+        if current.draft and current.draft.same_table(current.open):
+            current.draft = current.draft.changed(**settings)
+        _show(current.open.changed(**settings))
 
 
 def _propose(draft: Choice) -> None:
@@ -186,37 +207,63 @@ def _open(table: Choice) -> list[str]:
     cut = excess(table.view, opened)
     current = session()  # only now: Streamlit stops a run here that a newer one has replaced
     if not table.same_table(current.open):
-        current.shelf, current.explored = {}, None
-    same_columns = table.same_table(current.open) and table.upload is current.open.upload
-    table = table.changed(**cut)
-    current.previous_view = view() if same_columns and current.study else table.view
-    current.tables[table.view.data] = table
-    current.data, current.study = table.view.data, opened
+        current.shelf, current.pages = {}, {}
+    if table.upload and (earlier := current.tables.get(UPLOAD)):
+        current.tickets = _still_valid(current.tickets, earlier, table)
+    _show(table.changed(**cut))
+    current.study = opened
     drop_draft()
     return list(cut)
 
 
-def _follow_link(query: Mapping[str, str]) -> None:
-    current, link = session(), from_query(query)
-    ignored, notices = list(link.ignored), []
-    table = current.tables.get(UPLOAD) if link.view.data == UPLOAD else Choice(link.view)
-    if table is None:
-        table, notices = current.open, [UPLOAD_IS_GONE]
+def _still_valid(tickets: dict[str, Choice], earlier: Choice, now: Choice) -> dict[str, Choice]:
+    """Back reaches other readings and the file before, which wait as bytes to be read again."""
+    if earlier.upload is None or earlier.upload is now.upload:
+        return tickets
+    unread = replace(earlier.upload)
+    return {
+        ticket: replace(table, upload=unread) if table.upload is earlier.upload else table
+        for ticket, table in tickets.items()
+        if table.same_table(earlier) or table.same_table(now)
+    }
+
+
+def _show(table: Choice) -> None:
+    current, before = session(), session().open
+    same_columns = current.study and table.same_table(before) and table.upload is before.upload
+    if same_columns and table.view == before.view and not current.notice:
+        return
+    current.previous_view = before.view if same_columns else table.view
+    current.open = current.tables[table.view.data] = table
+    current.address, current.notice = to_query(table.view), None
+    if table.upload:
+        current.address[TICKET] = secrets.token_hex(4)
+        current.tickets[current.address[TICKET]] = table
+
+
+def _follow(query: dict[str, str]) -> None:
+    """The address stays as it came, since a corrected one would be a second step for Back."""
+    current = session()
+    link = from_query({key: text for key, text in query.items() if key != TICKET})
+    table, ignored, notices = Choice(link.view), list(link.ignored), []
+    if link.view.data == UPLOAD:
+        kept = current.tickets.get(query[TICKET]) if TICKET in query else current.tables.get(UPLOAD)
+        table = kept or Choice(View())
+        notices = [] if table.upload else [UPLOAD_IS_GONE]
     try:
         cut = _open(table)
     except InputError:
-        cut = _open(table.changed(roles=(), task="auto"))
-        ignored += [name for name in ("roles", "task") if name in query]
+        cut = _open(table.changed(**{name: getattr(View, name) for name in ROLE_FIELDS}))
+        ignored += sorted(ROLE_FIELDS & query.keys())
     if ignored:
         notices.append(
             f"This link is malformed: {listed(ignored)} could not be used, so the defaults apply."
         )
     if cut:
         notices.append(f"This link asks for more than the table has, so {listed(cut)} gave way.")
-    current.notice, current.explored = " ".join(notices) or None, None
+    current.address, current.notice = query or current.address, " ".join(notices) or None
 
 
-def _write_url() -> None:
-    query = to_query(view())
-    if query != st.query_params.to_dict():
-        st.query_params.from_dict(query)
+def _write_address() -> None:
+    if session().address != st.query_params.to_dict():
+        st.query_params.from_dict(session().address)

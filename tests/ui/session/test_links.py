@@ -6,7 +6,7 @@ import pytest
 
 from metricviz.lessons import LESSONS
 from metricviz.tables.roles import Role
-from metricviz.ui.navigation import TITLES
+from metricviz.ui.pages import TITLES
 from metricviz.ui.session.links import RANGES, from_query, to_query
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import UPLOAD, View

@@ -61,7 +61,7 @@ def test_a_refused_file_leaves_the_good_one_open_and_on_offer(open_app):
 
 def test_a_reload_says_that_the_upload_is_gone(open_app):
     app = open_app().upload("secret.csv", CLEAN).set("toggle", "Standardise", False)
-    assert app.query_params == {"v": "1", "data": "upload"}
+    assert app.query_params.keys() == {"v", "data", "at"}
     reloaded = open_app(**app.query_params)
     assert "Upload the file again" in reloaded.text and reloaded.view == View()
 
@@ -74,14 +74,25 @@ def test_a_link_is_cut_down_to_its_table(open_app):
     assert (app.view.folds, app.view.k) == (10, 9)
 
 
-def test_the_shelf_and_the_explored_distance_die_with_the_table(open_app):
-    app = open_app("closed-form", data="iris", projection="optimal").go("data")
+def test_the_shelf_dies_with_the_table(open_app):
+    app = open_app(data="iris")
     session = app.session_state.metricviz
     session.shelf["batch"] = 1
-    app.set("multiselect", "Target", [])
-    assert session.shelf and session.explored == "closed_form_optimal"
-    app.set("selectbox", "Data set", "wine")
-    assert not session.shelf and session.explored is None
+    assert app.set("multiselect", "Target", []) and session.shelf
+    assert app.set("selectbox", "Data set", "wine") and not session.shelf
+
+
+def test_an_earlier_address_brings_back_an_uploads_settings_reading_and_file(open_app):
+    app, steps = open_app().upload("first.csv", CLEAN), []
+    for step in [
+        lambda: app.set("toggle", "Standardise", False),
+        lambda: app.set("selectbox", "Header row", 0),
+        lambda: app.upload("second.csv", csv_bytes(clean_frame(60))),
+    ]:
+        steps.append((dict(app.query_params), app.view, app.text))
+        step()
+    for address, view, text in reversed(steps):
+        assert (app.follow(address).view, app.text) == (view, text)
 
 
 @pytest.mark.parametrize("page", ["data", "compare", "lessons"])
@@ -162,6 +173,12 @@ def test_many_other_tables_push_no_example_out():
     assert built_in.built_in_study(View("iris")).memo is first.memo
 
 
-def test_the_link_of_neighbours_names_the_distance_that_it_opened_on(open_app):
-    app = open_app("closed-form", data="iris").go("neighbours")
-    assert app.widget("selectbox", "Second").value == app.query_params["right"] == "closed_form"
+def test_each_page_keeps_its_own_row_and_tab(open_app):
+    app = open_app("neighbours", data="iris", row="7", panel="why", right="cosine")
+    assert app.go("unusual").view == View("iris", right="cosine")
+    assert app.go("neighbours").view == View("iris", row=7, panel="why", right="cosine")
+
+
+def test_a_link_is_not_rewritten_so_back_has_no_empty_step(open_app):
+    link = {"data": "wine", "k": "5", "what": "1"}
+    assert open_app(**link).run().query_params == link

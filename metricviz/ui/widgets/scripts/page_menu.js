@@ -1,12 +1,51 @@
-// On a phone the pages are listed in a drawer, which Streamlit leaves open over the chosen page.
+// What Streamlit's menu of pages leaves undone, for an app whose address holds the view.
 
 const part = (name) => `[data-testid="${name}"]`;
 
-export default function closeAfterChoice() {
-  if (document.closesPageMenu) return;
-  document.closesPageMenu = true;
+/** Streamlit turns a page through an address with no query. That is no step to go Back to. */
+function skipBareAddresses(query) {
+  if (!location.search) history.replaceState({}, "", `?${query}`);
+  const push = history.pushState.bind(history);
+  history.pushState = (...step) => (location.search ? push(...step) : history.replaceState(...step));
+}
+
+/** So that a page opened in a new tab has the same table. */
+function carryQuery(pageFields) {
+  for (const type of ["pointerover", "pointerdown", "focusin"]) {
+    document.addEventListener(type, ({ target }) => {
+      const link = target.closest?.('a[data-testid^="stTopNav"], a[data-testid^="stSidebarNav"]');
+      if (!link) return;
+      const query = new URLSearchParams(location.search);
+      for (const name of pageFields) query.delete(name);
+      link.search = query;
+    });
+  }
+}
+
+/** Streamlit stores a chosen theme under the path at which the tab was loaded, and no other. */
+function shareTheme(pages) {
+  const keyOf = (page, base) => `stActiveTheme-${new URL(page, base).pathname}-v2`;
+  const loaded = performance.getEntriesByType("navigation")[0].name;
+  const share = () => {
+    const theme = localStorage.getItem(keyOf(loaded, loaded));
+    if (theme) for (const page of pages) localStorage.setItem(keyOf(`./${page}`, loaded), theme);
+  };
+  for (const type of ["click", "keyup"]) document.addEventListener(type, () => setTimeout(share));
+}
+
+/** On a phone the pages are listed in a drawer, which Streamlit leaves open over the chosen page. */
+function closeDrawerAfterChoice() {
   document.addEventListener("click", ({ target }) => {
     if (!target.closest(part("stSidebarNavLink"))) return;
     document.querySelector(`${part("stSidebarCollapseButton")} button`)?.click();
   });
+}
+
+export default function mendOnce({ data: { query, pages, pageFields } }) {
+  if (document.hasPageMenu) return;
+  document.hasPageMenu = true;
+  skipBareAddresses(query);
+  carryQuery(pageFields);
+  shareTheme(pages);
+  closeDrawerAfterChoice();
 }
