@@ -8,8 +8,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from metricviz.analysis.memo import Memo
 from metricviz.core.arrays import Floats
 from metricviz.core.targets import Targets
-from metricviz.estimators.encoder import TableEncoder
-from metricviz.evaluation.folds import Fold, Folds, Scoring, encoder_for, make_folds
+from metricviz.estimators.encoder import TableEncoder, encoder_for
+from metricviz.evaluation.folds import Fold, Folds, Scoring, make_folds
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.source import Source
 
@@ -66,8 +66,7 @@ class Study:
     @property
     def feature_owners(self) -> list[str]:
         """For each column of X, the table's column that it comes from."""
-        categories = zip(self.dataset.categories, self.encoder.indicated_levels(), strict=True)
-        return [*self.dataset.numbers, *(name for name, levels in categories for _ in levels)]
+        return self.encoder.owners_
 
     @property
     def targets(self) -> Targets | None:

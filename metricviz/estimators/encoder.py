@@ -1,6 +1,6 @@
 """A table's columns as numbers."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -12,20 +12,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, centred
 from metricviz.errors import InputError
+from metricviz.estimators import parts
+from metricviz.estimators.parts import EMPTY_LEVEL as EMPTY_LEVEL
 from metricviz.estimators.saving import Versioned
-from metricviz.labels import label_key, name_key
+from metricviz.labels import name_key
+from metricviz.tables.cells import as_vectors, is_vector
+from metricviz.tables.dataset import Dataset, as_dates, check_magnitudes, without_codes
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
-from metricviz.tables.limits import MAX_MAGNITUDE
+from metricviz.tables.profiles import MAX_PARTS
 from metricviz.tables.reading import as_numbers
+from metricviz.tables.roles import Role
 from metricviz.wording import listed, quoted
-
-EMPTY_LEVEL = "(empty)"
-# The reader keeps these as labels, and pandas reads them as gaps.
-_SPELT_GAPS = ("na", "n/a", "nan", "null", "none")
 
 
 class TableEncoder(TransformerMixin, Versioned):
-    """Raw rows in, numbers out: first the numeric columns, then the categories' indicators.
+    """Raw rows in, numbers out: numbers, categories, dates, texts, tags and vectors, in that order.
 
     Columns are found by name, so new rows may have them in any order, and others besides.
 
@@ -34,18 +35,25 @@ class TableEncoder(TransformerMixin, Versioned):
     numbers : list of column names
         A gap, an infinity or a cell that is no number gets the training rows' median.
     categories : list of column names
-        One indicator for each label, or one in all for two labels. An empty cell is a label of
-        its own. Indicators stay 0 or 1: scaled, a rare label would dominate the distance.
+        One indicator for each label. A category with many labels is encoded as text is.
     standardise : bool
-        Give each numeric column a mean of 0 and a standard deviation of 1.
+        Give each number a mean of 0 and a variance of 1, and each vector a total variance of 1.
     decimal : ".", "," or None
         The decimal mark of numbers that arrive as text.
+    dates, texts, tags, vectors : lists of column names
+        Each column becomes a block of features that counts about as much as one number.
+    missing : list of (column name, number)
+        Codes that stand for a gap, such as −999.
+    day_first : list of column names
+        Dates in which 03/04 is in April, when they arrive as text.
 
     Attributes
     ----------
+    owners_ : for each output, the column that it comes from.
     medians_ : one for each numeric column.
     mean_, scale_ : what is subtracted from each output, and what it is then divided by.
     levels_ : for each category, its labels in order.
+    parts_ : the fitted transformer of each column that is not a number, by its name.
     """
 
     def __init__(
@@ -54,100 +62,162 @@ class TableEncoder(TransformerMixin, Versioned):
         categories: Sequence[Hashable] = (),
         standardise: bool = True,
         decimal: str | None = None,
+        dates: Sequence[Hashable] = (),
+        texts: Sequence[Hashable] = (),
+        tags: Sequence[Hashable] = (),
+        vectors: Sequence[Hashable] = (),
+        missing: Sequence[tuple[Hashable, float]] = (),
+        day_first: Sequence[Hashable] = (),
     ) -> None:
         self.numbers = numbers
         self.categories = categories
         self.standardise = standardise
         self.decimal = decimal
+        self.dates = dates
+        self.texts = texts
+        self.tags = tags
+        self.vectors = vectors
+        self.missing = missing
+        self.day_first = day_first
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        numbers, categories = self._columns(X)
-        if not len(self.numbers) + len(self.categories):
+        if not self._names():
             raise InputError("There is nothing to encode. Name some numbers or categories.")
-        gaps = np.isnan(numbers)
-        self.medians_ = _medians(numbers, gaps)
-        self.levels_ = [sorted(labels.fillna(EMPTY_LEVEL).unique()) for labels in categories]
-        width = len(self.numbers) + sum(len(_indicated(levels)) for levels in self.levels_)
-        self.mean_, self.scale_ = np.zeros(width), np.ones(width)
+        frame = _select(X, self._names())
+        numbers = self._numbers(frame)
+        self.medians_ = _medians(numbers)
+        mean, scales = np.zeros(len(self.numbers)), [np.ones(len(self.numbers))]
         if self.standardise and numbers.size:
-            np.copyto(numbers, self.medians_, where=gaps)
+            np.copyto(numbers, self.medians_, where=np.isnan(numbers))
             deviations, mean = centred(numbers)
-            spreads = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(numbers))
-            varies = spreads > 4 * np.spacing(np.abs(mean))
-            self.mean_[: len(mean)], self.scale_[: len(mean)] = mean, np.where(varies, spreads, 1)
+            # In units of the largest, whose square cannot underflow.
+            unit = np.maximum(deviations.max(axis=0), -deviations.min(axis=0)).clip(min=1e-300)
+            deviations /= unit
+            spreads = unit * np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(numbers))
+            scales = [np.where(spreads > 4 * np.spacing(np.abs(mean)), spreads, 1)]
+        self.parts_: dict[str, Any] = {}
+        for name, part, cells in self._others(frame):
+            if isinstance(part, parts.Indicators) and cells.nunique(dropna=False) > MAX_PARTS:
+                part = parts.ManyLabels()
+            self.parts_[name] = part.fit(cells)
+            # As a whole, and not centred, so that the angles between vectors stay as they are.
+            whole = self.standardise and isinstance(part, parts.Vector)
+            spread = parts.total_spread(part.transform(cells)) if whole else 1.0
+            scales.append(np.full(len(part.names_), spread))
+        self.scale_ = np.concatenate(scales)
+        self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
+        self.feature_names_in_ = np.array(self._names(), dtype=object)
+        self.n_features_in_ = len(self.feature_names_in_)
         return self
 
     def transform(self, X: Any) -> Floats:
-        """An unseen label has none of its category's indicators; half, where there is one."""
         check_is_fitted(self)
-        numbers, categories = self._columns(X)
-        start = numbers.shape[1]
+        frame = _select(X, self._names())
+        encoded = np.empty((len(frame), len(self.mean_)))
+        numbers, start = self._numbers(frame), len(self.numbers)
         np.copyto(numbers, self.medians_, where=np.isnan(numbers))
-        numbers -= self.mean_[:start]
-        numbers /= self.scale_[:start]
-        encoded = np.zeros((len(numbers), len(self.mean_)))
         encoded[:, :start] = numbers
-        for labels, levels in zip(categories, self.levels_, strict=True):
-            codes = _codes(labels, levels)
-            if len(levels) == 2:
-                encoded[:, start] = np.where(codes < 0, 0.5, codes)
-            else:
-                known = np.flatnonzero(codes >= 0)
-                encoded[known, start + codes[known]] = 1
-            start += len(_indicated(levels))
+        for name, _, cells in self._others(frame):
+            block = self.parts_[name].transform(cells)
+            encoded[:, start : start + block.shape[1]] = block
+            start += block.shape[1]
+        encoded -= self.mean_
+        encoded /= self.scale_
         return encoded
+
+    @property
+    def owners_(self) -> list[str]:
+        blocks = (name for name, part in self.parts_.items() for _ in part.names_)
+        return [*self._names()[: len(self.numbers)], *blocks]
+
+    @property
+    def levels_(self) -> list[list[str]]:
+        return [part.levels_ for part in self.parts_.values() if hasattr(part, "levels_")]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
-        indicators = [
-            f"{name} = {level}"
-            for name, levels in zip(self.categories, self.levels_, strict=True)
-            for level in _indicated(levels)
-        ]
-        return np.array([*map(str, self.numbers), *indicators], dtype=object)
+        blocks = [f"{name} = {own}" for name, part in self.parts_.items() for own in part.names_]
+        return np.array([*map(str, self.numbers), *blocks], dtype=object)
 
     def indicated_levels(self) -> list[list[str]]:
-        """For each category, the labels that have an output of their own."""
-        return [_indicated(levels) for levels in self.levels_]
+        """For each category, what its outputs are called."""
+        return [part.names_ for part in self.parts_.values() if hasattr(part, "levels_")]
 
     def numbers_of(self, X: Any) -> Floats:
         """The numeric columns in their own units, with NaN where a median would go."""
-        return self._columns(X)[0]
+        return self._numbers(_select(X, self._names()))
 
-    def _columns(self, X: Any) -> tuple[Floats, list[pd.Series]]:
-        frame = _select(X, column_names([*self.numbers, *self.categories]))
+    def _names(self) -> list[str]:
+        kinds = (self.numbers, self.categories, self.dates, self.texts, self.tags, self.vectors)
+        return column_names(name for names in kinds for name in names)
+
+    def _numbers(self, frame: pd.DataFrame) -> Floats:
         numeric = frame.iloc[:, : len(self.numbers)]
         if any(
             not isinstance(kind, np.dtype) or kind.kind not in "fiub"
             for kind in {*numeric.dtypes.tolist()}
         ):
-            numeric = pd.DataFrame(
-                {i: self._as_floats(c) for i, (_, c) in enumerate(numeric.items())}
-            )
-        numbers = numeric.to_numpy(dtype=np.float64, copy=True)
+            numeric = pd.DataFrame({name: self._as_floats(c) for name, c in numeric.items()})
+        numbers = without_codes(numeric, self.missing).to_numpy(dtype=np.float64, copy=True)
         numbers[np.isinf(numbers)] = np.nan
-        if numbers.size and (huge := np.fmax.reduce(np.abs(numbers)) > MAX_MAGNITUDE).any():
-            names = listed(map(str, frame.columns[np.flatnonzero(huge)]))
-            raise InputError(
-                f"Values in {names} pass {MAX_MAGNITUDE:g}, "
-                "where squared distances overflow. Empty the cells that stand for missing values."
-            )
-        return numbers, [
-            as_labels(cells) for _, cells in frame.iloc[:, len(self.numbers) :].items()
-        ]
+        check_magnitudes(numbers, numeric.columns)
+        return numbers
+
+    def _others(self, frame: pd.DataFrame) -> Iterator[tuple[str, Any, Any]]:
+        """Each column that is not a number, an unfitted transformer, and the cells it takes."""
+        columns = without_codes(frame.iloc[:, len(self.numbers) :], self.missing).items()
+        for _, (name, cells) in zip(self.categories, columns, strict=False):
+            yield name, parts.Indicators(), as_labels(cells)
+        for given, (name, cells) in zip(self.dates, columns, strict=False):
+            yield name, parts.Calendar(), as_dates(cells, given in self.day_first)
+        for _, (name, cells) in zip(self.texts, columns, strict=False):
+            yield name, parts.Spelling(), as_labels(cells)
+        for _, (name, cells) in zip(self.tags, columns, strict=False):
+            yield name, parts.Tagged(), as_labels(cells)
+        for name, cells in columns:
+            vectors = as_vectors(cells)
+            vectors[np.isinf(vectors)] = np.nan
+            check_magnitudes(vectors.reshape(-1, 1), [name])
+            yield name, parts.Vector(name), vectors
 
     def _as_floats(self, column: pd.Series) -> Floats:
         plain = column if column.dtype.kind == "b" else plain_column(column)
-        if plain.dtype.kind == "M":
-            raise InputError(f"{quoted(str(column.name))} holds dates, where numbers are needed.")
-        if plain.dtype == "str":
-            plain = as_numbers(plain, self.decimal)
-        return plain.to_numpy(dtype=np.float64, na_value=np.nan)
+        if plain.dtype.kind == "M" or is_vector(plain):
+            held = "dates" if plain.dtype.kind == "M" else "vectors"
+            raise InputError(f"{quoted(str(column.name))} holds {held}, where numbers are needed.")
+        return as_numbers(plain, self.decimal).to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An encoder from before dates and text had only the labels of its categories."""
+        state = TableEncoder().get_params() | state
+        levels = state.pop("levels_", None)
+        super().__setstate__(state)
+        if levels is not None:
+            names = self._names()
+            self.parts_ = {
+                name: parts.Indicators().fit(pd.Series(labels))
+                for name, labels in zip(names[len(self.numbers) :], levels, strict=True)
+            }
+            self.feature_names_in_, self.n_features_in_ = np.array(names, object), len(names)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
+
+
+def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
+    """The first step of every pipeline, unfitted."""
+    kinds = {"dates": Role.DATE, "texts": Role.TEXT, "tags": Role.TAGS, "vectors": Role.VECTOR}
+    more: dict[str, Any] = {name: dataset.of_kind(kind) for name, kind in kinds.items()}
+    more["missing"] = dataset.source.missing
+    return TableEncoder(
+        list(dataset.numbers),
+        list(dataset.categories),
+        standardise,
+        dataset.source.decimal,
+        **{kind: list(held) for kind, held in more.items() if held},
+    )
 
 
 def missing_columns(present: Sequence[str], wanted: Sequence[str]) -> list[str]:
@@ -171,7 +241,7 @@ def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
         raise InputError("The table has no rows. Give at least one.")
     present = column_names(frame.columns.tolist())
     if present == wanted:
-        return frame
+        return frame.set_axis(wanted, axis=1)
     positions = _positions(present, wanted)
     if (positions < 0).any():
         missing = missing_columns(present, wanted)
@@ -187,32 +257,8 @@ def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
     return frame.iloc[:, positions].set_axis(wanted, axis=1)
 
 
-def _medians(numbers: Floats, gaps: NDArray[np.bool_]) -> Floats:
+def _medians(numbers: Floats) -> Floats:
     """0 for a column with no value. Sorting is quicker than `nanmedian`, and puts NaN last."""
-    ordered, counts = np.sort(numbers, axis=0), len(numbers) - gaps.sum(axis=0)
+    ordered, counts = np.sort(numbers, axis=0), len(numbers) - np.isnan(numbers).sum(axis=0)
     middles = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
     return np.nan_to_num(middles.mean(axis=0))
-
-
-def _indicated(levels: list[str]) -> list[str]:
-    return levels[1:] if len(levels) == 2 else levels
-
-
-def _loosely(label: str) -> str:
-    """pandas reads the code 007 as 7."""
-    return label.lstrip("0") if label.isdecimal() else label_key(label)
-
-
-def _codes(labels: pd.Series, levels: list[str]) -> NDArray[np.intp]:
-    """Each label's place among the levels, also where it is spelt as a variant; else −1."""
-    cells, spellings = pd.factorize(labels.fillna(EMPTY_LEVEL))
-    places = pd.Index(levels).get_indexer(spellings)
-    if (places < 0).any():
-        keys = [_loosely(level) for level in levels]
-        for unknown in np.flatnonzero(places < 0):
-            key = _loosely(spellings[unknown])
-            gaps = (EMPTY_LEVEL, *_SPELT_GAPS)
-            alike = [i for i, known in enumerate(keys) if known in (gaps if key in gaps else [key])]
-            if len(alike) == 1:
-                places[unknown] = alike[0]
-    return places[cells]

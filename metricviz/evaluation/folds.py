@@ -11,7 +11,7 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.spectrum import total_spectrum
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
-from metricviz.estimators.encoder import TableEncoder
+from metricviz.estimators.encoder import TableEncoder, encoder_for
 from metricviz.evaluation.splits import deal_groups, deal_rows, stratified_sample, time_blocks
 from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset
@@ -43,12 +43,6 @@ class Split(StrEnum):
     SHUFFLED = "shuffled"
     GROUPED = "grouped"
     TIME = "time"
-
-
-def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
-    """The first step of every pipeline, unfitted."""
-    numbers, categories = list(dataset.numbers), list(dataset.categories)
-    return TableEncoder(numbers, categories, standardise, dataset.source.decimal)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +150,7 @@ def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
     # Numbered as they appear, so that renaming a class leaves the folds alone.
     strata = pd.factorize(dataset.target.strata())[0]
     rows = stratified_sample(strata, scoring.sample, rng)
-    table = dataset.frame[[*dataset.numbers, *dataset.categories]].iloc[rows]
+    table = dataset.frame[dataset.feature_columns].iloc[rows]
     units, n_twins = _units(dataset, rows, table, min_units=max(10, 3 * (strata.max() + 1)))
     times, units_apart = _times(dataset, scoring), True
     if times is not None:
@@ -196,7 +190,7 @@ def _units(
     units = np.unique(dataset.repeats.units[rows], return_inverse=True)[1]
     if not dataset.numbers:
         return units, 0
-    patterns = row_codes(table)
+    patterns = row_codes(dataset.comparable.iloc[rows])
     distinct = table.iloc[np.unique(patterns, return_index=True)[1]]
     twins = twin_codes(encoder_for(dataset, True).fit_transform(distinct), min_units)
     if twins is None:

@@ -8,7 +8,6 @@ from metricviz.tables.finding import Finding
 from metricviz.tables.roles import Role
 from metricviz.wording import listed
 
-_OFTEN_SUBJECTS = ("identifier", "repeated_identifier", "many_categories")
 _UNUSED = {
     "constant": (
         "constant",
@@ -18,16 +17,6 @@ _UNUSED = {
         "identifier",
         "Row numbers, IDs or free text in {}, which say nothing about likeness. Set aside. If it "
         "is a real measurement, give it the role of a number or a category.",
-    ),
-    "date": (
-        "date",
-        "Dates or times in {}. Set aside. Give it the role of time to score on other periods, or "
-        "add a column of numbers, such as the month, to use as a feature.",
-    ),
-    "many_categories": (
-        "many_categories",
-        "Very many different labels in {}, and each would become a feature. Set aside. Merge rare "
-        "labels, or give it the role of a category or a group.",
     ),
     "group": (
         "identifier",
@@ -40,7 +29,7 @@ _UNUSED = {
 def unused_findings(dataset: Dataset) -> Iterator[Finding]:
     by_reason = defaultdict(list)
     for profile, role in zip(dataset.source.profiles, dataset.roles.values(), strict=True):
-        if role == Role.GROUP and profile.obstacle in _OFTEN_SUBJECTS:
+        if role == Role.GROUP and profile.could_be_code and profile.n_distinct >= 10:
             by_reason["group"].append(profile.name)
         elif role == Role.ASIDE and profile.obstacle:
             by_reason[profile.obstacle.removeprefix("repeated_")].append(profile.name)

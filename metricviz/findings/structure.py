@@ -8,9 +8,11 @@ import numpy as np
 from metricviz.core.arrays import Floats, centred, row_dots
 from metricviz.core.spectrum import Spectrum, principal_axes
 from metricviz.errors import InputError
-from metricviz.estimators.encoder import EMPTY_LEVEL, TableEncoder
+from metricviz.estimators.encoder import TableEncoder
+from metricviz.estimators.parts import EMPTY_LEVEL, Indicators
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.roles import Role
 from metricviz.wording import listed, rounded
 
 MAX_CORRELATED = 64
@@ -41,12 +43,14 @@ class Structure:
 
 def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure:
     """`X` is the whole table as the encoder gives it."""
-    owners, kept = list(dataset.numbers), [True] * len(dataset.numbers)
-    for name, indicated in zip(dataset.categories, encoder.indicated_levels(), strict=True):
-        # Gaps that coincide across columns are no dependence between them.
-        free = [level for level in indicated if level != EMPTY_LEVEL][1:] or indicated
-        owners += [name] * len(free)
-        kept += [level in free for level in indicated]
+    owners, names = np.array(encoder.owners_, object), encoder.get_feature_names_out()
+    kept = np.ones(len(owners), bool)
+    for name, part in encoder.parts_.items():
+        if isinstance(part, Indicators):
+            # Gaps that coincide across columns are no dependence between them.
+            free = [level for level in part.names_ if level != EMPTY_LEVEL][1:] or part.names_
+            kept[owners == name] = np.isin(part.names_, free)
+    owners, names = owners[kept], names[kept]
     X = X if all(kept) else X[:, kept]
     complete = ~dataset.number_gaps.any(axis=1)
     # A filled-in cell would break an exact dependence, so use complete rows if they suffice.
@@ -69,10 +73,10 @@ def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Str
         threshold = COLLINEAR_VARIANCE * (1 - np.sqrt(n_features / n_rows)) ** 2
         sound = spectrum.directions[:, spectrum.eigenvalues > threshold]
         involved = 1 - np.sum(sound**2, axis=1) > min(INVOLVED_SHARE, 0.5 / n_features)
-        dependent = tuple(dict.fromkeys(np.array(owners, dtype=object)[involved]))
+        plain = np.isin(owners, dataset.of_kind(Role.NUMBER, Role.CATEGORY))
+        dependent = tuple(dict.fromkeys(owners[involved & plain]))
 
     shown = np.linspace(0, n_features - 1, min(n_features, MAX_CORRELATED)).round().astype(int)
-    names = [name for name, keep in zip(encoder.get_feature_names_out(), kept, strict=True) if keep]
     loadings = spectrum.directions[shown]
     correlations = (loadings * spectrum.eigenvalues) @ loadings.T
     return Structure(

@@ -1,6 +1,6 @@
 """A table with roles: its features, its target, and the rows that stay together."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,16 +10,25 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
-from metricviz.tables.frames import as_labels
+from metricviz.labels import label_text
+from metricviz.tables.cells import as_vectors, vector_column
+from metricviz.tables.frames import as_labels, column_names
 from metricviz.tables.kinship import Kin
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
-from metricviz.tables.profiles import Profile
+from metricviz.tables.profiles import MAX_PARTS, Profile, tag_separator, tags_in, vector_codes
 from metricviz.tables.reading import as_numbers
 from metricviz.tables.repeats import Repeats, find_repeats
-from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles
+from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles, usual_role
 from metricviz.tables.source import Source
 from metricviz.tables.target import Target, make_target, proposed_task
 from metricviz.wording import listed, quoted
+
+MAX_DATE_PARTS = 12
+# What a column of dates or of vectors can be. Any other column can try any role.
+_POSSIBLE = {
+    "date": (Role.DATE, Role.TIME, Role.GROUP, Role.NAME, Role.ASIDE),
+    "vector": (Role.VECTOR, Role.ASIDE),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +36,9 @@ class Dataset:
     source: Source
     roles: dict[str, Role]  # of every column, in the source's order
     rows: Indexes  # the source's rows that have a target
-    frame: pd.DataFrame  # those rows, with floats in every column that serves as a number
-    numbers: tuple[str, ...]
-    categories: tuple[str, ...]
-    n_levels: tuple[int, ...]  # of each category, where empty is one
+    frame: pd.DataFrame  # those rows, with floats, dates or vectors where a column serves as such
+    features: dict[str, Role]  # the columns that are features and their kinds, in that order too
+    widths: dict[str, int]  # the most features that each of them becomes
     target: Target
     repeats: Repeats
     kin: tuple[Kin, ...] = ()  # rows that give each other away, as `evaluation.kin` finds them
@@ -43,18 +51,48 @@ class Dataset:
         return bool(self.target.names)
 
     @property
+    def is_scored(self) -> bool:
+        """Whether there is a target, or pairs that stand in for one."""
+        return self.has_target or self.source.pairs is not None
+
+    @property
     def targets(self) -> Targets:
         return self.target.encoded
 
     @property
+    def feature_columns(self) -> list[str]:
+        return list(self.features)
+
+    @cached_property
+    def numbers(self) -> tuple[str, ...]:
+        return self.of_kind(Role.NUMBER)
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        return self.of_kind(Role.CATEGORY)
+
+    @property
+    def vectors(self) -> tuple[str, ...]:
+        return self.of_kind(Role.VECTOR)
+
+    def of_kind(self, *kinds: Role) -> tuple[str, ...]:
+        """Features only. The time is among the dates or the numbers."""
+        return tuple(name for name, kind in self.features.items() if kind in kinds)
+
+    @property
     def n_features(self) -> int:
-        """After encoding."""
-        return _encoded_width(len(self.numbers), self.n_levels)
+        """After encoding, at most."""
+        return sum(self.widths.values())
 
     @property
     def n_free_features(self) -> int:
         """Less one indicator for each category, which the others imply."""
-        return len(self.numbers) + sum(count - 1 for count in self.n_levels)
+        return self.n_features - sum(self.widths[name] > 1 for name in self.categories)
+
+    @cached_property
+    def comparable(self) -> pd.DataFrame:
+        """The features with a code for each vector, so that pandas can tell which are equal."""
+        return _comparable(self.frame, self.features)
 
     @property
     def ordered_by(self) -> str | None:
@@ -66,12 +104,6 @@ class Dataset:
 
     def with_role(self, role: Role) -> list[str]:
         return [name for name, held in self.roles.items() if held == role]
-
-    @cached_property
-    def feature_columns(self) -> list[str]:
-        """The source's columns that are features, in its order."""
-        used = {*self.numbers, *self.categories}
-        return [name for name in self.roles if name in used]
 
     @cached_property
     def turned_constant(self) -> set[str]:
@@ -100,8 +132,17 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
 
     names = holding(Role.TARGET)
     task = proposed_task([profiles[name] for name in names]) if task == "auto" else task
-    numeric = [*holding(Role.NUMBER), *holding(Role.TIME), *(names if task == "numeric" else ())]
-    frame = _with_numbers(source, [name for name in numeric if profiles[name].kind == "text"])
+    kinds = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
+    read_as = kinds | dict.fromkeys(names if task == "numeric" else (), Role.NUMBER)
+    for name in holding(Role.TIME):
+        read_as[name] = Role.DATE if profiles[name].kind == "date" else Role.NUMBER
+        if usual_role(source, profiles[name]) == read_as[name]:
+            kinds[name] = read_as[name]
+    frame = source.frame.copy(deep=False)
+    for name, kind in read_as.items():
+        if kind in (Role.NUMBER, Role.DATE, Role.VECTOR) and profiles[name].kind != kind:
+            frame[name] = _converted(source, name, kind)
+    frame = without_codes(frame, source.missing)
     rows = np.flatnonzero(frame[names].replace([np.inf, -np.inf], np.nan).notna().all(axis=1))
     _check_row_count(len(rows), f"Rows with a value in {listed(names)} number")
     if len(rows) < len(frame):
@@ -111,65 +152,95 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     as_given = source.given.originals.get(names[0]) if source.given and names else None
     target = make_target(frame[names], task, None if as_given is None else as_given.iloc[rows])
 
-    numbers = _varying(frame, holding(Role.NUMBER))
-    levels = {name: as_labels(frame[name]).nunique(dropna=False) for name in holding(Role.CATEGORY)}
-    levels = {name: count for name, count in levels.items() if count > 1}
-    n_features = _encoded_width(len(numbers), levels.values())
-    _check_size(len(frame), n_features, levels, holding(Role.ASIDE))
+    if source.pairs is not None and not names:
+        target = source.pairs.take(rows)
+
+    widths = dict.fromkeys(_varying(frame, [n for n in kinds if kinds[n] == Role.NUMBER]), 1)
+    widths |= {n: _width(frame[n], kind) for n, kind in kinds.items() if kind != Role.NUMBER}
+    widths = {name: widths[name] for name in roles if widths.get(name)}
+    features = {name: kinds[name] for name in widths}
+    if not features:
+        raise _no_feature(source, roles)
+    _check_size(len(frame), widths)
 
     def group_codes() -> list[Indexes]:
         return [pd.factorize(frame[name])[0] for name in holding(Role.GROUP)]
 
-    features = frame[[*numbers, *levels]]
-    repeats = find_repeats(features, frame[names], group_codes())
+    repeats = find_repeats(_comparable(frame, features), frame[names], group_codes())
     if repeats.units.max() < 2:
         raise InputError(
             f"The groups in {listed(holding(Role.GROUP))} join the rows into fewer than 3 blocks, "
             "too few to cross-validate. Set that column aside, or group by one with more values."
         )
-    return Dataset(
-        source=source,
-        roles=roles,
-        rows=rows,
-        frame=frame,
-        numbers=numbers,
-        categories=tuple(levels),
-        n_levels=tuple(levels.values()),
-        target=target,
-        repeats=repeats,
-    )
+    return Dataset(source, roles, rows, frame, features, widths, target, repeats)
 
 
-def _encoded_width(n_numbers: int, n_levels: Iterable[int]) -> int:
-    return n_numbers + sum(count if count > 2 else 1 for count in n_levels)
+def as_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
+    return pd.to_datetime(column, errors="coerce", format="mixed", utc=True).dt.tz_localize(None)
+
+
+def without_codes(frame: pd.DataFrame, missing: Sequence[tuple[Hashable, float]]) -> pd.DataFrame:
+    """With a gap wherever a column holds its code for one."""
+    for label, code in missing:
+        if (name := column_names([label])[0]) in frame:
+            frame = frame.copy(deep=False)
+            frame[name] = frame[name].mask(frame[name].isin([code, label_text(code)]))
+    return frame
+
+
+def check_magnitudes(values: Floats, names: Iterable[str]) -> None:
+    huge = np.fmax.reduce(np.abs(values), initial=0) > MAX_MAGNITUDE
+    if huge.any():
+        raise InputError(
+            f"Values in {listed(np.array([*names])[huge])} pass {MAX_MAGNITUDE:g}, where squared "
+            "distances overflow. Use larger units, or empty the cells that stand for gaps."
+        )
+
+
+def _width(column: pd.Series, kind: Role) -> int:
+    """0 for a column that does not vary."""
+    if kind == Role.VECTOR:
+        return len(column.dropna().iloc[0]) if vector_codes(column).nunique() > 1 else 0
+    if kind == Role.DATE:
+        return MAX_DATE_PARTS if column.nunique() > 1 else 0
+    labels = as_labels(column)
+    count = labels.nunique(dropna=False)
+    if kind == Role.TAGS and count > 1:
+        return min(tags_in(labels, tag_separator(labels)).nunique(), 2 * MAX_PARTS)
+    return count - 1 if count == 1 or (count, kind) == (2, Role.CATEGORY) else min(count, MAX_PARTS)
+
+
+def _comparable(frame: pd.DataFrame, features: dict[str, Role]) -> pd.DataFrame:
+    codes = {n: vector_codes(frame[n]) for n, kind in features.items() if kind == Role.VECTOR}
+    return frame[list(features)].assign(**codes)
 
 
 def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role]) -> None:
     for name, role in roles.items():
-        if profiles[name].kind == "date" and role not in (Role.ASIDE, Role.GROUP, Role.TIME):
+        kind = profiles[name].kind
+        if role not in _POSSIBLE.get(kind, Role):
             raise InputError(
-                f"{quoted(name)} holds dates, which can only be the time, a group or set aside. "
-                "To use them, add a column of numbers, such as days since the first."
+                f"{quoted(name)} holds {kind}s, which cannot have the role {quoted(role)}. "
+                f"Use one of {listed(_POSSIBLE[kind])}."
             )
     times = [name for name, role in roles.items() if role == Role.TIME]
     if len(times) > 1:
         raise InputError(f"Only one column can be the time, but {listed(times)} are. Keep one.")
 
 
-def _with_numbers(source: Source, names: list[str]) -> pd.DataFrame:
-    """The frame with these text columns as numbers. A cell that is no number becomes a gap."""
-    columns = {name: as_numbers(source.frame[name], source.decimal) for name in names}
-    for name, column in columns.items():
-        if column.isna().all() and source.frame[name].notna().any():
-            raise InputError(
-                f"{quoted(name)} holds text such as {quoted(source.frame[name].dropna().iloc[0])}, "
-                "and not one number or date, so it cannot be a number, a numeric target or the "
-                "time. Give it another role, or check the decimal mark."
-            )
-    frame = source.frame.copy(deep=False)
-    for name, column in columns.items():
-        frame[name] = column
-    return frame
+def _converted(source: Source, name: str, kind: Role) -> pd.Series:
+    """As numbers, dates or vectors. A cell that is no number or no date becomes a gap."""
+    cells = source.frame[name]
+    if kind == Role.VECTOR:
+        return vector_column(as_vectors(cells))
+    column = as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
+    if column.isna().all() and cells.notna().any():
+        remedy = "write them as 2024-01-31" if kind == Role.DATE else "check the decimal mark"
+        raise InputError(
+            f"{quoted(name)} holds cells such as {quoted(label_text(cells.dropna().iloc[0]))}, "
+            f"and not one {kind}, so it cannot serve as one. Give it another role, or {remedy}."
+        )
+    return column
 
 
 def _finite(frame: pd.DataFrame, names: tuple[str, ...] | list[str]) -> Floats:
@@ -181,12 +252,7 @@ def _finite(frame: pd.DataFrame, names: tuple[str, ...] | list[str]) -> Floats:
 def _varying(frame: pd.DataFrame, names: list[str]) -> tuple[str, ...]:
     values = _finite(frame, names)
     lowest, highest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    huge = [names[i] for i in np.flatnonzero(np.maximum(-lowest, highest) > MAX_MAGNITUDE)]
-    if huge:
-        raise InputError(
-            f"Values in {listed(huge)} pass {MAX_MAGNITUDE:g}, where squared distances overflow. "
-            "Use larger units, or empty the cells that stand for missing values."
-        )
+    check_magnitudes(np.array([lowest, highest]), names)
     return tuple(names[i] for i in np.flatnonzero(highest > lowest))
 
 
@@ -198,17 +264,29 @@ def _check_row_count(n_rows: int, subject: str) -> None:
         )
 
 
-def _check_size(n_rows: int, n_features: int, levels: dict[str, int], aside: list[str]) -> None:
-    if not n_features:
-        raise InputError(
-            "No usable feature is left: every column besides the target is constant, an "
-            f"identifier, a date or set aside{f' ({listed(aside)})' if aside else ''}. Give a "
-            "column that varies the role of a number or a category."
-        )
+def _no_feature(source: Source, roles: dict[str, Role]) -> InputError:
+    reasons: dict[str, list[str]] = {}
+    for profile in source.profiles:
+        role = roles[profile.name]
+        if profile.obstacle == "constant" or role in FEATURE_ROLES:
+            reason = "Only one value"
+        elif role == Role.ASIDE:
+            reason = "IDs" if profile.obstacle else "Set aside"
+        else:
+            reason = f"The {role}"
+        reasons.setdefault(reason, []).append(profile.name)
+    why = " ".join(f"{reason}: {listed(names)}." for reason, names in reasons.items())
+    return InputError(
+        f"No usable feature is left. {why} Give a column that varies the role of a number, a "
+        "category or a text."
+    )
+
+
+def _check_size(n_rows: int, widths: dict[str, int]) -> None:
+    n_features, widest = sum(widths.values()), max(widths, key=widths.__getitem__)
     remedy = "Set some columns aside"
-    if levels:
-        widest = max(levels, key=levels.__getitem__)
-        remedy += f", such as {quoted(widest)} with its {levels[widest]:,} categories"
+    if widths[widest] > 1:
+        remedy += f", such as {quoted(widest)}, which becomes {widths[widest]:,} features"
     for count, noun, limit in [
         (n_features, "features", MAX_FEATURES),
         (n_rows * n_features, "cells", MAX_CELLS),

@@ -12,25 +12,39 @@ MAX_NAME_LENGTH = 60  # on average; longer text is a remark, not a name
 
 
 def id_columns(dataset: Dataset) -> list[str]:
-    """The columns to join results on: IDs, the group and the time. The rows' name is first."""
-    frame = dataset.source.frame
+    """The columns to join results on: names, IDs, the group and the time."""
     unique = [
         profile
         for profile in dataset.source.profiles
         if profile.obstacle in ("identifier", "repeated_identifier")
         and dataset.roles[profile.name] in (Role.ASIDE, Role.GROUP)
-        and (profile.kind != "text" or frame[profile.name].str.len().mean() <= MAX_NAME_LENGTH)
     ]
     unique.sort(key=lambda profile: (profile.obstacle != "identifier", profile.kind != "text"))
-    others = [*dataset.with_role(Role.GROUP), *dataset.with_role(Role.TIME)]
-    return list(dict.fromkeys([*(profile.name for profile in unique), *others]))
+    names, groups, times = map(dataset.with_role, (Role.NAME, Role.GROUP, Role.TIME))
+    return list(dict.fromkeys([*names, *(profile.name for profile in unique), *groups, *times]))
 
 
 def name_column(dataset: Dataset) -> str | None:
-    """The column that tells nearly every row from the others, if there is one."""
-    distinct = {profile.name: profile.n_distinct for profile in dataset.source.profiles}
-    enough = 0.9 * len(dataset.source.frame)
-    return next((name for name in id_columns(dataset) if distinct[name] >= enough), None)
+    """What results call a row by: its name, else its ID, else a short text of its own."""
+    frame = dataset.source.frame
+    ids = [name for name in id_columns(dataset) if _own_share(dataset, name) >= 0.9]
+    short = [n for n in _own_texts(dataset) if frame[n].str.len().mean() <= MAX_NAME_LENGTH]
+    return next(iter([*dataset.with_role(Role.NAME), *ids, *short]), None)
+
+
+def shown_column(dataset: Dataset) -> str | None:
+    """What a page shows a row by. To a reader, a text of any length says more than an ID."""
+    return next(iter([*dataset.with_role(Role.NAME), *_own_texts(dataset)]), name_column(dataset))
+
+
+def _own_texts(dataset: Dataset) -> list[str]:
+    texts = [p.name for p in dataset.source.profiles if p.form == "text"]
+    return [n for n in texts if _own_share(dataset, n) > 0.5 and dataset.roles[n] != Role.TARGET]
+
+
+def _own_share(dataset: Dataset, name: str) -> float:
+    profile = dataset.source.profiles[list(dataset.roles).index(name)]
+    return profile.n_distinct / len(dataset.source.frame)
 
 
 def row_names(source: Source, column: str | None) -> pd.Index:

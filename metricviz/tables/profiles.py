@@ -1,4 +1,4 @@
-"""What each column holds, and whether it can serve as a feature."""
+"""What each column holds, and how it can serve as a feature."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -9,30 +9,38 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats
+from metricviz.tables.cells import as_vectors, is_vector
 
-MAX_CATEGORIES = 100
+MAX_PARTS = 30  # features of a text, and labels of a category that get an indicator each
+MAX_JUDGED_CELLS = 2_000
 MIN_IDENTIFIERS = 10
 MAX_CLASS_CODES = 50
 THREADED_ROWS = 100_000
 
-_IDENTIFIER_NAME = re.compile(
+IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|serial)($|[\W_])|[\W_]key$)|[a-z]I[dD]$"
     r"|(?i:^(\(index\)|index|idx|row|rownames|no\.?|nr\.?|#|subject|patient|participant)$)"
     r"|(?i:^(row|record|sample|case|customer|account|order)[\W_]*(id|no|nr|num|number)\.?$)"
 )
 
-Obstacle = Literal["constant", "date", "identifier", "repeated_identifier", "many_categories"]
+_NAME_NAME = re.compile(r"(?i:names?$)")
+# A word has no digit. In scripts that use no spaces, it is about two characters.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{2}|(?<!\S)[^\s\d]*[^\W\d_][^\s\d]*(?!\S)")
+
+Obstacle = Literal["constant", "identifier", "repeated_identifier"]
+Form = Literal["code", "name", "text", "tags"]
 
 
 @dataclass(frozen=True)
 class Profile:
     name: str
-    kind: Literal["number", "text", "date"]
+    kind: Literal["number", "text", "date", "vector"]
     n_distinct: int
     n_missing: int  # infinite cells count as missing
     obstacle: Obstacle | None  # why it is no feature unless the user says so
     like_classes: bool
     could_be_code: bool = False  # text, or whole numbers
+    form: Form = "code"  # of text: plain labels or codes, names of rows, free text, or tags
 
 
 def profile_columns(frame: pd.DataFrame) -> tuple[Profile, ...]:
@@ -47,19 +55,68 @@ def profile_columns(frame: pd.DataFrame) -> tuple[Profile, ...]:
 def _profile(name: str, column: pd.Series, first: bool) -> Profile:
     if column.dtype.kind == "f":
         return _number_profile(name, column.to_numpy(), first)
-    n_distinct, n_present = column.nunique(), int(column.count())
+    n_present = int(column.count())
     n_missing = len(column) - n_present
-    if column.dtype.kind == "M":
-        return Profile(name, "date", n_distinct, n_missing, "date", like_classes=False)
-    obstacle = _named_obstacle(name, n_distinct, n_present)
-    if obstacle is None and n_distinct >= MIN_IDENTIFIERS and n_distinct > n_present / 2:
+    n_distinct = (vector_codes(column) if is_vector(column) else column).nunique()
+    if column.dtype.kind == "M" or is_vector(column):
+        kind: Literal["date", "vector"] = "date" if column.dtype.kind == "M" else "vector"
+        return Profile(name, kind, n_distinct, n_missing, _named_obstacle("", n_distinct, 0), False)
+    obstacle, form = _named_obstacle(name, n_distinct, n_present), _form(column, n_distinct)
+    mostly_distinct = n_distinct >= MIN_IDENTIFIERS and n_distinct > n_present / 2
+    if obstacle is None and mostly_distinct and form in ("code", "name"):
         obstacle = "identifier"
-    elif obstacle is None and n_distinct > MAX_CATEGORIES:
-        obstacle = "many_categories"
     if obstacle == "identifier" and _has_small_groups(column, n_distinct, n_present):
         obstacle = "repeated_identifier"
-    return Profile(
-        name, "text", n_distinct, n_missing, obstacle, like_classes=True, could_be_code=True
+    return Profile(name, "text", n_distinct, n_missing, obstacle, True, True, form)
+
+
+def vector_codes(column: pd.Series) -> pd.Series:
+    """Equal for equal vectors, and NaN for a gap."""
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(as_vectors(column)), index=False)
+    return pd.Series(pd.factorize(hashes)[0], column.index).where(column.notna())
+
+
+def tag_separator(cells: pd.Series) -> str:
+    """A bar if any cell has one, as tags may hold commas; else a semicolon, else a comma."""
+    text = "".join(cells.dropna())
+    return next((mark for mark in "|;" if mark in text), ",")
+
+
+def tags_in(cells: pd.Series, separator: str) -> pd.Series:
+    """One entry for each tag, indexed by the position of its cell."""
+    lists = cells.fillna("").astype(str).reset_index(drop=True).str.lower().str.split(separator)
+    tags = lists.explode().str.strip(" []{}'\"")
+    return tags[tags != ""]
+
+
+def _form(column: pd.Series, n_distinct: int) -> Form:
+    if n_distinct < MIN_IDENTIFIERS:
+        return "code"
+    cells = column.dropna()
+    share = n_distinct / len(cells)
+    cells = cells.sample(min(len(cells), MAX_JUDGED_CELLS), random_state=0)
+    if _like_tags(cells):
+        return "tags"
+    words = np.array([len(_WORD.findall(cell[:200])) for cell in cells])
+    if share <= 0.5:
+        return "text" if words.mean() >= 5 and n_distinct > MAX_PARTS else "code"
+    if share < 0.95:  # what so often repeats says what a row is, and not which
+        return "text" if words.mean() > 1.2 else "code"
+    if words.mean() >= (5 if _NAME_NAME.search(str(column.name)) else 3):
+        return "text"
+    return "name" if np.mean(words > 0) >= 0.9 else "code"
+
+
+def _like_tags(cells: pd.Series) -> bool:
+    """Lists whose few items recur in many combinations. "Austin, TX" is no list."""
+    separator = tag_separator(cells)
+    tags = tags_in(cells, separator)
+    lengths, counts = tags.index.value_counts(), tags.value_counts()
+    return bool(
+        np.mean(lengths > 1) >= 0.1
+        and (separator != "," or lengths.value_counts().max() < 0.9 * len(cells))
+        and len(counts) < cells.nunique()
+        and counts.iloc[: 2 * MAX_PARTS].sum() >= 0.8 * len(tags)
     )
 
 
@@ -74,7 +131,7 @@ def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
             obstacle = "repeated_identifier"
         if obstacle is None and _counts_rows(values, distinct, first):
             obstacle = "identifier"
-        elif obstacle is None and first and _like_long_codes(values, distinct):
+        elif obstacle is None and _like_long_codes(values, distinct, first):
             repeats = _has_small_groups(values, len(distinct), len(values))
             obstacle = "repeated_identifier" if repeats else "identifier"
     like_classes = len(distinct) <= 2 or (whole and _like_class_codes(distinct, len(values)))
@@ -85,7 +142,7 @@ def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
 def _named_obstacle(name: str, n_distinct: int, n_present: int) -> Obstacle | None:
     if n_distinct < 2:
         return "constant"
-    if n_distinct < MIN_IDENTIFIERS or not _IDENTIFIER_NAME.search(name):
+    if n_distinct < MIN_IDENTIFIERS or not IDENTIFIER_NAME.search(name):
         return None
     return "identifier" if n_distinct > 0.75 * n_present else "repeated_identifier"
 
@@ -106,13 +163,14 @@ def _counts_rows(values: Floats, distinct: Floats, first: bool) -> bool:
     return bool(fills_range or np.all(steps == steps[0]) or (first and np.all(steps > 0)))
 
 
-def _like_long_codes(values: Floats, distinct: Floats) -> bool:
-    """Six digits or more, mostly rising, and never rounded as a price or a count would be."""
+def _like_long_codes(values: Floats, distinct: Floats, first: bool) -> bool:
+    """Never rounded as a price would be, and all of one length as no count is, or else rising."""
     if len(distinct) < max(MIN_IDENTIFIERS, len(values) / 2) or np.median(distinct) < 1e5:
         return False
     low, high = np.quantile(distinct, [0.25, 0.75])
-    rising = np.mean(np.diff(values) >= 0) >= 0.7
-    return bool(rising and high < 2 * low and np.mean(distinct % 10 == 0) < 0.4)
+    rising = first and np.mean(np.diff(values) >= 0) >= 0.7 and high < 2 * low
+    one_length = distinct[0] >= 1e7 and len({len(f"{end:.0f}") for end in distinct[[0, -1]]}) == 1
+    return bool((rising or one_length) and np.mean(distinct % 10 == 0) < 0.4)
 
 
 def _like_class_codes(distinct: Floats, n_rows: int) -> bool:

@@ -22,9 +22,14 @@ class Role(StrEnum):
     GROUP = "group"
     TIME = "time"
     ASIDE = "aside"
+    DATE = "date"
+    TEXT = "text"
+    TAGS = "tags"
+    VECTOR = "vector"
+    NAME = "name"
 
 
-FEATURE_ROLES = (Role.NUMBER, Role.CATEGORY)
+FEATURE_ROLES = (Role.NUMBER, Role.CATEGORY, Role.DATE, Role.TEXT, Role.TAGS, Role.VECTOR)
 Changes = tuple[tuple[int, Role], ...]  # column position, and the role the user gave it
 
 
@@ -33,10 +38,7 @@ def assign_roles(source: Source, changes: Changes = (), propose_target: bool = T
 
     A time or a group that only the target can show is proposed later, in `Dataset.roles`.
     """
-    roles = [
-        Role.ASIDE if profile.obstacle or profile.name in source.aside else feature_role(profile)
-        for profile in source.profiles
-    ]
+    roles = [usual_role(source, profile) for profile in source.profiles]
     repeated = [i for i, p in enumerate(source.profiles) if p.obstacle == "repeated_identifier"]
     if repeated:
         roles[repeated[0]] = Role.GROUP
@@ -68,8 +70,17 @@ def changes_for(
     return tuple(sorted(changes.items()))
 
 
+def usual_role(source: Source, profile: Profile) -> Role:
+    """That of a column which is neither a target, a group nor the time."""
+    if profile.obstacle == "identifier" and profile.form == "name":
+        return Role.NAME
+    return Role.ASIDE if profile.obstacle or profile.name in source.aside else feature_role(profile)
+
+
 def feature_role(profile: Profile) -> Role:
-    return Role.NUMBER if profile.kind == "number" else Role.CATEGORY
+    if profile.kind != "text":
+        return Role(profile.kind)
+    return {"code": Role.CATEGORY, "tags": Role.TAGS}.get(profile.form, Role.TEXT)
 
 
 def _proposed_targets(source: Source) -> list[int]:
@@ -77,13 +88,15 @@ def _proposed_targets(source: Source) -> list[int]:
     profiles = source.profiles
     if source.targets is not None:
         return [i for i, profile in enumerate(profiles) if profile.name in source.targets]
-    usable = [i for i, profile in enumerate(profiles) if profile.obstacle is None]
+    plain = (Role.NUMBER, Role.CATEGORY)
+    features = [i for i, profile in enumerate(profiles) if profile.obstacle is None]
+    usable = [i for i in features if feature_role(profiles[i]) in plain]
     constant = [i for i, profile in enumerate(profiles) if profile.obstacle == "constant"]
     # A target with one value is proposed all the same, so that the user is told and asked.
     by_name = [i for i in (*constant, *usable) if name_key(profiles[i].name) in _TARGET_NAMES]
     if by_name:
         return by_name[-1:]
     texts = [i for i in usable if profiles[i].kind == "text"]
-    at_an_end = len(texts) == 1 and len(usable) > 1 and texts[0] in (usable[0], usable[-1])
+    at_an_end = len(texts) == 1 and len(features) > 1 and texts[0] in (usable[0], usable[-1])
     most = min(MAX_PLAIN_CLASSES, len(source.frame) / 3)
     return texts if at_an_end and profiles[texts[0]].n_distinct <= most else []

@@ -6,7 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from metricviz.tables.roles import FEATURE_ROLES, Role, assign_roles, changes_for, feature_role
+from metricviz.tables.roles import (
+    FEATURE_ROLES,
+    Role,
+    assign_roles,
+    changes_for,
+    feature_role,
+    usual_role,
+)
 from metricviz.tables.source import Source
 from metricviz.tables.target import proposed_task
 from metricviz.ui.session import state
@@ -20,10 +27,8 @@ NONE, ROW_ORDER = " None", " The order of the rows"
 _REMARKS = {
     None: "",
     "constant": "one value only",
-    "date": "dates",
     "identifier": "looks like an ID",
     "repeated_identifier": "looks like a repeated ID",
-    "many_categories": "very many labels",
 }
 
 
@@ -49,7 +54,7 @@ def _holding(*held: Role) -> list[str]:
 def _unused(name: str) -> Role:
     """The role of a column that has no special one."""
     profile = next(profile for profile in _source().profiles if profile.name == name)
-    return Role.ASIDE if profile.obstacle or name in _source().aside else feature_role(profile)
+    return usual_role(_source(), profile)
 
 
 def give_roles(named: Mapping[str, Role], **settings: Any) -> None:

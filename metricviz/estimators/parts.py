@@ -1,0 +1,201 @@
+"""One small transformer for each kind of column that is not a plain number.
+
+Each takes one column as a Series, and gives a block of features. A saved pipeline names these
+classes, so they must stay importable here.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import TransformerMixin
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.utils.extmath import randomized_svd
+
+from metricviz.core.arrays import Floats, centred, with_fixed_signs
+from metricviz.errors import InputError
+from metricviz.estimators.saving import Versioned
+from metricviz.labels import label_key
+from metricviz.tables.profiles import MAX_PARTS, tag_separator, tags_in
+from metricviz.wording import quoted
+
+EMPTY_LEVEL = "(empty)"
+# The reader keeps these as labels, and pandas reads them as gaps.
+_SPELT_GAPS = ("na", "n/a", "nan", "null", "none")
+PLACE_IN_TIME = "place in time"
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MAX_FITTED_TEXTS = 5_000
+MAX_TEXT_LENGTH = 2_000  # characters
+MAX_GRAMS = 20_000
+
+
+class Part(TransformerMixin, Versioned, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    names_: list[str]  # one for each feature
+
+
+class Indicators(Part):
+    """One for each label, or one in all for two. An empty cell is a label of its own.
+
+    They stay 0 or 1: scaled, a rare label would dominate the distance.
+    """
+
+    def fit(self, labels: pd.Series, y: Any = None) -> Self:
+        self.levels_ = sorted(labels.fillna(EMPTY_LEVEL).unique())
+        self.names_ = self.levels_[1:] if len(self.levels_) == 2 else self.levels_
+        return self
+
+    def transform(self, labels: pd.Series) -> Floats:
+        """An unseen label has none of the indicators; half, where there is one."""
+        codes = level_codes(labels, self.levels_)[:, None]
+        if len(self.levels_) == 2:
+            return np.where(codes < 0, 0.5, codes)
+        return (codes == np.arange(len(self.levels_))).astype(np.float64)
+
+
+class Spelling(Part):
+    """TF-IDF of the runs of three and four letters within words, cut down by an SVD."""
+
+    def fit(self, texts: pd.Series, y: Any = None) -> Self:
+        texts = texts.sample(min(len(texts), MAX_FITTED_TEXTS), random_state=0)
+        codes, distinct = pd.factorize(texts.fillna(EMPTY_LEVEL))
+        self.grams_ = CountVectorizer(
+            analyzer="char_wb", ngram_range=(3, 4), max_features=MAX_GRAMS, dtype=np.float64
+        )
+        counts = _through_words(distinct, self.grams_.fit_transform)
+        self.weights_ = TfidfTransformer(sublinear_tf=True).fit(counts[codes])
+        rows, repeats = self.weights_.transform(counts), np.bincount(codes)
+        weighted = sparse.diags_array(np.sqrt(repeats)) @ rows
+        width = min(MAX_PARTS, *rows.shape)
+        _, sizes, axes = randomized_svd(weighted, width, n_iter=3, random_state=0)
+        axes = with_fixed_signs(axes[sizes > 1e-8 * sizes[0]].T)
+        self.axes_ = axes / total_spread((rows @ axes)[codes])
+        self.names_ = [f"part {number + 1}" for number in range(axes.shape[1])]
+        return self
+
+    def transform(self, texts: pd.Series) -> Floats:
+        codes, distinct = pd.factorize(texts.fillna(EMPTY_LEVEL))
+        blocks = [
+            self.weights_.transform(_through_words(some, self.grams_.transform)) @ self.axes_
+            for start in range(0, len(distinct), MAX_FITTED_TEXTS)
+            for some in [distinct[start : start + MAX_FITTED_TEXTS]]
+        ]
+        return np.vstack(blocks)[codes]
+
+
+class ManyLabels(Spelling):
+    """A category with too many labels for an indicator each."""
+
+    def fit(self, labels: pd.Series, y: Any = None) -> Self:
+        self.levels_ = sorted(labels.fillna(EMPTY_LEVEL).unique())
+        return super().fit(labels)
+
+    def transform(self, labels: pd.Series) -> Floats:
+        codes = level_codes(labels, self.levels_)
+        return super().transform(labels.where(codes < 0, np.array(self.levels_, object)[codes]))
+
+
+class Tagged(Part):
+    """One indicator for each of the commonest tags in cells such as `Drama|Comedy`."""
+
+    def fit(self, cells: pd.Series, y: Any = None) -> Self:
+        self.separator_ = tag_separator(cells)
+        counts = tags_in(cells, self.separator_).value_counts().sort_index()
+        self.names_ = sorted(counts.nlargest(2 * MAX_PARTS).index) or [EMPTY_LEVEL]
+        self.spread_ = 1.0
+        self.spread_ = max(1.0, total_spread(self.transform(cells)))
+        return self
+
+    def transform(self, cells: pd.Series) -> Floats:
+        tags = tags_in(cells, self.separator_)
+        places = pd.Index(self.names_).get_indexer(tags)
+        encoded = np.zeros((len(cells), len(self.names_)))
+        encoded[tags.index[places >= 0], places[places >= 0]] = 1 / self.spread_
+        return encoded
+
+
+class Calendar(Part):
+    """A date's place in time, its phase in the year and in the day, and its weekday."""
+
+    def fit(self, dates: pd.Series, y: Any = None) -> Self:
+        features = _calendar(dates.dropna())
+        varies = features.max() - features.min() > 1e-9
+        steps = dates.dt.floor("D").drop_duplicates().sort_values().diff()
+        if steps.min() >= pd.Timedelta(28, "D"):
+            varies[list(WEEKDAYS)] = False  # of monthly figures
+        self.names_ = features.columns[varies].tolist() or [PLACE_IN_TIME]
+        self.mean_ = features[self.names_].mean().fillna(0).to_numpy()
+        days = features[PLACE_IN_TIME].std(ddof=0) if varies[PLACE_IN_TIME] else np.inf
+        self.scale_ = np.where(np.equal(self.names_, PLACE_IN_TIME), days, 1.0)
+        self.scale_ *= total_spread(self.transform(dates))
+        return self
+
+    def transform(self, dates: pd.Series) -> Floats:
+        """A gap gets the mean of each feature."""
+        values = (_calendar(dates)[self.names_].to_numpy() - self.mean_) / self.scale_
+        return np.where(dates.isna().to_numpy()[:, None], 0.0, values)
+
+
+class Vector(Part):
+    """The vectors as they are. A gap gets the mean."""
+
+    def __init__(self, column: str = "") -> None:
+        self.column = column
+
+    def fit(self, vectors: Floats, y: Any = None) -> Self:
+        self.mean_ = pd.DataFrame(vectors).mean().fillna(0).to_numpy()
+        self.names_ = [f"part {number + 1}" for number in range(len(self.mean_))]
+        return self
+
+    def transform(self, vectors: Floats) -> Floats:
+        if not vectors.size or not self.mean_.size:
+            return np.tile(self.mean_, (len(vectors), 1))
+        if vectors.shape[1] != len(self.mean_):
+            raise InputError(
+                f"The vectors in {quoted(self.column)} have {vectors.shape[1]:,} numbers, and the "
+                f"first table's had {len(self.mean_):,}. Make them with the same model."
+            )
+        return np.where(np.isnan(vectors), self.mean_, vectors)
+
+
+def total_spread(block: Floats) -> float:
+    """Divided by this, a block counts in a distance as much as one standardised number."""
+    spread = float(np.sqrt(np.square(centred(block)[0]).sum() / len(block)))
+    return spread if spread > 1e-12 * np.abs(block).max(initial=0) else 1.0
+
+
+def level_codes(labels: pd.Series, levels: list[str]) -> NDArray[np.intp]:
+    """Each label's place among the levels, also where it is spelt as a variant; else −1."""
+    cells, spellings = pd.factorize(labels.fillna(EMPTY_LEVEL))
+    places = pd.Index(levels).get_indexer(spellings)
+    if (places < 0).any():
+        keys = pd.Series([_loosely(level) for level in levels]).drop_duplicates(keep=False)
+        known = dict(zip(keys, keys.index, strict=True))
+        for unknown in np.flatnonzero(places < 0):
+            places[unknown] = known.get(_loosely(spellings[unknown]), -1)
+    return places[cells]
+
+
+def _loosely(label: str) -> str:
+    """pandas reads the code 007 as 7."""
+    key = label.lstrip("0") if label.isdecimal() else label_key(label)
+    return EMPTY_LEVEL if key in _SPELT_GAPS else key
+
+
+def _through_words(texts: pd.Index, count_grams: Any) -> Any:
+    """Each word is cut into runs of letters once, however often it occurs."""
+    words = CountVectorizer(token_pattern=r"\S+")
+    counts = words.fit_transform(texts.str[:MAX_TEXT_LENGTH])
+    return counts @ count_grams(words.get_feature_names_out())
+
+
+def _calendar(dates: pd.Series) -> pd.DataFrame:
+    days = (dates.dt.as_unit("us") - np.datetime64(0, "us")) / pd.Timedelta(1, "D")
+    year = (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
+    features = {PLACE_IN_TIME: days}
+    for name, phase in [("year", year), ("day", days % 1)]:
+        features[f"sine of the {name}"] = np.sin(2 * np.pi * phase)
+        features[f"cosine of the {name}"] = np.cos(2 * np.pi * phase)
+    features |= {name: dates.dt.day_of_week == day for day, name in enumerate(WEEKDAYS)}
+    return pd.DataFrame(features).astype(np.float64)
