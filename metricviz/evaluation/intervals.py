@@ -1,40 +1,49 @@
-"""Intervals for cross-validated means, widened because the training sets overlap."""
+"""Intervals for cross-validated means."""
 
-from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.special import stdtrit
 
-from metricviz.core.arrays import Floats
-from metricviz.core.targets import Classes
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.interval import Interval
+from metricviz.core.targets import Classes, Targets
 from metricviz.evaluation.folds import Folds
 from metricviz.tables.target import Measure
 
-ERROR_RATE = 0.05
+__all__ = ["Estimate", "Interval", "row_weights", "score_interval"]
+
+# Rows are scored by fits that share most of their training rows, so they are not independent.
+# With this factor, the interval of a gain holds about 95% of the time: see docs/advice.md.
+WIDENING = 1.3
 
 
-@dataclass(frozen=True)
-class Interval:
-    mean: float
-    low: float
-    high: float
+class ScoredRows(Protocol):
+    """What an estimate needs of the folds."""
+
+    @property
+    def targets(self) -> Targets: ...
+
+    @property
+    def units(self) -> Indexes: ...
 
 
-def row_weights(folds: Folds, measure: Measure | None) -> Floats:
+def row_weights(folds: ScoredRows, measure: Measure | None) -> Floats:
     if measure == Measure.BALANCED_ACCURACY and isinstance(folds.targets, Classes):
         return folds.targets.balancing_weights()
-    return np.ones(len(folds.rows))
+    return np.ones(len(folds.units))
 
 
 class Estimate:
     """The mean of one value for each scored row, and how uncertain it is.
 
-    The variance is estimated twice: between folds, which sees an unstable fit but rests on a few
-    numbers, and between rows (or groups), which is steady. Each gets Nadeau and Bengio's factor
-    for overlapping training sets and its own degrees of freedom, and the wider interval is taken.
+    The variance is that between rows, or between groups. Rows that drift together are worth fewer,
+    so in time folds the variance between the folds is taken where that gives a wider interval.
     """
 
-    def __init__(self, row_values: Floats, folds: Folds, measure: Measure | None = None) -> None:
+    def __init__(
+        self, row_values: Floats, folds: ScoredRows, measure: Measure | None = None
+    ) -> None:
         weights = row_weights(folds, measure)
         self.mean = float(np.mean(weights * row_values))
         centres: Floats | float = self.mean
@@ -45,20 +54,19 @@ class Estimate:
             sums = np.bincount(classes, row_values) + 2 * self.mean
             centres = (sums / (np.bincount(classes) + 2))[classes]
         deviations = weights * (row_values - centres) / len(row_values)
-        # (1/K + test/train) over the 1/K that independent folds would give.
-        self.overlap = 1 + len(folds) / (len(folds) - 1)
         n_units = int(folds.units.max()) + 1
         self.n_effective = min(n_units, weights.sum() ** 2 / (weights @ weights))
 
-        def parts(blocks: np.ndarray) -> Floats:
+        def parts(blocks: Indexes) -> Floats:
             sums = np.bincount(blocks, deviations)
-            return sums * np.sqrt(self.overlap * len(sums) / max(len(sums) - 1, 1))
+            return sums * WIDENING * np.sqrt(len(sums) / max(len(sums) - 1, 1))
 
         self.unit_parts = parts(folds.units)  # products of these are covariances
-        self._errors = np.array(
-            [np.linalg.norm(parts(folds.fold_of)), np.linalg.norm(self.unit_parts)]
-        )
-        self._freedoms = np.array([len(folds) - 1, max(self.n_effective - 1, 1)])
+        errors, freedoms = [np.linalg.norm(self.unit_parts)], [max(self.n_effective - 1, 1)]
+        if isinstance(folds, Folds) and folds.times is not None:
+            errors.append(np.linalg.norm(parts(folds.fold_of)))
+            freedoms.append(len(folds) - 1)
+        self._errors, self._quantiles = np.array(errors), stdtrit(freedoms, 0.975)
 
     @property
     def error(self) -> float:
@@ -69,13 +77,12 @@ class Estimate:
         """The mean in standard errors."""
         return self.mean / max(self.error, 1e-12)
 
-    def margin(self, n_comparisons: int = 1) -> float:
-        """Of a 95% interval that holds for this many comparisons at once (Bonferroni)."""
-        return float(np.max(self._errors * self._quantiles(n_comparisons)))
+    def margin(self) -> float:
+        """Half the width of the 95% interval."""
+        return float(np.max(self._errors * self._quantiles))
 
-    def interval(self, n_comparisons: int = 1) -> Interval:
-        margin = self.margin(n_comparisons)
-        return Interval(self.mean, self.mean - margin, self.mean + margin)
+    def interval(self) -> Interval:
+        return Interval(self.mean, self.mean - self.margin(), self.mean + self.margin())
 
     def share_interval(self) -> Interval:
         """Wilson's interval, which stays between 0 and 1 and keeps a width at 100%."""
@@ -84,19 +91,16 @@ class Estimate:
         if min(spread, self.error) > 1e-12:
             pull = self.margin() ** 2 / spread
         else:
-            pull = self._quantiles(1)[1] ** 2 * self.overlap / self.n_effective
+            pull = (self._quantiles[0] * WIDENING) ** 2 / self.n_effective
         middle = (share + pull / 2) / (1 + pull)
         margin = np.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
         low, high = np.clip([middle - margin, middle + margin], [0, share], [share, 1])
         return Interval(share, float(low), float(high))
 
-    def _quantiles(self, n_comparisons: int) -> Floats:
-        return stdtrit(self._freedoms, 1 - ERROR_RATE / (2 * n_comparisons))
 
-
-def score_interval(row_scores: Floats, folds: Folds, measure: Measure) -> Interval:
+def score_interval(row_scores: Floats, folds: ScoredRows, measure: Measure) -> Interval:
     estimate = Estimate(row_scores, folds, measure)
-    if measure != Measure.R2:
+    if measure in (Measure.ACCURACY, Measure.BALANCED_ACCURACY):
         return estimate.share_interval()
     interval = estimate.interval()
     return Interval(interval.mean, interval.low, min(interval.high, 1.0))

@@ -1,12 +1,35 @@
-"""Settling the roles: rows that are kin must not vote for each other."""
+"""Settling the roles by one test: how much skill do neighbours lose when kin may not vote?"""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.interval import Interval
+from metricviz.core.neighbours import NOBODY, nearest
+from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
+from metricviz.evaluation.folds import encoder_for
+from metricviz.evaluation.intervals import score_interval
+from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset, build_dataset
-from metricviz.tables.kinship import Kin, find_subjects, find_time
+from metricviz.tables.kinship import MIN_VALUES, Kin, moments, possible_subjects, possible_times
 from metricviz.tables.roles import Changes, Role, changes_for
 from metricviz.tables.source import Source
+
+SAMPLED_ROWS, JUDGED_ROWS = 5_000, 1_500
+VOTERS, SHORTLIST = 5, 40
+KIN_SHARE = 0.1  # of the rows: the most that one subject holds, and the reach of a moment
+MIN_SKILL = 0.1  # as a share of guessing's error
+MIN_LOSS, MIN_EVIDENCE = 0.4, 3.0  # a share of the skill, and standard errors
+ABOUT_AS_MUCH = 0.85  # of the greatest loss
+FEW_ROWS_EACH = 12  # a feature's value with more is a category, which new rows will bring again
+ORDINARY = (Role.NUMBER, Role.CATEGORY)  # the user's word that a column marks no kin
 
 
 def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:
@@ -14,23 +37,196 @@ def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -
     dataset = build_dataset(source, changes, task)
     if not dataset.has_target:
         return dataset
-    told = {source.profiles[position].name for position, _ in changes}
+    told = {source.profiles[position].name: role for position, role in changes}
+    kin = find_kin(dataset, {name for name, role in told.items() if role in ORDINARY})
+    for found in kin:
+        holders = dataset.with_role(found.role)
+        if told.keys() & set(found.columns) or (found.role == Role.TIME and holders):
+            continue
+        roles = dict.fromkeys(found.columns, found.role)
+        # Groups that cross, as doctors and patients do, chain all rows into a few blocks.
+        for tried in (roles, roles | {name: Role.ASIDE for name in holders if name not in told}):
+            with suppress(InputError):  # too few blocks, or no feature left
+                changed = changes_for(source, tried, earlier=changes)
+                settled = build_dataset(source, changed, task)
+                if found.role == Role.TIME or np.bincount(settled.repeats.units).max() <= (
+                    len(settled) / 3
+                ):
+                    dataset, changes = settled, changed
+                    break
+    return replace(dataset, kin=kin)
+
+
+@dataclass(frozen=True, eq=False)
+class _Tie:
+    """Two rows are kin if their marks are within reach of each other. NaN is nobody's kin."""
+
+    columns: tuple[str, ...]
+    role: Role
+    marks: Floats
+    reach: float = 0.0
+    is_number: bool = False  # it may be a measurement
+
+    def binds(self, rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
+        return np.abs(self.marks[rows, None] - self.marks[others]) <= self.reach
+
+
+@dataclass(frozen=True, eq=False)
+class _Loss:
+    tie: _Tie
+    share: float
+    seen: Indexes  # each judged row's voters
+    new: Indexes
+
+
+def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
+    """At most one subject and one time. The second must cost skill beyond the first."""
+    sample = _Sample(dataset)
+    ties = [tie for tie in sample.ties() if tie.columns[0] not in ordinary]
+    barred = [_Tie((), Role.GROUP, 1.0 * dataset.repeats.units[sample.rows])]
     kin = []
-    if not dataset.with_role(Role.GROUP):
-        untold = [p for p in source.profiles if p.name not in {*told, *dataset.target.names}]
-        units = dataset.repeats.units
-        if name := find_subjects(dataset.frame, untold, dataset.numbers, dataset.targets, units):
-            kin.append(Kin((name,), Role.GROUP))
-            changes = changes_for(source, {name: Role.GROUP}, earlier=changes)
-            try:
-                dataset = build_dataset(source, changes, task)
-            except InputError:  # it is the only feature
-                return replace(dataset, kin=tuple(kin))
-    dates = [p.name for p in source.profiles if p.kind == "date"]
-    dates = [name for name in dates if dataset.roles[name] != Role.GROUP]
-    if name := find_time(dataset.frame[dates], dataset.targets, dataset.repeats.units):
-        kin.append(Kin((name,), Role.TIME))
-        if name not in told and not dataset.with_role(Role.TIME):
-            changes = changes_for(source, {name: Role.TIME}, earlier=changes)
-            dataset = build_dataset(source, changes, task)
-    return replace(dataset, kin=tuple(kin))
+    while losses := [*filter(None, map(_Jury(sample, barred).loss, ties))] if ties else []:
+        most = max(loss.share for loss in losses)
+        # A patient's age repeats with the patient, and a month with the date: take the plainest.
+        chosen = min(
+            (loss for loss in losses if loss.share >= ABOUT_AS_MUCH * most),
+            key=lambda loss: (loss.tie.is_number, loss.tie.role, -len(np.unique(loss.tie.marks))),
+        )
+        tie = chosen.tie
+        kin.append(Kin(tie.columns, tie.role, sample.score(chosen.seen), sample.score(chosen.new)))
+        ties = [loss.tie for loss in losses if loss.tie.role != tie.role]
+        barred.append(tie)
+    return tuple(kin)
+
+
+class _Sample:
+    """Random rows, of which the first are judged by the votes of all."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.rows = np.random.default_rng(0).permutation(len(dataset))[:SAMPLED_ROWS]
+        self.judged = np.arange(min(len(self.rows), JUDGED_ROWS))
+        self.frame = dataset.frame.iloc[self.rows]
+        self.roles = dataset.roles
+        self.targets: Targets = dataset.targets.take(self.rows)
+
+    def ties(self) -> Iterator[_Tie]:
+        frame = self.frame.drop(columns=list(self.dataset.target.names))
+        given = tuple(self.dataset.with_role(Role.TIME))
+        times = dict.fromkeys([*filter(None, [given]), *possible_times(frame)])
+        for columns in times:
+            ranks = np.asarray(moments(self, columns))
+            if pd.Series(ranks).nunique() >= MIN_VALUES:
+                yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
+        for name, codes in possible_subjects(frame):
+            sizes = np.bincount(codes + 1)[codes + 1]
+            marks = np.where((codes < 0) | (sizes > KIN_SHARE * len(codes)), np.nan, codes)
+            yield _Tie((name,), Role.GROUP, marks, is_number=frame[name].dtype.kind == "f")
+
+    @cached_property
+    def X(self) -> Floats:
+        return encoder_for(self.dataset, True).fit_transform(self.frame)
+
+    @cached_property
+    def shortlist(self) -> Indexes:
+        """One search serves nearly every row, whichever kin are barred."""
+        depth = min(SHORTLIST, len(self.X) - 1)
+        return nearest(self.X, self.X[self.judged], depth, own=self.judged)
+
+    @cached_property
+    def twins(self) -> list[_Tie]:
+        codes = twin_codes(self.X, MIN_VALUES)
+        return [] if codes is None else [_Tie((), Role.GROUP, 1.0 * codes)]
+
+    @cached_property
+    def _values(self) -> Floats:
+        """Classes as one-hot rows, and numbers by rank, so that a few far ones cannot decide."""
+        if isinstance(self.targets, Classes):
+            return np.float32(self.targets.values[:, None] == np.unique(self.targets.values))
+        return pd.DataFrame(self.targets.values).rank(pct=True).to_numpy()
+
+    @cached_property
+    def guessing(self) -> float:
+        return float(self._values.var(axis=0).sum())
+
+    def errors(self, voters: Indexes) -> Floats:
+        return np.sum((self._values[voters].mean(axis=1) - self._values[self.judged]) ** 2, axis=1)
+
+    def voters(self, barred: list[_Tie], X: Floats | None = None) -> Indexes:
+        """Each judged row's nearest rows that are not its kin, by the features or else by X."""
+
+        def are_kin(rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
+            return np.logical_or.reduce([tie.binds(rows, others) for tie in barred])
+
+        out = are_kin(self.judged, self.shortlist)
+        first = np.argsort(out, axis=1, kind="stable")[:, :VOTERS]
+        found = np.take_along_axis(self.shortlist, first, axis=1)
+        short = self.judged[np.sum(~out, axis=1) < VOTERS] if X is None else self.judged
+        if len(short):
+            X, everyone = self.X if X is None else X, np.arange(len(self.rows))
+            bars: Callable[[slice], NDArray[np.bool_]] = lambda part: are_kin(short[part], everyone)
+            further = nearest(X, X[short], VOTERS, own=short, barred=bars)
+            found[short] = np.where(further == NOBODY, found[short], further)
+        return found
+
+    def score(self, voters: Indexes) -> Interval:
+        scores = self.targets.row_scores(self.targets.predict(voters)[-1], self.judged)
+        rows = _Rows(self.targets.take(self.judged), self.judged)
+        return score_interval(1.0 * scores, rows, self.dataset.target.measure)
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    targets: Targets
+    units: Indexes
+
+
+class _Jury:
+    """Measures ties beyond those that are barred already."""
+
+    def __init__(self, sample: _Sample, barred: list[_Tie]) -> None:
+        self.sample, self.barred = sample, barred
+        self.seen = sample.voters(barred)
+
+    def loss(self, tie: _Tie) -> _Loss | None:
+        sample = self.sample
+        new = sample.voters([*self.barred, tie])
+        found = self._loss(tie, self.seen, new) or self._loss(tie, self._looked_up(tie), new)
+        # Where rows have twins, every column repeats with them. The folds keep twins together.
+        if found and tie.is_number and sample.twins and sample.twins[0] not in self.barred:
+            return _Jury(sample, [*self.barred, *sample.twins]).loss(tie)
+        return found
+
+    def _loss(self, tie: _Tie, seen: Indexes, new: Indexes) -> _Loss | None:
+        errors = self.sample.errors(seen)
+        lost, guessing = self.sample.errors(new) - errors, self.sample.guessing
+        share = lost.mean() / max(guessing - errors.mean(), MIN_SKILL * guessing, 1e-12)
+        is_sure = lost.mean() > MIN_EVIDENCE * lost.std() / np.sqrt(len(lost))
+        return _Loss(tie, share, seen, new) if share >= MIN_LOSS and is_sure else None
+
+    def _looked_up(self, tie: _Tie) -> Indexes:
+        """The voters under a metric that has learned to look a subject up by its code.
+
+        Euclidean distance hardly sees one code among many features, but a learned one does.
+        """
+        sample, name = self.sample, tie.columns[0]
+        if tie.role != Role.GROUP or name not in sample.dataset.feature_columns:
+            return self.seen
+        codes = pd.factorize(np.where(np.isnan(tie.marks), -1 - np.arange(len(tie.marks)), tie.marks))[0]
+        sizes, order = np.bincount(codes), np.argsort(codes, kind="stable")
+        if sizes[codes].mean() > FEW_ROWS_EACH:
+            return self.seen
+        own = codes[sample.judged, None]
+        start, size = (np.cumsum(sizes) - sizes)[own], sizes[own]
+        steps = 1 + np.arange(VOTERS) % np.maximum(size - 1, 1)
+        kin = order[start + (np.argsort(order)[sample.judged, None] - start + steps) % size]
+        out = np.logical_or.reduce([other.binds(sample.judged, kin) for other in self.barred])
+        voters = np.where(out, self.seen, kin)
+        gain = sample.errors(self.seen).mean() - sample.errors(voters).mean()
+        if tie.is_number and gain > 0:
+            # Near values of a measurement have like targets too. Near codes do not.
+            ranks = sample.frame[[name]].rank().fillna(0).to_numpy()
+            near = sample.errors(sample.voters([*self.barred, tie], ranks)).mean()
+            if near < sample.guessing:
+                return self.seen
+        return voters

@@ -12,8 +12,8 @@ from metricviz.evaluation.folds import Folds
 from metricviz.evaluation.intervals import Estimate
 
 # In standard errors, which are widened. About one table of pure noise in fifty reaches it.
-MIN_EVIDENCE = 2.0
-MIN_EVIDENCE_OVER_CLOCK = 3.5  # drifting rows amount to only a few independent ones
+MIN_EVIDENCE = 2.5
+MIN_EVIDENCE_OVER_CLOCK = 4.0  # drifting rows amount to only a few independent ones
 
 
 def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:

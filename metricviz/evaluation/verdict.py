@@ -18,7 +18,7 @@ SHARED_SPREAD = 0.25
 MIN_ERROR = 0.05
 LIKELY_EVIDENCE = 1.0  # standard errors
 WORTHWHILE_GAIN = 0.005
-WIDE_MARGIN = 0.03  # an interval wider than ± this could hide a gain that matters
+WIDE_MARGIN = 0.03  # an interval that reaches past this could hide a gain that matters
 TIE = 0.0005  # scores this close print alike
 
 
@@ -35,7 +35,7 @@ class Verdict:
     confidence: Confidence
     measure: Measure
     beats_euclidean: bool  # by a 95% test
-    challenger: str  # the advised distance or, where that is Euclidean, the best other
+    challenger: str  # the advised distance or, where that is Euclidean, the best-scoring other
     gain: Interval  # of the challenger over Euclidean
     headline: str
     explanation: str
@@ -55,24 +55,24 @@ def reach_verdict(
         for name, scores in row_scores.items()
         if name != EUCLIDEAN.name
     }
-    means = {EUCLIDEAN.name: 0.0} | {name: gain.mean for name, gain in gains.items()}
+    means = {name: round(gain.mean, 9) for name, gain in gains.items()}
     expected = expected_gains(gains, error=1 - Estimate(euclidean, folds, measure).mean)
-    # Whatever is usual, a distance that did no better than Euclidean here is never advised.
-    ahead = [name for name in gains if gains[name].mean > 1e-12 and expected[name] > 0]
-    challenger = max(ahead or gains, key=(expected if ahead else means).__getitem__)
-    alike = [name for name in gains if np.allclose(row_scores[name], row_scores[challenger])]
-    challenger = max(alike, key=lambda name: DISTANCES[name].usual_gain)
-    lead, gain = gains[challenger], gains[challenger].interval(len(gains))
-    advised = challenger if has_signal and ahead else EUCLIDEAN.name
+    favourite = max(gains, key=expected.__getitem__)
+    learned = has_signal and expected[favourite] > 0
+    if learned:
+        alike = [name for name in gains if np.allclose(row_scores[name], row_scores[favourite])]
+        advised = challenger = max(alike, key=lambda name: DISTANCES[name].usual_gain)
+    else:
+        advised, challenger = EUCLIDEAN.name, max(gains, key=means.__getitem__)
+    lead, gain, sign = gains[challenger], gains[challenger].interval(), 1 if learned else -1
 
     # Pairing helps with a dominant class, but for R² adds the targets' own spread as noise.
     guessing = baseline.mean() if measure == Measure.R2 else baseline
-    skill = Estimate(row_scores[advised] - guessing, folds, measure)
-    proven = advised == challenger and gain.low > 0 and skill.interval(len(row_scores)).low > 0
-    sign = 1 if advised == challenger else -1
+    skill = Estimate(row_scores[advised] - guessing, folds, measure).interval()
+    proven = learned and gain.low > 0 and skill.low > 0
     if not has_signal:
         confidence = Confidence.NO_SIGNAL
-    elif proven or (sign < 0 and all(g.interval(len(gains)).high < 0 for g in gains.values())):
+    elif proven or all(other.interval().high < 0 for other in gains.values()) and not learned:
         confidence = Confidence.CLEAR
     elif (
         sign * lead.evidence >= LIKELY_EVIDENCE
@@ -83,17 +83,31 @@ def reach_verdict(
     else:
         confidence = Confidence.TOSS_UP
 
-    wide = gain.high - gain.mean > WIDE_MARGIN
-    sentences = [_gain_sentence(advised, challenger, gain, measure, len(gains))]
-    sentences.append(_HOW_SURE[confidence] if confidence != Confidence.TOSS_UP else _TOSS_UP[wide])
-    if has_signal:
-        sentences.append(_why_not_the_top(advised, means))
-        if skill.mean <= 0:
-            sentences.append(
-                "Neighbours do resemble each other in the target, but their vote does no better "
-                "than guessing. Try more neighbours, or another kind of model."
-            )
-    headline = _headline(advised, confidence, wide)
+    label, rival = DISTANCES[advised].label, DISTANCES[challenger].label
+    sentences = [_gain_sentence(learned, rival, gain, measure)]
+    if confidence == Confidence.NO_SIGNAL:
+        headline = "No signal: keep Euclidean"
+        sentences.insert(0, "Under no distance do neighbours clearly predict the target.")
+    elif skill.mean <= 0:
+        headline = "A toss-up: the neighbours do no better than guessing"
+        confidence = Confidence.TOSS_UP
+        sentences.append(
+            f"{label} is the best bet, but its vote is no better than guessing. Try more "
+            "neighbours, or another kind of model."
+        )
+    elif confidence == Confidence.TOSS_UP:
+        headline = f"A toss-up: Euclidean does as well as {rival}"
+        doubt = ", as far as these rows can tell" if gain.high > WIDE_MARGIN else ""
+        reason = "it usually gains a little on new rows" if learned else "it is the simplest"
+        sentences.append(f"Either will do{doubt}. {label} is the best bet, as {reason}.")
+    else:
+        surely = "clearly" if confidence == Confidence.CLEAR else "likely"
+        headline = (
+            f"Use {label}: {surely} better than Euclidean"
+            if learned
+            else f"Keep Euclidean: it is {surely} the best"
+        )
+        sentences.append(_why_not_the_top(advised, means | {EUCLIDEAN.name: 0.0}))
     explanation = " ".join(filter(None, sentences))
     return Verdict(advised, confidence, measure, proven, challenger, gain, headline, explanation)
 
@@ -114,49 +128,14 @@ def expected_gains(gains: Mapping[str, Estimate], error: float) -> dict[str, flo
     return dict(zip(gains, pulled.tolist(), strict=True))
 
 
-_HOW_SURE = {
-    Confidence.CLEAR: "That is more than noise.",
-    Confidence.LIKELY: "The lead is probably real, but these rows do not prove it.",
-    Confidence.NO_SIGNAL: "Under no distance are a row's neighbours clearly a better guide to its "
-    "target than guessing, so there is no ground for learning one.",
-}
-_TOSS_UP = {
-    True: "There are too few rows to tell them apart: Euclidean may do about as well.",
-    False: "Any difference is small.",
-}
-
-
-def _headline(advised: str, confidence: Confidence, wide: bool) -> str:
-    if confidence == Confidence.NO_SIGNAL:
-        return "No signal: keep Euclidean"
-    if advised == EUCLIDEAN.name:
-        ending = {
-            Confidence.CLEAR: "it is clearly the best",
-            Confidence.LIKELY: "it is likely the best",
-            Confidence.TOSS_UP: "too few rows to tell" if wide else "the others do about as well",
-        }
-        return f"Keep Euclidean: {ending[confidence]}"
-    ending = {
-        Confidence.CLEAR: "clearly better than Euclidean",
-        Confidence.LIKELY: "likely better than Euclidean",
-        Confidence.TOSS_UP: "the best bet, but too few rows to tell"
-        if wide
-        else "a toss-up, and Euclidean would do about as well",
-    }
-    return f"Use {DISTANCES[advised].label}: {ending[confidence]}"
-
-
-def _gain_sentence(
-    advised: str, challenger: str, gain: Interval, measure: Measure, n_challengers: int
-) -> str:
-    label = DISTANCES[challenger].label
-    subject = label if advised == challenger else f"The best challenger, {label},"
+def _gain_sentence(learned: bool, label: str, gain: Interval, measure: Measure) -> str:
+    subject = label if learned else f"The best challenger, {label},"
     if gain.low == gain.high == 0:
         return f"{subject} scores the same as Euclidean on every row."
     mean, low, high = (f"{x:+z.3f}".replace("-", "−") for x in (gain.mean, gain.low, gain.high))
     return (
         f"{subject} scores {mean} in {measure.label} against Euclidean (95% interval {low} to "
-        f"{high}, allowing for {n_challengers} challengers)."
+        f"{high})."
     )
 
 
@@ -166,10 +145,5 @@ def _why_not_the_top(advised: str, means: Mapping[str, float]) -> str:
     if behind < -TIE:
         return ""
     if behind <= TIE:
-        usual = DISTANCES[advised].usual_gain > DISTANCES[top].usual_gain
-        reason = "usually does less well on new rows" if usual else "shows no gain worth having"
-        return f"{label} ties with it, but {reason}."
-    return (
-        f"{label} scores {behind:.3f} higher, but a lead that is so uncertain is often luck, "
-        f"and on the whole evidence {DISTANCES[advised].label} is the safer bet for new rows."
-    )
+        return f"{label} ties with it here, but is the weaker bet for new rows."
+    return f"{label} scores {behind:.3f} higher here, but so uncertain a lead is often luck."

@@ -1,148 +1,140 @@
-"""Whether rows of one subject, or rows close in time, share their target.
+"""The ways in which rows may be kin: of one subject, or close in time.
 
-Both are one question: do such kin agree more than two rows picked at random? If they do, shuffled
-folds let a row's kin vote for it, and every score is too good.
+These are only guesses at what a column means. `evaluation.kin` measures whether they matter.
 """
 
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from metricviz.core.arrays import Indexes
-from metricviz.core.targets import Responses, Targets
-from metricviz.tables.profiles import Profile
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.interval import Interval
+from metricviz.tables.cells import is_text
 from metricviz.tables.roles import Role
 
-MAX_JUDGED_ROWS = 50_000
-MIN_LABELS = 10
-MIN_AGREEMENT = 0.2
-# In standard errors. A table offers many columns, so one alone must be far past chance.
-MIN_TIME_EVIDENCE, MIN_SUBJECT_EVIDENCE = 3.5, 4.0
-SETTLING_AGREEMENT = 0.85  # a label that all but settles the target is suspect however common
-MAX_EXPLAINING = 20  # numeric columns
-FEW_ROWS_EACH = 12  # with more, new rows mostly bring labels that have been seen
+MIN_VALUES = 10  # of a subject or a time
+YEARS = (1000, 2200)
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTHS)}
+# Longest first. A date stands between the last two parts of a date and the clock.
+_UNITS = ("year|yr|yyyy", "quarter|qtr", "month|mon|mnth|mo", "week|wk", "day|dd|doy", "date")
+_UNITS += ("hour|hr|hh", "minute|min", "second|sec", "clock")
+_DATE, _CLOCK = _UNITS.index("date"), _UNITS.index("clock")
+_COUNTS_TIME = re.compile(r"t|(time|date|day|week|month|year|period|step|tick|epoch)s?|timestamp")
+_PREFIX = re.compile(r"^(.*[^\W_])[\W_]+[^\W_]+$|^(.*\d)[^\W\d_]+\d*$")  # tree07_2, or P07b
 
 
 @dataclass(frozen=True)
 class Kin:
+    """Rows that give each other's target away, with the neighbours' score on either footing."""
+
     columns: tuple[str, ...]
     role: Role  # the one that keeps these kin apart
+    seen: Interval  # where a row's kin may vote
+    new: Interval  # where they may not
 
 
-@dataclass(frozen=True)
-class Agreement:
-    share: float  # 0: kin differ as much as any two rows. 1: they never differ
-    n_pairs: int
+class HasRoles(Protocol):
+    @property
+    def frame(self) -> pd.DataFrame: ...
+
+    @property
+    def roles(self) -> Mapping[str, Role]: ...
 
 
-def find_time(dates: pd.DataFrame, targets: Targets, units: Indexes) -> str | None:
-    """The date column along which successive rows agree most, if they clearly do."""
-    if dates.empty:
+def moments(dataset: HasRoles, columns: Sequence[str] | None = None) -> Floats | None:
+    """Each row's rank in time by these columns together, or else by those with the role of time.
+
+    It is NaN for a row with no time, and None where there is no such column.
+    """
+    names = columns or [name for name, role in dataset.roles.items() if role == Role.TIME]
+    if not names:
         return None
-    kinship = _Kinship(targets, units)
-    found = {name: agreed.share for name in dates if (agreed := kinship.in_time(dates[name]))}
-    return max(found, key=found.__getitem__, default=None)
+    parts = sorted((dataset.frame[name] for name in names), key=lambda part: _unit(part) or 0)
+    ranks = pd.DataFrame({n: _as_sortable(part).rank() for n, part in enumerate(parts)})
+    order = ranks.groupby(list(ranks), dropna=False).ngroup()
+    return order.where(ranks[0].notna()).rank().to_numpy()
 
 
-def find_subjects(
-    frame: pd.DataFrame,
-    profiles: list[Profile],
-    numbers: tuple[str, ...],
-    targets: Targets,
-    units: Indexes,
-) -> str | None:
-    """The likeliest column. A subject's age repeats with the subject, but less faithfully."""
-    most = len(frame) / 1.5
-    codes = [p for p in profiles if p.could_be_code and MIN_LABELS <= p.n_distinct <= most]
-    if not codes:
+def prefixes(column: pd.Series) -> pd.Series | None:
+    """Of IDs such as tree07_2, which tell nearly all rows apart: all but their last part."""
+    if not is_text(column) or column.nunique() < 0.9 * column.count():
         return None
-    kinship, found = _Kinship(targets, units), {}
-    for profile in codes:
-        column = frame[profile.name]
-        agreed = kinship.as_subjects(column, profile)
-        if not agreed and isinstance(targets, Responses) and _in_runs(column, profile):
-            # A chick's weight follows its age. Only what age leaves unexplained is its own.
-            others = [name for name in numbers if name != profile.name][:MAX_EXPLAINING]
-            left = _unexplained(targets, frame[others])
-            agreed = _Kinship(left, units).as_subjects(column, profile)
-        if agreed:
-            found[profile.name] = (
-                round(agreed.share, 2),
-                profile.kind == "text",
-                profile.n_distinct,
-            )
-    return max(found, key=found.__getitem__, default=None)
+    # Sentences have no prefix, and one look at a few of them spares the search of them all.
+    if column.dropna().head(100).str.count(" ").mean() > 2:
+        return None
+    parts = column.astype(object).str.extract(_PREFIX)
+    found = parts[0].where(parts[0].notna(), parts[1])
+    return found if found.count() >= 0.9 * column.count() and _repeats(found) else None
 
 
-def _in_runs(column: pd.Series, profile: Profile) -> bool:
-    """Whether each value's rows stand together, as in a file of repeated measurements."""
-    return bool(column.ne(column.shift()).sum() == profile.n_distinct)
+def group_codes(column: pd.Series) -> Indexes:
+    """Equal for the rows of one subject, and negative for a row with none."""
+    found = prefixes(column)
+    return pd.factorize(column if found is None else found)[0]
 
 
-def _unexplained(targets: Responses, numbers: pd.DataFrame) -> Responses:
-    """What a straight line through the numbers' ranks leaves of the targets' ranks."""
-    X = np.column_stack([np.ones(len(numbers)), numbers.rank(pct=True).fillna(0.5)])
-    Y = pd.DataFrame(targets.values).rank(pct=True).to_numpy()
-    return Responses((Y - X @ np.linalg.lstsq(X, Y)[0]).round(9))
+def possible_subjects(frame: pd.DataFrame) -> Iterator[tuple[str, Indexes]]:
+    """Text or whole numbers with enough repeated values, and the prefixes of IDs."""
+    for name, column in frame.items():
+        if is_text(column) or (column.dtype.kind == "f" and not (column % 1 > 0).any()):
+            codes = group_codes(column)
+            if _repeats(pd.Series(codes[codes >= 0])):
+                yield str(name), codes
 
 
-class _Kinship:
-    def __init__(self, targets: Targets, units: Indexes) -> None:
-        """Rows of one unit share a fold already, so they count as no evidence."""
-        if isinstance(targets, Responses):  # by rank, so that a few far values cannot decide
-            targets = Responses(pd.DataFrame(targets.values).rank().to_numpy())
-        self._targets, self._units = targets, units
-        # Shuffled, so that the order of a file sorted by its target never breaks a tie.
-        self._shuffled = np.random.default_rng(0).permutation(len(units))
-        order = np.resize(self._shuffled, MAX_JUDGED_ROWS)
-        others = np.random.default_rng(1).permutation(order)
-        self._usual = targets.squared_distances(np.column_stack([order, others])).mean()
-
-    def in_time(self, times: pd.Series) -> Agreement | None:
-        """Of rows that follow each other in time, where they agree more than chance allows."""
-        if times.count() < 0.9 * len(times) or times.nunique() < MIN_LABELS:
-            return None
-        found = self._agreement(_in_order(times, self._shuffled)[0], 1)
-        return found if _convincing(found, MIN_TIME_EVIDENCE) else None
-
-    def as_subjects(self, column: pd.Series, profile: Profile) -> Agreement | None:
-        """Of rows with one label, where the column looks like a code for repeated subjects."""
-        if column.count() < 0.9 * len(column):
-            return None
-        rows, codes = _in_order(column, self._shuffled[:MAX_JUDGED_ROWS])
-        found = self._agreement(rows, 1, np.diff(codes) == 0)
-        if found.n_pairs < len(rows) / 4 or not _convincing(found, MIN_SUBJECT_EVIDENCE):
-            return None
-        sizes = column.value_counts().to_numpy()
-        planned = sizes.var() <= sizes.mean() / 4  # far more even than labels met by chance
-        # A file may number its patients first and its controls after them.
-        if profile.kind == "number" and not (planned and found.share == 1):
-            # Near values of a measurement have like targets too. Near codes need not.
-            lags = [step * len(rows) // (codes[-1] + 1) for step in (1, 2, 3)]
-            near = [self._agreement(rows, lag, codes[lag:] != codes[:-lag]).share for lag in lags]
-            if np.mean(near) >= found.share / 2:
-                return None
-        few_rows_each = sizes @ sizes / sizes.sum() <= max(FEW_ROWS_EACH, len(column) / 200)
-        return found if few_rows_each or planned or found.share >= SETTLING_AGREEMENT else None
-
-    def _agreement(self, rows: Indexes, lag: int, wanted: np.ndarray | bool = True) -> Agreement:
-        """Of the wanted pairs of rows that stand `lag` apart in this order."""
-        pairs = np.column_stack([rows[:-lag], rows[lag:]])
-        pairs = pairs[wanted & (self._units[pairs[:, 0]] != self._units[pairs[:, 1]])]
-        if not len(pairs) or not self._usual:
-            return Agreement(0.0, 0)
-        differences = self._targets.squared_distances(pairs)
-        return Agreement(1 - float(differences.mean() / self._usual), len(pairs))
+def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
+    """Each column that reads as a time, with those that give its finer parts."""
+    units = {str(name): unit for name, column in frame.items() if (unit := _unit(column))}
+    finest = {unit: name for name, unit in reversed(units.items())}
+    times = []
+    for name, column in frame.items():
+        unit = units.get(str(name), 0)
+        counts = column.dtype.kind == "f" and any(map(_COUNTS_TIME.fullmatch, _words(column)))
+        if column.dtype.kind == "M" or counts or unit == 1:
+            times.append((str(name), *(finest[u] for u in sorted(finest) if unit and u > unit)))
+    # A month that follows a year is no time by itself.
+    parts = {name for time in times for name in time[1:] if units[name] != _DATE + 1}
+    return [
+        tuple(name for name in time if name == time[0] or name in parts)
+        for time in times
+        if time[0] not in parts
+    ]
 
 
-def _in_order(column: pd.Series, rows: Indexes) -> tuple[Indexes, Indexes]:
-    """Those of the rows that have a value, sorted by it, and each value's rank."""
-    codes = pd.factorize(column.iloc[rows], sort=True)[0]
-    order = np.argsort(codes, kind="stable")[np.sum(codes < 0) :]
-    return rows[order], codes[order]
+def _repeats(values: pd.Series) -> bool:
+    return bool((values.value_counts() > 1).sum() >= MIN_VALUES)
 
 
-def _convincing(found: Agreement, min_evidence: float) -> bool:
-    """Among independent rows, the share has a standard error of about 1/√pairs."""
-    return found.share >= MIN_AGREEMENT and found.share * np.sqrt(found.n_pairs) >= min_evidence
+def _words(column: pd.Series) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", str(column.name))]
+
+
+def _unit(column: pd.Series) -> int | None:
+    """1 for years, and more for each shorter unit of time."""
+    if column.dtype.kind == "M":
+        return 1 + (_CLOCK if column.dt.normalize().nunique() == 1 else _DATE)
+    words = _words(column)
+    named = (n for n, unit in enumerate(_UNITS, 1) if words and re.fullmatch(unit, words[-1]))
+    unit = next(named, None)
+    if unit and (column.dtype.kind == "f" or _as_sortable(column).notna().any()):
+        return unit
+    if column.dtype.kind == "f" and YEARS[0] <= column.min() <= column.max() <= YEARS[1]:
+        steps = np.diff(np.unique(column.dropna()))
+        return 1 if len(steps) and np.ptp(steps) < steps.min() / 10 else None
+    return None
+
+
+def _as_sortable(column: pd.Series) -> pd.Series:
+    """Names of months become their numbers, and Q3 becomes 3."""
+    if not is_text(column):
+        return column
+    labels = pd.Series(column.dropna().unique(), dtype=object)
+    numbers = labels.str[:3].str.lower().map(_MONTH_NUMBERS)
+    numbers = numbers.fillna(labels.str.extract(r"^\D?(\d+)$")[0].astype(float))
+    return column.map(dict(zip(labels, numbers, strict=True))).astype(float)

@@ -142,7 +142,7 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
     label = BY_SCATTER[settings.scatter].label
     if settings.penalty is not None:
         caveats.append(
-            f"{label} uses the λ that you set, {rounded(settings.penalty)}. If you chose it from "
+            f"{label} uses the λ that you set, {rounded(settings.penalty, 6)}. If you chose it from "
             "the kNN curve, its score is optimistic."
         )
     if settings.n_components is not None:
