@@ -14,7 +14,7 @@ from metricviz.core.interval import Interval
 from metricviz.core.neighbours import NOBODY, nearest
 from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
-from metricviz.evaluation.folds import encoder_for
+from metricviz.estimators.encoder import encoder_for
 from metricviz.evaluation.intervals import score_interval
 from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset, build_dataset
@@ -212,7 +212,9 @@ class _Jury:
         sample, name = self.sample, tie.columns[0]
         if tie.role != Role.GROUP or name not in sample.dataset.feature_columns:
             return self.seen
-        codes = pd.factorize(np.where(np.isnan(tie.marks), -1 - np.arange(len(tie.marks)), tie.marks))[0]
+        codes = pd.factorize(
+            np.where(np.isnan(tie.marks), -1 - np.arange(len(tie.marks)), tie.marks)
+        )[0]
         sizes, order = np.bincount(codes), np.argsort(codes, kind="stable")
         if sizes[codes].mean() > FEW_ROWS_EACH:
             return self.seen

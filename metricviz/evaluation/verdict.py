@@ -72,7 +72,7 @@ def reach_verdict(
     proven = learned and gain.low > 0 and skill.low > 0
     if not has_signal:
         confidence = Confidence.NO_SIGNAL
-    elif proven or all(other.interval().high < 0 for other in gains.values()) and not learned:
+    elif proven or (all(other.interval().high < 0 for other in gains.values()) and not learned):
         confidence = Confidence.CLEAR
     elif (
         sign * lead.evidence >= LIKELY_EVIDENCE

@@ -7,14 +7,13 @@ from metricviz.findings.classes import class_findings
 from metricviz.findings.columns import unused_findings
 from metricviz.findings.duplicates import duplicate_findings
 from metricviz.findings.gaps import gap_findings
+from metricviz.findings.kin import kin_findings
 from metricviz.findings.leaks import leak_findings
 from metricviz.findings.outliers import outlier_findings
 from metricviz.findings.pairs import pair_findings
 from metricviz.findings.scales import scale_findings
 from metricviz.findings.slips import slip_findings
 from metricviz.findings.structure import Structure, structure_findings
-from metricviz.findings.subjects import subject_findings
-from metricviz.findings.time_order import time_findings
 from metricviz.tables.finding import Finding, Severity
 
 
@@ -27,8 +26,7 @@ def check_table(
     checks: list[Iterable[Finding]] = [
         slip_findings(dataset),
         leak_findings(dataset, folds.rows, folds.units, in_time),
-        subject_findings(dataset),
-        time_findings(dataset, scoring.row_order),
+        kin_findings(folds),
         outlier_findings(dataset),
         structure_findings(dataset, structure),
         pair_findings(dataset, rank, n_pairs),

@@ -8,7 +8,6 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.kinship import FEW_ROWS_EACH
 from metricviz.tables.roles import Role
 from metricviz.tables.target import ClassTarget
 from metricviz.wording import listed, quoted
@@ -41,7 +40,7 @@ def leak_findings(
         codes = pd.factorize(dataset.frame[name].iloc[rows])[0]
         columns[name] = np.where(codes < 0, np.nan, codes)
     subjects = dataset.suspected_subjects
-    if subjects in columns and len(dataset) <= FEW_ROWS_EACH * dataset.frame[subjects].nunique():
+    if subjects in columns and len(dataset) <= 12 * dataset.frame[subjects].nunique():
         del columns[subjects]  # a code for subjects has a finding and a remedy of its own
 
     leaks, how = [], []

@@ -19,7 +19,7 @@ from metricviz.tables.roles import Role
 MIN_VALUES = 10  # of a subject or a time
 YEARS = (1000, 2200)
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTHS)}
 # Longest first. A date stands between the last two parts of a date and the clock.
 _UNITS = ("year|yr|yyyy", "quarter|qtr", "month|mon|mnth|mo", "week|wk", "day|dd|doy", "date")
