@@ -66,7 +66,9 @@ def split_tables(listing: dict) -> Iterator[tuple[str, str, pd.DataFrame, int]]:
 
 
 def accuracy(listing: dict, skrub: str | None) -> None:
-    print_header("Accuracy or R² on new rows", ["table", "`predictor()`", "skrub"][: 2 + bool(skrub)])
+    print_header(
+        "Accuracy or R² on new rows", ["table", "`predictor()`", "skrub"][: 2 + bool(skrub)]
+    )
     scores = []
     for name, task, frame, n_known in split_tables(listing):
         target, new = frame.columns[0], frame[n_known:]

@@ -17,9 +17,14 @@ from metricviz.estimators.parts import EMPTY_LEVEL as EMPTY_LEVEL
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import name_key
 from metricviz.tables.cells import as_vectors, is_vector
-from metricviz.tables.dataset import Dataset, as_dates, check_magnitudes, without_codes
+from metricviz.tables.dataset import (
+    Dataset,
+    as_dates,
+    check_magnitudes,
+    widest_block,
+    without_codes,
+)
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
-from metricviz.tables.profiles import MAX_PARTS
 from metricviz.tables.reading import as_numbers
 from metricviz.tables.roles import Role
 from metricviz.wording import listed, quoted
@@ -96,9 +101,18 @@ class TableEncoder(TransformerMixin, Versioned):
             spreads = unit * np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(numbers))
             scales = [np.where(spreads > 4 * np.spacing(np.abs(mean)), spreads, 1)]
         self.parts_: dict[str, Any] = {}
-        for name, part, cells in self._others(frame):
-            if isinstance(part, parts.Indicators) and cells.nunique(dropna=False) > MAX_PARTS:
-                part = parts.ManyLabels()
+        others = list(self._others(frame))
+        n_labels = {
+            name: cells.nunique(dropna=False)
+            for name, part, cells in others
+            if isinstance(part, parts.Indicators | parts.Spelling)
+        }
+        width = widest_block(n_labels.values())
+        for name, part, cells in others:
+            if isinstance(part, parts.Spelling):
+                part = parts.Spelling(width)
+            elif n_labels.get(name, 0) > width:
+                part = parts.ManyLabels(width)
             self.parts_[name] = part.fit(cells)
             # As a whole, and not centred, so that the angles between vectors stay as they are.
             whole = self.standardise and isinstance(part, parts.Vector)

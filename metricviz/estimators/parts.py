@@ -18,7 +18,7 @@ from metricviz.core.arrays import Floats, centred, with_fixed_signs
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import label_key
-from metricviz.tables.profiles import MAX_PARTS, tag_separator, tags_in
+from metricviz.tables.profiles import MAX_TAGS, tag_separator, tags_in
 from metricviz.wording import quoted
 
 EMPTY_LEVEL = "(empty)"
@@ -29,6 +29,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 MAX_FITTED_TEXTS = 5_000
 MAX_TEXT_LENGTH = 2_000  # characters
 MAX_GRAMS = 20_000
+ROWS_PER_PART, MIN_PARTS = 10, 16  # more parts than the rows can bear are only noise
 
 
 class Part(TransformerMixin, Versioned, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -57,6 +58,9 @@ class Indicators(Part):
 class Spelling(Part):
     """TF-IDF of the runs of three and four letters within words, cut down by an SVD."""
 
+    def __init__(self, width: int = 30) -> None:
+        self.width = width
+
     def fit(self, texts: pd.Series, y: Any = None) -> Self:
         texts = texts.sample(min(len(texts), MAX_FITTED_TEXTS), random_state=0)
         codes, distinct = pd.factorize(texts.fillna(EMPTY_LEVEL))
@@ -67,7 +71,7 @@ class Spelling(Part):
         self.weights_ = TfidfTransformer(sublinear_tf=True).fit(counts[codes])
         rows, repeats = self.weights_.transform(counts), np.bincount(codes)
         weighted = sparse.diags_array(np.sqrt(repeats)) @ rows
-        width = min(MAX_PARTS, *rows.shape)
+        width = min(self.width, max(len(texts) // ROWS_PER_PART, MIN_PARTS), *rows.shape)
         _, sizes, axes = randomized_svd(weighted, width, n_iter=3, random_state=0)
         axes = with_fixed_signs(axes[sizes > 1e-8 * sizes[0]].T)
         self.axes_ = axes / total_spread((rows @ axes)[codes])
@@ -102,7 +106,7 @@ class Tagged(Part):
     def fit(self, cells: pd.Series, y: Any = None) -> Self:
         self.separator_ = tag_separator(cells)
         counts = tags_in(cells, self.separator_).value_counts().sort_index()
-        self.names_ = sorted(counts.nlargest(2 * MAX_PARTS).index) or [EMPTY_LEVEL]
+        self.names_ = sorted(counts.nlargest(MAX_TAGS).index) or [EMPTY_LEVEL]
         self.spread_ = 1.0
         self.spread_ = max(1.0, total_spread(self.transform(cells)))
         return self

@@ -15,7 +15,14 @@ from metricviz.tables.cells import as_vectors, vector_column
 from metricviz.tables.frames import as_labels, column_names
 from metricviz.tables.kinship import Kin
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
-from metricviz.tables.profiles import MAX_PARTS, Profile, tag_separator, tags_in, vector_codes
+from metricviz.tables.profiles import (
+    FEW_LABELS,
+    MAX_TAGS,
+    Profile,
+    tag_separator,
+    tags_in,
+    vector_codes,
+)
 from metricviz.tables.reading import as_numbers
 from metricviz.tables.repeats import Repeats, find_repeats
 from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles, usual_role
@@ -24,6 +31,7 @@ from metricviz.tables.target import Target, make_target, proposed_task
 from metricviz.wording import listed, quoted
 
 MAX_DATE_PARTS = 12
+MAX_WIDTH, SHARED_WIDTH = 100, 200  # features of one text or large category, and of all
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
     "date": (Role.DATE, Role.TIME, Role.GROUP, Role.NAME, Role.ASIDE),
@@ -88,6 +96,12 @@ class Dataset:
     def n_free_features(self) -> int:
         """Less one indicator for each category, which the others imply."""
         return self.n_features - sum(self.widths[name] > 1 for name in self.categories)
+
+    @property
+    def has_blocks(self) -> bool:
+        """Whether some column is more than a number or a few labels."""
+        plain = self.of_kind(Role.NUMBER, Role.CATEGORY)
+        return len(plain) < len(self.features) or max(self.widths.values()) >= FEW_LABELS
 
     @cached_property
     def comparable(self) -> pd.DataFrame:
@@ -159,6 +173,9 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     widths |= {n: _width(frame[n], kind) for n, kind in kinds.items() if kind != Role.NUMBER}
     widths = {name: widths[name] for name in roles if widths.get(name)}
     features = {name: kinds[name] for name in widths}
+    spelt = [name for name in widths if kinds[name] in (Role.CATEGORY, Role.TEXT)]
+    most = widest_block(widths[name] for name in spelt)
+    widths |= {name: min(widths[name], most) for name in spelt}
     if not features:
         raise _no_feature(source, roles)
     _check_size(len(frame), widths)
@@ -173,6 +190,12 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
             "too few to cross-validate. Set that column aside, or group by one with more values."
         )
     return Dataset(source, roles, rows, frame, features, widths, target, repeats)
+
+
+def widest_block(n_labels: Iterable[int]) -> int:
+    """The most features for each text or category, given how many distinct cells each has."""
+    n_large = sum(count > FEW_LABELS for count in n_labels)
+    return int(np.clip(SHARED_WIDTH // max(n_large, 1), FEW_LABELS, MAX_WIDTH))
 
 
 def as_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
@@ -206,8 +229,8 @@ def _width(column: pd.Series, kind: Role) -> int:
     labels = as_labels(column)
     count = labels.nunique(dropna=False)
     if kind == Role.TAGS and count > 1:
-        return min(tags_in(labels, tag_separator(labels)).nunique(), 2 * MAX_PARTS)
-    return count - 1 if count == 1 or (count, kind) == (2, Role.CATEGORY) else min(count, MAX_PARTS)
+        return min(tags_in(labels, tag_separator(labels)).nunique(), MAX_TAGS)
+    return count - 1 if count == 1 or (count, kind) == (2, Role.CATEGORY) else count
 
 
 def _comparable(frame: pd.DataFrame, features: dict[str, Role]) -> pd.DataFrame:

@@ -11,7 +11,8 @@ import pandas as pd
 from metricviz.core.arrays import Floats
 from metricviz.tables.cells import as_vectors, is_vector
 
-MAX_PARTS = 30  # features of a text, and labels of a category that get an indicator each
+FEW_LABELS = 30
+MAX_TAGS = 60
 MAX_JUDGED_CELLS = 2_000
 MIN_IDENTIFIERS = 10
 MAX_CLASS_CODES = 50
@@ -99,7 +100,7 @@ def _form(column: pd.Series, n_distinct: int) -> Form:
         return "tags"
     words = np.array([len(_WORD.findall(cell[:200])) for cell in cells])
     if share <= 0.5:
-        return "text" if words.mean() >= 5 and n_distinct > MAX_PARTS else "code"
+        return "text" if words.mean() >= 5 and n_distinct > FEW_LABELS else "code"
     if share < 0.95:  # what so often repeats says what a row is, and not which
         return "text" if words.mean() > 1.2 else "code"
     if words.mean() >= (5 if _NAME_NAME.search(str(column.name)) else 3):
@@ -116,7 +117,7 @@ def _like_tags(cells: pd.Series) -> bool:
         np.mean(lengths > 1) >= 0.1
         and (separator != "," or lengths.value_counts().max() < 0.9 * len(cells))
         and len(counts) < cells.nunique()
-        and counts.iloc[: 2 * MAX_PARTS].sum() >= 0.8 * len(tags)
+        and counts.iloc[:MAX_TAGS].sum() >= 0.8 * len(tags)
     )
 
 
