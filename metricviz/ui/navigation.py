@@ -33,6 +33,11 @@ _STYLE = Template("""<style>
   background: none; border: 1px solid $faint; border-radius: 6px;
 }
 .save-chart button:hover { color: $accent; opacity: 1; }
+[data-testid="stToolbar"] > div > div { min-width: 0; }
+[data-testid="stExpandSidebarButton"] { width: auto; color: inherit; }
+[data-testid="stExpandSidebarButton"]::after { content: "Pages"; padding-right: 0.3rem; }
+.stApp:has([data-testid="stExpandSidebarButton"]) [data-testid="stSidebar"] { visibility: hidden; }
+[data-testid="stBaseButton-primary"]:enabled { color: light-dark(white, black); }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>""").substitute(accent=ACCENT, faint=FAINT)
 _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="{ACCENT}">

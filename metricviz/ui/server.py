@@ -8,6 +8,10 @@ from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.web.cli import main
 
+from metricviz.analysis.scoring.comparison import compare
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
+
 
 def keep_private() -> None:
     """Streamlit has a setting for neither of these."""
@@ -18,11 +22,7 @@ def keep_private() -> None:
 
 
 def _warm_up() -> None:
-    """So that the first visitors wait neither for the libraries nor for the default example."""
-    from metricviz.analysis.scoring.comparison import compare
-    from metricviz.views.built_in import built_in_study
-    from metricviz.views.view import View
-
+    """So that the first visitors do not wait for the scores of the default example."""
     view = View()
     compare(built_in_study(view), view.metric_settings, view.k, view.rivals)
 

@@ -100,10 +100,14 @@ def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
     with st.container(gap="xsmall"):
         if titled:
             st.markdown(f"**{markdown_text(drawn.title)}**")
-        st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
+        plot(drawn, **options)
         with st.container(horizontal=True, gap="xsmall", wrap=False):
             st.caption(markdown_text(drawn.caption))
             save_buttons(drawn.title)
+
+
+def plot(drawn: Chart, **options: Any) -> None:
+    st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
 
 
 def table(rows: list[dict[str, str]]) -> None:

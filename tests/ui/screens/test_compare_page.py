@@ -124,8 +124,8 @@ def test_a_long_run_offers_the_setting_that_shortens_it(open_app, monkeypatch):
     def interrupted(*_):
         raise metricviz.InputError("still scoring")
 
-    monkeypatch.setattr(workload, "LONG_SECONDS", 0)
+    monkeypatch.setattr(workload, "LONG_RUN_CELLS", 0)
     monkeypatch.setattr(metricviz.Diagnosis, "comparison", interrupted)
     app = open_app("compare", data="digits")
-    assert "may take about" in app.text
+    assert "may take a minute" in app.text
     assert app.click("Score 1,000 rows").view.sample == 1000

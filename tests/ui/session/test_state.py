@@ -11,7 +11,8 @@ import pytest
 from metricviz.analysis import table
 from metricviz.core.interruption import Abandoned, checkpoint
 from metricviz.tables.examples import EXAMPLES
-from metricviz.ui.session.costly_link import MAX_SECONDS, link_seconds
+from metricviz.tables.roles import Role
+from metricviz.ui.session.costly_link import oversized
 from metricviz.views import built_in
 from metricviz.views.view import View
 from tests.making import ROOT, clean_frame, csv_bytes
@@ -106,21 +107,24 @@ def test_a_costly_link_can_be_followed_or_lightened(open_app):
     link = {"data": "digits", "rivals": "1", "folds": "20"}
     app = open_app(**link).click("Go on").run()
     assert app.view == View("digits", rivals=True, folds=20) and "1,797 rows" in app.text
-    assert open_app(**link).click("Open it with the usual").view == View("digits")
+    app = open_app(**link).click("Open it with the usual")
+    assert app.view == View("digits") and "Nothing has been started" in app.follow(link).text
 
 
 def test_every_way_to_a_long_run_counts_and_no_example_does():
-    assert all(link_seconds(View(data)) < MAX_SECONDS for data in EXAMPLES)
-    as_categories = tuple((position, "category") for position in range(2))
-    for view in [
-        View("digits", pairs=200_000),
-        View("digits", rivals=True, folds=20),
-        View("synthetic", rows=20_000, sample=100_000),
-        View("synthetic", rows=5_000, features=200),
-        View("synthetic", rows=5_000, responses=100, folds=20),
-        View("synthetic", rows=2_000, roles=as_categories),
-    ]:
-        assert link_seconds(view) > MAX_SECONDS
+    assert not any(oversized(View(data)) for data in [*EXAMPLES, "synthetic"])
+    assert not oversized(View("wine", rivals=True, folds=10, sample=100_000))
+    as_categories = tuple((position, Role.CATEGORY) for position in range(2))
+    for name, view in {
+        "pairs": View("digits", pairs=200_000),
+        "rivals": View("digits", rivals=True),
+        "folds": View("digits", folds=20),
+        "rows": View("synthetic", rows=20_000),
+        "features": View("synthetic", features=200),
+        "responses": View("synthetic", responses=100),
+        "roles": View("synthetic", rows=2_000, roles=as_categories),
+    }.items():
+        assert oversized(view) == [name]
 
 
 def test_a_slow_table_holds_up_only_those_who_wait_for_it(monkeypatch):
@@ -152,10 +156,11 @@ def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
         working.run(checkpoint)
 
 
-def test_the_first_page_loads_only_what_it_needs():
+def test_the_data_page_loads_only_what_it_needs():
     script = (
         "import sys; from streamlit.testing.v1 import AppTest; "
-        "assert AppTest.from_file('app.py', default_timeout=120).run().dataframe; "
+        "app = AppTest.from_file('app.py', default_timeout=120); "
+        "app.query_params['data'] = 'penguins'; assert app.run().dataframe; "
         "print(*sys.modules)"
     )
     found = subprocess.run(
