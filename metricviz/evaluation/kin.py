@@ -1,6 +1,6 @@
 """Settling the roles by one test: how much skill do neighbours lose when kin may not vote?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,7 +29,8 @@ MIN_SKILL = 0.1  # as a share of guessing's error
 MIN_LOSS, MIN_EVIDENCE = 0.4, 3.0  # a share of the skill, and standard errors
 ABOUT_AS_MUCH = 0.85  # of the greatest loss
 FEW_ROWS_EACH = 12  # a feature's value with more is a category, which new rows will bring again
-ORDINARY = (Role.NUMBER, Role.CATEGORY)  # the user's word that a column marks no kin
+# With one of these roles, the user says that a column marks no kin.
+ORDINARY = (Role.NUMBER, Role.CATEGORY, Role.TEXT, Role.TAGS)
 
 
 def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:
@@ -82,7 +83,7 @@ class _Loss:
 def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
     """At most one subject and one time. The second must cost skill beyond the first."""
     sample = _Sample(dataset)
-    ties = [tie for tie in sample.ties() if tie.columns[0] not in ordinary]
+    ties = list(sample.ties(ordinary))
     barred = [_Tie((), Role.GROUP, 1.0 * dataset.repeats.units[sample.rows])]
     kin = []
     while losses := [*filter(None, map(_Jury(sample, barred).loss, ties))] if ties else []:
@@ -107,11 +108,11 @@ class _Sample:
         self.rows = np.random.default_rng(0).permutation(len(dataset))[:SAMPLED_ROWS]
         self.judged = np.arange(min(len(self.rows), JUDGED_ROWS))
         self.frame = dataset.frame.iloc[self.rows]
-        self.roles = dataset.roles
+        self.roles, self.encoder = dataset.roles, encoder_for(dataset, True)
         self.targets: Targets = dataset.targets.take(self.rows)
 
-    def ties(self) -> Iterator[_Tie]:
-        frame = self.frame.drop(columns=list(self.dataset.target.names))
+    def ties(self, ordinary: set[str]) -> Iterator[_Tie]:
+        frame = self.frame.drop(columns=[*self.dataset.target.names, *ordinary])
         given = tuple(self.dataset.with_role(Role.TIME))
         times = dict.fromkeys([*filter(None, [given]), *possible_times(frame)])
         for columns in times:
@@ -125,7 +126,7 @@ class _Sample:
 
     @cached_property
     def X(self) -> Floats:
-        return encoder_for(self.dataset, True).fit_transform(self.frame)
+        return self.encoder.fit_transform(self.frame)
 
     @cached_property
     def shortlist(self) -> Indexes:
@@ -164,8 +165,7 @@ class _Sample:
         short = self.judged[np.sum(~out, axis=1) < VOTERS] if X is None else self.judged
         if len(short):
             X, everyone = self.X if X is None else X, np.arange(len(self.rows))
-            bars: Callable[[slice], NDArray[np.bool_]] = lambda part: are_kin(short[part], everyone)
-            further = nearest(X, X[short], VOTERS, own=short, barred=bars)
+            further = nearest(X, X[short], VOTERS, short, lambda at: are_kin(short[at], everyone))
             found[short] = np.where(further == NOBODY, found[short], further)
         return found
 

@@ -1,33 +1,79 @@
-"""One click that mends a finding, by giving its columns another role."""
+"""Findings, each with the one click that mends it or undoes what was done."""
 
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from metricviz.tables.finding import Finding
-from metricviz.tables.roles import FEATURE_ROLES, Role
+from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.kinship import prefixes
+from metricviz.tables.roles import Role, feature_role, usual_role
 from metricviz.ui.session import state
 from metricviz.ui.widgets.roles_form import give_roles
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import listed
+from metricviz.wording import counted, listed
 
-_LABELS = {Role.ASIDE: "Set {} aside", Role.GROUP: "Group by {}", Role.TIME: "Split by time, in {}"}
+_BADGES = {Severity.SERIOUS: ":red-badge[Serious] ", Severity.WARNING: ":orange-badge[Check] "}
+_MENDS = {Role.ASIDE: "Set {} aside", Role.GROUP: "Group by {}", Role.TIME: "Split by time, in {}"}
+_FLAG = re.compile(r"\(--(\w+) \w+\)")
+_CONTROLS = {"keep": "Keep as written", "quotes": "Quotation marks"}
+
+
+def findings_list(findings: Sequence[Finding]) -> None:
+    """Those that ask nothing of the user are folded away."""
+    notes = [finding for finding in findings if finding.severity == Severity.NOTE]
+    for number, finding in enumerate(findings):
+        if finding not in notes:
+            with st.container(border=True, gap="xsmall"):
+                _show(finding)
+                _buttons(finding, number)
+    if notes:
+        with st.expander(f"{counted(len(notes), 'note')}, with nothing for you to do"):
+            for finding in notes:
+                _show(finding)
+
+
+def _show(finding: Finding) -> None:
+    def control(flag: re.Match[str]) -> str:
+        return f"(“{_CONTROLS.get(flag[1], flag[1].capitalize())}”, under “Correct how the file is read”)"
+
+    title = f"{_BADGES.get(finding.severity, '')}**{markdown_text(finding.title)}**"
+    st.markdown(f"{title}  \n{markdown_text(_FLAG.sub(control, finding.message))}")
+
+
+def _buttons(finding: Finding, number: int) -> None:
+    if state.session().problem or not (choices := list(_choices(finding))):
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        for place, (label, action) in enumerate(choices):
+            leads = place == 0 and finding.severity == Severity.SERIOUS
+            kind: Any = "primary" if leads else "secondary"
+            st.button(markdown_text(label), f"remedy {number} {place}", on_click=action, type=kind)
+
+
+def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
+    dataset, columns = state.study().dataset, finding.columns
+    source = dataset.source
+    profiles = [profile for profile in source.profiles if profile.name in columns]
+    if finding.missing:
+        codes = (*state.view().missing, *zip(columns, finding.missing, strict=True))
+        yield "Treat as missing", partial(state.change, missing=codes)
+    leaves_a_feature = finding.remedy == Role.TIME or set(dataset.feature_columns) - set(columns)
+    if finding.remedy and leaves_a_feature:
+        role = Role(finding.remedy)
+        yield (
+            _MENDS[role].format(listed(columns)),
+            partial(give_roles, dict.fromkeys(columns, role)),
+        )
+    if finding.code == "ungrouped" and prefixes(dataset.frame[columns[0]]) is None:
+        role = feature_role(profiles[0])
+        yield f"It is an ordinary {role}", partial(give_roles, {columns[0]: role})
+    elif finding.code in ("ungrouped", "time_order") and finding.severity != Severity.SERIOUS:
+        usual = {profile.name: usual_role(source, profile) for profile in profiles}
+        yield "Shuffle the rows instead", partial(give_roles, usual, row_order=False)
 
 
 def remedy_buttons(finding: Finding) -> None:
-    if finding.remedy is None or state.session().problem:
-        return
-    dataset, role, columns = state.study().dataset, Role(finding.remedy), finding.columns
-
-    def button(label: str, roles: dict[str, Role], kind: Any = "secondary") -> None:
-        st.button(markdown_text(label), on_click=give_roles, args=(roles,), type=kind)
-
-    with st.container(horizontal=True, gap="xsmall"):
-        if set(dataset.feature_columns) <= set(columns):
-            message = f"Without {listed(columns)} no feature would be left. Add other columns."
-            st.caption(markdown_text(message))
-        else:
-            button(_LABELS[role].format(listed(columns)), dict.fromkeys(columns, role), "primary")
-        held = {name: dataset.roles[name] for name in columns}
-        if role == Role.GROUP and all(kept in FEATURE_ROLES for kept in held.values()):
-            button(f"It is an ordinary {held[columns[0]]}", held)
+    _buttons(finding, hash(finding))
