@@ -58,6 +58,8 @@ class Indicators(Part):
 class Spelling(Part):
     """TF-IDF of the runs of three and four letters within words, cut down by an SVD."""
 
+    n_passes = 3
+
     def __init__(self, width: int = 30) -> None:
         self.width = width
 
@@ -70,9 +72,10 @@ class Spelling(Part):
         counts = _through_words(distinct, self.grams_.fit_transform)
         self.weights_ = TfidfTransformer(sublinear_tf=True).fit(counts[codes])
         rows, repeats = self.weights_.transform(counts), np.bincount(codes)
-        weighted = sparse.diags_array(np.sqrt(repeats)) @ rows
+        # A text counts by the root of its repeats, which leaves room for the rarer ones.
+        weighted = sparse.diags_array(repeats**0.25) @ rows
         width = min(self.width, max(len(texts) // ROWS_PER_PART, MIN_PARTS), *rows.shape)
-        _, sizes, axes = randomized_svd(weighted, width, n_iter=3, random_state=0)
+        _, sizes, axes = randomized_svd(weighted, width, n_iter=self.n_passes, random_state=0)
         axes = with_fixed_signs(axes[sizes > 1e-8 * sizes[0]].T)
         self.axes_ = axes / total_spread((rows @ axes)[codes])
         self.names_ = [f"part {number + 1}" for number in range(axes.shape[1])]
@@ -90,6 +93,8 @@ class Spelling(Part):
 
 class ManyLabels(Spelling):
     """A category with too many labels for an indicator each."""
+
+    n_passes = 0  # an exact SVD would put all rare labels at one point; a sketch keeps them apart
 
     def fit(self, labels: pd.Series, y: Any = None) -> Self:
         self.levels_ = sorted(labels.fillna(EMPTY_LEVEL).unique())
@@ -199,7 +204,9 @@ def _calendar(dates: pd.Series) -> pd.DataFrame:
     year = (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
     features = {PLACE_IN_TIME: days}
     for name, phase in [("year", year), ("day", days % 1)]:
-        features[f"sine of the {name}"] = np.sin(2 * np.pi * phase)
-        features[f"cosine of the {name}"] = np.cos(2 * np.pi * phase)
+        for turns in (1, 2, 3):  # the faster waves can follow a rush hour or a holiday
+            angle = 2 * np.pi * turns * phase
+            features[f"sine {turns} of the {name}"] = np.sin(angle) / np.sqrt(turns)
+            features[f"cosine {turns} of the {name}"] = np.cos(angle) / np.sqrt(turns)
     features |= {name: dates.dt.day_of_week == day for day, name in enumerate(WEEKDAYS)}
     return pd.DataFrame(features).astype(np.float64)

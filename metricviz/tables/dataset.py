@@ -30,7 +30,7 @@ from metricviz.tables.source import Source
 from metricviz.tables.target import Target, make_target, proposed_task
 from metricviz.wording import listed, quoted
 
-MAX_DATE_PARTS = 12
+MAX_DATE_PARTS = 20
 MAX_WIDTH, SHARED_WIDTH = 100, 200  # features of one text or large category, and of all
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
