@@ -55,6 +55,7 @@ class View:
     insist: ByColumn = ()  # shares of every distance
     same: tuple[str, ...] = ()  # what a neighbour must have in common with its row
     before: str | None = None  # in which a neighbour must come earlier
+    other: int | None = None  # the row that `row` is compared with
 
     @property
     def scoring(self) -> Scoring:

@@ -79,8 +79,9 @@ def excess(view: View, study: Study) -> dict[str, Any]:
         found["components"] = None
     if view.pairs and view.pairs > count_pairs(len(dataset)):
         found["pairs"] = None
-    if view.row and view.row > len(dataset.source.frame):
-        found["row"] = None
+    for name in ("row", "other"):
+        if (getattr(view, name) or 0) > len(dataset.source.frame):
+            found[name] = None
     if view.folds > len(dataset):
         found["folds"] = len(dataset)
     if view.scatter == "within" and not dataset.has_target:

@@ -36,6 +36,7 @@ RANGES: dict[str, tuple[Any, Any]] = {
     "components": (1, MAX_FEATURES),
     **SCORING_RANGES,
     "row": (1, MAX_ROWS),
+    "other": (1, MAX_ROWS),
     "lesson": (1, 9),
     "step": (0, 20),
     "rate": (0.001, 0.5),

@@ -27,11 +27,11 @@ from metricviz.wording import listed
 ROLE_FIELDS = {"roles", "task", "missing"}
 SETUP_FIELDS = {"rows", "features", "responses", "noise", "correlation", "draw"}
 PLACE_FIELDS = ("panel", "lesson", "step")  # where the user is, which no table owns
-PAGE_FIELDS = ("panel", "row")  # each page has its own, so the top bar does not carry them along
+PAGE_FIELDS = ("panel", "row", "other")  # each page has its own, which the top bar leaves behind
 TICKET = "at"  # stands in the address for an upload's view, whose settings can name its columns
 _KEPT_BY_RESET = {
     *("data", *ROLE_FIELDS, *SETUP_FIELDS, *PLACE_FIELDS),
-    *("row_order", "distance", "left", "right", "row"),
+    *("row_order", "distance", "left", "right", *PAGE_FIELDS),
 }
 UPLOAD_IS_GONE = (
     "This address showed an uploaded file. A file is kept only in its own tab, until that is "
@@ -184,7 +184,7 @@ def _apply(settings: dict[str, Any]) -> None:
     current = session()
     if data := settings.get("data"):
         table = current.tables.get(data) or Choice.first(data)
-        _propose(table.changed(**(_of_view(PLACE_FIELDS) | {"row": None} | settings)))
+        _propose(table.changed(**(_of_view(PLACE_FIELDS) | {"row": None, "other": None} | settings)))
     elif settings.keys() & ROLE_FIELDS:
         _propose(chosen().changed(**settings))
     elif settings.keys() & SETUP_FIELDS:

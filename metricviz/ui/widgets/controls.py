@@ -100,7 +100,7 @@ def choice(label: str, name: str, labels: Mapping[Any, str], **options: Any) -> 
 
 
 def distance_choice(
-    label: str, name: str, offered: Sequence[Distance], default: Distance
+    label: str, name: str, offered: Sequence[Distance], default: Distance, **options: Any
 ) -> Distance:
     by_name = {distance.name: distance for distance in offered}
     chosen = by_name.get(getattr(state.view(), name), default)
@@ -111,6 +111,7 @@ def distance_choice(
         chosen.name,
         options=list(by_name),
         format_func=lambda key: by_name[key].label,
+        **options,
     )
     return chosen
 

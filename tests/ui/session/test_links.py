@@ -18,13 +18,13 @@ VERSION_1 = (
     "&responses=2&noise=0.5&correlation=0.25&draw=3&pairs=200&projection=optimal&penalty=1e-05"
     "&components=2&centre=0&route=gram&scatter=within&k=7&folds=4&sample=60&seed=9&rivals=1"
     "&panel=found&distance=nca&left=lda&right=mahalanobis&row=12&lesson=6&step=0&row_order=1&rate=0.01"
-    "&missing=x1:-999.0&insist=x1:0.1,a%252Cb%253A c:0.25&same=x2,x3&before=x4"
+    "&missing=x1:-999.0&insist=x1:0.1,a%252Cb%253A c:0.25&same=x2,x3&before=x4&other=3"
 )
 EVERYTHING = View(
     *("synthetic", ((0, Role.ASIDE), (2, Role.CATEGORY)), "numeric", False, 50, 4, 2, 0.5, 0.25, 3),
     *(200, "optimal", 1e-5, 2, False, "gram", "within", 7, 4, 60, 9, True),
     *("found", "nca", "lda", "mahalanobis", 12, 6, 0, True, 0.01),
-    *((("x1", -999.0),), (("x1", 0.1), ("a,b: c", 0.25)), ("x2", "x3"), "x4"),
+    *((("x1", -999.0),), (("x1", 0.1), ("a,b: c", 0.25)), ("x2", "x3"), "x4", 3),
 )
 
 
