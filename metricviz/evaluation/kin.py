@@ -1,7 +1,6 @@
 """Settling the roles by one test: how much skill do neighbours lose when kin may not vote?"""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from metricviz.core.neighbours import NOBODY, nearest
 from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
 from metricviz.estimators.encoder import encoder_for
-from metricviz.evaluation.intervals import score_interval
+from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset, build_dataset
 from metricviz.tables.kinship import MIN_VALUES, Kin, moments, possible_subjects, possible_times
@@ -39,23 +38,30 @@ def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -
     if not dataset.has_target:
         return dataset
     told = {source.profiles[position].name: role for position, role in changes}
-    kin = find_kin(dataset, {name for name, role in told.items() if role in ORDINARY})
+    ordinary = {name for name, role in told.items() if role in ORDINARY}
+    kin = find_kin(dataset, ordinary)
     for found in kin:
         holders = dataset.with_role(found.role)
         if told.keys() & set(found.columns) or (found.role == Role.TIME and holders):
             continue
-        roles = dict.fromkeys(found.columns, found.role)
-        # Groups that cross, as doctors and patients do, chain all rows into a few blocks.
-        for tried in (roles, roles | {name: Role.ASIDE for name in holders if name not in told}):
-            with suppress(InputError):  # too few blocks, or no feature left
-                changed = changes_for(source, tried, earlier=changes)
-                settled = build_dataset(source, changed, task)
-                if found.role == Role.TIME or np.bincount(settled.repeats.units).max() <= (
-                    len(settled) / 3
-                ):
-                    dataset, changes = settled, changed
-                    break
+        added = changes_for(source, dict.fromkeys(found.columns, found.role), earlier=changes)
+        if settled := _workable(source, added, task):
+            dataset, changes = settled, added
+        elif proposed := [name for name in holders if name not in told]:
+            # Groups that cross, as doctors and patients do, chain all rows into a few blocks.
+            swapped = changes_for(source, dict.fromkeys(proposed, Role.ASIDE), earlier=added)
+            settled = _workable(source, swapped, task)
+            if settled and all(left.role != Role.GROUP for left in find_kin(settled, ordinary)):
+                dataset, changes = settled, swapped
     return replace(dataset, kin=kin)
+
+
+def _workable(source: Source, changes: Changes, task: str) -> Dataset | None:
+    try:
+        dataset = build_dataset(source, changes, task)
+    except InputError:  # too few blocks, or no feature left
+        return None
+    return dataset if np.bincount(dataset.repeats.units).max() <= len(dataset) / 3 else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +116,7 @@ class _Sample:
         self.frame = dataset.frame.iloc[self.rows]
         self.roles, self.encoder = dataset.roles, encoder_for(dataset, True)
         self.targets: Targets = dataset.targets.take(self.rows)
+        self.scored = _Rows(self.targets.take(self.judged), self.judged)
 
     def ties(self, ordinary: set[str]) -> Iterator[_Tie]:
         frame = self.frame.drop(columns=[*self.dataset.target.names, *ordinary])
@@ -171,8 +178,7 @@ class _Sample:
 
     def score(self, voters: Indexes) -> Interval:
         scores = self.targets.row_scores(self.targets.predict(voters)[-1], self.judged)
-        rows = _Rows(self.targets.take(self.judged), self.judged)
-        return score_interval(1.0 * scores, rows, self.dataset.target.measure)
+        return score_interval(1.0 * scores, self.scored, self.dataset.target.measure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,8 +207,8 @@ class _Jury:
         errors = self.sample.errors(seen)
         lost, guessing = self.sample.errors(new) - errors, self.sample.guessing
         share = lost.mean() / max(guessing - errors.mean(), MIN_SKILL * guessing, 1e-12)
-        is_sure = lost.mean() > MIN_EVIDENCE * lost.std() / np.sqrt(len(lost))
-        return _Loss(tie, share, seen, new) if share >= MIN_LOSS and is_sure else None
+        is_sure = share >= MIN_LOSS and Estimate(lost, self.sample.scored).evidence >= MIN_EVIDENCE
+        return _Loss(tie, share, seen, new) if is_sure else None
 
     def _looked_up(self, tie: _Tie) -> Indexes:
         """The voters under a metric that has learned to look a subject up by its code.
@@ -212,9 +218,7 @@ class _Jury:
         sample, name = self.sample, tie.columns[0]
         if tie.role != Role.GROUP or name not in sample.dataset.feature_columns:
             return self.seen
-        codes = pd.factorize(
-            np.where(np.isnan(tie.marks), -1 - np.arange(len(tie.marks)), tie.marks)
-        )[0]
+        codes = np.unique(tie.marks, return_inverse=True, equal_nan=False)[1]
         sizes, order = np.bincount(codes), np.argsort(codes, kind="stable")
         if sizes[codes].mean() > FEW_ROWS_EACH:
             return self.seen
@@ -224,11 +228,10 @@ class _Jury:
         kin = order[start + (np.argsort(order)[sample.judged, None] - start + steps) % size]
         out = np.logical_or.reduce([other.binds(sample.judged, kin) for other in self.barred])
         voters = np.where(out, self.seen, kin)
-        gain = sample.errors(self.seen).mean() - sample.errors(voters).mean()
-        if tie.is_number and gain > 0:
-            # Near values of a measurement have like targets too. Near codes do not.
-            ranks = sample.frame[[name]].rank().fillna(0).to_numpy()
-            near = sample.errors(sample.voters([*self.barred, tie], ranks)).mean()
-            if near < sample.guessing:
-                return self.seen
-        return voters
+        errors = sample.errors(voters).mean()
+        if errors >= sample.errors(self.seen).mean():
+            return self.seen
+        # Near values of a measurement, or like texts, have like targets too. Near codes do not.
+        alone = sample.X[:, np.equal(sample.encoder.owners_, name)]
+        near = sample.errors(sample.voters([*self.barred, tie], alone)).mean()
+        return voters if sample.guessing - near < (sample.guessing - errors) / 4 else self.seen

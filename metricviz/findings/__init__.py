@@ -15,6 +15,7 @@ from metricviz.findings.scales import scale_findings
 from metricviz.findings.slips import slip_findings
 from metricviz.findings.structure import Structure, structure_findings
 from metricviz.tables.finding import Finding, Severity
+from metricviz.tables.roles import Role
 
 
 def check_table(
@@ -22,7 +23,7 @@ def check_table(
 ) -> tuple[Finding, ...]:
     """`structure` is None for a wide table, where it would take long and say nothing."""
     dataset, scoring = folds.dataset, folds.scoring
-    in_time = folds.times is not None or dataset.ordered_by is not None
+    in_time = folds.times is not None or any(kin.role == Role.TIME for kin in dataset.kin)
     checks: list[Iterable[Finding]] = [
         slip_findings(dataset),
         leak_findings(dataset, folds.rows, folds.units, in_time),

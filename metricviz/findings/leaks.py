@@ -39,9 +39,6 @@ def leak_findings(
     for name in dataset.categories:
         codes = pd.factorize(dataset.frame[name].iloc[rows])[0]
         columns[name] = np.where(codes < 0, np.nan, codes)
-    subjects = dataset.suspected_subjects
-    if subjects in columns and len(dataset) <= 12 * dataset.frame[subjects].nunique():
-        del columns[subjects]  # a code for subjects has a finding and a remedy of its own
 
     leaks, how = [], []
     for name, column in columns.items():

@@ -95,8 +95,7 @@ def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
     times = []
     for name, column in frame.items():
         unit = units.get(str(name), 0)
-        counts = column.dtype.kind == "f" and any(map(_COUNTS_TIME.fullmatch, _words(column)))
-        if column.dtype.kind == "M" or counts or unit == 1:
+        if column.dtype.kind == "M" or unit == 1 or _counts_time(column):
             times.append((str(name), *(finest[u] for u in sorted(finest) if unit and u > unit)))
     # A month that follows a year is no time by itself.
     parts = {name for time in times for name in time[1:] if units[name] != _DATE + 1}
@@ -111,8 +110,17 @@ def _repeats(values: pd.Series) -> bool:
     return bool((values.value_counts() > 1).sum() >= MIN_VALUES)
 
 
+def _counts_time(column: pd.Series) -> bool:
+    """A duration has such a word in its name too, but does not run in the order of the rows."""
+    words = _words(column)
+    if column.dtype.kind != "f" or not any(map(_COUNTS_TIME.fullmatch, words)):
+        return False
+    steps = column.sort_index().dropna().diff()
+    return len(words) == 1 or min((steps < 0).mean(), (steps > 0).mean()) < 0.1
+
+
 def _words(column: pd.Series) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", str(column.name))]
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(column.name))]
 
 
 def _unit(column: pd.Series) -> int | None:

@@ -37,7 +37,8 @@ def findings_list(findings: Sequence[Finding]) -> None:
 
 def _show(finding: Finding) -> None:
     def control(flag: re.Match[str]) -> str:
-        return f"(“{_CONTROLS.get(flag[1], flag[1].capitalize())}”, under “Correct how the file is read”)"
+        name = _CONTROLS.get(flag[1], flag[1].capitalize())
+        return f"(“{name}”, under “Correct how the file is read”)"
 
     title = f"{_BADGES.get(finding.severity, '')}**{markdown_text(finding.title)}**"
     st.markdown(f"{title}  \n{markdown_text(_FLAG.sub(control, finding.message))}")
