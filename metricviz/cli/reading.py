@@ -19,8 +19,8 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="WHAT",
         help="leave as written what would be dropped or merged: units (a row of them), footer, "
-        "headers (repeated), spellings (of a label), text (among numbers) or blanks (under a "
-        "merged cell); repeat for several",
+        "headers (repeated), spellings (of a label), text (among numbers), numbers (that look "
+        "like dates) or blanks (under a merged cell); repeat for several",
     )
 
 

@@ -1,28 +1,30 @@
 """A caller's DataFrame or array, as the floats, text and dates that a file gives."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from metricviz.errors import InputError
-from metricviz.labels import label_text
-from metricviz.tables.cells import as_text, as_vectors, is_text, is_vector, vector_column
-from metricviz.tables.finding import Finding
+from metricviz.tables.cells import as_labels, plain_column
 from metricviz.tables.limits import MAX_CELLS, MAX_ROWS
+from metricviz.tables.reading.names import INDEX_NAME, column_names
+from metricviz.tables.reading.reader import typed_frame
 from metricviz.tables.source import Given, Source
-from metricviz.wording import quoted
 
-LARGEST_EXACT = 2**53  # whole numbers past it are keys, which floats would make equal
-_NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+__all__ = ["as_frame", "as_labels", "column_names", "frame_source", "plain_column"]
 
 
 def as_frame(table: Any) -> pd.DataFrame:
     """An array's columns are called 0, 1, 2, …, as pandas calls them."""
     if isinstance(table, pd.DataFrame):
         return table
+    if hasattr(table, "to_pandas") and len(getattr(table, "shape", ())) == 2:  # Arrow or polars
+        return table.to_pandas()
+    if hasattr(table, "toarray") and table.ndim == 2:  # a sparse matrix
+        _check_size(*table.shape)
+        table = table.toarray()
     if np.ndim(table) != 2:
         raise InputError(
             f"A {type(table).__name__} with {np.ndim(table)} dimensions is no table. Give a "
@@ -31,106 +33,37 @@ def as_frame(table: Any) -> pd.DataFrame:
     return pd.DataFrame(np.asarray(table), columns=getattr(table, "columns", None))
 
 
-def column_names(labels: Iterable[Hashable]) -> list[str]:
-    """Unique text for any column labels. A repeat is numbered, as in a file: size, size (2)."""
-    names, seen = [], Counter[str]()
-    for label in labels:
-        name = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
-        name = stem = name.strip()
-        while seen[name]:
-            seen[stem] += 1
-            name = f"{stem} ({seen[stem]})"
-        seen[name] = 1
-        names.append(name)
-    return names
-
-
-def plain_column(column: pd.Series) -> pd.Series:
-    """Floats, text or dates, whatever the type that pandas or Arrow keeps them in."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return as_labels(column)
-    if is_vector(column):
-        return vector_column(as_vectors(column)).set_axis(column.index).rename(column.name)
-    if column.dtype == object:
-        held = pd.api.types.infer_dtype(column)
-        if held in ("date", "datetime", "datetime64"):
-            return pd.to_datetime(column, utc=True).dt.tz_localize(None)
-        if held in _NUMERIC_OBJECTS:
-            column = pd.to_numeric(column)
-    match column.dtype.kind:
-        case "i" | "u" if (column.astype("float64").abs() >= LARGEST_EXACT).any():
-            return as_labels(column)
-        case "i" | "u" | "f":
-            return column.astype("float64")
-        case "M":
-            return pd.to_datetime(column.astype(object), utc=True).dt.tz_localize(None)
-        case "m":
-            return column.dt.total_seconds().astype("float64")
-    if isinstance(column.dtype, pd.PeriodDtype):
-        return column.dt.to_timestamp()
-    return as_labels(column)
-
-
-def as_labels(column: pd.Series) -> pd.Series:
-    """Text, with a gap wherever the cell is empty."""
-    try:
-        codes, values = pd.factorize(column)
-    except (TypeError, NotImplementedError) as error:
-        raise InputError(
-            f"{quoted(str(column.name))} holds lists or the like. Spread its values over columns "
-            "of their own, or drop it."
-        ) from error
-    labels = as_text([label_text(value).strip() or None for value in values.tolist()] + [None])
-    return labels.take(codes).set_axis(column.index).rename(column.name)  # a gap's code is −1
-
-
 def frame_source(
-    table: pd.DataFrame, decimal: str | None = None, keep: Sequence[str] | None = None
+    table: pd.DataFrame,
+    decimal: str | None = None,
+    keep: Sequence[str] | None = None,
+    day_first: bool | None = None,
 ) -> Source:
-    if len(table) > MAX_ROWS or table.size > MAX_CELLS:
-        raise InputError(
-            f"The table has {len(table):,} rows and {table.size:,} cells; the limits are "
-            f"{MAX_ROWS:,} and {MAX_CELLS:,}. Take a sample of its rows."
-        )
+    """Text is read as in a file, so that `12%`, dates and variants of a label mean the same."""
+    _check_size(*table.shape)
     names = column_names(table.columns)
     frame = table.set_axis(names, axis=1).reset_index(drop=True)
-    others = [name for name, kind in frame.dtypes.items() if kind != np.float64]
-    columns = {name: plain_column(frame[name]) for name in others}
-    texts = {
-        name: as_labels(column)
-        for name, column in columns.items()
-        if column.notna().any() and (is_text(column) or _like_compact_dates(column))
-    }
-    originals = {name: frame[name] for name in others}
-    typed, findings = _typed_as_in_a_file(texts, decimal, keep)
-    for name in texts:  # a categorical column stays labels, unless they are dates
-        if frame[name].dtype == "category" and name in typed and typed[name].dtype.kind != "M":
-            del typed[name]
-    if others:
-        changed = pd.DataFrame(columns | typed)
-        frame = pd.concat([frame.drop(columns=others), changed], axis=1)[names]
-    if isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex):
-        name = column_names([*names, table.index.name or "(index)"])[-1]
-        frame = pd.concat([frame, plain_column(pd.Series(table.index, name=name))], axis=1)
+    originals = {name: frame[name] for name, kind in frame.dtypes.items() if kind != np.float64}
     given = Given(table.index, dict(zip(names, table.columns, strict=True)), originals)
-    return Source("the table", "table.csv", frame, findings=findings, given=given)
+    if isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex):
+        name = column_names([*names, table.index.name or INDEX_NAME])[-1]
+        frame = pd.concat([frame, pd.Series(table.index, name=name)], axis=1)
+    if frame.empty:
+        return Source("the table", "table.csv", frame, given=given)
+    read = typed_frame(frame, decimal, keep, day_first)
+    return Source(
+        "the table",
+        "table.csv",
+        read.frame,
+        findings=read.findings,
+        given=given,
+        day_first=read.day_first,
+    )
 
 
-def _like_compact_dates(column: pd.Series) -> bool:
-    """pandas reads 20240131 as a number."""
-    return column.dtype.kind == "f" and bool(column.dropna().between(1800_00_00, 2200_00_00).all())
-
-
-def _typed_as_in_a_file(
-    texts: dict[str, pd.Series], decimal: str | None, keep: Sequence[str] | None
-) -> tuple[dict[str, pd.Series], tuple[Finding, ...]]:
-    """Through the reader, so that `12%`, dates and variants of a label mean what they do there."""
-    from metricviz.tables.reading import read_table
-
-    if not texts:
-        return {}, ()
-    content = pd.DataFrame(texts).to_parquet(index=False, compression=None)
-    read = read_table(content, decimal=decimal, keep=keep)
-    if read.frame.shape[1] != len(texts):
-        return {name: read.frame[name] for name in texts if name in read.frame}, read.findings
-    return dict(read.frame.set_axis(list(texts), axis=1).items()), read.findings
+def _check_size(n_rows: int, n_columns: int) -> None:
+    if n_rows > MAX_ROWS or n_rows * n_columns > MAX_CELLS:
+        raise InputError(
+            f"The table has {n_rows:,} rows and {n_rows * n_columns:,} cells; the limits are "
+            f"{MAX_ROWS:,} and {MAX_CELLS:,}. Take a sample of its rows."
+        )

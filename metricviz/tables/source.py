@@ -44,6 +44,8 @@ class Source:
     path: Path | None = None  # so that no output overwrites it
     pairs: Any = None  # given dissimilarities, which stand in for a target
     missing: tuple[tuple[str, float], ...] = ()  # a column, and a code that means a gap in it
+    day_first: tuple[str, ...] = ()  # the columns whose dates had the day before the month
+    labels_file: str | None = None  # the name of the file with an array's other columns
 
     @classmethod
     def from_file(cls, file_name: str, table: Table) -> "Source":
@@ -54,6 +56,7 @@ class Source:
             reading=table.reading,
             findings=table.findings,
             lines=table.lines,
+            day_first=table.day_first,
         )
 
     @cached_property
@@ -63,6 +66,11 @@ class Source:
     @property
     def decimal(self) -> str | None:
         return self.reading.decimal if self.reading else None
+
+    @property
+    def sheet_hint(self) -> str:
+        """For the end of a refusal, since the data may be on another sheet."""
+        return "".join(f" {found.message}" for found in self.findings if found.code == "sheet")
 
     @property
     def empty_columns(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Turn the file that a user really has into numbers, labels and dates."""
 
 from metricviz.tables.reading.columns import as_numbers
+from metricviz.tables.reading.dates import as_dates
 from metricviz.tables.reading.names import INDEX_NAME
 from metricviz.tables.reading.options import (
     DECIMAL_NAMES,
@@ -24,6 +25,7 @@ __all__ = [
     "Peek",
     "Reading",
     "Table",
+    "as_dates",
     "as_numbers",
     "describe_reading",
     "peek",

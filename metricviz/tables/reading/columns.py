@@ -1,5 +1,6 @@
-"""Make each column of text into numbers, dates or labels, and report what that changed."""
+"""Make each column of text into numbers, dates, vectors or labels, and report what that changed."""
 
+import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,8 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from metricviz.errors import InputError
+from metricviz.tables.cells import as_text, from_lists
+from metricviz.tables.profiles import IDENTIFIER_NAME, MIN_IDENTIFIERS
 from metricviz.tables.reading import numerals
-from metricviz.tables.reading.dates import read_compact_dates, read_dates
+from metricviz.tables.reading.dates import EPOCH_SECONDS, Dates, numbered_dates, read_dates
 from metricviz.tables.reading.grid import Column, sample, stacked, stripped
 from metricviz.tables.reading.labels import merged_spellings, read_labels, suspect_markers
 from metricviz.tables.reading.notes import note
@@ -21,15 +24,18 @@ from metricviz.wording import joined, listed, quoted
 
 SAMPLED_CELLS = 2_000
 FIRST_CELLS = 20
+JUDGED_IDS = 50_000
 BATCH_CELLS = 20_000
 MAX_THREADS = 4
+
+_LIST = re.compile(r"""\[\s*(?:[-+.\d][-+.\deE]*+[\s,\]]|nan|['"\]]).*(?<=\])""", re.DOTALL)
 
 
 def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     """Floats by the reader's rules, and NaN for whatever is no number."""
     if pd.api.types.is_numeric_dtype(column) or not len(column):
         return column.astype(float)
-    text = pa.chunked_array([column.astype("str").fillna("").tolist()], pa.string())
+    text = pa.chunked_array([as_text(column).fillna("").tolist()], pa.string())
     numbers = numerals.spelled_numbers(text, mark=decimal)
     numbers.values[numbers.other_rows if decimal else []] = np.nan
     return pd.Series(numbers.values, index=column.index, name=column.name)
@@ -53,15 +59,24 @@ class Typed:
         self._mark = mark
 
         self.columns: dict[str, Column] = {}
-        plain = _plain_columns(texts, stored, mark)
+        self._dated: dict[str, Dates] = {}
+        plain, first = _plain_columns(texts, stored, mark), next(iter(texts), None)
         for name, text in texts.items():
-            # Fractions are no codes, dates or thousands, so they need no closer look.
-            if name in plain and _is_fraction(plain[name][:FIRST_CELLS]).all():
+            # Small fractions are no codes, dates or thousands, so they need no closer look.
+            may_be_id = name == first or IDENTIFIER_NAME.search(name)
+            start = plain[name][:FIRST_CELLS] if name in plain else np.zeros(1)
+            if not may_be_id and _is_fraction(start).all() and start[0] < EPOCH_SECONDS[0]:
                 self.columns[name] = plain[name]
                 continue
             numbers = numerals.read_numbers(text, plain.get(name), stored.get(name), mark)
+            if numbers and may_be_id and _would_be_respelt(name, text, numbers.values):
+                self.columns[name] = read_labels(text)
+                continue
+            if not numbers and name in plain and numbered_dates(plain[name], name) is not None:
+                numbers = numerals.Numbers(plain[name])  # nanoseconds, which are as long as keys
             values = self._numbers(name, numbers) if numbers else self._dates(name)
-            self.columns[name] = self._labels(name) if values is None else values
+            self.columns[name] = self._lists_or_labels(name) if values is None else values
+        self.day_first = self._settle_day_and_month()
         usual = self._mark or ("." if reading.separator else None)
         self.decimal = None if "mixed_decimals" in self._details else usual
         self.findings = [
@@ -93,8 +108,11 @@ class Typed:
         if any(signs := numbers.signs - BOUNDS):
             code = "mixed_signs" if len(signs - {""}) > 1 or signs == {"", "%"} else "signs"
             self._details[code][name] = ", ".join(sign or "none" for sign in sorted(signs))
-        dates = read_compact_dates(values)
-        return values if dates is None else dates
+        if "numbers" in self._reading.keep or (dates := numbered_dates(values, name)) is None:
+            return values
+        if values[row := dates.first_valid_index()] > 1e8:
+            self._details["epoch"][name] = f"{quoted(self._cell(name, row))} is {dates[row]}"
+        return dates
 
     def _refuse_doubt(self, name: str, numbers: numerals.Numbers) -> None:
         rows = numbers.doubtful_rows[:1]
@@ -111,22 +129,41 @@ class Typed:
             )
 
     def _dates(self, name: str) -> Column | None:
-        if (dates := read_dates(self._texts[name])) is None:
+        if (dates := read_dates(self._texts[name], self._reading.day_first)) is None:
             return None
-        lost = np.flatnonzero(dates.isna())
+        lost = np.flatnonzero(dates.values.isna())
         cells = stripped(self._texts[name].take(lost)).fill_null("").to_pylist()
         stray_rows = lost[[cell.lower() not in MISSING_MARKERS for cell in cells]]
         if len(stray_rows) and "text" in self._reading.keep:
             return None
         self._note("stray_text", name, stray_rows)
-        return dates
+        self._dated[name] = dates
+        return dates.values
 
-    def _labels(self, name: str) -> Column:
-        labels = read_labels(self._texts[name])
+    def _settle_day_and_month(self) -> tuple[str, ...]:
+        """A column that fits both orders follows the others. Gives those with the day first."""
+        shown = {dates.day_first for dates in self._dated.values() if not dates.is_guess} - {None}
+        for name, dates in self._dated.items():
+            if dates.is_guess and len(shown) == 1:
+                self._dated[name] = read_dates(self._texts[name], *shown) or dates
+                self.columns[name] = self._dated[name].values
+            elif dates.is_guess:
+                self._note("date_order", name, np.flatnonzero(dates.values.notna())[-1:])
+        return tuple(name for name, dates in self._dated.items() if dates.day_first)
+
+    def _lists_or_labels(self, name: str) -> Column:
+        text = self._texts[name]
+        cells = [cell for cell in sample(text, FIRST_CELLS) if cell.lower() not in MISSING_MARKERS]
+        if cells and all(map(_LIST.fullmatch, cells)) and "text" not in self._reading.keep:
+            try:
+                return from_lists(numerals.without_markers(text).to_pandas().rename(name))
+            except InputError as error:
+                self._details["broken_lists"][name] = str(error).removesuffix(".")
+        labels = read_labels(text)
         if "spellings" not in self._reading.keep and (merged := merged_spellings(labels)):
             changes = [f"{quoted(old)} into {quoted(new)}" for old, new in merged.items()]
             self._details["merged_labels"][name] = _some(changes[:1], len(changes))
-            labels = labels.map(merged).fillna(labels).astype("str")
+            labels = as_text(labels.map(merged).fillna(labels))
         if markers := suspect_markers(labels):
             self._details["missing_label"][name] = listed(markers)
         return labels
@@ -162,6 +199,17 @@ def _file_mark(texts: dict[str, pa.ChunkedArray], stored: dict[str, np.ndarray])
     cells = stacked(t.filter(np.isnan(stored[name])) if stored else t for name, t in texts.items())
     marked = [cell for cell in sample(cells, SAMPLED_CELLS) if "." in cell or "," in cell]
     return numerals.proven_mark(filter(None, map(parse_number, marked[:: len(marked) // 200 + 1])))
+
+
+def _would_be_respelt(name: str, text: pa.ChunkedArray, values: np.ndarray) -> bool:
+    """Whether these are IDs such as 10.10 and 1E1, which as numbers would be 10.1 and 10."""
+    text, values = text[:JUDGED_IDS], values[:JUDGED_IDS]
+    spellings, numbers = text.filter(np.isfinite(values)).unique(), values[np.isfinite(values)]
+    are_distinct = len(spellings) == len(numbers) >= MIN_IDENTIFIERS
+    would_merge = len(np.unique(numbers)) < len(spellings)
+    if IDENTIFIER_NAME.search(name) and len(rows_with(spellings, r"[.,]\d*[1-9]0+$|\d[eE]\d")):
+        return are_distinct or would_merge
+    return are_distinct and would_merge
 
 
 def _is_fraction(values: np.ndarray) -> np.ndarray:

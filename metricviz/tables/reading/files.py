@@ -7,12 +7,15 @@ import re
 import zipfile
 import zlib
 from codecs import BOM_UTF8
+from itertools import islice
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO
 
 from metricviz.errors import InputError
 from metricviz.tables import limits
+from metricviz.tables.finding import Finding
+from metricviz.tables.reading.notes import note
 from metricviz.tables.reading.options import Format
 from metricviz.tables.reading.sizes import check_bytes
 from metricviz.wording import listed
@@ -21,7 +24,10 @@ File = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError)
-ENOUGH_ASCII_BYTES = 10_000
+DETECTED_BYTES = 10_000
+DETECTED_LINES = 200
+# A few accents say next to nothing, and most often come from a Western spreadsheet.
+LIKELIEST, HEAD_START = "windows-1252", 0.03
 
 _BINARY = {"application/pdf": "a PDF document", "image": "an image"}
 _SET_ENCODING = "Set the encoding to the file's own, such as utf-8, windows-1252 or utf-16."
@@ -48,15 +54,16 @@ def format_of(content: bytes) -> Format:
     """ARFF is told from other text once it is decoded."""
     if content.startswith((ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")):
         return "workbook"
+    if content.startswith(b"\x93NUMPY"):
+        return "npy"
     return "parquet" if content.startswith(b"PAR1\x15") else "text"
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+def decode(content: bytes, encoding: str | None) -> tuple[bytes, str, list[Finding]]:
     """Return the text as UTF-8 with plain line ends, and the encoding that it came in."""
-    is_ascii = content.isascii()
-    encoding = encoding or _detect(content, ENOUGH_ASCII_BYTES if is_ascii else len(content))
+    is_guess, encoding = not encoding, encoding or _detect(content)
     try:
-        is_ready = is_ascii and encoding == "utf-8"  # spares two copies of a large file
+        is_ready = encoding == "utf-8" and content.isascii()  # spares two copies of a large file
         utf8 = content if is_ready else content.decode(encoding).encode().removeprefix(BOM_UTF8)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
@@ -65,7 +72,11 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(f"There is no encoding called “{encoding}”. {_SET_ENCODING}") from None
     if b"\0" in utf8:
         raise InputError(f"The file is not a table: it holds zero bytes. {_SET_ENCODING}")
-    return utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8, encoding
+    utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8
+    if not is_guess or encoding.startswith("utf"):
+        return utf8, encoding, []
+    shown = listed(cell.decode() for cell in _accented_cells(utf8)[:3])
+    return utf8, encoding, [note("encoding", name=encoding, what=shown)]
 
 
 def not_a_table(what: str) -> InputError:
@@ -89,7 +100,7 @@ def _fetch(source: File) -> bytes:
     if isinstance(source, io.TextIOBase) or not hasattr(source, "seekable"):
         raise InputError(f"A {type(source).__name__} cannot be read. Pass a path or a binary file.")
     if source.seekable():
-        check_bytes(source.seek(0, os.SEEK_END), limits.MAX_FILE_BYTES, "The file is")
+        check_bytes(source.seek(0, os.SEEK_END), limits.MAX_FILE_BYTES, "The file")
         source.seek(0)
     return _read(source, "The file")
 
@@ -97,7 +108,7 @@ def _fetch(source: File) -> bytes:
 def _read(stream: IO[bytes] | gzip.GzipFile, what: str) -> bytes:
     """A stream may not know its size, and one byte past the limit is enough to refuse it."""
     content = stream.read(limits.MAX_FILE_BYTES + 1)
-    check_bytes(len(content), limits.MAX_FILE_BYTES, f"{what} is more than")
+    check_bytes(len(content), limits.MAX_FILE_BYTES, what)
     return content
 
 
@@ -106,7 +117,7 @@ def _unzip(content: bytes) -> bytes:
         names = [name for name in archive.namelist() if not _HIDDEN_MEMBER.search(name)]
         if any(name.startswith("xl/") or name == "content.xml" for name in names):
             size = sum(member.file_size for member in archive.infolist())
-            check_bytes(size, limits.MAX_UNPACKED_BYTES, "Unpacked, the workbook is")
+            check_bytes(size, limits.MAX_UNPACKED_BYTES, "Unpacked, the workbook")
             return content
         if any(name.startswith(("word/", "ppt/")) for name in names):
             raise not_a_table("a zip archive that holds a document")
@@ -118,11 +129,24 @@ def _unzip(content: bytes) -> bytes:
         return _read(archive.open(names[0]), "Unpacked, the file")
 
 
-def _detect(content: bytes, n_bytes: int) -> str:
+def _accented_cells(content: bytes) -> list[bytes]:
+    """The first different cells that are not ASCII, which alone can show the encoding."""
+    lines = islice((line for line in io.BytesIO(content) if not line.isascii()), DETECTED_LINES)
+    cells = (cell for line in lines for cell in re.split(rb"[\r\n\t,;]", line))
+    return list(dict.fromkeys(cell for cell in cells if not cell.isascii()))
+
+
+def _detect(content: bytes) -> str:
     import chardet
 
-    found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=n_bytes)
-    if found["encoding"] is None:
-        kinds = (what for mime, what in _BINARY.items() if mime in str(found["mime_type"]))
+    era = chardet.EncodingEra.MODERN_WEB
+    start = chardet.detect(content, encoding_era=era, max_bytes=DETECTED_BYTES)
+    if start["encoding"] is None:
+        kinds = (what for mime, what in _BINARY.items() if mime in str(start["mime_type"]))
         raise not_a_table(next(kinds, "binary data"))
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"].lower()
+    if start["encoding"].lower().startswith("utf") or content.isascii():
+        return start["encoding"].lower().replace("ascii", "utf-8")
+    accented = b" ".join(_accented_cells(content))
+    guesses = chardet.detect_all(accented, True, encoding_era=era, prefer_superset=True)
+    odds = {g["encoding"].lower(): g["confidence"] for g in guesses[::-1] if g["encoding"]}
+    return max([*odds, LIKELIEST], key=lambda e: odds.get(e, 0) + HEAD_START * (e == LIKELIEST))

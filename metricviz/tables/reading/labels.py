@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metricviz.labels import label_key
+from metricviz.tables.cells import as_text
 from metricviz.tables.reading.grid import stripped
 from metricviz.tables.reading.spelling import MISSING_MARKERS
 
@@ -15,12 +16,12 @@ _SUSPECT_MARKERS = MISSING_MARKERS - {"", "none", "nil", "missing", "nat", "-", 
 
 
 def read_labels(text: pa.ChunkedArray) -> pd.Series:
-    labels = pd.Series(stripped(text), dtype="str")
+    labels = as_text(stripped(text).to_pandas())
     if pc.all(pc.string_is_ascii(text)).as_py():
         return labels
     # macOS stores an accent apart from its letter, and web pages hold no-break spaces.
     tidy = {old: normalize("NFC", old).replace("\u00a0", " ") for old in labels.dropna().unique()}
-    return labels.map(tidy).astype("str")
+    return as_text(labels.map(tidy))
 
 
 def merged_spellings(labels: pd.Series) -> dict[str, str]:
@@ -35,5 +36,5 @@ def merged_spellings(labels: pd.Series) -> dict[str, str]:
 
 
 def suspect_markers(labels: pd.Series) -> list[str]:
-    spellings = pd.Series(labels.unique())
+    spellings = pd.Series(labels.dropna().unique(), dtype=str)
     return spellings[spellings.str.lower().isin(_SUSPECT_MARKERS)].tolist()

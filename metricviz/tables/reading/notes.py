@@ -20,8 +20,10 @@ _WARNINGS = {
     "use those cells.",
     "unsaved_formulas": "Formulas that have no saved value were read as missing, in {cells}. Open "
     "the workbook in a spreadsheet program and save it again, which stores their values.",
-    "nested": "Left out for holding lists or raw bytes: {what}. Spread the values over columns of "
-    "their own to use them.",
+    "nested": "Left out {name}. {why}",
+    "broken_lists": "Lists were kept as text, and are no vectors: {what}.",
+    "date_order": "Some dates fit either order of day and month, and were read with the month "
+    "first: {what}. If the day comes first, set the order of dates (--day-first).",
     "stray_text": "Text among numbers or dates was read as missing: {what}. Correct those cells "
     "to use their values, or keep “text” (--keep text) to make such columns labels.",
     "bounds": "Some cells are bounds, not measurements, and were read as the bound itself: "
@@ -34,6 +36,10 @@ _WARNINGS = {
     "conversion: {what}. Check that each column is in one unit, or keep “text” (--keep text).",
 }
 _NOTES = {
+    "encoding": "The file does not state its encoding, and was read as {name}, which gives {what}. "
+    "If those letters are wrong, set the encoding (--encoding).",
+    "epoch": "Numbers were read as the time since 1970: {what}. If they are plain numbers, keep "
+    "“numbers” (--keep numbers).",
     "sheet": "Read sheet {name}. The workbook also has {what}: set the sheet to read another.",
     "merged_cells": "Cells merged down a column were read as repeating their value, in {cells}. "
     "If they should be empty, keep “blanks” (--keep blanks).",

@@ -54,7 +54,7 @@ def plain_numbers(texts: dict[str, pa.ChunkedArray], mark: str | None) -> dict[s
     is_foreign = mark != "." and pc.any(pc.match_substring(text, ".")).as_py()
     if not is_foreign and any(map(parse_number, sample(text, 5))):  # a cast is slow to fail
         text = pc.replace_substring(text, ",", ".") if mark == "," else text
-        for tidy in (lambda text: text), _without_markers:
+        for tidy in (lambda text: text), without_markers:
             with suppress(pa.ArrowInvalid):
                 values = tidy(text).cast(pa.float64()).to_numpy()
                 return dict(zip(texts, values.reshape(len(texts), -1), strict=True))
@@ -111,7 +111,7 @@ def are_lists(text: pa.ChunkedArray) -> bool:
     return are_ascending and 2 * len(choices & answers) > len(choices)
 
 
-def _without_markers(text: pa.ChunkedArray) -> pa.ChunkedArray:
+def without_markers(text: pa.ChunkedArray) -> pa.ChunkedArray:
     text = stripped(text)
     return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING_MARKERS)), None, text)
 

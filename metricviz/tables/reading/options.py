@@ -7,7 +7,7 @@ from typing import Any, Literal
 from metricviz.errors import InputError
 from metricviz.wording import joined, listed, quoted
 
-Format = Literal["text", "workbook", "parquet", "arff"]
+Format = Literal["text", "workbook", "parquet", "arff", "npy"]
 
 WHITESPACE = "whitespace"
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", WHITESPACE: "spaces"}
@@ -19,11 +19,12 @@ KEEPABLE = {
     "footer": "last rows that look like totals or notes",
     "headers": "rows that repeat the header",
     "spellings": "labels that differ only in case, spacing or a final full stop",
-    "text": "text and units among numbers or dates, which makes those columns labels",
+    "text": "lists, and text or units among numbers or dates, which makes those columns labels",
+    "numbers": "numbers that look like dates, such as 20240131 or seconds since 1970",
     "blanks": "the empty cells under a cell that is merged down a column",
 }
 
-_FORMAT_NAMES = {"text": "text", "workbook": "a workbook", "parquet": "Parquet", "arff": "ARFF"}
+_FORMAT_NAMES = {"workbook": "a workbook", "parquet": "Parquet", "arff": "ARFF", "npy": "an array"}
 _ALIASES = {" ": WHITESPACE, "spaces": WHITESPACE, "\\t": "\t", "tab": "\t"}
 
 
@@ -40,6 +41,7 @@ class Reading:
     sheets: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     quotes: str | None = None  # None for the usual double ones
+    day_first: bool | None = None  # of dates that fit either order
 
 
 def reading_arguments(reading: Reading) -> dict[str, Any]:
@@ -54,16 +56,17 @@ def reading_arguments(reading: Reading) -> dict[str, Any]:
 def describe_reading(reading: Reading) -> str:
     separator, row = reading.separator, reading.header_row
     parts = [
-        _FORMAT_NAMES[reading.format],
+        _FORMAT_NAMES.get(reading.format, "text"),
         reading.sheet and f"sheet {quoted(reading.sheet)}",
         reading.encoding and f"encoding {reading.encoding}",
         separator and f"separator {SEPARATOR_NAMES.get(separator, quoted(separator))}",
         reading.quotes and f"quotation marks {reading.quotes}",
         reading.decimal and f"decimal {DECIMAL_NAMES[reading.decimal]}",
+        "dates with the day first" if reading.day_first else "",
         {None: "", 0: "no header"}.get(row, f"header in row {row}"),
         f"keeping {joined(reading.keep)}" if reading.keep else "",
     ]
-    return f"Read as {', '.join(filter(None, parts))}."
+    return f"Read as {', '.join(part for part in parts if part)}."
 
 
 def checked(asked: Reading) -> Reading:
@@ -76,6 +79,7 @@ def checked(asked: Reading) -> Reading:
         ("decimal mark", asked.decimal, asked.decimal in DECIMAL_NAMES, "“.” or “,”"),
         ("header row", row, is_row, "a row's number from 1, or to 0 if there is no header"),
         ("quotes", asked.quotes, asked.quotes in QUOTE_NAMES, f"one of {listed(QUOTE_NAMES)}"),
+        ("order of dates", asked.day_first, asked.day_first in (0, 1), "True or False"),
         *(("part to keep", k, k in KEEPABLE, f"any of {listed(KEEPABLE)}") for k in asked.keep),
     ]:
         if value is not None and not is_valid:

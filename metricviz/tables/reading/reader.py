@@ -10,17 +10,22 @@ import pandas as pd
 import pyarrow as pa
 
 from metricviz.errors import InputError
+from metricviz.tables.cells import as_labels, holds_lists, is_text, plain_column
 from metricviz.tables.finding import Finding
 from metricviz.tables.reading.arff import is_arff, read_arff
 from metricviz.tables.reading.columns import Typed
+from metricviz.tables.reading.dates import numbered_dates, read_dates
 from metricviz.tables.reading.files import File, decode, format_of, load
 from metricviz.tables.reading.grid import Column, Grid
-from metricviz.tables.reading.names import name_columns
-from metricviz.tables.reading.options import Format, Reading, checked
+from metricviz.tables.reading.names import column_names, name_columns
+from metricviz.tables.reading.notes import note
+from metricviz.tables.reading.npy import read_npy
+from metricviz.tables.reading.options import Format, Reading, checked, reading_arguments
 from metricviz.tables.reading.parquet import read_parquet
 from metricviz.tables.reading.rows import Rows
 from metricviz.tables.reading.sizes import check_shape
 from metricviz.tables.reading.text import read_text
+from metricviz.wording import quoted
 
 PEEKED_BYTES = 2**20
 PEEKED_CHARACTERS = 1_000
@@ -28,7 +33,7 @@ PEEKED_CHARACTERS = 1_000
 
 @dataclass(frozen=True)
 class Table:
-    """Each column of `frame` is float64, `str` or datetime64, under a unique name.
+    """Each column of `frame` holds floats, text, dates or vectors, under a unique name.
 
     `lines` has each row's line in a text file, or its row in a sheet, counted from 1.
     """
@@ -37,6 +42,7 @@ class Table:
     reading: Reading
     findings: tuple[Finding, ...]
     lines: np.ndarray | None = None
+    day_first: tuple[str, ...] = ()  # the columns whose dates have the day before the month
 
 
 @dataclass(frozen=True)
@@ -58,8 +64,10 @@ def read_table(
     sheet: str | int | None = None,
     keep: str | Iterable[str] | None = None,
     quotes: str | None = None,
+    labels: File | None = None,
+    day_first: bool | None = None,
 ) -> Table:
-    """Read delimited text, ARFF, a workbook or Parquet, also from inside a gzip or zip.
+    """Read delimited text, ARFF, a workbook, Parquet or .npy, also from inside a gzip or zip.
 
     An option left as None is detected, and one that the format has no use for is ignored.
 
@@ -71,18 +79,29 @@ def read_table(
         header_row: The line or row of the column names, counted from 1; 0 if there is none.
         sheet: A sheet's name, or else its number from 1.
         keep: What to leave as written, though it looks as if it should be dropped or merged:
-            any of "units", "footer", "headers", "spellings", "text" and "blanks".
+            any of "units", "footer", "headers", "spellings", "text", "numbers" and "blanks".
         quotes: "double", "single", "backslash" or "none". It is "double" if a separator is given.
+        labels: A file with the other columns of a .npy file's rows, in their order. The other
+            options then apply to it.
+        day_first: Whether 03/04/2021 is in April, where no other date in the file shows it.
 
     Raises:
         InputError: The file is not a table, is too large or is ambiguous.
     """
-    kept = (keep,) if isinstance(keep, str) else tuple(keep or ())
-    asked = checked(Reading("text", None, separator, decimal, header_row, keep=kept, quotes=quotes))
-    content = load(source)
-    reading = Reading(format_of(content), decimal=decimal, keep=asked.keep)
-    if reading.format == "parquet":
-        return _table(*read_parquet(content), reading)
+    kept = _kept(keep)
+    asked = Reading(
+        "text", encoding, separator, decimal, header_row, None, (), kept, quotes, day_first
+    )
+    asked, content = checked(asked), load(source)
+    reading = Reading(format_of(content), decimal=decimal, keep=asked.keep, day_first=day_first)
+    if labels is not None:
+        if reading.format != "npy":
+            raise InputError("Labels go with a .npy file. Add them to this table as columns.")
+        options = reading_arguments(asked) | ({} if sheet is None else {"sheet": sheet})
+        return _with_labels(_stored_table(read_npy(content), reading), labels, options)
+    if reading.format in ("parquet", "npy"):
+        read = read_npy if reading.format == "npy" else read_parquet
+        return _stored_table(read(content), reading)
     if reading.format == "workbook":
         from metricviz.tables.reading.workbook import Workbook
 
@@ -90,11 +109,12 @@ def read_table(
         grid, sheet, findings = book.read(sheet, fills_merged="blanks" not in asked.keep)
         reading = replace(reading, header_row=header_row, sheet=sheet, sheets=book.names)
     else:
-        content, encoding = decode(content, encoding)
+        content, encoding, findings = decode(content, encoding)
         if is_arff(content):
             reading = replace(reading, format="arff", encoding=encoding)
-            return _table(*read_arff(content.decode()), reading)
-        grid, reading, findings = read_text(content, replace(asked, encoding=encoding))
+            return _table(*read_arff(content.decode()), reading, findings)
+        grid, reading, more = read_text(content, replace(asked, encoding=encoding))
+        findings += more
     del content
     rows = Rows(grid, reading)
     reading, findings = replace(reading, header_row=rows.header_row), findings + rows.findings
@@ -117,40 +137,115 @@ def peek(
             lines = ["\t".join(row).rstrip() for row in book.first_rows(sheet, n_lines)]
         elif kind == "text":
             try:
-                utf8, _ = decode(content, encoding)
+                utf8 = decode(content, encoding)[0]
             except InputError:  # the lines help to see which encoding is right
-                utf8, _ = decode(content, None)
+                utf8 = decode(content, None)[0]
             kind = "arff" if is_arff(utf8) else "text"
             lines = utf8[:PEEKED_BYTES].decode(errors="ignore").split("\n", n_lines)[:n_lines]
     return Peek(tuple(line[:PEEKED_CHARACTERS] for line in lines), sheets, kind)
 
 
+def typed_frame(
+    frame: pd.DataFrame, decimal: str | None, keep: Iterable[str] | None, day_first: bool | None
+) -> Table:
+    """Give a frame's text the types that it would have in a file. Its names must be unique."""
+    reading = checked(Reading("parquet", decimal=decimal, keep=_kept(keep), day_first=day_first))
+    return _typed({name: _column(cells) for name, cells in frame.items()}, reading, [])
+
+
+def _kept(keep: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (keep,) if isinstance(keep, str) else tuple(keep or ())
+
+
+def _column(cells: pd.Series) -> Column:
+    """Text, for what may yet prove to be numbers or dates."""
+    plain = plain_column(cells)
+    if plain.dtype.kind == "f":
+        values = plain.to_numpy()
+        if numbered_dates(values, str(cells.name)) is None:
+            return values
+        plain = as_labels(plain)
+    if not is_text(plain):
+        return plain
+    text = pa.chunked_array([pa.array(plain, from_pandas=True)]).cast(pa.string())
+    is_category = isinstance(cells.dtype, pd.CategoricalDtype) and read_dates(text, None) is None
+    return plain if is_category or holds_lists(cells) else text
+
+
+def _stored_table(frame: pd.DataFrame, reading: Reading) -> Table:
+    """Of a format whose columns have types."""
+    header, columns, findings = [], [], []
+    for name, cells in frame.items() if len(frame) else ():
+        try:
+            columns.append(_column(cells))
+            header.append(str(name))
+        except InputError as error:
+            findings.append(note("nested", [name], name=quoted(name), why=error))
+    if findings and not columns:
+        raise InputError(findings[0].message)
+    return _table(header, columns, reading, findings)
+
+
+def _with_labels(vectors: Table, labels: File, options: dict[str, Any]) -> Table:
+    """The number of vectors shows whether the labels have a header, and are whole lines."""
+    separators = [{}, {"separator": ","}, {"separator": "\t", "quotes": "none"}]
+    layouts = [way | {"header_row": row} for way in separators for row in (None, 0, 1)]
+    content, n_rows, problems = load(labels), len(vectors.frame), []
+    for layout in layouts:
+        try:
+            table = read_table(content, **(layout | options))
+        except InputError as error:
+            problems.append(f"The labels cannot be read. {error}")
+            continue
+        if len(table.frame) == n_rows:
+            frame = pd.concat([table.frame, vectors.frame], axis=1)
+            frame.columns = column_names(frame.columns)
+            return replace(table, frame=frame, reading=replace(table.reading, format="npy"))
+        problems.append(
+            f"The labels have {len(table.frame):,} rows, and the array has {n_rows:,}. "
+            "Give one row for each vector, in the same order."
+        )
+    raise InputError(problems[0])
+
+
 def _table(
     header: Sequence[str] | None,
-    columns: Sequence[Column | None],
+    columns: Sequence[Column],
     reading: Reading,
     findings: Sequence[Finding] = (),
     grid: Grid | None = None,
 ) -> Table:
-    """Name the columns, and give types to those that are still text."""
     if not columns:
         raise InputError("The file has column names but no rows. Choose a file that has data.")
     names, name_findings = name_columns(header, columns)
     if not names:
         raise InputError(f"The file has no numbers or labels. {name_findings[0].message}")
-    named: dict[str, Any] = {name: columns[i] for i, name in names.items()}
-    lines = grid.lines if grid else np.arange(max(map(len, named.values()))) + 1
-    check_shape(len(lines), len(named))
-    texts = {name: column for name, column in named.items() if isinstance(column, pa.ChunkedArray)}
     numbers = grid.numbers(slice(None)) if grid else None
     stored = {} if numbers is None else {name: numbers[:, i] for i, name in names.items()}
-    typed = Typed(texts, stored, lines, reading)
+    named = {name: columns[i] for i, name in names.items()}
+    return _typed(named, reading, [*findings, *name_findings], stored, grid.lines if grid else None)
+
+
+def _typed(
+    named: dict[str, Any],
+    reading: Reading,
+    findings: list[Finding],
+    stored: dict[str, np.ndarray] | None = None,
+    lines: np.ndarray | None = None,
+) -> Table:
+    """Give types to the columns that are still text."""
+    n_rows = max(map(len, named.values()))
+    check_shape(n_rows, len(named))
+    texts = {name: column for name, column in named.items() if isinstance(column, pa.ChunkedArray)}
+    typed = Typed(texts, stored or {}, np.arange(n_rows) + 1 if lines is None else lines, reading)
+    findings += typed.findings
     named |= typed.columns
+    names = list(named)
     # Numbers go in as one block, because pandas is slow to take thousands of columns.
     floats = [name for name, column in named.items() if isinstance(column, np.ndarray)]
-    block = np.array([named.pop(name) for name in floats]).reshape(-1, len(lines)).T
-    frame = pd.DataFrame(block, columns=pd.Index(floats, dtype="str"), copy=False)
-    frame = frame.join(pd.DataFrame(named))[list(names.values())]
-    reading = replace(reading, decimal=typed.decimal)
-    findings = (*findings, *name_findings, *typed.findings)
-    return Table(frame, reading, findings, grid.lines if grid else None)
+    block = np.array([named.pop(name) for name in floats]).reshape(-1, n_rows).T
+    frame = pd.DataFrame(block, columns=pd.Index(floats, dtype=str), copy=False)
+    day_first = True if typed.day_first and reading.day_first is None else reading.day_first
+    reading = replace(reading, decimal=typed.decimal, day_first=day_first)
+    frame = frame.join(pd.DataFrame(named))[names]
+    return Table(frame, reading, tuple(findings), lines, typed.day_first)

@@ -9,9 +9,7 @@ _SAMPLE = "Save a sample of the rows, or fewer columns."
 
 def check_bytes(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise InputError(
-            f"{what} {size / 2**20:,.1f} MB, and the limit is {limit / 2**20:,.0f} MB. {_SAMPLE}"
-        )
+        raise InputError(f"{what} is over the limit of {limit / 2**20:,.0f} MB. {_SAMPLE}")
 
 
 def check_shape(n_rows: int, n_columns: int, *, roughly: bool = False) -> None:

@@ -39,15 +39,16 @@ _DIGITS = {
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 
 # Only the look of a date or time. Whether it is one, and which, is left to pandas.
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = (
     r"[12]\d{3}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?[12]\d{3}|\d\d?/\d\d?/\d\d"
     r"|\d\d[-.]\d\d[-.]\d\d|(?:19|20)\d\d[-/][01]\d|[01]\d[-/](?:19|20)\d\d|\d{8}(?=T)"
-    rf"|(?:\d\d?\w{{0,2}}[-/. ]*)?{_MONTH}(?:[-/, ]*\d+(?:st|nd|rd|th)?){{1,2}}|\d\d?-{_MONTH}"
+    rf"|(?:\d\d?\w{{0,2}}[-/. ]*)?{MONTH}(?:[-/, ]*\d+(?:st|nd|rd|th)?){{1,2}}|\d\d?-{MONTH}"
+    r"|[12]\d{3}\W?(?:Q[1-4]|M(?:0?[1-9]|1[0-2])|W[0-5]?\d(?:-[1-7])?)|Q[1-4]\W?[12]\d{3}"
 )
 _CLOCK = r"[0-2]?\d:[0-5]\d(?:[:.,]\d+)* ?(?:[ap]\.?m\.?)? ?(?:Z|UTC|[A-Z]{1,3}T)? ?(?:[-+][\d:]+)?"
-_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
-_DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{_DAY})(?:[T, ]+{_CLOCK}|T\d{{6}}Z?)?|{_CLOCK}", re.I)
+WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+_DATE = re.compile(rf"(?:{WEEKDAY})?(?:{_DAY})(?:[T, ]+{_CLOCK}|T\d{{6}}Z?)?|{_CLOCK}", re.I)
 
 
 class Kind(Enum):

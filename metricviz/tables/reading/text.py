@@ -16,10 +16,13 @@ from metricviz.tables.reading.options import WHITESPACE, Reading
 from metricviz.tables.reading.spelling import Kind, kind_of
 from metricviz.wording import quoted
 
+SEARCHED_BYTES = 500_000
 SNIFFED_BYTES = 10_000
 SNIFFED_LINE_BYTES = 2_000  # so that several lines of a wide table are seen
 WORDS_IN_A_SENTENCE = 5
 
+# The commas and spaces of a quoted sentence, or of a vector, would outvote the separator.
+_ENCLOSED = re.compile(rb'(?<![^\n,;\t| ])(?:"(?:[^"]|"")*+"|\[[^][\n]*+\])(?![^\n,;\t| ])')
 _OTHER_TEXT = {
     "JSON": rb'\s*(?:\[\s*)*\{\s*(?:"[^"\n]*"\s*:|\})|\s*\[\s*(?:[\[\]"]|[-\d.]+\s*,)',
     "a web page or XML": rb"(?i)\s*<(?:!doctype|!--|\?xml|html|head|body|table|svg)",
@@ -47,7 +50,8 @@ def read_text(utf8: bytes, reading: Reading) -> tuple[Grid, Reading, list[Findin
 def _sniff(utf8: bytes) -> str:
     import clevercsv
 
-    lines = (line.rstrip(b"\n")[:SNIFFED_LINE_BYTES] for line in islice(io.BytesIO(utf8), 200))
+    hidden = _ENCLOSED.sub(b'"x"', utf8[:SEARCHED_BYTES])
+    lines = (line.rstrip(b"\n")[:SNIFFED_LINE_BYTES] for line in islice(io.BytesIO(hidden), 200))
     start = (b"\n".join(lines) + b"\n")[:SNIFFED_BYTES].rpartition(b"\n")[0]
     dialect = clevercsv.Sniffer().sniff(start.decode(errors="ignore"), delimiters=list(",;\t| "))
     return ((dialect and dialect.delimiter) or ",").replace(" ", WHITESPACE)
@@ -78,7 +82,7 @@ def _check_separator(grid: Grid, separator: str) -> None:
     """The sniffer always names a separator, even in prose or where the true one is unusual."""
     rows = grid.rows(max(0, min(len(grid), 200) - 20), 20)
     cells, lengths = [cell for row in rows for cell in row.filled], [row.length for row in rows]
-    words = [cell for cell in cells if kind_of(cell) is Kind.TEXT]
+    words = [cell for cell in cells if kind_of(cell) is Kind.TEXT and not cell.startswith("[")]
     crowded, remedy = list(filter(holds_several_values, words)), "spaces (--separator spaces)"
     if separator == WHITESPACE or max(lengths) == 1:
         (first,) = grid.rows(0)

@@ -22,6 +22,7 @@ class ReadOptions:
     sheet: str | None = None
     keep: tuple[str, ...] = ()
     quotes: str | None = None
+    day_first: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -130,7 +130,8 @@ def test_parquet_types():
             "written": ["2.5", "NA"],
             "bin": pd.arrays.IntervalArray.from_tuples([(0, 1), None]),
             "point": [{"x": 1.5}, None],
-            "list": [[1, 2], None],
+            "map": [[{"x": 1}], None],
+            "picture": [b"\x89PNG", None],
         }
     ).set_axis(["first", "second"])
     table = read_table(stored.to_parquet())
@@ -149,7 +150,8 @@ def test_parquet_types():
     assert table.frame.iloc[1].count() == 1
     assert set(map(str, table.frame.dtypes)) == {"str", "float64", "datetime64[us]"}
     assert [(finding.code, finding.columns) for finding in table.findings] == [
-        ("nested", ("list",))
+        ("nested", ("map",)),
+        ("nested", ("picture",)),
     ]
 
 

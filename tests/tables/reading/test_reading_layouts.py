@@ -249,6 +249,13 @@ SWITCHES = {
         30,
         31,
     ),
+    "numbers": (
+        TREES.assign(time=1_600_000_000 + np.arange(30)).to_csv(index=False).encode(),
+        "epoch",
+        lambda frame: frame["time"].dtype.kind,
+        "M",
+        "f",
+    ),
     "blanks": (MERGED_FILE.getvalue(), "merged_cells", lambda frame: frame["kind"].count(), 30, 29),
 }
 
@@ -282,6 +289,25 @@ def test_arff_keeps_its_declared_types():
     assert (table.reading.format, table.findings) == ("arff", ())
 
 
+def test_arff_is_read_as_weka_reads_it():
+    frame = read(
+        "@relation r\n@attribute n integer\n@attribute x real [0, 5] % a range\n"
+        '@attribute day date "dd/MM/yyyy"\n@attribute at date "yyyy-MM-dd\'T\'HH:mm"\n'
+        "@attribute kind {'red oak', 'it\\'s', '?'}\n@data\n"
+        "1.7\t2\t03/04/2021\t2021-01-02T10:30\t'red oak' % tabs\n"
+        "2, 3, 04/04/2021, ?, 'it\\'s', {5}\n3 4 ? ? '?'\n"
+    ).frame
+    assert frame["kind"].tolist() == ["red oak", "it's", "?"]
+    first = [1.7, 2, pd.Timestamp("2021-04-03"), pd.Timestamp("2021-01-02 10:30"), "red oak"]
+    assert frame.iloc[0].tolist() == first
+
+
+@pytest.mark.parametrize("row", ["1", "1,x,2", "one,x", "{2 1}", "{0}", "{a 1}", "1,'x"])
+def test_a_faulty_row_of_arff_is_named(row):
+    with pytest.raises(InputError, match="Line 6 of the ARFF file"):
+        read(f"@relation r\n@attribute a numeric\n@attribute b {{x,y}}\n@data\n1,x\n{row}\n")
+
+
 def test_sparse_and_faulty_arff():
     start = "@relation r\n@attribute a numeric\n@attribute b {x,y}\n@data\n"
     frame = read(start + "{0 2.5}\n{1 y}\n").frame
@@ -302,7 +328,7 @@ def test_one_table_in_an_archive(content):
 def test_the_size_limit_holds_for_the_unpacked_bytes(pack, monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", len(CSV))
     assert len(read_table(pack(CSV.encode())).frame) == 30
-    with pytest.raises(InputError, match="Unpacked, the file is more than"):
+    with pytest.raises(InputError, match="Unpacked, the file is over the limit"):
         read_table(pack(CSV.encode() + b"\n"))
 
 
@@ -395,8 +421,8 @@ def test_windows_japanese():
 
 @pytest.mark.parametrize(
     "content",
-    [RNG.bytes(5_000), b"%PDF-1.7\n1 0 obj", b"\x93NUMPY\x01\x00v\x00" + np.arange(99.0).tobytes()],
-    ids=["random", "pdf", "numpy"],
+    [RNG.bytes(5_000), b"%PDF-1.7\n1 0 obj"],
+    ids=["random", "pdf"],
 )
 def test_binary_files_are_not_shown_as_text(content):
     assert peek(content).lines == ()

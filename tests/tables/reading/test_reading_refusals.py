@@ -103,8 +103,8 @@ def test_missing_path_and_folder(tmp_path):
 def test_a_large_file_is_refused_unread(tmp_path):
     path = tmp_path / "large.csv"
     with path.open("wb") as file:
-        file.truncate(300 * 2**20)
-    with pytest.raises(InputError, match=r"300\.0 MB, and the limit is 200 MB"):
+        file.truncate(200 * 2**20 + 1)
+    with pytest.raises(InputError, match="is over the limit of 200 MB"):
         read_table(path)
 
 

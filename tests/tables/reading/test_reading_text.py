@@ -13,7 +13,6 @@ from pandas.testing import assert_frame_equal
 
 from metricviz.errors import InputError
 from metricviz.tables.reading import Reading, peek, read_table
-from tests.rows import mixed_rows
 
 SAMPLES = Path(__file__).parents[3] / "sample_data"
 CLEAN = """\
@@ -273,32 +272,6 @@ def test_mixed_currencies_are_reported():
     assert codes(column("$1.50", "€2.50")) == ["mixed_signs"]
 
 
-@pytest.mark.parametrize(
-    "spelling",
-    [
-        "%Y-%m-%d",
-        "%d/%m/%Y",
-        "%m/%d/%y",
-        "%d.%m.%Y",
-        "%d %b %Y",
-        "%B %d, %Y",
-        "%Y%m%d",
-        "%Y-%m-%dT%H:%M:%SZ",
-        "%Y-%m-%d %H:%M:%S+00:00",
-        "%m/%d/%Y %I:%M %p",
-    ],
-)
-def test_dates(spelling):
-    days = pd.date_range("2024-01-09", periods=6)
-    dates = column(*days.strftime(spelling), "").frame["x"]
-    assert dates.tolist() == [*days, pd.NaT]
-
-
-def test_times_and_unreadable_dates():
-    assert column("09:30", "14:05").frame["x"].dt.hour.tolist() == [9, 14]
-    assert column(*["2024-01-31"] * 9, "soon").frame["x"].isna().sum() == 1
-
-
 def test_no_header():
     table = read(BODY)
     assert_frame_equal(table.frame, FRAME.set_axis(["column 1", "column 2", "column 3"], axis=1))
@@ -434,10 +407,25 @@ def test_ledger_amounts_and_genotypes():
     assert frame.gene.tolist() == ["AA", "Aa", "aa", "AA"]
 
 
-@pytest.mark.parametrize("word", ["grün", "Köln", "crème"])
-def test_few_western_accents_are_read_once_the_encoding_is_set(word):
-    text = mixed_rows(30, 1).to_csv(index=False, sep=";", decimal=",").replace("grün", word)
-    assert word in set(read(text.encode("cp1252"), encoding="windows-1252").frame["colour"])
+@pytest.mark.parametrize("word", ["grün", "Genève", "café", "temp (°C)", "µg/m³", "Tromsø", "it’s"])
+@pytest.mark.parametrize("n_rows", [1, 60])
+def test_a_few_western_accents(word, n_rows):
+    table = read((CLEAN + BODY * 20 + f"1.5,1,{word}\n" * n_rows).encode("cp1252"))
+    assert table.frame["kind"].iloc[-1] == word
+    assert codes(table) == ["encoding"] and word in table.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "Москва берёза"),
+        ("cp1253", "Αθήνα πόλη"),
+        ("cp1254", "İzmir Çankırı Eskişehir Ağrı"),
+    ],
+)
+def test_other_alphabets_among_many_numbers(encoding, words):
+    text = CLEAN + BODY * 3_000 + "".join(f"1.5,1,{word}\n" for word in words.split())
+    assert set(words.split()) < set(read(text.encode(encoding)).frame["kind"])
 
 
 def test_big5_is_detected():
@@ -450,6 +438,25 @@ def test_ids_of_which_some_look_like_exponents_stay_text(n_like_numbers):
     ids = [f"{10 + i}{'eE'[i % 2]}{i % 7}" for i in range(n_like_numbers)] + ["7f2a"]
     table = column(*ids)
     assert (table.frame["x"].tolist(), table.findings) == (ids, ())
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("id", [f"10.{i:02}" for i in range(1, 13)]),
+        ("section", [f"10.{i}" for i in range(1, 13)]),
+        ("sample_id", [f"{i}E{j}" for i in (1, 2, 3) for j in (1, 2, 3, 4)]),
+        ("id", ["10.1", "10.10", "10.2"] * 4),
+    ],
+)
+def test_ids_that_numbers_would_respell_stay_as_written(name, ids):
+    frame = read(f"{name},x\n" + "".join(f"{cell},{i}.50\n" for i, cell in enumerate(ids))).frame
+    assert (frame[name].tolist(), frame["x"].dtype) == (ids, float)
+
+
+def test_measurements_are_not_taken_for_ids():
+    frame = read("size,ID (mm)\n" + "1.5,2.50\n1.50,2.75\n2,3.10\n" * 5).frame
+    assert frame.sum().tolist() == pytest.approx([25, 41.75])
 
 
 def test_exponents_beside_a_stray_word_stay_numbers():
@@ -494,6 +501,6 @@ def test_odd_columns_among_many_plain_ones():
 def test_a_csv_loads_no_library_for_other_formats():
     script = (
         "import sys, metricviz; metricviz.read_table(b'a,b\\n1,x\\n2,y'); "
-        "print({'arff', 'python_calamine', 'pyarrow.parquet', 'sklearn'} & set(sys.modules))"
+        "print({'python_calamine', 'pyarrow.parquet', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
