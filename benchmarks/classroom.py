@@ -1,11 +1,12 @@
 """One server on 127.0.0.1 under many sessions and uploads: `python -m benchmarks.classroom`.
 
-`--against FOLDER` takes another checkout through the same sessions, and gives the ratio.
+`--against FOLDER` takes another checkout through the same visits, and gives the ratios.
 """
 
 import argparse
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -28,11 +29,12 @@ from tests.driving import (
     visit,
 )
 
-N_SESSIONS = 30
 N_UPLOADS = 50
 UPLOAD_SHAPE = (20_000, 20)
 EXAMPLES = ("breast-cancer", "iris", "wine", "digits", "diabetes", "penguins", "coffee")
 PAGES = ("", "closed-form", "shrinkage", "compare", "neighbours", "lessons")
+CLASSES = ("new tables", "warm")  # the second class finds every table worked out
+QUIET_PERCENT = 5  # of one processor
 TIMEOUT_SECONDS = 300
 
 
@@ -62,28 +64,40 @@ def student(server: Server, number: int) -> list[tuple[float, bool]]:
         return [ask(socket, page, query) for page in PAGES]
 
 
-def one_class(name: str, checkout: Path | None = None) -> float:
-    """Print a row for a cold server and one for a warm one. Gives the cold one's slowest page."""
+def wait_until_quiet(server: Server) -> None:
+    """Until it has finished what it works out ahead, also in any process that it started."""
+    process, busy = psutil.Process(server.pid), True
+    while busy:
+        family = [process, *process.children(recursive=True)]
+        with suppress(psutil.NoSuchProcess):
+            busy = sum(member.cpu_percent(1) for member in family) > QUIET_PERCENT
+
+
+def one_class(name: str, n_visitors: int, checkout: Path | None = None) -> np.ndarray:
+    """Print a row for each of two classes in turn. Gives the slowest page of each."""
     slowest = []
-    with running_server(checkout=checkout) as server, ThreadPoolExecutor(N_SESSIONS) as pool:
-        for state in ("just started", "warm"):
-            times, well = np.vstack(list(pool.map(partial(student, server), range(N_SESSIONS)))).T
+    with running_server(checkout=checkout) as server, ThreadPoolExecutor(n_visitors) as pool:
+        student(server, 0)  # the teacher has been through the pages
+        for which_class in CLASSES:
+            wait_until_quiet(server)
+            times, well = np.vstack(list(pool.map(partial(student, server), range(n_visitors)))).T
             waits = (f"{value:.1f} s" for value in (np.median(times), times.max()))
             visitor, page = divmod(int(times.argmax()), len(PAGES))
             which = f"/{PAGES[page]} on {EXAMPLES[visitor % len(EXAMPLES)]}"
             counts = len(times), np.sum(well == 0)
-            print_row(f"{name}, {state}", *counts, *waits, which, megabytes(server))
+            print_row(f"{name}, {which_class}", *counts, *waits, which, megabytes(server))
             slowest.append(times.max())
-    return slowest[0]
+    return np.array(slowest)
 
 
-def sessions(against: Path | None) -> None:
+def sessions(n_visitors: int, against: Path | None) -> None:
     columns = ["server", "pages", "failed", "median page", "slowest page", "which", "memory"]
-    print_header(f"{N_SESSIONS} sessions at once, each through six pages with no pause", columns)
-    slowest = one_class("this checkout")
+    print_header(f"{n_visitors} visitors at once, each through six pages with no pause", columns)
+    slowest = one_class("this checkout", n_visitors)
     if against:
-        ratio = slowest / one_class(against.name, against)
-        print(f"\nOn a server just started, the slowest pages have the ratio {ratio:.2f}.")
+        ratios = slowest / one_class(against.name, n_visitors, against)
+        for which_class, ratio in zip(CLASSES, ratios, strict=True):
+            print(f"\nSlowest page, {which_class}: {ratio:.2f} times that of {against.name}.")
 
 
 def uploads() -> None:
@@ -107,7 +121,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", type=Path, metavar="FOLDER")
     parser.add_argument("--no-uploads", action="store_true")
+    parser.add_argument("--visitors", type=int, default=30)
     options = parser.parse_args()
-    sessions(options.against and options.against.resolve())
+    sessions(options.visitors, options.against and options.against.resolve())
     if not options.no_uploads:
         uploads()
