@@ -26,7 +26,7 @@ class Balance:
 
 
 @once_per_table
-def structure(study: Study) -> Structure:
+def structure(study: Study) -> Structure | None:
     return measure_structure(study.dataset, study.encoder, study.X)
 
 
@@ -34,7 +34,8 @@ def structure(study: Study) -> Structure:
 def findings(study: Study, n_pairs: int | None = None, seed: int = 0) -> tuple[Finding, ...]:
     dataset = study.dataset
     measured = None if is_wide(dataset) else structure(study)
-    rank = measured.rank if measured else len(dataset) - 1
+    lacking = measured.n_features - measured.rank if measured else 0
+    rank = min(dataset.n_free_features - lacking, len(dataset) - 1)
     if n_pairs and dataset.has_target:  # only then can the exact rank tip the balance
         rank = raw_fit(study, PairChoice(n_pairs, seed)).fit.problem.rank
     return check_table(study.folds, measured, rank, n_pairs)

@@ -19,15 +19,16 @@ from metricviz.labels import name_key
 from metricviz.tables.cells import as_vectors, is_vector
 from metricviz.tables.dataset import (
     Dataset,
-    as_dates,
     check_magnitudes,
     widest_block,
     without_codes,
 )
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
-from metricviz.tables.reading import as_numbers
+from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.roles import Role
 from metricviz.wording import listed, quoted
+
+RAW_SIZES = (1e-30, 1e30)  # past these, a metric's products leave the range of floats
 
 
 class TableEncoder(TransformerMixin, Versioned):
@@ -122,6 +123,8 @@ class TableEncoder(TransformerMixin, Versioned):
         self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
         self.feature_names_in_ = np.array(self._names(), dtype=object)
         self.n_features_in_ = len(self.feature_names_in_)
+        if not self.standardise:
+            _check_raw_size(np.abs(np.asarray(self.transform(frame))).max(initial=0))
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -225,6 +228,7 @@ def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
     kinds = {"dates": Role.DATE, "texts": Role.TEXT, "tags": Role.TAGS, "vectors": Role.VECTOR}
     more: dict[str, Any] = {name: dataset.of_kind(kind) for name, kind in kinds.items()}
     more["missing"] = dataset.source.missing
+    more["day_first"] = [name for name in more["dates"] if name in dataset.source.day_first]
     return TableEncoder(
         list(dataset.numbers),
         list(dataset.categories),
@@ -269,6 +273,15 @@ def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
             "Add it, with empty cells where the value is unknown."
         )
     return frame.iloc[:, positions].set_axis(wanted, axis=1)
+
+
+def _check_raw_size(largest: float) -> None:
+    low, high = RAW_SIZES
+    if largest and not low <= largest <= high:
+        raise InputError(
+            f"The features reach {largest:.1g} in their own units, which must lie between {low:g} "
+            f"and {high:g} if they are not standardised. Standardise them, or change their units."
+        )
 
 
 def _medians(numbers: Floats) -> Floats:

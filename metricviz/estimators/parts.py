@@ -18,6 +18,7 @@ from metricviz.core.arrays import Floats, centred, with_fixed_signs
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import label_key
+from metricviz.tables.dataset import bearable_parts
 from metricviz.tables.profiles import MAX_TAGS, tag_separator, tags_in
 from metricviz.wording import quoted
 
@@ -29,7 +30,6 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 MAX_FITTED_TEXTS = 5_000
 MAX_TEXT_LENGTH = 2_000  # characters
 MAX_GRAMS = 20_000
-ROWS_PER_PART, MIN_PARTS = 10, 16  # more parts than the rows can bear are only noise
 
 
 class Part(TransformerMixin, Versioned, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -74,7 +74,7 @@ class Spelling(Part):
         rows, repeats = self.weights_.transform(counts), np.bincount(codes)
         # A text counts by the root of its repeats, which leaves room for the rarer ones.
         weighted = sparse.diags_array(repeats**0.25) @ rows
-        width = min(self.width, max(len(texts) // ROWS_PER_PART, MIN_PARTS), *rows.shape)
+        width = min(self.width, bearable_parts(len(texts)), *rows.shape)
         _, sizes, axes = randomized_svd(weighted, width, n_iter=self.n_passes, random_state=0)
         axes = with_fixed_signs(axes[sizes > 1e-8 * sizes[0]].T)
         self.axes_ = axes / total_spread((rows @ axes)[codes])
@@ -170,8 +170,9 @@ class Vector(Part):
 
 def total_spread(block: Floats) -> float:
     """Divided by this, a block counts in a distance as much as one standardised number."""
-    spread = float(np.sqrt(np.square(centred(block)[0]).sum() / len(block)))
-    return spread if spread > 1e-12 * np.abs(block).max(initial=0) else 1.0
+    unit = float(np.abs(block).max(initial=0)) or 1.0  # whose square cannot underflow
+    spread = float(np.linalg.norm(centred(block / unit)[0]) / np.sqrt(len(block)))
+    return unit * spread if spread > 1e-12 else 1.0
 
 
 def level_codes(labels: pd.Series, levels: list[str]) -> NDArray[np.intp]:

@@ -77,7 +77,9 @@ def _live_penalty(result: Diagnosis) -> Spec | None:
 def _details(result: Diagnosis) -> list[Chart | words.Rows]:
     study, settings, verdict = result.study, result.settings, result.verdict
     structure = table.structure(study)
-    of_the_table = [correlation_chart(structure), rank_chart(structure)]
+    of_the_table = [rank_chart(structure)] if structure else []
+    if structure and structure.correlated_names:
+        of_the_table.insert(0, correlation_chart(structure))
     if verdict is None:
         return [*of_the_table]
     challenger = DISTANCES[verdict.challenger]

@@ -1,40 +1,45 @@
-"""Why a column is no feature."""
+"""What became of each column that is not plainly a number or a few labels."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding
-from metricviz.tables.roles import Role
+from metricviz.tables.profiles import Profile
+from metricviz.tables.roles import FEATURE_ROLES, Role
 from metricviz.wording import listed
 
-_UNUSED = {
-    "constant": (
-        "constant",
-        "Only one value in {}, which tells no rows apart. Set aside; nothing to do.",
-    ),
-    "identifier": (
-        "identifier",
-        "Row numbers, IDs or free text in {}, which say nothing about likeness. Set aside. If it "
-        "is a real measurement, give it the role of a number or a category.",
-    ),
-    "group": (
-        "identifier",
-        "Repeated IDs in {}. Used as a group and not as a feature: rows with one ID stay in one "
-        "fold. Change its role if those rows are unrelated.",
-    ),
+_NOTES = {
+    "constant": "Only one value in {}, which tells no rows apart, so it is not used.",
+    "identifier": "Names, IDs or row numbers in {}. They say which row it is and not what it is "
+    "like, so they are no features. If one is a real measurement, give it another role.",
+    "group": "Repeated IDs in {}. Rows with one ID are hidden together when a distance is scored. "
+    "Change the role if those rows are unrelated.",
+    "date": "Dates in {} are alike when they are near in time, or share a season, a weekday or a "
+    "time of day.",
+    "text": "Texts in {} are alike when they share words or parts of words. Their meaning is not "
+    "known: for that, add a column of embeddings.",
+    "many_categories": "Too many labels in {} to give each a feature of its own. They share a "
+    "few, so rare labels are told apart less well, and like spellings count as alike.",
 }
 
 
 def unused_findings(dataset: Dataset) -> Iterator[Finding]:
     by_reason = defaultdict(list)
-    for profile, role in zip(dataset.source.profiles, dataset.roles.values(), strict=True):
-        if role == Role.GROUP and profile.could_be_code and profile.n_distinct >= 10:
-            by_reason["group"].append(profile.name)
-        elif role == Role.ASIDE and profile.obstacle:
-            by_reason[profile.obstacle.removeprefix("repeated_")].append(profile.name)
-        elif profile.name in dataset.turned_constant:
-            by_reason["constant"].append(profile.name)
-    for reason, names in by_reason.items():
-        code, message = _UNUSED[reason]
-        yield Finding(code, tuple(names), message.format(listed(names)))
+    for profile in dataset.source.profiles:
+        by_reason[_reason(dataset, profile)].append(profile.name)
+    for reason, message in _NOTES.items():
+        if names := by_reason[reason]:
+            code = "identifier" if reason == "group" else reason
+            yield Finding(code, tuple(names), message.format(listed(names)))
+
+
+def _reason(dataset: Dataset, profile: Profile) -> str | None:
+    name, role = profile.name, dataset.roles[profile.name]
+    if kind := dataset.features.get(name):
+        return "many_categories" if name in dataset.large_categories else kind.value
+    if role in FEATURE_ROLES or (role == Role.ASIDE and profile.obstacle == "constant"):
+        return "constant"
+    if role == Role.GROUP and profile.obstacle:
+        return None if any(name in kin.columns for kin in dataset.kin) else "group"
+    return "identifier" if profile.obstacle and role in (Role.ASIDE, Role.NAME) else None

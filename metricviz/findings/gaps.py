@@ -1,11 +1,19 @@
-"""Empty cells, and cells that became empty when a column was made numeric."""
+"""Empty cells, and cells that became empty when a column was made numbers or dates."""
 
 from collections.abc import Iterator
 
-from metricviz.tables.dataset import Dataset
+from metricviz.tables.cells import is_text
+from metricviz.tables.dataset import Dataset, read_as
 from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.reading import as_numbers
+from metricviz.tables.roles import Role
 from metricviz.wording import counted, listed, quoted
+
+MUCH = 0.2
+_TREATMENTS = {
+    (Role.NUMBER,): "empty or infinite in {}, filled with the median of the known rows.",
+    (Role.DATE, Role.VECTOR): "empty in {}, filled with the mean of the known rows.",
+    (Role.CATEGORY, Role.TEXT, Role.TAGS): "empty in {}, where empty counts as a value of its own.",
+}
 
 
 def gap_findings(dataset: Dataset) -> Iterator[Finding]:
@@ -21,36 +29,36 @@ def gap_findings(dataset: Dataset) -> Iterator[Finding]:
             Severity.WARNING,
         )
     counts = dict(zip(dataset.numbers, dataset.number_gaps.sum(axis=0).tolist(), strict=True))
-    numbers = [name for name, count in counts.items() if count]
-    categories = [name for name in dataset.categories if dataset.frame[name].hasnans]
-    if not numbers and not categories:
-        return
-    sentences = []
-    if numbers:
+    others = (name for name in dataset.features if name not in counts)
+    counts |= {name: int(dataset.frame[name].isna().sum()) for name in others}
+    sentences, columns, much = [], [], []
+    for kinds, treatment in _TREATMENTS.items():
+        if names := [name for name in dataset.of_kind(*kinds) if counts[name]]:
+            cells = counted(sum(counts[name] for name in names), "cell")
+            sentences.append(f"{cells} {treatment.format(listed(names))}")
+            columns += names
+            if Role.CATEGORY not in kinds:
+                much += [name for name in names if counts[name] > MUCH * len(dataset)]
+    if much:
         sentences.append(
-            f"{counted(sum(counts.values()), 'cell')} empty or infinite in {listed(numbers)}. "
-            "Filled with the column's median, taken inside each training fold."
+            f"Over {MUCH:.0%} is filled in for {listed(much)}: consider setting it aside."
         )
-    if categories:
-        sentences.append(f"Empty cells in {listed(categories)} count as a category of their own.")
-    sentences.append("Set a column aside if much of it is missing.")
-    much = numbers and max(counts.values()) > 0.2 * len(dataset)
-    severity = Severity.WARNING if much else Severity.NOTE
-    yield Finding("missing", (*numbers, *categories), " ".join(sentences), severity)
+    if columns:
+        severity = Severity.WARNING if much else Severity.NOTE
+        yield Finding("missing", tuple(columns), " ".join(sentences), severity)
 
 
 def _lost_text(dataset: Dataset) -> Iterator[Finding]:
-    source = dataset.source
-    for profile in source.profiles:
-        if profile.kind == "text" and dataset.frame[profile.name].dtype.kind == "f":
-            cells = source.frame[profile.name].dropna()
-            lost = cells[as_numbers(cells, source.decimal).isna().to_numpy()]
+    for name, cells in dataset.source.frame.items():
+        made = {"f": Role.NUMBER, "M": Role.DATE}.get(dataset.frame[name].dtype.kind)
+        if made and is_text(cells):
+            lost = cells[read_as(dataset.source, str(name), made).isna()].dropna()
             if len(lost):
                 yield Finding(
                     "stray_text",
-                    (profile.name,),
-                    f"{quoted(profile.name)} is used as numbers, but {len(lost):,} of its "
-                    f"{len(cells):,} cells hold text such as {listed(lost.unique()[:3])}. Those "
+                    (str(name),),
+                    f"{quoted(str(name))} is used as {made}s, but {len(lost):,} of its "
+                    f"{cells.count():,} cells hold text such as {listed(lost.unique()[:3])}. Those "
                     "count as missing. Correct them, or make the column a category.",
                     Severity.WARNING,
                 )

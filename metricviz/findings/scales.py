@@ -17,7 +17,7 @@ def scale_findings(dataset: Dataset, standardise: bool) -> Iterator[Finding]:
     columns = zip(dataset.number_values().T, dataset.number_gaps.T, strict=True)
     spreads = np.array([column[~gaps].std() for column, gaps in columns])
     if standardise:
-        advice = "Standardising, which is on, evens this out. Leave it on unless the units matter."
+        advice = "Standardising, which is on, evens this out."
     else:
         advice = "Standardising is off, so the widest columns decide the distance. Switch it on."
     yield from _scale(dataset.numbers, spreads, advice, warn=not standardise)

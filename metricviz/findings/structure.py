@@ -12,8 +12,7 @@ from metricviz.estimators.encoder import TableEncoder
 from metricviz.estimators.parts import EMPTY_LEVEL, Indicators
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.roles import Role
-from metricviz.wording import listed, rounded
+from metricviz.wording import listed
 
 MAX_CORRELATED = 64
 COLLINEAR_VARIANCE = 5e-5  # of a combination of standardised columns: about a file's rounding
@@ -22,7 +21,7 @@ INVOLVED_SHARE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """Of the standardised features, less one indicator for each category, which is implied."""
+    """Of the standardised numbers, vectors and indicators, less one of each category's."""
 
     n_features: int
     eigenvalues: Floats  # of the correlation matrix, within numerical rank
@@ -41,16 +40,19 @@ class Structure:
         return float(np.sqrt(self.eigenvalues[0] / self.eigenvalues[-1]))
 
 
-def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure:
-    """`X` is the whole table as the encoder gives it."""
+def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure | None:
+    """`X` is the whole table as the encoder gives it. None if it has nothing to measure."""
     owners, names = np.array(encoder.owners_, object), encoder.get_feature_names_out()
-    kept = np.ones(len(owners), bool)
+    kept = np.isin(owners, [*dataset.plain_columns, *dataset.vectors])
     for name, part in encoder.parts_.items():
         if isinstance(part, Indicators):
             # Gaps that coincide across columns are no dependence between them.
             free = [level for level in part.names_ if level != EMPTY_LEVEL][1:] or part.names_
             kept[owners == name] = np.isin(part.names_, free)
     owners, names = owners[kept], names[kept]
+    if not kept.any():
+        return None
+    plain = np.flatnonzero(np.isin(owners, dataset.plain_columns))
     X = X if all(kept) else X[:, kept]
     complete = ~dataset.number_gaps.any(axis=1)
     # A filled-in cell would break an exact dependence, so use complete rows if they suffice.
@@ -73,17 +75,18 @@ def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Str
         threshold = COLLINEAR_VARIANCE * (1 - np.sqrt(n_features / n_rows)) ** 2
         sound = spectrum.directions[:, spectrum.eigenvalues > threshold]
         involved = 1 - np.sum(sound**2, axis=1) > min(INVOLVED_SHARE, 0.5 / n_features)
-        plain = np.isin(owners, dataset.of_kind(Role.NUMBER, Role.CATEGORY))
-        dependent = tuple(dict.fromkeys(owners[involved & plain]))
+        dependent = tuple(dict.fromkeys(owners[plain][involved[plain]]))
 
-    shown = np.linspace(0, n_features - 1, min(n_features, MAX_CORRELATED)).round().astype(int)
+    shown = plain[
+        np.linspace(0, len(plain) - 1, min(len(plain), MAX_CORRELATED)).round().astype(int)
+    ]
     loadings = spectrum.directions[shown]
     correlations = (loadings * spectrum.eigenvalues) @ loadings.T
     return Structure(
         n_features,
         spectrum.eigenvalues,
         dependent,
-        [names[i] for i in shown],
+        names[shown].tolist(),
         correlations,
         bool(dataset.categories),
     )
@@ -99,22 +102,17 @@ def structure_findings(dataset: Dataset, structure: Structure | None) -> Iterato
         yield Finding(
             "wide",
             (),
-            f"{n_features:,} features for only {n_rows:,} rows. Plain Mahalanobis fails here: "
-            "the covariance has no inverse, and whitening puts all training rows equally far "
-            "apart. Every distance is computed on the directions that the rows span. Prefer a "
-            "penalized one.",
+            f"The columns become {n_features:,} features, for only {n_rows:,} rows. Plain "
+            "Mahalanobis fails here, since it puts all known rows equally far apart. The other "
+            "distances work. More rows, or fewer columns, would make their scores surer.",
             Severity.WARNING,
         )
     if structure and structure.dependent:
-        n_features = structure.n_features
-        exact = structure.rank < n_features
         yield Finding(
             "collinear",
             structure.dependent,
-            f"Among {listed(structure.dependent)}, a column is {'' if exact else 'almost '}a "
-            f"combination of the others: rank {structure.rank:,} of {n_features:,}, condition "
-            f"number {rounded(structure.condition_number)}{' within it' if exact else ''}. All are "
-            "kept and every distance stays finite, but Euclidean counts that information twice. "
-            "You can set one aside.",
-            Severity.WARNING,
+            f"Among {listed(structure.dependent)}, a column can be worked out "
+            f"{'exactly' if structure.rank < structure.n_features else 'almost exactly'} from the "
+            "others. All are kept. Euclidean distance counts that information twice, and the "
+            "learned distances allow for it.",
         )

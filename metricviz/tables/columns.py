@@ -35,4 +35,4 @@ def find_column(source: Source, label: Hashable) -> str:
     close = difflib.get_close_matches(given, names, n=1)
     hint = f"Did you mean {quoted(close[0])}?" if close else f"The columns are {listed(names)}."
     remedy = f" Give a name, or a number from 1 to {len(names):,}." if numbered else ""
-    raise InputError(f"There is no column {quoted(given)}. {hint}{remedy}")
+    raise InputError(f"There is no column {quoted(given)}. {hint}{remedy}{source.sheet_hint}")

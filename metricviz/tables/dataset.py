@@ -13,7 +13,7 @@ from metricviz.errors import InputError
 from metricviz.labels import label_text
 from metricviz.tables.cells import as_vectors, vector_column
 from metricviz.tables.frames import as_labels, column_names
-from metricviz.tables.kinship import Kin
+from metricviz.tables.kinship import Kin, group_codes
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
 from metricviz.tables.profiles import (
     FEW_LABELS,
@@ -23,14 +23,15 @@ from metricviz.tables.profiles import (
     tags_in,
     vector_codes,
 )
-from metricviz.tables.reading import as_numbers
+from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.repeats import Repeats, find_repeats
 from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles, usual_role
 from metricviz.tables.source import Source
 from metricviz.tables.target import Target, make_target, proposed_task
 from metricviz.wording import listed, quoted
 
-MAX_DATE_PARTS = 20
+DATE_PARTS, CLOCK_PARTS = 14, 6
+ROWS_PER_PART, MIN_PARTS = 10, 16  # more parts of a text than the rows can bear are only noise
 MAX_WIDTH, SHARED_WIDTH = 100, 200  # features of one text or large category, and of all
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
@@ -47,6 +48,7 @@ class Dataset:
     frame: pd.DataFrame  # those rows, with floats, dates or vectors where a column serves as such
     features: dict[str, Role]  # the columns that are features and their kinds, in that order too
     widths: dict[str, int]  # the most features that each of them becomes
+    large_categories: tuple[str, ...]  # with more labels than features
     target: Target
     repeats: Repeats
     kin: tuple[Kin, ...] = ()  # rows that give each other away, as `evaluation.kin` finds them
@@ -95,35 +97,26 @@ class Dataset:
     @property
     def n_free_features(self) -> int:
         """Less one indicator for each category, which the others imply."""
-        return self.n_features - sum(self.widths[name] > 1 for name in self.categories)
+        return self.n_features - sum(self.widths[name] > 1 for name in self.plain_columns)
 
     @property
     def has_blocks(self) -> bool:
         """Whether some column is more than a number or a few labels."""
+        return len(self.plain_columns) < len(self.features)
+
+    @property
+    def plain_columns(self) -> list[str]:
+        """Those whose features each mean something to the user: a number, or a label."""
         plain = self.of_kind(Role.NUMBER, Role.CATEGORY)
-        return len(plain) < len(self.features) or max(self.widths.values()) >= FEW_LABELS
+        return [name for name in plain if name not in self.large_categories]
 
     @cached_property
     def comparable(self) -> pd.DataFrame:
         """The features with a code for each vector, so that pandas can tell which are equal."""
         return _comparable(self.frame, self.features)
 
-    @property
-    def ordered_by(self) -> str | None:
-        return next((kin.columns[0] for kin in self.kin if kin.role == Role.TIME), None)
-
-    @property
-    def suspected_subjects(self) -> str | None:
-        return next((kin.columns[0] for kin in self.kin if kin.role == Role.GROUP), None)
-
     def with_role(self, role: Role) -> list[str]:
         return [name for name, held in self.roles.items() if held == role]
-
-    @cached_property
-    def turned_constant(self) -> set[str]:
-        """Columns meant as features that have one value in the rows with a target."""
-        meant = {name for name, role in self.roles.items() if role in FEATURE_ROLES}
-        return meant - {*self.feature_columns}
 
     @cached_property
     def number_gaps(self) -> np.ndarray:
@@ -139,7 +132,7 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     profiles = {profile.name: profile for profile in source.profiles}
     roles = dict(zip(profiles, assign_roles(source, changes), strict=True))
     _check_roles(profiles, roles)
-    _check_row_count(len(source.frame), "The table has")
+    _check_row_count(len(source.frame), "The table has", source)
 
     def holding(role: Role) -> list[str]:
         return [name for name, held in roles.items() if held == role]
@@ -147,18 +140,20 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     names = holding(Role.TARGET)
     task = proposed_task([profiles[name] for name in names]) if task == "auto" else task
     kinds = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
-    read_as = kinds | dict.fromkeys(names if task == "numeric" else (), Role.NUMBER)
+    needed = kinds | dict.fromkeys(names if task == "numeric" else (), Role.NUMBER)
     for name in holding(Role.TIME):
-        read_as[name] = Role.DATE if profiles[name].kind == "date" else Role.NUMBER
-        if usual_role(source, profiles[name]) == read_as[name]:
-            kinds[name] = read_as[name]
+        needed[name] = usual = usual_role(source, profiles[name])
+        if profiles[name].kind == "text" and len(holding(Role.TIME)) == 1:  # else a part, as "Jan"
+            needed[name] = Role.NUMBER
+        elif usual in FEATURE_ROLES:
+            kinds[name] = usual
     frame = source.frame.copy(deep=False)
-    for name, kind in read_as.items():
+    for name, kind in needed.items():
         if kind in (Role.NUMBER, Role.DATE, Role.VECTOR) and profiles[name].kind != kind:
             frame[name] = _converted(source, name, kind)
     frame = without_codes(frame, source.missing)
     rows = np.flatnonzero(frame[names].replace([np.inf, -np.inf], np.nan).notna().all(axis=1))
-    _check_row_count(len(rows), f"Rows with a value in {listed(names)} number")
+    _check_row_count(len(rows), f"Rows with a value in {listed(names)} number", source)
     if len(rows) < len(frame):
         frame = frame.iloc[rows].reset_index(drop=True)
     if task == "numeric":
@@ -175,21 +170,21 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     features = {name: kinds[name] for name in widths}
     spelt = [name for name in widths if kinds[name] in (Role.CATEGORY, Role.TEXT)]
     most = widest_block(widths[name] for name in spelt)
-    widths |= {name: min(widths[name], most) for name in spelt}
+    large = tuple(n for n in spelt if kinds[n] == Role.CATEGORY and widths[n] > most)
+    for name in (*large, *(name for name in spelt if kinds[name] == Role.TEXT)):
+        widths[name] = min(widths[name], most, bearable_parts(len(frame)))
     if not features:
         raise _no_feature(source, roles)
     _check_size(len(frame), widths)
 
-    def group_codes() -> list[Indexes]:
-        return [pd.factorize(frame[name])[0] for name in holding(Role.GROUP)]
-
-    repeats = find_repeats(_comparable(frame, features), frame[names], group_codes())
+    groups = [group_codes(frame[name]) for name in holding(Role.GROUP)]
+    repeats = find_repeats(_comparable(frame, features), frame[names], groups)
     if repeats.units.max() < 2:
         raise InputError(
             f"The groups in {listed(holding(Role.GROUP))} join the rows into fewer than 3 blocks, "
             "too few to cross-validate. Set that column aside, or group by one with more values."
         )
-    return Dataset(source, roles, rows, frame, features, widths, target, repeats)
+    return Dataset(source, roles, rows, frame, features, widths, large, target, repeats)
 
 
 def widest_block(n_labels: Iterable[int]) -> int:
@@ -198,8 +193,8 @@ def widest_block(n_labels: Iterable[int]) -> int:
     return int(np.clip(SHARED_WIDTH // max(n_large, 1), FEW_LABELS, MAX_WIDTH))
 
 
-def as_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
-    return pd.to_datetime(column, errors="coerce", format="mixed", utc=True).dt.tz_localize(None)
+def bearable_parts(n_rows: int) -> int:
+    return max(n_rows // ROWS_PER_PART, MIN_PARTS)
 
 
 def without_codes(frame: pd.DataFrame, missing: Sequence[tuple[Hashable, float]]) -> pd.DataFrame:
@@ -225,7 +220,8 @@ def _width(column: pd.Series, kind: Role) -> int:
     if kind == Role.VECTOR:
         return len(column.dropna().iloc[0]) if vector_codes(column).nunique() > 1 else 0
     if kind == Role.DATE:
-        return MAX_DATE_PARTS if column.nunique() > 1 else 0
+        has_clock = (column - column.dt.normalize()).nunique() > 1
+        return DATE_PARTS + CLOCK_PARTS * has_clock if column.nunique() > 1 else 0
     labels = as_labels(column)
     count = labels.nunique(dropna=False)
     if kind == Role.TAGS and count > 1:
@@ -246,17 +242,19 @@ def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role]) -> None:
                 f"{quoted(name)} holds {kind}s, which cannot have the role {quoted(role)}. "
                 f"Use one of {listed(_POSSIBLE[kind])}."
             )
-    times = [name for name, role in roles.items() if role == Role.TIME]
-    if len(times) > 1:
-        raise InputError(f"Only one column can be the time, but {listed(times)} are. Keep one.")
+
+
+def read_as(source: Source, name: str, kind: Role) -> pd.Series:
+    """As numbers or dates. A cell that is none becomes a gap."""
+    cells = source.frame[name]
+    return as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
 
 
 def _converted(source: Source, name: str, kind: Role) -> pd.Series:
-    """As numbers, dates or vectors. A cell that is no number or no date becomes a gap."""
     cells = source.frame[name]
     if kind == Role.VECTOR:
         return vector_column(as_vectors(cells))
-    column = as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
+    column = read_as(source, name, kind)
     if column.isna().all() and cells.notna().any():
         remedy = "write them as 2024-01-31" if kind == Role.DATE else "check the decimal mark"
         raise InputError(
@@ -279,11 +277,11 @@ def _varying(frame: pd.DataFrame, names: list[str]) -> tuple[str, ...]:
     return tuple(names[i] for i in np.flatnonzero(highest > lowest))
 
 
-def _check_row_count(n_rows: int, subject: str) -> None:
+def _check_row_count(n_rows: int, subject: str, source: Source) -> None:
     if n_rows < MIN_ROWS:
         raise InputError(
             f"Too few rows. {subject} {n_rows}, and cross-validation needs at least {MIN_ROWS}. "
-            "Add more rows."
+            f"Add more rows.{source.sheet_hint}"
         )
 
 
@@ -301,7 +299,7 @@ def _no_feature(source: Source, roles: dict[str, Role]) -> InputError:
     why = " ".join(f"{reason}: {listed(names)}." for reason, names in reasons.items())
     return InputError(
         f"No usable feature is left. {why} Give a column that varies the role of a number, a "
-        "category or a text."
+        f"category or a text.{source.sheet_hint}"
     )
 
 

@@ -3,8 +3,10 @@
 import streamlit as st
 
 from metricviz.analysis import table as described
+from metricviz.core.arrays import Floats
 from metricviz.export.words import ROLE_HEADINGS
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
+from metricviz.tables.cells import is_vector
 from metricviz.tables.examples import SYNTHETIC
 from metricviz.tables.finding import Severity
 from metricviz.tables.reading import describe_reading
@@ -12,33 +14,30 @@ from metricviz.tables.roles import Role
 from metricviz.tables.source import Source
 from metricviz.tables.target import ClassTarget
 from metricviz.ui.pages import script_of
+from metricviz.ui.screens import first_visit
 from metricviz.ui.screens.data_reading import reading_form, uploader
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.remedies import remedy_buttons
+from metricviz.ui.widgets.remedies import findings_list
 from metricviz.ui.widgets.roles_form import feature_form, target_form
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import listed
+from metricviz.wording import listed, rounded
 
 PREVIEW_ROWS = 100
 PREVIEW_COLUMNS = 100
-BADGE_COLOURS = {Severity.SERIOUS: "red", Severity.WARNING: "orange", Severity.NOTE: "gray"}
 
 
 def findings() -> None:
-    st.subheader("Findings, worst first", anchor=False)
+    st.subheader("What to check", anchor=False)
     with st.spinner("Checking the table…", show_time=True):
         found = state.diagnosis().findings
-    for finding in found:
-        badge = f":{BADGE_COLOURS[finding.severity]}-badge[{finding.heading.rstrip('.')}]"
-        st.markdown(f"{badge} {markdown_text(finding.message)}")
-        remedy_buttons(finding)
-    if not found:
-        st.markdown(":green-badge[None] The table looks clean.")
+    if all(finding.severity == Severity.NOTE for finding in found):
+        st.markdown(":green-badge[Nothing] The table looks clean.")
+    findings_list(found)
 
 
 def onward() -> None:
-    if state.study().dataset.has_target:
+    if state.study().dataset.is_scored:
         page, question = "compare", "Which distance should I use?"
     else:
         page, question = "unusual", "Which rows are odd?"
@@ -46,21 +45,28 @@ def onward() -> None:
 
 
 def special_roles() -> None:
-    """The group and the time decide the folds, and the app may have proposed them itself."""
+    """Those that the app may have proposed wrongly. The caption stays, so the focus below does."""
     dataset = state.study().dataset
     sentences = [
         f"{heading}: {listed(names)}."
         for role, heading in ROLE_HEADINGS.items()
-        if role in (Role.GROUP, Role.TIME, Role.ASIDE) and (names := dataset.with_role(role))
+        if role not in (Role.TARGET, Role.NUMBER, Role.CATEGORY)
+        and (names := dataset.with_role(role))
     ]
     if state.view().row_order and not dataset.with_role(Role.TIME):
         sentences.append("Time: the order of the rows.")
-    if sentences:
-        st.caption(markdown_text(" ".join([*sentences, "See “Features and roles”."])))
+    words = " ".join(sentences) or "Every other column is a number or a category."
+    st.caption(markdown_text(f"{words} Change this under “Features and roles”."))
+
+
+def _abridged(vector: Floats) -> str:
+    return f"{', '.join(map(rounded, vector[:2]))}, … ({len(vector):,} numbers)"
 
 
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    for name in [name for name, cells in shown.items() if is_vector(cells)]:
+        shown[name] = shown[name].map(_abridged, na_action="ignore")
     st.dataframe(shown.set_axis(shown.index + 1), height=320)
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(
@@ -70,12 +76,11 @@ def preview(source: Source) -> None:
 
 def details(source: Source) -> None:
     study = state.study()
-    labels = {
-        "preview": "Preview",
-        "columns": "Features and roles",
-        "correlations": "Correlations",
-        "rank": "Spectrum",
-    }
+    labels = {"preview": "Preview", "columns": "Features and roles"}
+    if study.dataset.plain_columns:
+        labels["correlations"] = "Correlations"
+    if study.dataset.plain_columns or study.dataset.vectors:
+        labels["rank"] = "Spectrum"
     if study.dataset.has_target:
         classes = isinstance(study.dataset.target, ClassTarget)
         labels["balance"] = "Class balance" if classes else "Target"
@@ -95,12 +100,16 @@ def details(source: Source) -> None:
 
 
 def page() -> None:
-    display.heading("What is in my table, and what is wrong with it?")
+    if first_visit.is_due():
+        first_visit.introduce()
+        about = st.container()
+    else:
+        display.heading("What is in my table, and what is wrong with it?")
+        own, about = st.columns(2, gap="large", vertical_alignment="center")
+        with own:
+            uploader()
     chosen, problem = state.chosen(), state.session().problem
     source = chosen.source
-    own, about = st.columns(2, gap="large", vertical_alignment="center")
-    with own:
-        uploader()
     if source:
         words = describe_reading(source.reading) if source.reading else source.description
         about.markdown(markdown_text(words))

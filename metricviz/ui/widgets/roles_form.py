@@ -1,6 +1,7 @@
 """Choosing the target, the features and each column's role."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -59,9 +60,14 @@ def _unused(name: str) -> Role:
 
 def give_roles(named: Mapping[str, Role], **settings: Any) -> None:
     """Record these roles and no others, so that the rest can still be proposed from the data."""
-    view, targets = state.chosen().view, _holding(Role.TARGET)
-    if Role.TIME in named.values():  # there is only one time
+    if Role.TIME in named.values():  # these take the place of the time so far
         named = {name: _unused(name) for name in _holding(Role.TIME)} | dict(named)
+    _record(named, **settings)
+
+
+def _record(named: Mapping[str, Role], **settings: Any) -> None:
+    view, targets = state.chosen().view, _holding(Role.TARGET)
+    if Role.TIME in named.values():
         settings["row_order"] = False
     same_targets = all((role == Role.TARGET) == (name in targets) for name, role in named.items())
     state.change(
@@ -90,24 +96,23 @@ def _set_features(chosen: list[str]) -> None:
     give_roles(left | {profile.name: feature_role(profile) for profile in added})
 
 
-def _set_aside(chosen: list[str]) -> None:
-    before = _holding(Role.ASIDE)
-    back = (p for p in _source().profiles if p.name in before and p.name not in chosen)
-    added = {name: Role.ASIDE for name in chosen if name not in before}
-    give_roles({profile.name: feature_role(profile) for profile in back} | added)
-
-
-def _set_groups(chosen: list[str]) -> None:
-    before = _holding(Role.GROUP)
-    left = {name: _unused(name) for name in before if name not in chosen}
-    give_roles(left | {name: Role.GROUP for name in chosen if name not in before})
+def _set_holders(role: Role, chosen: list[str]) -> None:
+    """A column that loses the role gets its usual one or, if that is the same, the next best."""
+    before, named = _holding(role), {}
+    for profile in _source().profiles:
+        if profile.name in chosen and profile.name not in before:
+            named[profile.name] = role
+        elif profile.name in before and profile.name not in chosen:
+            others = (usual_role(_source(), profile), Role.ASIDE, feature_role(profile))
+            named[profile.name] = next(other for other in others if other != role)
+    give_roles(named)
 
 
 def _set_time(chosen: str) -> None:
     if chosen in (NONE, ROW_ORDER):
         left = {name: _unused(name) for name in _holding(Role.TIME)}
         give_roles(left, row_order=chosen == ROW_ORDER)
-    else:
+    elif chosen in _roles():
         give_roles({chosen: Role.TIME})
 
 
@@ -156,40 +161,37 @@ def feature_form() -> None:
         features = _holding(*FEATURE_ROLES)
         _columns("Features", features, _set_features, placeholder="Choose at least one")
     else:
-        aside = _holding(Role.ASIDE)
-        _columns("Columns to set aside", aside, _set_aside, placeholder="None: all are features")
-    group, time = st.columns(2)
+        _holders("Columns to set aside", Role.ASIDE, None)
+    name, group, time = st.columns(3)
+    with name:
+        _holders("Name", Role.NAME, "What a row is called on the pages. It is no feature.")
     with group:
-        _columns(
-            "Group",
-            _holding(Role.GROUP),
-            _set_groups,
-            placeholder="None",
-            select_all=False,
-            help="Rows with one value here, such as a patient's visits, stay in one fold.",
-        )
+        meaning = "Rows with one value here, such as a patient's visits, never vote for each other."
+        _holders("Group", Role.GROUP, meaning)
     with time:
         _time_choice()
     _role_table()
 
 
+def _holders(label: str, role: Role, meaning: str | None) -> None:
+    apply = partial(_set_holders, role)
+    _columns(label, _holding(role), apply, placeholder="None", select_all=False, help=meaning)
+
+
 def _time_choice() -> None:
     roles, otherwise = _roles(), ROW_ORDER if state.chosen().view.row_order else NONE
-    offered = [
-        profile.name
-        for profile in _source().profiles
-        if roles[profile.name] == Role.TIME
-        or (profile.kind != "text" and roles[profile.name] != Role.TARGET)
-    ]
+    kinds = {p.name: p.kind for p in _source().profiles if roles[p.name] != Role.TARGET}
+    offered = [name for name, kind in kinds.items() if kind in ("number", "date")]
+    current = " + ".join(_holding(Role.TIME)) or otherwise
     controls.mirrored(
         st.selectbox,
         "time",
-        next(iter(_holding(Role.TIME)), otherwise),
+        current,
         _set_time,
         label="Time",
-        options=[NONE, ROW_ORDER, *offered],
-        help="With a time, each fold is a stretch of it, so no row is scored by its neighbours "
-        "in time.",
+        options=list(dict.fromkeys([NONE, ROW_ORDER, *offered, current])),
+        help="With a time, whole stretches of it are hidden, so a row is never scored by the rows "
+        "just before and after it.",
     )
 
 
@@ -206,18 +208,24 @@ def _role_table() -> None:
             "Remark": [_REMARKS[profile.obstacle] for profile in profiles],
         }
     )
-    # The editor keeps its edits, so it gets a new key whenever they have become the roles.
-    key = f"roles {hash(tuple(roles.items()))}"
 
-    def apply() -> None:
+    def edits() -> dict[str, Role]:
+        """Those that the editor shows and that are not the roles."""
         by_label = {label: role for role, label in ROLE_LABELS.items()}
-        edits = st.session_state[key]["edited_rows"].items()
-        give_roles({names[int(row)]: by_label[cells["Role"]] for row, cells in edits})
+        rows = st.session_state.get(key, {}).get("edited_rows", {}).items()
+        shown = {names[row]: by_label[cells["Role"]] for row, cells in rows}
+        return {name: role for name, role in shown.items() if role != roles[name]}
 
+    # A new editor loses the focus, so it is made only when the old one's edits no longer hold.
+    number = st.session_state.setdefault("role editors", 0)
+    key = f"roles {hash(tuple(names))} {number}"
+    if edits():
+        st.session_state["role editors"] += 1
+        key = f"roles {hash(tuple(names))} {number + 1}"
     st.data_editor(
         frame,
         key=key,
-        on_change=apply,
+        on_change=lambda: _record(edits()),
         hide_index=True,
         disabled=[name for name in frame.columns if name != "Role"],
         column_config={
@@ -226,4 +234,4 @@ def _role_table() -> None:
             )
         },
     )
-    st.caption("Double-click a role to change it.")
+    st.caption("To change a role, double-click it or press Enter on it.")
