@@ -98,7 +98,10 @@ def _form(column: pd.Series, n_distinct: int) -> Form:
     cells = cells.sample(min(len(cells), MAX_JUDGED_CELLS), random_state=0)
     if _like_tags(cells):
         return "tags"
-    words = np.array([len(_WORD.findall(cell[:200])) for cell in cells])
+    found = [tuple(_WORD.findall(cell[:200])) for cell in cells]
+    if len(set(found)) <= 2:  # only the digits differ, as in "Patient 12, first visit"
+        return "code"
+    words = np.array([*map(len, found)])
     if share <= 0.5:
         return "text" if words.mean() >= 5 and n_distinct > FEW_LABELS else "code"
     if share < 0.95:  # what so often repeats says what a row is, and not which

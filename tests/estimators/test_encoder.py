@@ -83,11 +83,12 @@ def test_vectors_of_another_length_are_refused(encoder):
 def test_tags_ignore_order_case_and_whether_they_come_as_a_list(encoder):
     cells = ["Drama|War", "war | DRAMA", ["War", "Drama"], "Drama|War|Opera", "Drama"]
     X = encoder.transform(every_kind().iloc[[0] * 5].assign(genres=cells))
-    assert (X == X[0]).all(axis=1).tolist() == [True, True, True, True, False]
+    assert (X[0] == X).all(axis=1).tolist() == [True, True, True, True, False]
 
 
 @pytest.mark.parametrize(
-    ("step", "has", "lacks"), [("MS", "year", "Monday"), ("D", "Monday", "the day"), ("YS", "time", "year")]
+    ("step", "has", "lacks"),
+    [("MS", "year", "Monday"), ("D", "Monday", "the day"), ("YS", "time", "year")],
 )
 def test_a_date_has_only_the_parts_that_vary(step, has, lacks):
     dates = pd.DataFrame({"d": pd.date_range("1990-01-01", periods=40, freq=step)})

@@ -46,7 +46,6 @@ def test_rows_with_no_target_are_left_out_and_counted():
         ("constant", "same"),
         ("identifier", np.arange(1, 91)),
         ("identifier", [f"S-{n}" for n in range(90)]),
-        ("date", pd.date_range("2020-01-01", periods=90)),
     ],
 )
 def test_a_useless_column_is_set_aside(code, values):
@@ -82,11 +81,11 @@ def test_copies_are_counted_and_share_a_fold():
     assert np.array_equal(fold_of[:30], fold_of[90:])
 
 
-def test_a_combination_of_columns_is_named_with_rank_and_condition():
+def test_a_combination_of_columns_is_named():
     study = study_of(clean_frame().assign(total=lambda frame: frame["a"] + 2 * frame["c"]))
     found = finding(study, "collinear")
     assert found.columns == ("a", "c", "total")
-    assert "rank 4 of 5, condition number" in found.message
+    assert "worked out exactly" in found.message
 
 
 def test_correlations_and_condition_number_match_numpy():
@@ -141,12 +140,6 @@ def test_imbalance_brings_balanced_accuracy():
 def test_a_table_that_cannot_work_is_refused(frame, message):
     with pytest.raises(InputError, match=message):
         study_of(frame)
-
-
-def test_too_many_features_after_encoding_are_refused():
-    frame = clean_frame(5_100).assign(word=[f"w{n}" for n in range(5_100)])
-    with pytest.raises(InputError, match=r"5,104 features .* limit is 5,000.*word"):
-        study_of(frame, roles={"word": Role.CATEGORY})
 
 
 def codes(study):

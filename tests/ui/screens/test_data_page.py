@@ -42,7 +42,7 @@ def test_a_proposed_time_is_shown_and_outlives_other_changes(open_app):
     assert app.view.roles == ((2, Role.ASIDE),) and roles(app)["day"] == Role.TIME
 
     app.set("selectbox", "Time", "a")
-    assert (roles(app)["a"], roles(app)["day"]) == (Role.TIME, Role.ASIDE)
+    assert (roles(app)["a"], roles(app)["day"]) == (Role.TIME, Role.DATE)
     app.set("selectbox", "Time", ROW_ORDER)
     assert "by the order of the rows" in app.go("compare").text
 
