@@ -81,9 +81,11 @@ def test_vectors_of_another_length_are_refused(encoder):
 
 
 def test_tags_ignore_order_case_and_whether_they_come_as_a_list(encoder):
-    cells = ["Drama|War", "war | DRAMA", ["War", "Drama"], "Drama|War|Opera", "Drama"]
-    X = encoder.transform(every_kind().iloc[[0] * 5].assign(genres=cells))
-    assert (X[0] == X).all(axis=1).tolist() == [True, True, True, True, False]
+    def encoded(cell):
+        return encoder.transform(every_kind(10)[:1].assign(genres=[cell])).tolist()
+
+    for alike in ("war | DRAMA", ["War", "Drama"], "Drama|War|Opera"):
+        assert encoded(alike) == encoded("Drama|War") != encoded("Drama")
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_a_role_that_the_cells_cannot_have_is_refused(roles, message):
 
 def test_with_no_usable_feature_each_column_is_given_its_reason():
     frame = clean_frame()[["a", "label"]].assign(id=range(90), site="Oslo")
-    with pytest.raises(InputError, match="Set aside: “a”.* IDs: “id”. Only one value: “site”"):
+    with pytest.raises(InputError, match=r"Set aside: “a”.* IDs: “id”. Only one value: “site”"):
         dataset_of(frame, a="aside")
 
 
