@@ -3,7 +3,7 @@ BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.2.4
 QUICK := $(addprefix tests/,core evaluation findings analysis export)
 
-.PHONY: run test quick lint
+.PHONY: run test quick lowest lint
 
 run: .venv/app-installed
 	$(BIN)/metricviz
@@ -13,6 +13,9 @@ test: .venv/tools-installed
 
 quick: .venv/tools-installed
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(QUICK)
+
+lowest: .venv-lowest/installed
+	.venv-lowest/bin/python -m pytest --numprocesses=auto --maxprocesses=4 $(QUICK) tests/tables
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .
@@ -28,4 +31,12 @@ lint: .venv/tools-installed
 
 .venv/tools-installed: .venv/app-installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Each lower bound is taken as the version. Those have wheels for Python 3.11 and 3.12.
+.venv-lowest/installed: requirements.txt
+	$(PYTHON) -m venv .venv-lowest
+	sed 's/>=/==/' requirements.txt > .venv-lowest/requirements.txt
+	.venv-lowest/bin/pip install --quiet --no-compile --requirement .venv-lowest/requirements.txt \
+		hypothesis odfpy openpyxl pytest pytest-xdist xlwt
 	touch $@

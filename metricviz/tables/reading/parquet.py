@@ -25,6 +25,8 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         while any(pa.types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
         frame = table.to_pandas(ignore_metadata=True, date_as_object=False, types_mapper=_exact)
+        for key in (field.name for field in table.schema if field.type == pa.uuid()):
+            frame[key] = table[key].to_pylist()  # as UUIDs, not as their bytes
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError):

@@ -148,7 +148,7 @@ def test_parquet_types():
         "(index)": "first",
     }
     assert table.frame.iloc[1].count() == 1
-    assert set(map(str, table.frame.dtypes)) == {"str", "float64", "datetime64[us]"}
+    assert {kind.kind for kind in table.frame.dtypes} == {"O", "f", "M"}
     assert [(finding.code, finding.columns) for finding in table.findings] == [
         ("nested", ("map",)),
         ("nested", ("picture",)),

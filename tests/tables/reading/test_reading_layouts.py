@@ -282,8 +282,8 @@ def test_arff_keeps_its_declared_types():
     expected = {
         "leaf size": [1.234, np.nan],
         "grade": ["1", "2"],
-        "note": ["größer, alt", None],
-        "seen": pd.to_datetime(["2024-01-31", "2024-02-01"]),
+        "note": ["größer, alt", np.nan],
+        "seen": pd.to_datetime(["2024-01-31", "2024-02-01"]).as_unit("us"),
     }
     assert_frame_equal(table.frame, pd.DataFrame(expected))
     assert (table.reading.format, table.findings) == ("arff", ())

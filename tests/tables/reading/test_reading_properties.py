@@ -99,7 +99,7 @@ def test_any_text_gives_a_well_formed_table_or_an_input_error(pieces, separator,
     with suppress(InputError):
         frame = read_table(content, separator=separator, header_row=header_row).frame
         assert frame.size and frame.columns.is_unique
-        assert set(map(str, frame.dtypes)) <= {"float64", "str", "datetime64[us]"}
+        assert all(kind == "float64" or kind.kind in "OM" for kind in frame.dtypes)
 
 
 PIECES = ["oak", "ash", "é", " ", ",", ";", "\t", "|", '"', '"', "'", "\\", "\n", "\n", ":"]
