@@ -1,4 +1,4 @@
-// What Streamlit's menu of pages leaves undone, for an app whose address holds the view.
+// What Streamlit leaves undone around the pages, for an app whose address holds the view.
 
 const part = (name) => `[data-testid="${name}"]`;
 
@@ -6,7 +6,8 @@ const part = (name) => `[data-testid="${name}"]`;
 function skipBareAddresses(query) {
   if (!location.search) history.replaceState({}, "", `?${query}`);
   const push = history.pushState.bind(history);
-  history.pushState = (...step) => (location.search ? push(...step) : history.replaceState(...step));
+  history.pushState = (...step) =>
+    location.search ? push(...step) : history.replaceState(...step);
 }
 
 /** So that a page opened in a new tab has the same table. */
@@ -41,6 +42,22 @@ function closeDrawerAfterChoice() {
   });
 }
 
+/** A control whose choices change is replaced by a new one, which takes over the focus. */
+function keepFocus() {
+  let last = null;
+  document.addEventListener("pointerdown", () => {
+    last = null;
+  });
+  document.addEventListener("focusin", ({ target }) => {
+    last = target;
+  });
+  new MutationObserver(() => {
+    if (!last?.ariaLabel || last.isConnected || document.activeElement !== document.body) return;
+    const heir = `${last.tagName}[aria-label="${CSS.escape(last.ariaLabel)}"]`;
+    document.querySelector(heir)?.focus({ preventScroll: true });
+  }).observe(document.body, { childList: true, subtree: true });
+}
+
 export default function mendOnce({ data: { query, pages, pageFields } }) {
   if (document.hasPageMenu) return;
   document.hasPageMenu = true;
@@ -48,4 +65,5 @@ export default function mendOnce({ data: { query, pages, pageFields } }) {
   carryQuery(pageFields);
   shareTheme(pages);
   closeDrawerAfterChoice();
+  keepFocus();
 }
