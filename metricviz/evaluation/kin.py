@@ -74,8 +74,11 @@ class _Tie:
     reach: float = 0.0
     is_number: bool = False  # it may be a measurement
 
-    def binds(self, rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
-        return np.abs(self.marks[rows, None] - self.marks[others]) <= self.reach
+
+def _any_binds(ties: list[_Tie], rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
+    return np.logical_or.reduce(
+        [np.abs(tie.marks[rows, None] - tie.marks[others]) <= tie.reach for tie in ties]
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +127,8 @@ class _Sample:
         times = dict.fromkeys([*filter(None, [given]), *possible_times(frame)])
         for columns in times:
             ranks = np.asarray(moments(self, columns))
-            if pd.Series(ranks).nunique() >= MIN_VALUES:
+            shares = pd.Series(ranks).value_counts(normalize=True)
+            if len(shares) >= MIN_VALUES and shares.max() <= 2 * KIN_SHARE:
                 yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
         for name, codes in possible_subjects(frame):
             sizes = np.bincount(codes + 1)[codes + 1]
@@ -142,9 +146,9 @@ class _Sample:
         return nearest(self.X, self.X[self.judged], depth, own=self.judged)
 
     @cached_property
-    def twins(self) -> list[_Tie]:
+    def twins(self) -> _Tie | None:
         codes = twin_codes(self.X, MIN_VALUES)
-        return [] if codes is None else [_Tie((), Role.GROUP, 1.0 * codes)]
+        return None if codes is None else _Tie((), Role.GROUP, 1.0 * codes)
 
     @cached_property
     def _values(self) -> Floats:
@@ -160,19 +164,20 @@ class _Sample:
     def errors(self, voters: Indexes) -> Floats:
         return np.sum((self._values[voters].mean(axis=1) - self._values[self.judged]) ** 2, axis=1)
 
+    def skill(self, voters: Indexes) -> float:
+        return self.guessing - float(self.errors(voters).mean())
+
     def voters(self, barred: list[_Tie], X: Floats | None = None) -> Indexes:
         """Each judged row's nearest rows that are not its kin, by the features or else by X."""
-
-        def are_kin(rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
-            return np.logical_or.reduce([tie.binds(rows, others) for tie in barred])
-
-        out = are_kin(self.judged, self.shortlist)
+        out = _any_binds(barred, self.judged, self.shortlist)
         first = np.argsort(out, axis=1, kind="stable")[:, :VOTERS]
         found = np.take_along_axis(self.shortlist, first, axis=1)
         short = self.judged[np.sum(~out, axis=1) < VOTERS] if X is None else self.judged
         if len(short):
             X, everyone = self.X if X is None else X, np.arange(len(self.rows))
-            further = nearest(X, X[short], VOTERS, short, lambda at: are_kin(short[at], everyone))
+            further = nearest(
+                X, X[short], VOTERS, short, lambda at: _any_binds(barred, short[at], everyone)
+            )
             found[short] = np.where(further == NOBODY, found[short], further)
         return found
 
@@ -195,43 +200,53 @@ class _Jury:
         self.seen = sample.voters(barred)
 
     def loss(self, tie: _Tie) -> _Loss | None:
+        """From the first trial that shows one."""
         sample = self.sample
-        new = sample.voters([*self.barred, tie])
-        found = self._loss(tie, self.seen, new) or self._loss(tie, self._looked_up(tie), new)
-        # Where rows have twins, every column repeats with them. The folds keep twins together.
-        if found and tie.is_number and sample.twins and sample.twins[0] not in self.barred:
-            return _Jury(sample, [*self.barred, *sample.twins]).loss(tie)
-        return found
+        for seen, new in self._trials(tie):
+            lost = sample.errors(new) - sample.errors(seen)
+            share = lost.mean() / max(sample.skill(seen), MIN_SKILL * sample.guessing, 1e-12)
+            if share >= MIN_LOSS and Estimate(lost, sample.scored).evidence >= MIN_EVIDENCE:
+                # Every column repeats with a row's twins, which the folds keep together anyway.
+                if tie.is_number and sample.twins and sample.twins not in self.barred:
+                    return _Jury(sample, [*self.barred, sample.twins]).loss(tie)
+                return _Loss(tie, share, seen, new)
+        return None
 
-    def _loss(self, tie: _Tie, seen: Indexes, new: Indexes) -> _Loss | None:
-        errors = self.sample.errors(seen)
-        lost, guessing = self.sample.errors(new) - errors, self.sample.guessing
-        share = lost.mean() / max(guessing - errors.mean(), MIN_SKILL * guessing, 1e-12)
-        is_sure = share >= MIN_LOSS and Estimate(lost, self.sample.scored).evidence >= MIN_EVIDENCE
-        return _Loss(tie, share, seen, new) if is_sure else None
+    def _trials(self, tie: _Tie) -> Iterator[tuple[Indexes, Indexes]]:
+        """Voters with and without kin: by Euclidean distance, then as a learned one might choose.
+
+        Euclidean distance hardly sees one code or one date among many features, where a learned
+        distance can look the kin up by it.
+        """
+        sample, apart = self.sample, [*self.barred, tie]
+        new = sample.voters(apart)
+        yield self.seen, new
+        own = np.isin(sample.encoder.owners_, tie.columns)
+        if not own.any():
+            return
+        if tie.role == Role.TIME and set(tie.columns) & set(sample.dataset.of_kind(Role.DATE)):
+            # A date's features bridge the barred stretch, as a clock does, and so hide the loss.
+            undated = sample.X * ~own
+            new = sample.voters(apart, undated)
+            yield sample.voters(self.barred, undated), new
+            by_clock = sample.voters(self.barred, np.nan_to_num(tie.marks)[:, None])
+            if sample.skill(by_clock) >= ABOUT_AS_MUCH * sample.skill(self.seen):
+                yield by_clock, new
+        elif tie.role == Role.GROUP:
+            by_code = self._looked_up(tie)
+            if sample.skill(by_code) > sample.skill(self.seen):
+                # Near values of a measurement have like targets too. Near codes do not.
+                near = sample.voters(apart, sample.X[:, own])
+                if sample.skill(near) < sample.skill(by_code) / 4:
+                    yield by_code, new
 
     def _looked_up(self, tie: _Tie) -> Indexes:
-        """The voters under a metric that has learned to look a subject up by its code.
-
-        Euclidean distance hardly sees one code among many features, but a learned one does.
-        """
-        sample, name = self.sample, tie.columns[0]
-        if tie.role != Role.GROUP or name not in sample.dataset.feature_columns:
-            return self.seen
+        """Each row's own kin as its voters, in turn, where it has any."""
         codes = np.unique(tie.marks, return_inverse=True, equal_nan=False)[1]
-        sizes, order = np.bincount(codes), np.argsort(codes, kind="stable")
+        sizes, order, rows = np.bincount(codes), np.argsort(codes), self.sample.judged
         if sizes[codes].mean() > FEW_ROWS_EACH:
             return self.seen
-        own = codes[sample.judged, None]
-        start, size = (np.cumsum(sizes) - sizes)[own], sizes[own]
+        start, size = (np.cumsum(sizes) - sizes)[codes[rows], None], sizes[codes[rows], None]
         steps = 1 + np.arange(VOTERS) % np.maximum(size - 1, 1)
-        kin = order[start + (np.argsort(order)[sample.judged, None] - start + steps) % size]
-        out = np.logical_or.reduce([other.binds(sample.judged, kin) for other in self.barred])
-        voters = np.where(out, self.seen, kin)
-        errors = sample.errors(voters).mean()
-        if errors >= sample.errors(self.seen).mean():
-            return self.seen
-        # Near values of a measurement, or like texts, have like targets too. Near codes do not.
-        alone = sample.X[:, np.equal(sample.encoder.owners_, name)]
-        near = sample.errors(sample.voters([*self.barred, tie], alone)).mean()
-        return voters if sample.guessing - near < (sample.guessing - errors) / 4 else self.seen
+        kin = order[start + (np.argsort(order)[rows, None] - start + steps) % size]
+        return np.where(_any_binds(self.barred, rows, kin), self.seen, kin)

@@ -18,14 +18,16 @@ from metricviz.tables.roles import Role
 
 MIN_VALUES = 10  # of a subject or a time
 YEARS = (1000, 2200)
+MAX_STEPS_BACK = 0.05  # a share of the steps down a column, as where the next series starts
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTHS)}
-# Longest first. A date stands between the last two parts of a date and the clock.
-_UNITS = ("year|yr|yyyy", "quarter|qtr", "month|mon|mnth|mo", "week|wk", "day|dd|doy", "date")
-_UNITS += ("hour|hr|hh", "minute|min", "second|sec", "clock")
-_DATE, _CLOCK = _UNITS.index("date"), _UNITS.index("clock")
-_COUNTS_TIME = re.compile(r"t|(time|date|day|week|month|year|period|step|tick|epoch)s?|timestamp")
+# The parts of a time, longest first: how their columns are named, and their greatest value.
+_PARTS = {"year|yr|yyyy": 2200, "quarter|qtr": 4, "month|mon|mnth|mo": 12, "week|wk": 53}
+_PARTS |= {"day|doy": 366, "hour|hr": 24, "minute": 59, "second": 60}
+_YEAR, _DAY = 0, 4
+_DATE, _CLOCK = _DAY + 0.5, _DAY + 0.75
+_TIME_WORD = re.compile("t|time|timestamp|epoch|date|period|step|tick|quarter|month|week|day|hour")
 _PREFIX = re.compile(r"^(.*[^\W_])[\W_]+[^\W_]+$|^(.*\d)[^\W\d_]+\d*$")  # tree07_2, or P07b
 
 
@@ -89,21 +91,22 @@ def possible_subjects(frame: pd.DataFrame) -> Iterator[tuple[str, Indexes]]:
 
 
 def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
-    """Each column that reads as a time, with those that give its finer parts."""
-    units = {str(name): unit for name, column in frame.items() if (unit := _unit(column))}
-    finest = {unit: name for name, unit in reversed(units.items())}
-    times = []
-    for name, column in frame.items():
-        unit = units.get(str(name), 0)
-        if column.dtype.kind == "M" or unit == 1 or _counts_time(column):
-            times.append((str(name), *(finest[u] for u in sorted(finest) if unit and u > unit)))
-    # A month that follows a year is no time by itself.
-    parts = {name for time in times for name in time[1:] if units[name] != _DATE + 1}
-    return [
-        tuple(name for name in time if name == time[0] or name in parts)
-        for time in times
-        if time[0] not in parts
-    ]
+    """Dates and years, or else numbers that count time. Each comes with its finer parts."""
+    units = {name: unit for name in frame if (unit := _unit(frame[name])) is not None}
+    starts = [name for name, unit in units.items() if unit in (_YEAR, _DATE)]
+    if _DATE not in units.values():
+        starts += [name for name in frame if _counts_time(frame[name])]
+        starts += [name for name, unit in units.items() if unit == _CLOCK]
+    times: list[list[str]] = []
+    for start in sorted(starts, key=lambda name: units.get(name, 0)):
+        if any(start in time for time in times):
+            continue
+        times.append(time := [start])
+        for name in sorted(units, key=units.__getitem__):
+            is_finer = units[name] > units.get(time[-1], np.inf) and units[name] != _DATE
+            if is_finer and frame.duplicated([*time, name]).sum() < frame.duplicated(time).sum():
+                time.append(name)
+    return list(map(tuple, times))
 
 
 def _repeats(values: pd.Series) -> bool:
@@ -111,30 +114,34 @@ def _repeats(values: pd.Series) -> bool:
 
 
 def _counts_time(column: pd.Series) -> bool:
-    """A duration has such a word in its name too, but does not run in the order of the rows."""
+    """A duration or a month of the year is named alike, but does not run down the rows."""
     words = _words(column)
-    if column.dtype.kind != "f" or not any(map(_COUNTS_TIME.fullmatch, words)):
+    if column.dtype.kind != "f" or not any(map(_TIME_WORD.fullmatch, words)):
         return False
     steps = column.sort_index().dropna().diff()
-    return len(words) == 1 or min((steps < 0).mean(), (steps > 0).mean()) < 0.1
+    back, forth = sorted([(steps < 0).sum(), (steps > 0).sum()])
+    return bool(back <= MAX_STEPS_BACK * forth) or words in (["t"], ["timestamp"])
 
 
 def _words(column: pd.Series) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(column.name))]
 
 
-def _unit(column: pd.Series) -> int | None:
-    """1 for years, and more for each shorter unit of time."""
+def _unit(column: pd.Series) -> float | None:
+    """Which part of a time the column gives, if any. Shorter parts have higher numbers."""
     if column.dtype.kind == "M":
-        return 1 + (_CLOCK if column.dt.normalize().nunique() == 1 else _DATE)
-    words = _words(column)
-    named = (n for n, unit in enumerate(_UNITS, 1) if words and re.fullmatch(unit, words[-1]))
-    unit = next(named, None)
-    if unit and (column.dtype.kind == "f" or _as_sortable(column).notna().any()):
-        return unit
-    if column.dtype.kind == "f" and YEARS[0] <= column.min() <= column.max() <= YEARS[1]:
+        return _CLOCK if column.dt.normalize().nunique() == 1 else _DATE
+    for word in _words(column):
+        for unit, (names, greatest) in enumerate(_PARTS.items()):
+            if re.fullmatch(names, word) and (is_text(column) or column.dtype.kind == "f"):
+                values = _as_sortable(column).dropna()
+                least = YEARS[0] if unit == _YEAR and _words(column) != [word] else 0
+                whole = unit == _YEAR or (values % 1 == 0).all()
+                return unit if whole and least <= values.min() <= values.max() <= greatest else None
+    # Years under any name, in any language: such values, at even steps.
+    if column.dtype.kind == "f" and YEARS[0] <= column.min() < column.max() <= YEARS[1]:
         steps = np.diff(np.unique(column.dropna()))
-        return 1 if len(steps) and np.ptp(steps) < steps.min() / 10 else None
+        return _YEAR if np.ptp(steps) < steps.min() / 10 else None
     return None
 
 
