@@ -130,7 +130,10 @@ class _Sample:
             shares = pd.Series(ranks).value_counts(normalize=True)
             if len(shares) >= MIN_VALUES and shares.max() <= 2 * KIN_SHARE:
                 yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
+        n_classes = self.targets.n_classes if isinstance(self.targets, Classes) else 0
         for name, codes in possible_subjects(frame):
+            if codes.max() < 1.5 * n_classes:  # a value is then a class, and not one of its members
+                continue
             sizes = np.bincount(codes + 1)[codes + 1]
             marks = np.where((codes < 0) | (sizes > KIN_SHARE * len(codes)), np.nan, codes)
             yield _Tie((name,), Role.GROUP, marks, is_number=frame[name].dtype.kind == "f")

@@ -9,13 +9,13 @@ from metricviz.findings.duplicates import duplicate_findings
 from metricviz.findings.gaps import gap_findings
 from metricviz.findings.kin import kin_findings
 from metricviz.findings.leaks import leak_findings
+from metricviz.findings.missing_codes import missing_code_findings
 from metricviz.findings.outliers import outlier_findings
 from metricviz.findings.pairs import pair_findings
 from metricviz.findings.scales import scale_findings
 from metricviz.findings.slips import slip_findings
 from metricviz.findings.structure import Structure, structure_findings
 from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.roles import Role
 
 
 def check_table(
@@ -23,10 +23,10 @@ def check_table(
 ) -> tuple[Finding, ...]:
     """`structure` is None for a wide table, where it would take long and say nothing."""
     dataset, scoring = folds.dataset, folds.scoring
-    in_time = folds.times is not None or any(kin.role == Role.TIME for kin in dataset.kin)
     checks: list[Iterable[Finding]] = [
         slip_findings(dataset),
-        leak_findings(dataset, folds.rows, folds.units, in_time),
+        missing_code_findings(dataset),
+        leak_findings(folds),
         kin_findings(folds),
         outlier_findings(dataset),
         structure_findings(dataset, structure),

@@ -17,7 +17,7 @@ from metricviz.wording import counted, listed
 
 _BADGES = {Severity.SERIOUS: ":red-badge[Serious] ", Severity.WARNING: ":orange-badge[Check] "}
 _MENDS = {Role.ASIDE: "Set {} aside", Role.GROUP: "Group by {}", Role.TIME: "Split by time, in {}"}
-_FLAG = re.compile(r"\(--(\w+) \w+\)")
+_FLAG = re.compile(r" \(--([a-z-]+)( [\w=.-]+)?\)")
 _CONTROLS = {"keep": "Keep as written", "quotes": "Quotation marks"}
 
 
@@ -37,8 +37,8 @@ def findings_list(findings: Sequence[Finding]) -> None:
 
 def _show(finding: Finding) -> None:
     def control(flag: re.Match[str]) -> str:
-        name = _CONTROLS.get(flag[1], flag[1].capitalize())
-        return f"(“{name}”, under “Correct how the file is read”)"
+        name = _CONTROLS.get(flag[1], flag[1].capitalize().replace("-", " "))
+        return "" if finding.missing else f" (“{name}”, under “Correct how the file is read”)"
 
     title = f"{_BADGES.get(finding.severity, '')}**{markdown_text(finding.title)}**"
     st.markdown(f"{title}  \n{markdown_text(_FLAG.sub(control, finding.message))}")
