@@ -125,6 +125,7 @@ EXAMPLES = {
         aside=tuple(map(generated.noisy_response, generated.NOISE_LEVELS)),
     ),
     "chequerboard": _generated("Lesson: chequerboard", generated.chequerboard),
+    "kiosks": replace(_generated("Lesson: cafés and kiosks", generated.kiosks), target=None),
 }
 
 

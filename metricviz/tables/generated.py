@@ -126,3 +126,12 @@ def _numbered(stem: str, values: Floats) -> dict[str, Floats]:
 
 def _labelled(columns: dict[str, Floats], classes: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({**columns, "class": np.array(["A", "B", "C"])[classes.astype(int)]})
+
+
+def kiosks(seed: int) -> pd.DataFrame:
+    """Sixty-four made-up cafés, then twenty station kiosks with few staff and a high rent."""
+    size, other = np.random.default_rng(seed).normal(size=(2, 84))
+    kiosk = np.arange(84) >= 64
+    hours = np.where(kiosk, -1.5 + 0.3 * size, size)
+    rent = np.where(kiosk, 4.5 + 0.3 * other, 0.9 * size + 0.4 * other)
+    return pd.DataFrame({"staff hours": 260 + 55 * hours, "rent": 4100 + 900 * rent}).round()
