@@ -43,6 +43,13 @@ def near_duplicates(seed, n_points=100, n_copies=2):
     return _table(X + rng.normal(scale=1e-3, size=X.shape), y)
 
 
+def rings(seed):
+    """There is a signal, but no direction matters more than another: Euclidean is right."""
+    X = np.random.default_rng(seed).normal(size=(150, 3))
+    radii = np.linalg.norm(X, axis=1)
+    return _table(X, np.where(radii > np.median(radii), "far", "near"))
+
+
 def _hidden_contrast(seed, n_rows, n_moved, shift):
     """Ten features share one large factor. One class differs only in the first two's contrast."""
     rng = np.random.default_rng(seed)
@@ -65,5 +72,5 @@ def skewed(seed):
     return _table(X, np.exp(1.5 * X[:, 0]))
 
 
-NULL_KINDS = (shuffled_labels, random_walks, repeated_subjects, near_duplicates)
+NULL_KINDS = (shuffled_labels, random_walks, repeated_subjects, near_duplicates, rings)
 REAL_GAINS = (sixty_rows, skewed, imbalanced)

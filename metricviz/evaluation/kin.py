@@ -132,11 +132,11 @@ class _Sample:
                 yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
         n_classes = self.targets.n_classes if isinstance(self.targets, Classes) else 0
         for name, codes in possible_subjects(frame):
-            if codes.max() < 1.5 * n_classes:  # a value is then a class, and not one of its members
-                continue
             sizes = np.bincount(codes + 1)[codes + 1]
             marks = np.where((codes < 0) | (sizes > KIN_SHARE * len(codes)), np.nan, codes)
-            yield _Tie((name,), Role.GROUP, marks, is_number=frame[name].dtype.kind == "f")
+            # A subject is one of a class's members, and most rows have one.
+            if codes.max() >= 1.5 * n_classes and np.isnan(marks).mean() <= 0.25:
+                yield _Tie((name,), Role.GROUP, marks, is_number=frame[name].dtype.kind == "f")
 
     @cached_property
     def X(self) -> Floats:

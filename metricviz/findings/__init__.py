@@ -1,6 +1,9 @@
 """What is wrong with a table, worst first. One check a file."""
 
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
+
+from cachetools import cached
 
 from metricviz.evaluation.folds import Folds
 from metricviz.findings.classes import class_findings
@@ -18,20 +21,28 @@ from metricviz.findings.structure import Structure, structure_findings
 from metricviz.tables.finding import Finding, Severity
 
 
+@cached(WeakKeyDictionary(), key=lambda folds: folds)
+def check_scores(folds: Folds) -> tuple[Finding, ...]:
+    """Every check that can be serious. The verdict asks for these too."""
+    return (
+        *slip_findings(folds.dataset),
+        *missing_code_findings(folds.dataset),
+        *leak_findings(folds),
+        *kin_findings(folds),
+        *class_findings(folds),
+    )
+
+
 def check_table(
     folds: Folds, structure: Structure | None, rank: int, n_pairs: int | None
 ) -> tuple[Finding, ...]:
     """`structure` is None for a wide table, where it would take long and say nothing."""
     dataset, scoring = folds.dataset, folds.scoring
     checks: list[Iterable[Finding]] = [
-        slip_findings(dataset),
-        missing_code_findings(dataset),
-        leak_findings(folds),
-        kin_findings(folds),
+        check_scores(folds),
         outlier_findings(dataset),
         structure_findings(dataset, structure),
         pair_findings(dataset, rank, n_pairs),
-        class_findings(folds),
         duplicate_findings(folds),
         gap_findings(dataset),
         unused_findings(dataset),

@@ -26,6 +26,8 @@ from metricviz.evaluation.distances import (
 )
 from metricviz.evaluation.signal import has_signal
 from metricviz.evaluation.verdict import Verdict, reach_verdict
+from metricviz.findings import check_scores
+from metricviz.tables.finding import Severity
 from metricviz.wording import counted, rounded
 
 
@@ -107,14 +109,23 @@ def compare(
     signal = has_signal(study.folds, [result.neighbours[:, :k] for result in found.values()])
     row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
     unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
+    verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
     return Comparison(
         k=k,
         ranked=ranked(results),
         baseline=score(study, None, settings, k),
-        verdict=reach_verdict(row_scores, baseline_scores(study), study.folds, signal),
+        verdict=_qualified(study, verdict),
         method=describe_method(study, k),
         caveats=(*_caveats(study, settings, k, rivals), *left_out, *unsettled),
     )
+
+
+def _qualified(study: Study, verdict: Verdict) -> Verdict:
+    """While the scores are in doubt, the headline must not sound sure."""
+    if not any(found.severity == Severity.SERIOUS for found in check_scores(study.folds)):
+        return verdict
+    label = DISTANCES[verdict.distance].label
+    return replace(verdict, headline=f"{label} for now, but settle the serious finding first")
 
 
 def describe_rows(study: Study) -> str:
