@@ -42,7 +42,6 @@ FINAL_CHECK = {
     "nycflights13/flights": ("numeric", "air_time time_hour carrier tailnum origin dest"),
     "nycflights13/airports": ("classes", "tzone name alt lat"),
     "dslabs/movielens": ("numeric", "year title genres rating"),
-    "modeldata/small_fine_foods": ("classes", "score review"),
     "ggplot2/mpg": ("classes", "class manufacturer model displ"),
     "ggplot2/txhousing": ("numeric", "median city year month"),
     "openintro/mariokart": ("classes", "cond title total_pr"),
