@@ -12,11 +12,11 @@ def test_a_parquet_file_of_vectors_leads_to_neighbours_shown_by_their_texts(page
     assert "Vectors: “embedding”" in main.inner_text().replace("\u2060", "")
 
     open_panel(page, "Features and roles")
-    page.get_by_test_id("stDataFrame").locator("canvas").first.focus()
-    for key in ("ArrowDown", "ArrowRight", "Enter"):  # to the role of the note
-        page.keyboard.press(key, delay=150)
-    page.keyboard.type("name", delay=50)
-    page.keyboard.press("Enter")
+    grid = page.get_by_test_id("stDataFrame")
+    grid.click(position={"x": 40, "y": 88}, delay=100)  # the row of the note
+    for key in ("ArrowRight", "Enter"):
+        page.keyboard.press(key, delay=200)
+    page.get_by_role("option", name="name", exact=True).click()
     main.get_by_text("Names: ").wait_for()
     settle(page)
     assert page.evaluate("!!document.activeElement.closest('[data-testid=stDataFrame]')")

@@ -1,9 +1,9 @@
 """What is in my table, and what is wrong with it?"""
 
+import pandas as pd
 import streamlit as st
 
 from metricviz.analysis import table as described
-from metricviz.core.arrays import Floats
 from metricviz.export.words import ROLE_HEADINGS
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
 from metricviz.tables.cells import is_vector
@@ -59,15 +59,16 @@ def special_roles() -> None:
     st.caption(markdown_text(f"{words} Change this under “Features and roles”."))
 
 
-def _abridged(vector: Floats) -> str:
-    return f"{', '.join(map(rounded, vector[:2]))}, … ({len(vector):,} numbers)"
+def _readable(cells: pd.Series) -> pd.Series:
+    if is_vector(cells):
+        size = len(cells.dropna().iloc[0])
+        return cells.map(lambda v: f"{rounded(v[0])}, … ({size:,} numbers)", na_action="ignore")
+    return cells.astype(str).where(cells.notna()) if cells.dtype.kind == "M" else cells
 
 
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    for name in [name for name, cells in shown.items() if is_vector(cells)]:
-        shown[name] = shown[name].map(_abridged, na_action="ignore")
-    st.dataframe(shown.set_axis(shown.index + 1), height=320)
+    st.dataframe(shown.apply(_readable).set_axis(shown.index + 1), height=320)
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(
         f"The first {n_rows:,} of {all_rows:,} rows, and {n_columns:,} of {all_columns:,} columns."
