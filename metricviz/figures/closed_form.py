@@ -1,145 +1,213 @@
-"""Pictures of the closed-form fit."""
+"""The closed form in four pictures, which mark the same pair, and its matrix."""
 
 import numpy as np
 
-from metricviz.analysis.metrics.closed_form import (
-    MetricMatrix,
-    PairFit,
-    Projected,
-    RawFit,
-    Recovery,
-)
+from metricviz.analysis.metrics.closed_form import MetricMatrix
+from metricviz.analysis.metrics.geometry import FlatView
+from metricviz.analysis.metrics.sequence import FollowedPairs
 from metricviz.core.arrays import Floats
-from metricviz.figures.chart import (
-    ACCENT,
-    ALERT,
-    FAINT,
-    NEUTRAL,
-    Chart,
-    Spec,
-    axis,
-    dots,
-    figure,
-    line,
-    marker_of,
-)
+from metricviz.figures.chart import ALERT, NEUTRAL, Chart, Spec
 from metricviz.figures.matrices import feature_matrix
-from metricviz.wording import rounded
+from metricviz.figures.picture import (
+    BLUE,
+    INK,
+    boxes,
+    dots,
+    group_dots,
+    labels,
+    line,
+    pair_marks,
+    picture,
+    scale,
+)
+from metricviz.wording import abridged, rounded
 
-MAX_TICKS_A_SIDE = 4
+NAME_LENGTH = 24
+EXACT = 1e-9  # a loss or an error under this is rounding
+DECADES = 4  # of eigenvalues, on each side of zero
+
+_TAKE = (
+    "v = x_{i} − x_{j},   t = ‖y_{i} − y_{j}‖^{2}",
+    "x is a row's features and y its target. For rows i and j, v is their difference, and t is "
+    "the squared distance that they should have.",
+)
+_FIT = (
+    "min_{B} Σ (v^{T}Bv − t)^{2}",
+    "B has a weight for every two features, and least squares finds them. The loss is this sum "
+    "over Σt^{2}: 0 is perfect, and 1 is nothing learned.",
+)
+_REPAIR = {
+    "clip": (
+        "B = QΔQ^{T},   Δ_{+} = max(Δ, 0)",
+        "Q holds B's directions and Δ its eigenvalues. A negative one can make a distance "
+        "negative, so clipping sets it to zero.",
+    ),
+    "optimal": (
+        "QΔ_{+}Q^{T} = the best B with Δ ≥ 0",
+        "Q holds B's directions and Δ its eigenvalues. The optimal repair fits the pairs again, "
+        "and allows no negative one.",
+    ),
+}
+_USE = (
+    "A = √Δ_{+} Q^{T},   distance = ‖Av‖",
+    "The matrix A moves each row x to Ax. Ordinary distance there is the learned one. The score "
+    "is on rows hidden from the fit.",
+)
 
 
-def spectrum_chart(raw: RawFit, *projections: Projected) -> Chart:
-    traces, yaxis = spectrum_traces(raw, *projections)
-    rank = len(raw.eigenvalues)
-    xaxis = axis("eigenvalue number, largest first", tickformat="d", dtick=-(-rank // 8))
-    return Chart(
-        "Eigenvalues of B, before and after clipping",
-        figure(traces, height=350, xaxis=xaxis, yaxis=yaxis),
-        "A bar below zero would make some squared distances negative, so clipping lifts it to "
-        "zero; the axis is logarithmic both ways, so tiny values show too.",
+def formulas(projection: str) -> list[tuple[str, str]]:
+    """One for each picture, with a sentence that names its symbols."""
+    return [_TAKE, _FIT, _REPAIR[projection], _USE]
+
+
+def spelled_loss(loss: float) -> str:
+    return "0" if loss < EXACT else rounded(loss, 2)
+
+
+def spelled_recovery(error: float) -> str:
+    if error < EXACT:
+        return "exact"
+    return "under 1% off" if error < 0.01 else f"{error:,.0%} off"
+
+
+def rows_picture(found: FollowedPairs, title: str, note: str) -> Spec:
+    names = [[abridged(name, NAME_LENGTH) for name in side] for side in found.names.T]
+    columns = [abridged(name, NAME_LENGTH) for name in found.furthest_in]
+    why = "Their targets are {4}, so t = {3}." if found.targets else "They should have t = {3}."
+    targets = [abridged(both, 2 * NAME_LENGTH) for both in found.targets]
+    words = "{0} and {1} differ most in “{2}”. " + why
+    pairs = pair_marks(found.ends_before, words, *names, columns, found.wanted, targets, label="v")
+    return _cloud(found.before, found.ends_before, title, note) | pairs
+
+
+def mapped_picture(found: FollowedPairs, title: str, note: str) -> Spec:
+    words = "Now they are ‖Av‖² = {0} apart, where t = {1}."
+    pairs = pair_marks(found.ends_after, words, found.final, found.wanted, label="Av")
+    return _cloud(found.after, found.ends_after, title, note) | pairs
+
+
+def _cloud(view: FlatView, ends: Floats, title: str, note: str) -> Spec:
+    everything = np.vstack([view.points, *ends])
+    low, high = everything.min(axis=0), everything.max(axis=0)
+    margins = 0.06 * np.where(high > low, high - low, 1)
+    x, y = (
+        scale(f"direction {number}: {share:.0%}", start, end, bare=True)
+        for number, share, start, end in zip(
+            (1, 2), view.shares, low - margins, high + margins, strict=True
+        )
+    )
+    marks = [mark | {"glides": True} for mark in group_dots(view.points, view.groups, 6)]
+    return picture(title, x, y, marks, note=note)
+
+
+def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = False) -> Spec:
+    """On square-root scales, or the few far pairs would squeeze all others into a corner."""
+    levels, fitted = np.unique(found.wanted), found.fitted
+    top = np.sqrt(levels[-1]) or 1.0
+    low, high = -0.6 * top, 1.45 * top
+    x = np.sqrt(found.wanted)
+    ticks = [0.0, *(float(f"{(share * top) ** 2:.1g}") for share in (0.42, 0.85))]
+    across = scale("wanted, t", -0.05 * top, 1.06 * top)
+    perfect = [0, top], [0, top]
+    if len(levels) <= 2:  # as for classes: the dots are spread sideways, to be seen
+        x = x + np.random.default_rng(0).uniform(-0.3, 0.3, len(x)) * top
+        ticks, across = levels.tolist(), scale("wanted, t", -0.4 * top, 1.4 * top)
+        perfect = np.array([-0.35, 0.35, np.nan, 0.65, 1.35]) * top, [0, 0, 0, top, top]
+
+    def height(values: Floats) -> Floats:
+        return np.clip(np.sign(values) * np.sqrt(np.abs(values)), 0.96 * low, 0.98 * high)
+
+    y, negative = height(fitted), fitted < -EXACT * top**2
+    kinds = [
+        ("Pair" if found.in_fit.all() else "In the fit", found.in_fit, {}),
+        ("Not in the fit", ~found.in_fit, {"hollow": True, "width": 1}),
+    ]
+    marks = [
+        boxes(*across["range"], low, 0, ALERT, opacity=0.09),
+        labels(across["range"][1], 0, ["below zero"], colour=ALERT, anchor="end", dx=-4, dy=12),
+        line(*perfect, INK, 1.5, dash=True, opacity=0.7),
+    ]
+    if with_euclidean:
+        plain = found.euclidean * (found.euclidean @ found.wanted) / np.sum(found.euclidean**2)
+        marks.append(dots(x, height(plain), NEUTRAL, 5, name="Euclidean, rescaled", opacity=0.5))
+    for name, chosen, style in kinds:
+        for colour, side in [(BLUE, ~negative), (ALERT, negative)]:
+            mark = dots(np.where(chosen & side, x, np.nan), y, colour, 5.5, opacity=0.75, **style)
+            is_named = colour == BLUE and chosen.any()
+            marks.append(mark | {"glides": True} | ({"name": name} if is_named else {}))
+    marks[2]["name"] = "Perfect"
+    loss = spelled_loss(found.raw.relative_loss)
+    spelled = [(np.sqrt(tick), rounded(tick)) for tick in ticks]
+    below = [(-at, f"−{words}") for at, words in spelled if 0 < at < -low]
+    return picture(
+        title,
+        across | {"ticks": spelled},
+        scale("fitted, vᵀBv", low, high, ticks=below + spelled),
+        marks,
+        note=f"loss {loss}; {negative.sum()} of {len(x)} below zero",
+    ) | pair_marks(
+        np.column_stack([x, y])[:, None],
+        "The fit gives them vᵀBv = {0}, where t = {1}.",
+        np.where(np.abs(fitted) < EXACT * top**2, 0, fitted),
+        found.wanted,
     )
 
 
-def spectrum_traces(raw: RawFit, *projections: Projected) -> tuple[list[Spec], Spec]:
-    """The traces, and the signed logarithmic axis that they are drawn on."""
-    values = raw.eigenvalues
-    sizes = np.abs(values[values != 0]) if values.any() else np.ones(1)
-    floor = int(np.floor(np.log10(sizes.min()))) - 1
+def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
+    values, largest = found.raw.eigenvalues, np.abs(found.raw.eigenvalues).max() or 1.0
+    power = 10.0 ** np.floor(np.log10(largest))
 
     def height(eigenvalues: Floats) -> Floats:
-        return np.sign(eigenvalues) * np.log10(1 + np.abs(eigenvalues) / 10.0**floor)
+        return np.arcsinh(eigenvalues / power * 10**DECADES)
 
-    numbers = np.arange(1, len(values) + 1)
-    hover = "number %{x}: %{customdata:.3g}<extra></extra>"
-    traces = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": numbers[chosen],
-            "y": height(values[chosen]),
-            "width": 0.75,
-            "customdata": values[chosen],
-            "marker": {"color": colour},
-            "hovertemplate": hover,
-        }
-        for name, chosen, colour in [
-            ("Before", values >= 0, FAINT),
-            ("Before, negative", values < 0, ALERT),
+    numbers, reach = np.arange(1, len(values) + 1), height(np.array(30 * power))
+    bars = [
+        boxes(numbers - 0.5, numbers + 0.5, 0, height(part), colour, glides=True) | style
+        for part, colour, style in [
+            (np.maximum(values, 0), BLUE, {"name": "Before", "opacity": 0.55}),
+            (np.minimum(values, 0), ALERT, {"name": "Negative", "opacity": 0.75}),
         ]
-        if chosen.any()
     ]
-    for result in projections:
-        traces.append(
-            dots(
-                numbers,
-                height(result.eigenvalues),
-                marker_of(result.distance, 9 if len(values) < 70 else 5),
-                name=result.distance.label,
-                customdata=result.eigenvalues,
-                hovertemplate=hover,
-            )
+    steps = np.column_stack([numbers - 0.5, numbers + 0.5]).ravel()
+    after = line(
+        steps, height(found.repaired.eigenvalues).repeat(2), INK, name="After", glides=True
+    )
+    ticks = power * np.array([-1, -0.01, 0, 0.01, 1])
+    terms, n_negative = found.terms, found.raw.fit.n_negative
+    # A pair is marked on the eigenvalue that takes most from it or, if none does, that adds most.
+    own = terms.argmin(axis=1) if n_negative else terms.argmax(axis=1)
+    words = "All of their {0} comes from positive eigenvalues, and most from the ringed one."
+    if n_negative:
+        words = (
+            "Positive eigenvalues give them {0}. Negative ones, led by the ringed one, take {1}."
         )
-    traces.append(line([0.4, len(values) + 0.6], [0, 0], NEUTRAL, 1))
-    top = int(np.ceil(np.log10(sizes.max())))
-    step = -(-(top - floor) // MAX_TICKS_A_SIDE)
-    powers = 10.0 ** np.arange(floor + step, top + step, step)
-    ticks = np.concatenate([-powers, [0], powers])
-    labels = [rounded(tick) for tick in ticks]
-    return traces, axis("eigenvalue", tickvals=height(ticks).tolist(), ticktext=labels)
+    loss = f"; loss after: {spelled_loss(found.repaired.relative_loss)}"
+    return picture(
+        title,
+        scale("largest first", 0.3, len(values) + 0.7, whole=True),
+        scale("eigenvalue", -reach, reach, ticks=[(height(tick), rounded(tick)) for tick in ticks]),
+        [*bars, after],
+        note=f"{n_negative:,} of {len(values):,} negative{loss}",
+    ) | pair_marks(
+        np.column_stack([numbers[own], height(values[own])])[:, None],
+        words,
+        np.maximum(terms, 0).sum(axis=1),
+        np.maximum(-terms, 0).sum(axis=1),
+    )
 
 
-def matrix_chart(matrix: MetricMatrix, projected: bool) -> Chart:
-    limit = max(np.abs(matrix.raw).max(), np.abs(matrix.projected).max())
+def matrix_chart(matrix: MetricMatrix, true: bool) -> Chart:
+    limit = np.abs(matrix.fitted if matrix.true is None else matrix.true).max()
+    if true and matrix.true is not None:
+        drawn = feature_matrix(matrix.true, matrix.names, limit)
+        return Chart("The true B, ĀĀᵀ", drawn, "This matrix made the targets.")
     caption = (
-        "The same cells once B is a valid metric, on the same colour scale."
-        if projected
-        else "A diagonal cell weighs one feature's difference; the others weigh two differing "
-        "together."
+        "A diagonal cell weighs one feature's difference; the others weigh two differing together."
     )
     if len(matrix.names) < matrix.n_features:
-        caption += f" Shown: the {len(matrix.names)} heaviest of {matrix.n_features:,} features."
-    return Chart(
-        "B as a metric" if projected else "B as fitted",
-        feature_matrix(
-            matrix.projected if projected else matrix.raw, matrix.names, limit, lift_small=True
-        ),
-        caption,
-    )
-
-
-def recovery_chart(recovery: Recovery, true: bool) -> Chart:
-    values = recovery.true if true else recovery.fitted
-    drawn = feature_matrix(values, recovery.names, float(np.abs(recovery.true).max()))
-    if true:
-        return Chart("The true metric ĀĀᵀ", drawn, "This matrix made the responses.")
-    caption = "In the features' own units: a perfect fit looks the same as the true metric."
-    return Chart("The fitted metric B", drawn, caption)
-
-
-def pair_chart(fit: PairFit) -> Chart:
-    wanted = fit.wanted
-    xaxis = axis("target: squared distance between the responses")
-    if fit.two_valued:
-        # Only two target values exist, so the points are spread sideways to be seen.
-        wanted = wanted + np.random.default_rng(0).uniform(-0.3, 0.3, len(wanted))
-        labels = ["0: same class", "2: different classes"]
-        xaxis = axis("target squared distance (spread sideways)", tickvals=[0, 2], ticktext=labels)
-    hover = "fitted %{y:.3g}<extra></extra>"
-    before = {"color": NEUTRAL, "symbol": "circle-open", "size": 5, "opacity": 0.6}
-    after = marker_of(fit.distance, 6) | {"opacity": 0.6}
-    perfect: tuple[list[float], ...] = ([0, fit.wanted.max()],) * 2
-    if fit.two_valued:
-        perfect = [-0.4, 0.4, np.nan, 1.6, 2.4], [0, 0, np.nan, 2, 2]
-    traces = [
-        dots(wanted, fit.raw, before, name="Before", hovertemplate=hover),
-        dots(wanted, fit.projected, after, name=fit.distance.label, hovertemplate=hover),
-        line(perfect[0], perfect[1], ACCENT, 3, "dash", name="Perfect fit"),
-    ]
-    caption = (
-        "Each point is a pair of rows: the nearer to the dashed line, the better it is fitted."
-    )
-    if len(wanted) < fit.n_pairs:
-        caption += f" Shown: a sample of {len(wanted):,} of the {fit.n_pairs:,} pairs."
-    drawn = figure(traces, height=400, xaxis=xaxis, yaxis=axis("fitted squared distance"))
-    return Chart("Fitted against target distances", drawn, caption)
+        caption += (
+            f" Shown: {len(matrix.names)} of the {matrix.n_features:,} features, which are the "
+            "heaviest of the numbers and categories."
+        )
+    drawn = feature_matrix(matrix.fitted, matrix.names, limit, lift_small=matrix.true is None)
+    return Chart("The learned B", drawn, caption)

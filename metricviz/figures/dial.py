@@ -10,12 +10,10 @@ from metricviz.core.arrays import Floats
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Spec
 from metricviz.figures.palette import colour_of
-from metricviz.figures.picture import BLUE
-from metricviz.figures.points import GROUP_COLOURS, GROUP_SYMBOLS
+from metricviz.figures.picture import BLUE, MAX_NAME_LENGTH, group_styles
 from metricviz.wording import abridged, rounded
 
 MAX_DRAWN_ROWS = 600
-MAX_NAME_LENGTH = 22
 RANKED_ROWS = 10
 
 
@@ -25,20 +23,19 @@ def shrinkage_stage(found: Exploration) -> Spec:
     # The top components within classes are a rotation of their own, and no part of the whole.
     is_cut = result.whole.class_means is None
     caption = [
-        "Click a row in the cloud to see its nearest rows. They are found in all "
-        f"{rank:,} dimensions, so they need not look nearest in two."
+        f"Nearest rows are found in all {rank:,} dimensions, so they need not look nearest in two."
         if rank > 2
-        else "Click a row in the cloud to see its nearest rows.",
+        else "",
         f"The cloud draws a sample of {min(len(cloud.names), MAX_DRAWN_ROWS):,} of the "
         f"{cloud.groups.n_rows:,} rows, and outliers may lie outside its frame."
         if min(len(cloud.names), MAX_DRAWN_ROWS) < cloud.groups.n_rows
-        else "Outliers may lie outside its frame.",
-        "Point at the spectrum to read a component's weight.",
-        f"It leaves out {n_zero:,} with an eigenvalue of zero." if n_zero else "",
+        else "Outliers may lie outside the cloud's frame.",
+        f"The spectrum leaves out {n_zero:,} with an eigenvalue of zero." if n_zero else "",
         found.method,
     ]
     return {
         "stage": "shrinkage",
+        "table": found.table,
         "dial": {
             "stops": result.penalties,
             "ends": result.end_labels,
@@ -81,7 +78,6 @@ def _score(found: Exploration) -> Spec:
 
 def _cloud(cloud: Cloud) -> Spec:
     groups, n_rows = cloud.groups, len(cloud.names)
-    styles = zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
     # One factor for all changes no neighbour, and keeps any units within the range of 32 bits.
     scaled = cloud.coordinates / (np.abs(cloud.coordinates).max() or 1.0)
     among = f"all {n_rows:,}" if n_rows == groups.n_rows else f"a sample of {n_rows:,}"
@@ -90,11 +86,7 @@ def _cloud(cloud: Cloud) -> Spec:
         "names": [abridged(name, MAX_NAME_LENGTH) for name in cloud.names],
         "numbers": groups.table_rows[:n_rows],
         "codes": groups.codes[:n_rows],
-        "groups": [
-            {"colour": colour, "symbol": symbol}
-            | ({"name": abridged(name, MAX_NAME_LENGTH)} if groups.title else {})
-            for name, colour, symbol in styles
-        ],
+        "groups": group_styles(groups),
         "directions": cloud.directions,
         "drawn": min(n_rows, MAX_DRAWN_ROWS),
         "first": cloud.telling_row,

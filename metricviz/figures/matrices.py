@@ -12,20 +12,6 @@ from metricviz.figures.chart import DIVERGING, Spec, axis, categories, figure, l
 MAX_NUMBERED = 6
 
 
-def signed_cells(values: Floats, limit: float, **more: object) -> Spec:
-    return {
-        "type": "heatmap",
-        "z": values,
-        "zmin": -limit,
-        "zmax": limit,
-        "colorscale": DIVERGING,
-        "texttemplate": "%{z:.3~r}" if len(values) <= MAX_NUMBERED else "",
-        "hovertemplate": "%{y} × %{x}: %{z:.3g}<extra></extra>",
-        "colorbar": {"thickness": 10, "outlinewidth": 0, "exponentformat": "e"},
-        **more,
-    }
-
-
 def _root_scale() -> list[list[float | str]]:
     """Colour follows the signed square root, so that a few huge cells do not bleach the rest."""
     shades = np.linspace(-1, 1, 21)
@@ -37,9 +23,14 @@ def feature_matrix(
     values: Floats, names: Sequence[str], limit: float, lift_small: bool = False
 ) -> go.Figure:
     labels = categories(names)
-    cells = signed_cells(values, limit or 1.0, x=labels, y=labels)
-    if lift_small:
-        cells["colorscale"] = _root_scale()
+    cells = {
+        "type": "heatmap",
+        **{"x": labels, "y": labels, "z": values, "zmin": -(limit or 1), "zmax": limit or 1},
+        "colorscale": _root_scale() if lift_small else DIVERGING,
+        "texttemplate": "%{z:.3~r}" if len(values) <= MAX_NUMBERED else "",
+        "hovertemplate": "%{y} × %{x}: %{z:.3g}<extra></extra>",
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "exponentformat": "e"},
+    }
     size = 11 if len(names) > 12 else 13
     width, upright = label_width(labels, size), len(names) > 12 or max(map(len, labels)) > 4
     ticks = Spec(type="category", showgrid=False, tickfont={"size": size})
@@ -47,7 +38,7 @@ def feature_matrix(
     return figure(
         [cells],
         height=bottom + int(np.clip(150 + 11 * len(names), 280, 480)),
-        margin=margin(left=width + 44, bottom=bottom, right=70),
+        margin=margin(left=width + 12, bottom=bottom, right=70),
         xaxis=axis("feature", tickangle=-90 if upright else 0, **ticks),
-        yaxis=axis("feature", autorange="reversed", **ticks),
+        yaxis=axis("", autorange="reversed", **ticks),
     )

@@ -12,6 +12,7 @@ _STYLES = {
     "closed_form_optimal": ("#CC79A7", "triangle-down"),
     "penalized_within": ("#56B4E9", "cross"),
     "local": ("#009E73", "star"),
+    "pairs": ("#882255", "bowtie"),
     "lda": ("#999933", "pentagon"),
     "nca": ("#AA4499", "x"),
 }

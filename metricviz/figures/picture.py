@@ -3,8 +3,10 @@
 A picture has a title, two axes and marks. An axis has a `range`, and may have a `label`, its own
 `ticks` as pairs of value and text, and the flags `log`, `percent`, `whole` and `bare` (no ticks).
 A mark with a `name` is in the legend. One that `glides` moves there from its last place.
+Pictures with `pairs` are linked: the pair that is pointed at in one is marked in all.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +16,9 @@ from metricviz.analysis.metrics.points import PointGroups
 from metricviz.core.arrays import Floats
 from metricviz.figures.chart import Spec
 from metricviz.figures.points import GROUP_COLOURS, GROUP_SYMBOLS
+from metricviz.wording import abridged
 
+MAX_NAME_LENGTH = 22
 INK = "currentColor"
 ACCENT = "var(--accent)"
 BLUE = "#2E88C8"  # the penalized distance's, lightened so that thin lines show on dark
@@ -52,19 +56,35 @@ def labels(x: Any, y: Any, texts: Sequence[str], **style: Any) -> Spec:
 
 
 def group_dots(points: Floats, groups: PointGroups, size: float = 7) -> list[Spec]:
-    x, y = points[:, 0], points[:, 1]
-    styles = zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
+    """`points` are those of the first of the scored rows."""
+    codes = groups.codes[: len(points)]
     return [
-        dots(x[groups.codes == code], y[groups.codes == code], colour, size, opacity=0.8)
-        | {"symbol": symbol, "name": f"Class {name}"}
-        for code, (name, colour, symbol) in enumerate(styles)
+        dots(*points[codes == code, :2].T, BLUE, size, opacity=0.8) | style
+        for code, style in enumerate(group_styles(groups))
     ]
+
+
+def group_styles(groups: PointGroups) -> list[Spec]:
+    return [
+        {"colour": colour, "symbol": symbol}
+        | ({"name": abridged(name, MAX_NAME_LENGTH)} if len(groups.names) > 1 else {})
+        for name, colour, symbol in zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
+    ]
+
+
+def pair_marks(ends: Floats, words: str, *values: Any, label: str = "") -> Spec:
+    """`ends` has the shape (pairs, one or two points, 2). In `words`, {0} is the first value."""
+    columns = map(_short, ends.reshape(len(ends), -1).T)
+    places = dict(zip(("x", "y", "x2", "y2"), columns, strict=False))
+    said = [_short(column) if isinstance(column, np.ndarray) else column for column in values]
+    unbroken = words.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+    return {"pairs": {**places, "words": unbroken, "values": said, "label": label}}
 
 
 def _mark(kind: str, places: dict[str, Any], **style: Any) -> Spec:
     columns = np.broadcast_arrays(*(np.atleast_1d(values) for values in places.values()))
-    short = {
-        name: [None if np.isnan(value) else float(f"{value:.5g}") for value in column]
-        for name, column in zip(places, columns, strict=True)
-    }
-    return {"kind": kind, **short, **style}
+    return {"kind": kind, **dict(zip(places, map(_short, columns), strict=True)), **style}
+
+
+def _short(values: Floats) -> list[float | None]:
+    return [None if math.isnan(value) else float(f"{value:.5g}") for value in values.tolist()]

@@ -14,6 +14,7 @@ from metricviz.lessons import (
     shuffled_folds,
     two_ends,
 )
+from metricviz.lessons.walkthrough import walkthrough
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
@@ -32,11 +33,15 @@ LESSONS = (
 
 
 def course() -> list[Spec]:
-    """Every lesson's stage, and last the live λ on the default example."""
+    """Every lesson's stage, and then the two methods, live on the default example."""
     view = View()
     study = built_in_study(view)
-    source = study.dataset.source
-    live = shrinkage_stage(explore(study, view.metric_settings, view.k))
-    about = {"topic": "Live λ", "claim": f"What does λ do on real data? {source.name}"}
-    about["caption"] = f"{live['caption']} The data: {source.description}"
-    return [*(lesson.stage for lesson in LESSONS), live | about]
+    live = {
+        ("Live λ", "What does λ do"): shrinkage_stage(explore(study, view.metric_settings, view.k)),
+        ("Live pairs", "How is a distance learned"): walkthrough(study, view),
+    }
+    about = f"{study.dataset.source.name}. {study.dataset.source.description}"
+    return [lesson.stage for lesson in LESSONS] + [
+        stage | {"topic": topic, "claim": f"{question} on real data?", "about": about}
+        for (topic, question), stage in live.items()
+    ]

@@ -52,19 +52,30 @@ def run(centre: bool, draw: int) -> Outcome:
     caption = "A thick link crosses into a band of the other class, and is a wrong prediction."
     text = (
         f"Brightness is about {points[:, 0].mean():.0f} in every row, and says nothing of the "
-        "class. Without centring, that large mean counts as spread, so the metric all but ignores "
-        "brightness. With centring, brightness gets as much say as tint.\n\n"
-        f"The nearest neighbour changes for **{facts['changed']:.0%}** of the rows. Accuracy is "
-        f"**{facts['centred accuracy']:.0%}** centred and **{facts['uncentred accuracy']:.0%}** "
-        "uncentred. Had the class depended on brightness, it would go the other way."
+        "class. Centring subtracts each column's mean before the spread is measured.\n\n"
     )
+    if centre:
+        text += (
+            "Centred, brightness gets as much say as tint, and accuracy is "
+            f"**{facts['centred accuracy']:.0%}**."
+        )
+    else:
+        text += (
+            "Without it, that large mean counts as spread, so the metric all but ignores "
+            f"brightness. The nearest neighbour changes for **{facts['changed']:.0%}** of the "
+            f"rows, and accuracy goes from {facts['centred accuracy']:.0%} to "
+            f"**{facts['uncentred accuracy']:.0%}**. Had the class depended on brightness, it "
+            "would go the other way."
+        )
     return Outcome([shown], caption, text, view, facts)
 
 
 LESSON = Lesson(
     topic="Centring",
     claim="Centring changes the neighbours, and can hurt",
-    formula="X^{T}X = X_{c}^{T}X_{c} + n m m^{T},  for the mean m",
+    formula="X^{T}X = X_{c}^{T}X_{c} + n m m^{T}",
+    symbols="X holds the n rows, m is their mean, and X_{c} is X less that mean. The distance "
+    "divides by X^{T}X, so a direction in which it is large counts for little.",
     control="Columns",
     choices={"Centred": True, "Not centred": False},
     first_choice=0,

@@ -1,10 +1,6 @@
 """Correlated features."""
 
-from functools import lru_cache
-
 import numpy as np
-import pandas as pd
-from sklearn.neighbors import KNeighborsClassifier
 
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.metrics.points import point_groups
@@ -12,27 +8,19 @@ from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import ellipse
 from metricviz.figures.palette import colour_of
 from metricviz.figures.picture import group_dots, line, picture, scale
-from metricviz.lessons.lesson import Lesson, Outcome, with_role
-from metricviz.tables.generated import MAX_ECHOES, echoes
+from metricviz.lessons.lesson import Lesson, Outcome, accuracy_on_new_rows, new_rows, with_role
+from metricviz.tables.generated import MAX_ECHOES
 from metricviz.tables.roles import Role
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
 SIZE_REACH = 0.45  # of each drawn neighbourhood, in standard deviations
-# One more copy costs about one row of the table's 120, which its own folds cannot tell from luck.
-NEW_TABLES = 50
-
-
-@lru_cache(1)
-def _new_rows(draw: int) -> pd.DataFrame:
-    return pd.concat(map(echoes, range(draw + 1, draw + 1 + NEW_TABLES)), ignore_index=True)
 
 
 def run(copies: int, draw: int) -> Outcome:
     unused = (f"size, unit {n}" for n in range(copies + 1, MAX_ECHOES + 1))
     view = with_role(View(data="echoes", draw=draw, right="mahalanobis"), unused, Role.ASIDE)
-    study, new = built_in_study(view), _new_rows(draw)
-    classes = study.dataset.source.frame["class"]
+    study, new = built_in_study(view), new_rows(view.data, draw)
     marks = group_dots(study.X[study.folds.rows], point_groups(study))
     # One standard deviation more of shade, and of size, which moves all its copies at once.
     steps = np.array([[0.0] * (copies + 1), [1.0] + [0.0] * copies, [0.0] + [1.0] * copies])
@@ -41,9 +29,8 @@ def run(copies: int, draw: int) -> Outcome:
         distance = DISTANCES[name]
         apply = fitted_map(study, distance.recipe(view.metric_settings)).apply
         shade, size = np.linalg.norm(apply(steps)[1:] - apply(steps)[0], axis=1)
-        voters = KNeighborsClassifier(view.k).fit(apply(study.X), classes)
         facts[f"{name} weight"] = (size / shade) ** 2
-        facts[f"{name} accuracy"] = voters.score(apply(study.encoder.transform(new)), new["class"])
+        facts[f"{name} accuracy"] = accuracy_on_new_rows(view, name)
         ring = line(*ellipse(SIZE_REACH * size / shade, SIZE_REACH), colour_of(distance), 4)
         marks.append(ring | {"name": distance.label, "dash": name != "euclidean", "glides": True})
     shown = picture(
@@ -63,14 +50,15 @@ def run(copies: int, draw: int) -> Outcome:
         f"Shade decides the class; size does not. {recorded} size weighs "
         f"**{facts['euclidean weight']:.1f}×** as much as shade, and accuracy is "
         f"**{facts['euclidean accuracy']:.1%}**.\n\n"
-        "Mahalanobis distance divides by the covariance, which sees that copies are one "
-        f"thing. Size weighs **{facts['mahalanobis weight']:.1f}×**, and accuracy is "
-        f"**{facts['mahalanobis accuracy']:.1%}** however many copies there are."
+        "Mahalanobis distance divides by the covariance"
+        f"{', which sees that copies are one thing' if copies > 1 else ''}. Size weighs "
+        f"**{facts['mahalanobis weight']:.1f}×**, and accuracy is "
+        f"**{facts['mahalanobis accuracy']:.1%}**."
     )
     caption = (
         "A ring that is stretched sideways reaches across the class bands for its neighbours. "
         f"Accuracy is that of {view.k}-NN on {len(new):,} new rows, made in the same way as these "
-        f"{len(classes)}. The explorer scores these {len(classes)} alone, so its figure is rougher."
+        f"{len(study.X)}. The explorer scores these {len(study.X)} alone, so its figure is rougher."
     )
     return Outcome([shown], caption, text, view, facts)
 
@@ -78,7 +66,9 @@ def run(copies: int, draw: int) -> Outcome:
 LESSON = Lesson(
     topic="Correlation",
     claim="Correlated features get counted twice",
-    formula="‖x − x′‖^{2} = Δ_{shade}^{2} + c Δ_{size}^{2}",
+    formula="distance^{2} = v_{shade}^{2} + c v_{size}^{2}",
+    symbols="This is Euclidean distance. v is the difference of two rows, and c counts the "
+    "columns that record size.",
     control="Columns that record size, c",
     choices={str(copies): copies for copies in range(1, MAX_ECHOES + 1)},
     first_choice=3,

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
+import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
+
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.scoring.scores import score
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.chart import Spec
+from metricviz.tables.examples import EXAMPLES
 from metricviz.tables.roles import Role, changes_for
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View
+
+NEW_TABLES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +39,8 @@ class Lesson:
     first_choice: int
     run: Callable[[Any, int], Outcome]  # from the control's value and the data's seed
     page: str  # of the explorer
-    layout: str = "beside"  # of the pictures; or "above" each other, or "square" for four
+    layout: str = "beside"  # of the pictures, or "above" each other
+    symbols: str = ""  # a sentence that names those of the formula
     first_step: int = 0  # the `step` by which a link names the first choice
 
     @cached_property
@@ -46,19 +54,22 @@ class Lesson:
     @property
     def stage(self) -> Spec:
         """For the browser's script, in the app and in the offline file."""
-        steps = zip(self.choices, self.outcomes, strict=True)
+        steps = enumerate(zip(self.choices, self.outcomes, strict=True), self.first_step)
         return {
             "stage": "lesson",
             "topic": self.topic,
             "claim": self.claim,
             "formula": self.formula,
+            "symbols": self.symbols,
+            "table": f"Lesson “{self.claim}”, on generated data",
+            "setting": "step",
             "control": self.control,
             "layout": self.layout,
             "opening": self.first_choice,
-            "firstStep": self.first_step,
             "steps": [
-                {"label": label, "text": at.text, "pictures": at.pictures, "caption": at.caption}
-                for label, at in steps
+                {"label": label, "value": step}
+                | {"text": at.text, "pictures": at.pictures, "caption": at.caption}
+                for step, (label, at) in steps
             ],
         }
 
@@ -67,6 +78,20 @@ def accuracy(view: View, distance: str) -> float:
     """The very score that Compare shows for this view."""
     study = built_in_study(view)
     return score(study, DISTANCES[distance], view.metric_settings, view.k).interval.mean
+
+
+@lru_cache(2)
+def new_rows(data: str, draw: int) -> pd.DataFrame:
+    """More rows of a generated table. Its own folds cannot tell a small change from luck."""
+    seeds = range(draw + 1, draw + 1 + NEW_TABLES)
+    return pd.concat(map(EXAMPLES[data].load, seeds), ignore_index=True)
+
+
+def accuracy_on_new_rows(view: View, distance: str) -> float:
+    study, new = built_in_study(view), new_rows(view.data, view.draw)
+    apply = fitted_map(study, DISTANCES[distance].recipe(view.metric_settings)).apply
+    voters = KNeighborsClassifier(view.k).fit(apply(study.X), study.dataset.source.frame["class"])
+    return voters.score(apply(study.encoder.transform(new)), new["class"])
 
 
 def with_role(view: View, columns: Iterable[str], role: Role) -> View:

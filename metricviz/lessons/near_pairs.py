@@ -16,7 +16,7 @@ from metricviz.figures.picture import (
     picture,
     scale,
 )
-from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
+from metricviz.lessons.lesson import Lesson, Outcome, accuracy_on_new_rows, new_rows, with_role
 from metricviz.tables.generated import MAX_IRRELEVANT
 from metricviz.tables.roles import Role
 from metricviz.views.built_in import built_in_study
@@ -32,11 +32,12 @@ def run(n_irrelevant: int, draw: int) -> Outcome:
     points, groups = study.X[study.folds.rows], point_groups(study)
     pairs = np.column_stack(np.triu_indices(len(study.X), 1))
     wanted = study.dataset.targets.squared_distances(pairs)
-    facts, pictures = {}, []
+    new = new_rows(view.data, draw)
+    facts, pictures = {"guess": new["class"].value_counts(normalize=True).max()}, []
     for name, title in SHOWN.items():
         recipe = DISTANCES[name].recipe(view.metric_settings)
-        facts[f"{name} loss"] = loss = _all_pairs_loss(study, recipe, wanted)
-        facts[f"{name} accuracy"] = score = accuracy(view, name)
+        facts[f"{name} loss"] = _all_pairs_loss(study, recipe, wanted)
+        facts[f"{name} accuracy"] = score = accuracy_on_new_rows(view, name)
         wrong = points[held_out(study, recipe).row_scores[view.k - 1] == 0]
         rings = dots(wrong[:, 0], wrong[:, 1], INK, 11, hollow=True, width=1.2, name="Wrong")
         pictures.append(
@@ -45,11 +46,12 @@ def run(n_irrelevant: int, draw: int) -> Outcome:
                 scale("position 1", -2.1, 2.1, bare=True),
                 scale("position 2", -2.1, 2.1, bare=True),
                 [*group_dots(points, groups, 6), rings],
-                note=f"loss {loss:.2f}, {score:.1%} right",
+                note=f"{score:.0%} right; guessing gets {facts['guess']:.0%}",
             )
         )
     caption = (
-        "A ring is a row that its neighbours get wrong. The irrelevant features are not drawn."
+        "A ring is a row that its neighbours get wrong. The irrelevant features are not drawn. "
+        f"Accuracy is that of {view.k}-NN on {len(new):,} new rows, made in the same way."
     )
     text = (
         f"The classes form a chequerboard in two features, and **{n_irrelevant} irrelevant "
@@ -57,10 +59,10 @@ def run(n_irrelevant: int, draw: int) -> Outcome:
         "far pairs. So the closed form cannot tell which features matter, and gives the irrelevant "
         f"ones a say. It fits all pairs best, with a loss of "
         f"**{facts['closed_form_optimal loss']:.2f}**, but its accuracy is "
-        f"**{facts['closed_form_optimal accuracy']:.1%}**.\n\n"
+        f"**{facts['closed_form_optimal accuracy']:.0%}**.\n\n"
         "kNN only ever looks at near pairs. The local metric solves its least squares on those, "
         "where the irrelevant features plainly do not help. Its loss over all pairs is worse, "
-        f"**{facts['local loss']:.2f}**, and its accuracy is **{facts['local accuracy']:.1%}**."
+        f"**{facts['local loss']:.2f}**, and its accuracy is **{facts['local accuracy']:.0%}**."
     )
     return Outcome(pictures, caption, text, view, facts)
 
@@ -74,7 +76,9 @@ def _all_pairs_loss(study: Study, recipe: Recipe | None, wanted: Floats) -> floa
 LESSON = Lesson(
     topic="Near pairs",
     claim="Fitting all distances is not finding good neighbours: why near pairs win",
-    formula="min_{B} Σ_{near i, j} ( v_{ij}^{T} B v_{ij} − t_{ij} )^{2}",
+    formula="min_{B} Σ_{near pairs} (v^{T}Bv − t)^{2}",
+    symbols="v is the difference of two rows, t the squared distance that they should have, and B "
+    "the matrix of weights. The loss is this sum over all pairs: 1 is nothing learned.",
     control="Irrelevant features",
     choices={str(count): count for count in range(2, MAX_IRRELEVANT + 1, 2)},
     first_choice=1,

@@ -60,7 +60,9 @@ def _slices(title: str, shares: Floats) -> Spec:
 LESSON = Lesson(
     topic="Noise",
     claim="Inverting the covariance blows up noise; λ stops it",
-    formula="distance^{2} = Σ_{j} Δ_{j}^{2} / (d_{j} + λ)",
+    formula="distance^{2} = Σ_{j} v_{j}^{2} / (d_{j} + λ)",
+    symbols="v_{j} is the difference of two rows along principal direction j. The eigenvalue d_{j} "
+    "is the data's spread that way, and the penalty λ is added to each.",
     control="λ",
     choices={rounded(value): float(value) for value in (0, 3, 10, 30, 100, 300, 1000, 3000)},
     first_choice=0,

@@ -78,6 +78,8 @@ LESSON = Lesson(
     topic="Folds",
     claim="Shuffled folds flatter neighbours",
     formula="patient(i) = patient(j)  ⇒  fold(i) = fold(j)",
+    symbols="i and j are rows. A fold is a part of the table that is hidden, and then predicted "
+    "from the rest.",
     control="Neighbours, k",
     choices={str(k): k for k in NEIGHBOURS},
     first_choice=2,

@@ -70,7 +70,8 @@ def run(penalty: float, draw: int) -> Outcome:
         "Mahalanobis gives every component the same spread. Euclidean leaves each as it came. "
         f"At λ = {rounded(penalty)}, **{facts['mahalanobis']:.0%}** of the nearest neighbours are "
         f"Mahalanobis's and **{facts['euclidean']:.0%}** are Euclid's.\n\n"
-        f"The squared weights add up to an effective dimension of **{rounded(dimension, 2)}**"
+        f"The squared weights count the components that are evened out. "
+        f"They add up to an effective dimension of **{rounded(dimension, 2)}**"
     )
     if dimension < 1:
         text += (
@@ -88,6 +89,8 @@ LESSON = Lesson(
     topic="λ and top-k",
     claim="λ runs from Mahalanobis to Euclidean, and top-k is its hard-edged cousin",
     formula="w_{j} = √( d_{j} / (d_{j} + λ) )",
+    symbols="w_{j} is the weight of principal component j. The eigenvalue d_{j} is the data's "
+    "spread along it, and the penalty λ is added to each.",
     control="λ",
     choices={rounded(10.0**power): 10.0**power for power in range(-2, 7)},
     first_choice=4,

@@ -17,7 +17,7 @@ from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import rounded
 from tests.dragging import dial, drag, note_of, outlines, penalty_of, traffic_of, type_penalty
-from tests.driving import open_page, settle, visit
+from tests.driving import choose, open_page, settle, visit
 
 
 def nearest_listed(page):
@@ -65,7 +65,7 @@ def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
     visit(page, f"{url}/shrinkage?data=iris&penalty=2")
     assert penalty_of(page) == 2
     page.get_by_role("combobox", name="Data set").focus()
-    for _ in range(8):
+    for _ in range(10):
         page.keyboard.press("Tab")
         if dial(page).evaluate("slider => slider.matches(':focus')"):
             break
@@ -95,6 +95,14 @@ def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
     open_page(page, "Shrinkage")
     page.get_by_role("button", name="Suggested").press("Enter")
     page.wait_for_url(lambda address: "penalty" not in address)
+
+
+def test_play_ends_with_its_table(page, url):
+    visit(page, f"{url}/shrinkage?data=iris")
+    page.get_by_role("button", name="Play").click()
+    choose(page, "Data set", "Wine")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    assert page.url.endswith("data=wine")
 
 
 def test_on_a_phone_the_pictures_stack_under_a_control_that_stays_in_view(open_tab, url):
@@ -146,14 +154,16 @@ def test_the_script_agrees_with_the_literal_formulas(open_report):
     X = ((features - features.mean()) / features.std(ddof=0)).to_numpy()
     d, lists = np.linalg.eigvalsh(X.T @ X)[::-1], set()
     page.get_by_role("combobox", name="Picked row").select_option(label="wine 70")
-    for typed, penalty in [("0", 0), ("37,5", 37.5), ("19,700", 19_700), ("1e12", 1e12)]:
+    for typed, penalty in [("0", 0), ("123,45", 123.45), ("19,700", 19_700), ("1e12", 1e12)]:
         type_penalty(page, typed)
         gaps = X - X[70]
         squared = np.sum(gaps @ np.linalg.inv(X.T @ X + penalty * np.eye(13)) * gaps, axis=1)
         assert nearest_listed(page) == [f"wine {row}" for row in np.argsort(squared)[1:6]]
+        assert page.get_by_role("textbox").input_value() == rounded(penalty, 6)
         lists.add(tuple(nearest_listed(page)))
-        dimension = rounded(np.sum(d / (d + penalty)))
-        assert note_of(page, "weights") == f"effective dimension {dimension} of 13"
+        dimension = np.sum(d / (d + penalty))
+        evened = f"about {rounded(dimension)} of 13 are" if dimension > 1 else "not even 1 of 13 is"
+        assert note_of(page, "weights") == f"{evened} evened out"
         spectrum = page.locator(".plot.spectrum")
         spectrum.hover(position={"x": spectrum.bounding_box()["width"] - 8, "y": 100})
         weight = rounded(np.sqrt(d[-1] / (d[-1] + penalty)))
@@ -178,7 +188,10 @@ def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_report):
         with page.expect_download() as download:
             page.locator(".plot.cloud").get_by_role("button", name=kind).click()
         saved[kind] = download.value.path()
-    assert set(labels) <= set(ElementTree.parse(saved["SVG"]).getroot().itertext())
+    texts = list(ElementTree.parse(saved["SVG"]).getroot().itertext())
+    assert set(labels) <= set(texts)
+    typed = page.get_by_role("textbox").input_value()
+    assert f"λ = {typed}." in " ".join(texts) and "folds" in " ".join(texts)
     assert "var(" not in saved["SVG"].read_text(encoding="utf-8")
     with Image.open(saved["PNG"]) as image:
-        assert image.width > 1000 and image.convert("L").getextrema()[0] < 60
+        assert image.width == 1920 and image.convert("L").getextrema()[0] < 60

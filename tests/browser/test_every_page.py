@@ -28,7 +28,7 @@ def test_nothing_overflows_a_phone(open_tab, url):
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 375
 
 
-@pytest.mark.parametrize("path", ["compare?data=wine", "closed-form?data=synthetic&responses=2"])
+@pytest.mark.parametrize("path", ["compare?data=wine"])
 def test_the_answer_fits_the_first_screen(page, url, path):
     visit(page, f"{url}/{path}")
     box = page.locator(".js-plotly-plot").first.bounding_box()

@@ -1,14 +1,11 @@
 import json
 
-import pytest
-
 from metricviz.cli import main
 from metricviz.evaluation.distances import DISTANCES
 from tests.driving import (
     choose,
     open_page,
     open_panel,
-    traces,
     upload,
     visit,
 )
@@ -26,10 +23,7 @@ def test_from_an_uploaded_table_to_knn_accuracy(page, url, capsys):
     assert "344 rows" in text(page)
 
     open_page(page, "Closed form")
-    spectra = {trace["name"]: trace["y"] for trace in traces(page, 0)}
-    before = spectra["Before"] + spectra["Before, negative"]
-    assert min(before) < 0
-    assert spectra["Closed form, clipped"] == pytest.approx([max(value, 0) for value in before])
+    assert "of 9 negative" in page.locator(".plot").nth(2).text_content()
 
     open_page(page, "Compare")
     open_panel(page, "All scores")

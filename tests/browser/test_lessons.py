@@ -16,10 +16,10 @@ def test_every_exported_lesson_follows_a_drag_with_the_network_off(page, tmp_pat
     page.emulate_media(reduced_motion="reduce")
     page.goto(path.as_uri())
     sections = page.locator("section").all()
-    for lesson, section in zip([*LESSONS, None], sections, strict=True):
+    for lesson, section in zip([*LESSONS, None, None], sections, strict=True):
         section.scroll_into_view_if_needed()
         before = outlines(section)
-        drag(page, section.get_by_role("slider"), 0.5, 1)
+        drag(page, section.get_by_role("slider"), 0.6, 1 if lesson else 0)
         assert outlines(section) != before and "NaN" not in "".join(outlines(section))
         if lesson:
             assert lesson.claim in section.locator("h2").inner_text()
@@ -37,12 +37,7 @@ def test_a_lesson_tells_the_server_on_release_and_opens_with_its_control_in_view
     drag(page, page.get_by_role("slider", name="Columns"), 0, 1)
     assert page.locator(".plot").text_content() != before and len(sent) == n_sent
     page.mouse.up()
-    page.wait_for_url("**step=1*")
-    settle(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="All lessons").click()
-    assert LESSONS[-1].claim in download.value.path().read_text(encoding="utf-8")
-    page.get_by_text("Open this set-up in the explorer").click()
+    page.get_by_text("Open this set-up in the explorer").click()  # before the server has answered
     page.wait_for_url("**/shrinkage?*centre=0*")
     settle(page)
     expect(page.get_by_text("Centre", exact=True)).to_be_in_viewport()
@@ -54,6 +49,10 @@ def test_on_a_phone_the_menu_closes_and_the_next_lesson_starts_at_its_top(open_t
     page.get_by_role("button", name="Next lesson").click()
     expect(page.locator(".words")).to_contain_text("effective dimension", timeout=60_000)
     expect(page.get_by_role("heading", name=LESSONS[2].claim)).to_be_in_viewport()
+    expect(page.get_by_role("slider")).to_be_focused()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="All lessons").click()
+    assert LESSONS[-1].claim in download.value.path().read_text(encoding="utf-8")
     for title in ("Lessons", "Shrinkage"):
         page.get_by_test_id("stExpandSidebarButton").click()
         page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()

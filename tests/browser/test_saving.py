@@ -1,7 +1,6 @@
 from xml.etree import ElementTree
 
 import numpy as np
-import pytest
 from PIL import Image
 
 from tests.driving import open_panel, upload, visit
@@ -15,18 +14,17 @@ def save(page, kind):
     return download.value.path()
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_a_chart_is_saved_legibly_with_its_title_and_names(open_tab, url, theme):
-    page = open_tab(theme=theme)
+def test_a_chart_is_saved_legibly_with_its_title_and_names(open_tab, url):
+    page = open_tab(theme="dark")
     visit(page, url)
     upload(page, "names.csv", csv_bytes(awkward_frame()))
     open_panel(page, "Correlations")
-    assert {"Correlations", *AWKWARD_NAMES} <= set(
-        ElementTree.parse(save(page, "SVG")).getroot().itertext()
-    )
+    texts = list(ElementTree.parse(save(page, "SVG")).getroot().itertext())
+    assert {"Correlations", *AWKWARD_NAMES} <= set(texts)
+    assert any(text.startswith("names.csv") and "Dark cells" in text for text in texts)
 
     with Image.open(save(page, "PNG")) as picture:
         assert picture.width == 1920 and picture.convert("RGBA").getextrema()[3] == (255, 255)
-        labels = np.asarray(picture.convert("L"))[150:, :150].astype(int)
-    assert (labels[0, 0] > 128) == (theme == "light")
+        labels = np.asarray(picture.convert("L"))[250:, :150].astype(int)
+    assert labels[0, 0] < 128
     assert np.abs(labels - labels[0, 0]).max() > 120

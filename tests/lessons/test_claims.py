@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit
+from metricviz.analysis.table import findings
 from metricviz.cli import main
 from metricviz.lessons import LESSONS
 from metricviz.ui.session.links import from_query, to_query
@@ -73,33 +74,32 @@ def test_centring_changes_the_neighbours_and_can_hurt(draw):
 @draws
 def test_the_regression_recovers_b_but_a_only_up_to_rotation(draw):
     for at in facts(5, draw):
-        assert max(at["B error"], at["A error after rotation"]) < 1e-6
-        assert at["A error"] > 0.1
+        assert at["B error"] < 1e-9 and at["A error"] > 0.1
 
 
 @draws
-def test_noise_makes_negative_eigenvalues_and_clipping_costs_by_units(draw):
-    clean, *noisy = facts(6, draw)
-    assert clean["negative"] == 0 == clean["clipped, raw units"]
+def test_noise_makes_negative_eigenvalues_and_clipping_has_a_price(draw):
+    clean, *noisy = found = facts(6, draw)
+    assert clean["negative"] == 0 and clean["clipped"] < 1e-9
+    assert falls(found[::-1], "before clipping") and falls(found[::-1], "clipped")
     for at in noisy:
-        clipped = at["clipped, raw units"], at["clipped, standardised"]
-        assert at["negative"] > 0 and at["before clipping"] < at["optimal"] < min(clipped)
-        assert max(clipped) - min(clipped) > 0.002
+        assert at["negative"] > 0 and at["before clipping"] < at["optimal"] < at["clipped"]
 
 
-def test_the_clipping_lesson_links_to_the_spectrum_that_it_draws():
+def test_the_clipping_lesson_links_to_the_fit_that_it_draws():
     for outcome in outcomes(6):
         opened = raw_fit(built_in_study(outcome.view), PairChoice(None, 0))
-        assert opened.eigenvalues.max() == outcome.facts["largest"]
+        assert opened.relative_loss == outcome.facts["before clipping"]
 
 
 @draws
 def test_near_pairs_fit_worse_and_find_better_neighbours(draw):
+    assert falls(facts(7, draw), "closed_form_optimal accuracy")
     for outcome in outcomes(7, draw):
         at = outcome.facts
         assert at["closed_form_optimal loss"] < at["local loss"]
         assert at["local accuracy"] > at["closed_form_optimal accuracy"] + 0.02
-        assert "irrelevant features" in outcome.text
+        assert at["guess"] == pytest.approx(5 / 9, abs=0.02)
 
 
 @pytest.mark.parametrize(("step", "n_irrelevant"), [(0, 2), (1, 2), (2, 4), (None, 4), (20, 10)])
@@ -112,6 +112,11 @@ def test_shuffled_folds_flatter_neighbours(draw):
     found = facts(8, draw)
     assert falls(found, "own votes") and found[0]["own votes"] > 0.7
     assert all(at["shuffled"] > at["grouped"] + 0.1 for at in found)
+
+
+def test_the_link_of_the_folds_lesson_is_warned_of_its_patients():
+    study = built_in_study(outcomes(8)[2].view)
+    assert "ungrouped" in {finding.code for finding in findings(study)}
 
 
 @draws

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from metricviz.analysis.study import Study, once_per_table
-from metricviz.core.arrays import Floats, Indexes, row_dots
+from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.closed_form import ClosedFormFit
-from metricviz.core.pairs import sample_pairs
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
+from metricviz.estimators.parts import Indicators
 from metricviz.evaluation.distances import BY_PROJECTION, Distance
 from metricviz.tables.target import ClassTarget
 
-MAX_PLOTTED_PAIRS = 800
 MAX_PLOTTED_FEATURES = 64
 DAMAGE_RATIO = 1.25
 DAMAGE_MARGIN = 0.05
@@ -41,7 +40,6 @@ class Projected:
     distance: Distance
     components: Floats
     eigenvalues: Floats
-    loss: float
     relative_loss: float
     converged: bool
 
@@ -50,28 +48,8 @@ class Projected:
 class MetricMatrix:
     names: list[str]
     n_features: int
-    raw: Floats
-    projected: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Recovery:
-    """In the features' own units."""
-
-    names: list[str]
     fitted: Floats
-    true: Floats
-    error: float  # ‖B − ĀĀᵀ‖ / ‖ĀĀᵀ‖
-
-
-@dataclass(frozen=True, eq=False)
-class PairFit:
-    distance: Distance
-    wanted: Floats
-    raw: Floats
-    projected: Floats
-    n_pairs: int
-    two_valued: bool  # for classes, a pair's target is 0 or 2
+    true: Floats | None  # where it is known, both are in the features' own units
 
 
 @once_per_table
@@ -100,7 +78,6 @@ def projected(study: Study, choice: PairChoice, projection: str) -> Projected:
         BY_PROJECTION[projection],
         result.components,
         eigenvalues,
-        result.loss,
         relative,
         result.converged,
     )
@@ -111,52 +88,39 @@ def clipping_did_damage(clipped: Projected, optimal: Projected) -> bool:
     return clipped.relative_loss > max(DAMAGE_RATIO * best, best + DAMAGE_MARGIN)
 
 
-@once_per_table
-def metric_matrix(study: Study, choice: PairChoice, projection: str) -> MetricMatrix:
-    """B on the features with the largest diagonal entries, where there are too many to draw."""
-    raw, A = raw_fit(study, choice).fit.raw, projected(study, choice, projection).components
-    shown = np.sort(np.argsort(-np.sum(A**2, axis=0), kind="stable")[:MAX_PLOTTED_FEATURES])
-    names, Q = study.feature_names, raw.directions[shown]
-    return MetricMatrix(
-        [names[i] for i in shown],
-        len(names),
-        (Q * raw.eigenvalues) @ Q.T,
-        A[:, shown].T @ A[:, shown],
-    )
-
-
-@once_per_table
-def recovery(study: Study, choice: PairChoice, projection: str) -> Recovery | None:
-    """None unless the data is the synthetic setup with all its columns in their first roles."""
-    dataset, true = study.dataset, study.dataset.source.true_metric
+def _map_and_truth(
+    study: Study, choice: PairChoice, projection: str
+) -> tuple[Floats, Floats | None]:
+    """A, and ĀĀᵀ where the data is the synthetic setup with its columns in their first roles."""
+    A, dataset = projected(study, choice, projection).components, study.dataset
+    true = dataset.source.true_metric
     if (
         true is None
         or isinstance(dataset.target, ClassTarget)
         or dataset.target.names != dataset.source.targets
+        or not len(true) == len(dataset.numbers) == dataset.n_features
     ):
-        return None
-    if not len(true) == len(dataset.numbers) == dataset.n_features:
-        return None
-    A = projected(study, choice, projection).components / study.encoder.scale_
-    fitted = A.T @ A
-    error = float(np.linalg.norm(fitted - true) / np.linalg.norm(true))
-    return Recovery(study.feature_names, fitted, true, error)
+        return A, None
+    return A / study.encoder.scale_, true
+
+
+def recovery_error(study: Study, choice: PairChoice, projection: str) -> float | None:
+    """‖B − ĀĀᵀ‖ / ‖ĀĀᵀ‖."""
+    A, true = _map_and_truth(study, choice, projection)
+    return None if true is None else float(np.linalg.norm(A.T @ A - true) / np.linalg.norm(true))
 
 
 @once_per_table
-def pair_fit(study: Study, choice: PairChoice, projection: str) -> PairFit:
-    raw, result = raw_fit(study, choice), projected(study, choice, projection)
-    if raw.pairs is None:
-        pairs = sample_pairs(len(study.X), MAX_PLOTTED_PAIRS, np.random.default_rng(choice.seed))
-    else:
-        pairs = raw.pairs[:MAX_PLOTTED_PAIRS]
-    differences = study.X[pairs[:, 0]] - study.X[pairs[:, 1]]
-    mapped = differences @ result.components.T
-    return PairFit(
-        distance=result.distance,
-        wanted=study.dataset.targets.squared_distances(pairs),
-        raw=(differences @ raw.fit.raw.directions) ** 2 @ raw.fit.raw.eigenvalues,
-        projected=row_dots(mapped, mapped),
-        n_pairs=raw.fit.problem.n_pairs,
-        two_valued=isinstance(study.dataset.target, ClassTarget),
+def metric_matrix(study: Study, choice: PairChoice, projection: str) -> MetricMatrix:
+    """B on its heaviest features, of those that have a name which the user knows."""
+    (A, true), encoder = _map_and_truth(study, choice, projection), study.encoder
+    levelled = [name for name, part in encoder.parts_.items() if isinstance(part, Indicators)]
+    named = np.flatnonzero(np.isin(encoder.owners_, [*study.dataset.numbers, *levelled]))
+    heaviest = np.argsort(-np.sum(A[:, named] ** 2, axis=0), kind="stable")[:MAX_PLOTTED_FEATURES]
+    shown, names = np.sort(named[heaviest]), study.feature_names
+    return MetricMatrix(
+        [names[i] for i in shown],
+        len(names),
+        A[:, shown].T @ A[:, shown],
+        None if true is None else true[np.ix_(shown, shown)],
     )

@@ -24,7 +24,10 @@ class FlatView:
     shares: Floats  # of the variance, for each direction
     groups: PointGroups
     plane: Spectrum
-    unit: float
+    units: Floats  # what the two directions are divided by
+
+    def place(self, mapped: Floats) -> Floats:
+        return _in_plane(self.plane, mapped) / self.units
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,21 +43,25 @@ class Regions:
 @once_per_scoring
 def flat_view(study: Study, recipe: Recipe | None) -> FlatView:
     mapped = fitted_map(study, recipe).apply(study.X[study.folds.rows])
+    return flattened(mapped, point_groups(study))
+
+
+def flattened(mapped: Floats, groups: PointGroups) -> FlatView:
+    """`mapped` holds the first of the scored rows."""
     spectrum = total_spectrum(mapped)
     leading = spectrum.top(2)
     points = _in_plane(leading, mapped)
     shares = np.pad(spectrum.eigenvalues / spectrum.eigenvalues.sum(), (0, 2))[:2]
-    unit = float(points[:, 0].std()) or 1.0
-    return FlatView(points / unit, shares, point_groups(study), leading, unit)
+    # The groups rise to the right and upwards, so that like fits are not each other's mirror.
+    signs = np.where(groups.codes[: len(points)] @ points < 0, -1, 1)
+    units = signs * (points[:, 0].std() or 1.0)
+    return FlatView(points / units, shares, groups, leading, units)
 
 
 def flat_points(study: Study, recipe: Recipe | None, rows: Indexes) -> Floats:
     """Where any rows of the source lie in the flat view."""
-    view, X = (
-        flat_view(study, recipe),
-        study.encoder.transform(study.dataset.source.frame.iloc[rows]),
-    )
-    return _in_plane(view.plane, fitted_map(study, recipe).apply(X)) / view.unit
+    X = study.encoder.transform(study.dataset.source.frame.iloc[rows])
+    return flat_view(study, recipe).place(fitted_map(study, recipe).apply(X))
 
 
 def _in_plane(plane: Spectrum, mapped: Floats) -> Floats:
@@ -62,7 +69,7 @@ def _in_plane(plane: Spectrum, mapped: Floats) -> Floats:
 
 
 def has_regions(study: Study) -> bool:
-    return len(study.dataset.numbers) == 2 and not study.dataset.categories
+    return len(study.dataset.numbers) == len(study.dataset.features) == 2
 
 
 @once_per_scoring

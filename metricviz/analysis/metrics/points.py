@@ -8,6 +8,7 @@ from metricviz.analysis.rows.naming import Names, own_names
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Indexes
 from metricviz.tables.target import ClassTarget
+from metricviz.wording import abridged
 
 MAX_GROUPS = 10
 MAX_POINTS = 1_000
@@ -43,7 +44,7 @@ def point_groups(study: Study) -> PointGroups:
     else:
         values = folds.targets.values[:, 0]
         codes = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
-        names = ("lowest third", "middle third", "highest third")
+        names = (f"low {abridged(target.names[0], 14)}", "middle", "high")
     table_rows = dataset.rows[folds.rows] + 1
     title = next(iter(target.names), "")
     return PointGroups(title, names, codes, table_rows, len(dataset), own_names(study))

@@ -26,7 +26,7 @@ from metricviz.evaluation.sweep import (
     sweep_overlap,
     sweep_penalties,
 )
-from metricviz.tables.names import name_column, row_names
+from metricviz.tables.names import row_names, shown_column
 
 N_PENALTIES = 41
 MAX_CLOUD_ROWS = 2_000
@@ -68,6 +68,7 @@ class Exploration:
     penalties: Floats  # where the curves were measured: the control's stops and the λ in use
     curves: dict[str, Floats]  # the score; with no target, the overlap with each end of λ
     method: str
+    table: str
 
 
 def shape_of(settings: MetricSettings) -> MetricSettings:
@@ -136,7 +137,7 @@ def overlap_in_use(study: Study, settings: MetricSettings, k: int) -> dict[str, 
 
 
 def penalty_in_use(study: Study, settings: MetricSettings) -> float:
-    """The user's λ, or else that of leave-one-out kNN; with no target, Ledoit and Wolf's."""
+    """The user's λ, or else that of leave-one-out kNN; with no target, the largest eigenvalue."""
     if settings.penalty is not None:
         return settings.penalty
     return fitted_map(study, BY_SCATTER[settings.scatter].recipe(settings)).step.penalty_
@@ -152,7 +153,7 @@ def cloud(study: Study, shape: MetricSettings) -> Cloud:
     coordinates -= coordinates.mean(axis=0)
     ratios = values[1:] / (values[0] or 1.0) * CLOUD_EIGENVALUE_RATIO
     second = 1 + int(np.abs(np.log(ratios + 1e-300)).argmin()) if len(ratios) else 0
-    names = row_names(dataset.source, name_column(dataset))[dataset.rows[rows]]
+    names = row_names(dataset.source, shown_column(dataset))[dataset.rows[rows]]
     telling = _telling_row(coordinates, spectrum, [0, second])
     return Cloud(coordinates, (0, second), [row_label(name) for name in names], groups, telling)
 
@@ -203,4 +204,5 @@ def explore(
             "of neighbours that each end of its range would also pick. They are for "
             f"{describe_method(study, k)}"
         )
-    return Exploration(result, cloud(study, shape), k, measure, np.array(penalties), curves, method)
+    rows, name = cloud(study, shape), study.dataset.source.name
+    return Exploration(result, rows, k, measure, np.array(penalties), curves, method, name)

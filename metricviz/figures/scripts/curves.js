@@ -56,7 +56,10 @@ export function weightsPicture({ eigenvalues, colour }, axis) {
         count < eigenvalues.length
           ? `Weights, of ${count} evenly spaced components`
           : "Weight of each component",
-      note: `effective dimension ${rounded(dimension)} of ${rounded(eigenvalues.length, 6)}`,
+      note:
+        dimension < 1
+          ? `not even 1 of ${rounded(eigenvalues.length, 6)} is evened out`
+          : `about ${rounded(dimension)} of ${rounded(eigenvalues.length, 6)} are evened out`,
       left: LEFT,
       x: { ...axis, label: "λ" },
       y: { label: "√(d / (d + λ))", range },
@@ -148,7 +151,8 @@ export function spectrumPicture({ eigenvalues, dropped, colour }) {
 }
 
 /** A score is only ever marked at a λ where it was measured. */
-export function scorePicture({ score: { title, label, penalties, curves, shares }, dial }, axis) {
+export function scorePicture({ title, label, penalties, curves, shares }, dial) {
+  const { axis } = dial;
   const values = curves.flatMap((curve) => curve.values);
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const span = Math.max(most - least, 0.02);
@@ -181,7 +185,7 @@ export function scorePicture({ score: { title, label, penalties, curves, shares 
     const marked = steps.includes(step) ? [step] : [];
     return {
       title,
-      note: `${read.join(" and ")}, measured at λ = ${rounded(penalties[step])}`,
+      note: `${read.join(" and ")}, measured at λ = ${dial.spell(penalties[step])}`,
       left: LEFT,
       x: { ...axis, label: "λ" },
       y: { label, range, percent: shares, most: 1 },

@@ -1,17 +1,21 @@
 // The λ control: a slider on a log scale with a stop for zero, a typed value, Play and a reset.
 
 import { nearestPenalty, scaleOf, ticksOf, ZERO_GAP } from "./scale.js";
-import { Slider } from "./slider.js";
-import { button, clamp, element, rounded, setText } from "./text.js";
+import { Player, Slider } from "./slider.js";
+import { button, clamp, div, element, rounded, setText } from "./text.js";
 
-const PLAY_MILLISECONDS = 7000;
 const LARGEST = 1e300;
 
 export class Dial {
   /** Both callbacks get λ, or null for the default. `onChange` comes at every move. */
   constructor(onChange, onRelease) {
-    Object.assign(this, { onChange, onRelease, chosen: null, playing: null });
-    this.slider = new Slider("λ", {
+    Object.assign(this, { onChange, onRelease, chosen: null });
+    this.player = new Player(
+      () => (this.chosen === null ? 0 : this.positionOf(this.chosen)),
+      (position) => this.set(this.penaltyAt(position)),
+      () => this.settle(this.chosen),
+    );
+    this.slider = new Slider("λ", this.player, {
       onMove: (position) => this.move(this.penaltyAt(position)),
       onStep: (count) => this.move(this.stopAfter(count)),
       onRelease: () => onRelease(this.chosen),
@@ -24,7 +28,7 @@ export class Dial {
     });
     this.field.addEventListener("change", () => this.readField());
     this.field.addEventListener("focus", () => {
-      this.pause();
+      this.player.pause();
       this.field.select();
     });
     for (const type of ["input", "blur"]) {
@@ -32,23 +36,14 @@ export class Dial {
         this.typing = type === "input";
       });
     }
-    this.play = button("Play", () => (this.playing ? this.pause() : this.start()), {
-      class: "play",
-    });
     this.reset = button("", () => this.settle(null), { class: "reset" });
     this.ends = [element("span"), element("span")];
     this.problem = element("p", { class: "problem", role: "alert" });
-    this.node = element(
-      "div",
-      { class: "dial" },
+    this.node = div(
+      "dial",
       element("label", { class: "value" }, "λ =", this.field),
-      element(
-        "div",
-        { class: "run" },
-        element("div", { class: "ends" }, ...this.ends),
-        this.slider.node,
-      ),
-      this.play,
+      div("run", div("ends", ...this.ends), this.slider.node),
+      this.player.node,
       this.reset,
       this.problem,
     );
@@ -67,7 +62,7 @@ export class Dial {
   }
 
   get busy() {
-    return this.slider.held || this.playing !== null;
+    return this.slider.busy;
   }
 
   /** The λ on show: null only where the default is no single λ. */
@@ -75,10 +70,15 @@ export class Dial {
     return this.chosen ?? this.suggested;
   }
 
+  /** A λ that the user gave keeps its digits. */
+  spell(penalty) {
+    return penalty === null ? "all" : rounded(penalty, penalty === this.suggested ? 3 : 6);
+  }
+
   set(chosen) {
     this.chosen = chosen;
     const { penalty } = this;
-    const words = penalty === null ? "all" : rounded(penalty, chosen === null ? 3 : 6);
+    const words = this.spell(penalty);
     this.slider.place(penalty === null ? null : this.positionOf(penalty), penalty ?? 0, words);
     this.reset.setAttribute("aria-pressed", chosen === null);
     if (!this.typing) this.field.value = words;
@@ -86,7 +86,7 @@ export class Dial {
   }
 
   move(chosen) {
-    this.halt();
+    this.player.halt();
     this.typing = false;
     setText(this.problem, "");
     if (chosen !== this.chosen) this.set(chosen);
@@ -143,31 +143,5 @@ export class Dial {
     if (typed && value >= 0 && value <= LARGEST) return this.settle(Math.abs(value));
     this.set(this.chosen);
     return setText(this.problem, "λ must be a number from 0 to 1e300, such as 320 or 1e-4.");
-  }
-
-  start() {
-    const here = this.chosen === null ? 0 : this.positionOf(this.chosen);
-    const [from, begun] = [here > 0.97 ? 0 : here, performance.now()];
-    const step = () => {
-      if (!this.node.isConnected) return this.halt();
-      const position = from + (performance.now() - begun) / PLAY_MILLISECONDS;
-      this.playing = requestAnimationFrame(step);
-      this.set(this.penaltyAt(position));
-      return position >= 1 && this.pause();
-    };
-    setText(this.play, "Pause");
-    this.play.classList.add("playing");
-    step();
-  }
-
-  halt() {
-    cancelAnimationFrame(this.playing);
-    this.playing = null;
-    setText(this.play, "Play");
-    this.play.classList.remove("playing");
-  }
-
-  pause() {
-    if (this.playing) this.settle(this.chosen);
   }
 }

@@ -1,10 +1,15 @@
 // The way in, for the app and for files. A stage has a `node`, `load(data)` and `set(settings)`.
 
-import { LessonStage } from "./lesson.js";
 import { RankingStage } from "./ranking.js";
 import { ShrinkageStage } from "./shrinkage.js";
+import { LessonStage, SequenceStage } from "./steps.js";
 
-const STAGES = { shrinkage: ShrinkageStage, ranking: RankingStage, lesson: LessonStage };
+const STAGES = {
+  shrinkage: ShrinkageStage,
+  ranking: RankingStage,
+  lesson: LessonStage,
+  sequence: SequenceStage,
+};
 
 /** In a file: `holder` gets the stage that its own JSON script describes. */
 export function mountInFile(holder) {
@@ -33,13 +38,16 @@ export default function mountInApp({
   };
   if (json !== mounted.json) {
     const data = JSON.parse(json);
-    // Another lesson starts at its heading, and not where the last one's button was.
-    if (mounted.json && data.stage === "lesson")
-      document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
+    const isAnotherLesson = mounted.json && data.stage === "lesson";
     mounted.json = json;
     mounted.stage ??= new STAGES[data.stage](report);
     if (!mounted.stage.node.isConnected) holder.append(mounted.stage.node);
     mounted.stage.load(data);
+    if (isAnotherLesson) {
+      // It starts at its heading and its control, and not where the last one's button was.
+      document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
+      mounted.stage.slider.node.focus({ preventScroll: true });
+    }
   }
   // An answer to an earlier release must not pull the control back from where it has gone since.
   if (!mounted.stage.busy) mounted.stage.set({ ...settings, ...mounted.unseen });

@@ -1,27 +1,38 @@
 // One picture on the page: drawn in place, eased from the last one on request, and saved.
 
-import { ACCENT, FONT, INK, layOut, PAPER } from "./shapes.js";
-import { button, element, setText } from "./text.js";
+import { ACCENT, FONT, footnote, INK, inFont, layOut, PAPER } from "./shapes.js";
+import { button, div, element, setText } from "./text.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const GLIDE_MILLISECONDS = 180;
-const PNG_SCALE = 3;
+// The page's own font is not embedded in a saved picture, so it names one that everyone has.
+const SAVED = { font: "Arial, Helvetica, sans-serif", size: [616, 380], margin: 12, zoom: 1.5 };
+const PNG_SCALE = 2;
+
+/** An empty picture, with a part for what lies around the frame and one that the frame cuts off. */
+function sheet(font) {
+  const [svg, around, inside] = ["svg", "g", "svg"].map((tag) =>
+    document.createElementNS(SVG, tag),
+  );
+  svg.setAttribute("role", "img");
+  svg.setAttribute("font-family", font);
+  svg.append(around, inside);
+  return svg;
+}
+
+function paint(svg, layout) {
+  const [[around, inside], [x, y, width, height]] = [svg.children, layout.frame];
+  setAttributes(inside, { x, y, width, height, viewBox: layout.frame.join(" ") });
+  reconcile(around, layout.around);
+  reconcile(inside, layout.inside);
+}
 
 export class Plot {
-  constructor(name = "") {
-    [this.svg, this.around, this.inside] = ["svg", "g", "svg"].map((tag) =>
-      document.createElementNS(SVG, tag),
-    );
-    this.svg.setAttribute("role", "img");
-    this.svg.setAttribute("font-family", FONT);
-    this.svg.append(this.around, this.inside);
+  /** `about()` gives the sentences that a saved picture needs, to be read away from the page. */
+  constructor(name, about) {
+    Object.assign(this, { about, svg: sheet(FONT) });
     this.savers = ["SVG", "PNG"].map((format) => button(format, () => this.save(format)));
-    this.node = element(
-      "div",
-      { class: `plot ${name}` },
-      this.svg,
-      element("span", { class: "save" }, ...this.savers),
-    );
+    this.node = div(`plot ${name}`, this.svg, div("save", ...this.savers));
     new ResizeObserver(([{ contentRect }]) => {
       this.size = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
       if (this.picture) this.draw(this.picture);
@@ -53,13 +64,10 @@ export class Plot {
     this.picture = picture;
     if (!this.size?.[0]) return;
     this.layout = layOut(picture, ...this.size);
-    const [x, y, width, height] = this.layout.frame;
     setAttributes(this.svg, {
       "aria-label": [picture.title, picture.note].filter(Boolean).join(": "),
     });
-    setAttributes(this.inside, { x, y, width, height, viewBox: this.layout.frame.join(" ") });
-    reconcile(this.around, this.layout.around);
-    reconcile(this.inside, this.layout.inside);
+    paint(this.svg, this.layout);
   }
 
   /** Tell `listener` of these pointer events, with a function for a point's distance in pixels. */
@@ -73,16 +81,29 @@ export class Plot {
 
   /** The picture as a file of its own, in the colours of the theme on show. */
   asSvg() {
-    const [copy, style] = [this.svg.cloneNode(true), getComputedStyle(this.node)];
-    const [width, height] = this.size.map((pixels) => pixels + 24);
+    const [copy, style, { size, margin, zoom }] = [
+      sheet(SAVED.font),
+      getComputedStyle(this.node),
+      SAVED,
+    ];
+    const [layout, foot] = inFont(SAVED.font, () => [
+      layOut(this.picture, ...size),
+      footnote(this.about().filter(Boolean).join(" "), size[1], size[0]),
+    ]);
+    paint(copy, { ...layout, around: [...layout.around, ...foot.shapes] });
+    const [width, height] = [size[0], foot.bottom].map((pixels) => pixels + 2 * margin);
     const colours = new Map([
       [INK, style.color],
       [PAPER, style.getPropertyValue("--paper")],
       [ACCENT, style.getPropertyValue("--accent")],
     ]);
     const paper = document.createElementNS(SVG, "rect");
-    setAttributes(paper, { x: -12, y: -12, width, height, fill: PAPER });
-    setAttributes(copy, { width, height, viewBox: `-12 -12 ${width} ${height}` });
+    setAttributes(paper, { x: -margin, y: -margin, width, height, fill: PAPER });
+    setAttributes(copy, {
+      width: zoom * width,
+      height: zoom * height,
+      viewBox: [-margin, -margin, width, height].join(" "),
+    });
     copy.prepend(paper);
     for (const shape of copy.querySelectorAll("*")) {
       for (const name of ["fill", "stroke"]) {
@@ -141,18 +162,21 @@ function reconcile(parent, shapes) {
   for (const node of nodes.slice(shapes.length)) node.remove();
 }
 
-/** Marks that ask for it move part of the way from their old places. */
+/** The axes, and the marks that ask for it, move part of the way from their old places. */
 function between(from, to, share) {
+  const mixed = (old, values) =>
+    values.map((v, i) => (v === null || old[i] === null ? v : old[i] + share * (v - old[i])));
+  const [x, y] = ["x", "y"].map((key) => ({
+    ...to[key],
+    range: mixed(from[key].range, to[key].range),
+  }));
   const marks = to.marks.map((mark, i) => {
     const old = from.marks[i];
     if (!mark.glides || old?.kind !== mark.kind || old.x.length !== mark.x.length) return mark;
     const moved = ["x", "y", "x2", "y2"]
       .filter((key) => key in mark)
-      .map((key) => [
-        key,
-        mark[key].map((v, j) => (v === null ? v : old[key][j] + share * (v - old[key][j]))),
-      ]);
+      .map((key) => [key, mixed(old[key], mark[key])]);
     return { ...mark, ...Object.fromEntries(moved) };
   });
-  return { ...to, marks };
+  return { ...to, x, y, marks };
 }

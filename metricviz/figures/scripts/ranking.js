@@ -12,7 +12,7 @@ export class RankingStage {
       (penalty) => this.draw(penalty),
       (penalty) => report({ penalty }),
     );
-    this.plot = new Plot("ranking");
+    this.plot = new Plot("ranking", () => [this.data.table]);
     this.node = element("div", {}, this.dial.node, this.plot.node);
   }
 

@@ -12,16 +12,25 @@ const LINE = 19;
 
 const ruler = document.createElement("canvas").getContext("2d");
 
+let measuredFont = FONT;
 const widths = new Map();
 document.fonts.addEventListener("loadingdone", () => widths.clear());
 
 export function widthOf(words, size = SIZE, weight = 400) {
-  const key = `${weight} ${size} ${words}`;
+  const key = `${measuredFont} ${weight} ${size} ${words}`;
   if (!widths.has(key)) {
-    ruler.font = `${weight} ${size}px ${FONT}`;
+    ruler.font = `${weight} ${size}px ${measuredFont}`;
     widths.set(key, ruler.measureText(words).width);
   }
   return widths.get(key);
+}
+
+/** What `work` gives when its words are measured in another font. */
+export function inFont(font, work) {
+  measuredFont = font;
+  const result = work();
+  measuredFont = FONT;
+  return result;
 }
 
 const tenth = (value) => Math.round(value * 10) / 10;
@@ -104,18 +113,14 @@ const DRAW = {
   },
   dots(mark, toX, toY) {
     const symbol = outline(mark.symbol, mark.size ?? 7);
-    return [
-      path(mark.x.map((x, i) => `M${toX(x)} ${toY(mark.y[i])}${symbol}`).join(""), filled(mark)),
-    ];
+    const d = mark.x.map((x, i) => (x === null ? "" : `M${toX(x)} ${toY(mark.y[i])}${symbol}`));
+    return [path(d.join(""), filled(mark))];
   },
   boxes(mark, toX, toY) {
     const box = (x, i) =>
       `M${toX(x)} ${toY(mark.y[i])}H${toX(mark.x2[i])}V${toY(mark.y2[i])}H${toX(x)}z`;
-    const edge = { stroke: PAPER, "stroke-width": 1 };
-    if (!mark.opacities) return [path(mark.x.map(box).join(""), { ...filled(mark), ...edge })];
-    return mark.x.map((x, i) =>
-      path(box(x, i), { ...filled({ ...mark, opacity: mark.opacities[i] }), ...edge }),
-    );
+    const edge = { stroke: PAPER, "stroke-width": mark.x.length > 50 ? 0 : 1 };
+    return [path(mark.x.map(box).join(""), { ...filled(mark), ...edge })];
   },
   labels(mark, toX, toY) {
     const style = {
@@ -124,6 +129,7 @@ const DRAW = {
       "font-size": mark.size ?? SIZE,
       "font-weight": mark.bold ? 600 : 400,
       "text-anchor": mark.anchor ?? "middle",
+      ...(mark.halo && { stroke: PAPER, "stroke-width": 6, "paint-order": "stroke" }),
     };
     const [dx, dy] = [mark.dx ?? 0, (mark.dy ?? 0) + 0.33 * style["font-size"]];
     return mark.texts.map((words, i) =>
@@ -132,14 +138,22 @@ const DRAW = {
   },
 };
 
-function wrapped(sentence, size, width) {
+function wrapped(sentence, size, width, weight = 600) {
   const [first, ...words] = sentence.split(" ");
   const lines = [first];
   for (const word of words) {
-    if (widthOf(`${lines.at(-1)} ${word}`, size, 600) > width) lines.push(word);
+    if (widthOf(`${lines.at(-1)} ${word}`, size, weight) > width) lines.push(word);
     else lines.push(`${lines.pop()} ${word}`);
   }
   return lines;
+}
+
+/** Small print from the height `top` down, and where it ends. */
+export function footnote(words, top, width) {
+  const style = { "font-size": 11, "fill-opacity": 0.78 };
+  const lines = wrapped(words, 11, width, 400);
+  const shapes = lines.map((line, i) => text(line, 0, top + 18 + 14 * i, style));
+  return { shapes, bottom: top + 8 + 14 * lines.length };
 }
 
 /** The title, the note and the legend, and how much height they take. */

@@ -5,7 +5,9 @@ import { scorePicture, spectrumPicture, weightsPicture } from "./curves.js";
 import { Dial } from "./dial.js";
 import { nearestRows, scalesAt, unpackRows } from "./metric.js";
 import { Plot } from "./plot.js";
-import { button, cheapest, element, setText } from "./text.js";
+import { button, cheapest, div, element, setText } from "./text.js";
+
+const HINT = "Click a row to see its nearest rows, or point at the spectrum to read a weight.";
 
 export class ShrinkageStage {
   constructor(report) {
@@ -16,26 +18,20 @@ export class ShrinkageStage {
       (penalty) => report({ penalty }),
     );
     const names = ["cloud", "weights", "score", "spectrum", "ellipse"];
-    this.plots = Object.fromEntries(names.map((name) => [name, new Plot(name)]));
+    const about = () => [
+      `${this.data.table}. λ = ${this.dial.spell(this.dial.penalty)}.`,
+      this.data.caption,
+    ];
+    this.plots = Object.fromEntries(names.map((name) => [name, new Plot(name, about)]));
     this.picker = element("select", { "aria-label": "Picked row" });
     this.picker.addEventListener("change", () => this.pick(Number(this.picker.value)));
     this.list = element("ol", { "aria-label": "Nearest rows" });
     this.among = element("span", { class: "among" });
-    const nearest = element(
-      "div",
-      { class: "nearest" },
-      element("div", {}, "Nearest to", this.picker, this.among),
-      this.list,
-    );
+    const nearest = div("nearest", div("", "Nearest to", this.picker, this.among), this.list);
     const [cloud, ...others] = names.map((name) => this.plots[name].node);
-    const pictures = element(
-      "div",
-      { class: "pictures" },
-      element("div", { class: "rows" }, cloud, nearest),
-      ...others,
-    );
+    const pictures = div("pictures", div("rows", cloud, nearest), ...others);
     this.caption = element("p", { class: "caption" });
-    this.node = element("div", {}, this.dial.node, pictures, this.caption);
+    this.node = div("", this.dial.node, pictures, this.caption);
     this.listenToPictures();
   }
 
@@ -62,12 +58,11 @@ export class ShrinkageStage {
     this.pictures = {
       weights: weightsPicture(data, this.dial.axis),
       spectrum: spectrumPicture(data),
-      score: scorePicture(data, this.dial.axis),
+      score: scorePicture(data.score, this.dial),
     };
     this.listed = null;
-    this.node.style.setProperty("--taken", `${data.taken ?? 0}px`);
     setText(this.among, data.cloud.among);
-    setText(this.caption, data.caption);
+    setText(this.caption, `${HINT} ${data.caption}`);
   }
 
   set({ penalty = null, row = null }) {

@@ -1,7 +1,8 @@
-// A slider for pointer and keyboard. It knows of positions from 0 to 1, and nothing of values.
+// A slider and its Play button. They know of positions from 0 to 1, and nothing of values.
 
-import { clamp, element } from "./text.js";
+import { button, clamp, div, element, setText } from "./text.js";
 
+const PLAY_MILLISECONDS = 7000;
 const KEY_STEPS = new Map(
   Object.entries({
     ArrowRight: 1,
@@ -17,17 +18,16 @@ const KEY_STEPS = new Map(
 
 export class Slider {
   /** `onMove(position)` and `onStep(count)` come while it is held, and `onRelease()` after. */
-  constructor(name, { onMove, onStep, onRelease }) {
-    this.knob = element("div", { class: "knob" });
+  constructor(name, player, { onMove, onStep, onRelease }) {
+    this.knob = div("knob");
     this.ticks = element("div", { class: "ticks", "aria-hidden": "true" });
-    this.track = element("div", { class: "track" }, this.ticks, this.knob);
+    this.track = div("track", this.ticks, this.knob);
     const node = element(
       "div",
       { class: "slider", role: "slider", tabindex: 0, "aria-label": name },
       this.track,
     );
-    this.node = node;
-    this.held = false;
+    Object.assign(this, { node, player, held: false });
 
     const follow = ({ clientX }) => {
       const { left, width } = this.track.getBoundingClientRect();
@@ -40,7 +40,7 @@ export class Slider {
     };
     node.addEventListener("pointerdown", (event) => {
       if (event.button) return;
-      this.held = true;
+      this.hold();
       node.setPointerCapture(event.pointerId);
       follow(event);
     });
@@ -51,11 +51,20 @@ export class Slider {
     node.addEventListener("keydown", (event) => {
       if (!KEY_STEPS.has(event.key) || event.altKey || event.metaKey) return;
       event.preventDefault();
-      this.held = true;
+      this.hold();
       onStep(KEY_STEPS.get(event.key));
     });
     node.addEventListener("keyup", ({ key }) => KEY_STEPS.has(key) && release());
     for (const type of ["pointerup", "pointercancel", "blur"]) node.addEventListener(type, release);
+  }
+
+  get busy() {
+    return this.held || this.player.playing !== null;
+  }
+
+  hold() {
+    this.player.halt();
+    this.held = true;
   }
 
   /** Each tick is {position, text, kind}. */
@@ -77,5 +86,43 @@ export class Slider {
     this.track.style.setProperty("--at", `${100 * clamp(position ?? 0, 0, 1)}%`);
     this.node.setAttribute("aria-valuenow", value);
     this.node.setAttribute("aria-valuetext", text);
+  }
+}
+
+export class Player {
+  /** It runs from `positionNow()` to the end, or from the start if it is at the end already. */
+  constructor(positionNow, onMove, onRelease) {
+    Object.assign(this, { positionNow, onMove, onRelease, playing: null });
+    this.node = button("Play", () => (this.playing ? this.pause() : this.start()), {
+      class: "play",
+    });
+  }
+
+  start() {
+    const here = this.positionNow();
+    const [from, begun] = [here > 0.97 ? 0 : here, performance.now()];
+    const step = () => {
+      if (!this.node.isConnected) return this.halt();
+      const position = Math.min(from + (performance.now() - begun) / PLAY_MILLISECONDS, 1);
+      this.playing = requestAnimationFrame(step);
+      this.onMove(position);
+      return position === 1 && this.pause();
+    };
+    setText(this.node, "Pause");
+    this.node.classList.add("playing");
+    step();
+  }
+
+  halt() {
+    cancelAnimationFrame(this.playing);
+    this.playing = null;
+    setText(this.node, "Play");
+    this.node.classList.remove("playing");
+  }
+
+  pause() {
+    if (!this.playing) return;
+    this.halt();
+    this.onRelease();
   }
 }

@@ -7,6 +7,17 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+export const div = (name, ...children) => element("div", { class: name }, ...children);
+
+/** **bold**, _{below} and ^{above}, as elements. It is for our own words, and not a user's. */
+export function marked(words) {
+  const tags = [null, "b", "sub", "sup"];
+  const parts = words.split(/\*\*(.+?)\*\*|_\{(.+?)\}|\^\{(.+?)\}/);
+  return parts.flatMap((part, i) =>
+    part === undefined ? [] : i % 4 ? element(tags[i % 4], {}, part) : part,
+  );
+}
+
 export function button(label, onClick, attributes = {}) {
   const made = element("button", { type: "button", ...attributes }, label);
   made.addEventListener("click", onClick);

@@ -6,9 +6,7 @@ import streamlit as st
 
 from metricviz.export.lessons import lessons_html
 from metricviz.lessons import LESSONS, course
-from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
-from metricviz.ui.session.links import to_query
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.stage import show_stage
 
@@ -38,7 +36,6 @@ def page() -> None:
         stage = lesson.stage
     with live:
         show_stage(stage, "lesson stage", step=view.step)
-    explored = replace(lesson.outcome_at(view.step).view, lesson=view.lesson, step=view.step)
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         st.download_button(
             "All lessons, as one offline file",
@@ -49,12 +46,9 @@ def page() -> None:
             type="tertiary",
             icon=":material/download:",
         )
-        st.page_link(
-            script_of(lesson.page),
-            label="Open this set-up in the explorer",
-            icon=":material/open_in_new:",
-            query_params=to_query(explored),
-        )
+        if st.button("Open this set-up in the explorer", icon=":material/open_in_new:"):
+            explored = lesson.outcome_at(view.step).view
+            state.go(lesson.page, **vars(replace(explored, lesson=view.lesson, step=view.step)))
         if view.lesson < len(LESSONS):
             st.button("Next lesson", on_click=open_lesson, args=(view.lesson + 1,), type="primary")
 

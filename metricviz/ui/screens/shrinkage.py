@@ -7,16 +7,17 @@ import streamlit as st
 from metricviz.analysis.metrics import shrinkage
 from metricviz.analysis.metrics.shrinkage import Exploration, Shrinkage
 from metricviz.core.penalty import TUNING_ANCHORS
-from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
+from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.dial import shrinkage_stage
-from metricviz.figures.shrinkage import folds_chart
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.metric_panels import side_by_side, what_it_found
 from metricviz.ui.widgets.stage import show_stage
-from metricviz.wording import rounded
+from metricviz.wording import counted, rounded
 
-TOGGLE_PIXELS = 36
+WHAT_PENALTY_IS = (
+    "Mahalanobis distance divides each direction by its spread d, so faint noise counts as much "
+    "as anything. **λ is added to every d first**, so directions fainter than λ stay faint."
+)
 
 
 def centre_toggle() -> None:
@@ -33,20 +34,36 @@ def centre_toggle() -> None:
     )
 
 
-def options_form(result: Shrinkage) -> int:
-    view, rank = state.view(), len(result.whole.eigenvalues)
-    scatter, route, top, neighbours, centre = st.columns(
-        [4, 4, 4, 4, 3], vertical_alignment="center"
+def shape_form(result: Shrinkage) -> None:
+    """What changes the pictures, on one line above them."""
+    rank = len(result.whole.eigenvalues)
+    scatters = {"total": "Spread of all rows", "within": "Spread within classes"}
+    compact = {"label_visibility": "collapsed", "width": "stretch"}
+    controls.setting(
+        st.selectbox,
+        "Scatter",
+        "scatter",
+        options=list(scatters),
+        format_func=scatters.__getitem__,
+        disabled=not state.study().dataset.has_target,
+        **compact,
     )
-    with scatter:
-        controls.choice(
-            "Scatter",
-            "scatter",
-            {"total": "Total", "within": "Within-class"},
-            disabled=not state.study().dataset.has_target,
-            help="Within-class measures each row from its class mean, so it needs a target. A "
-            "numeric target is cut into slices of like values.",
-        )
+    controls.mirrored(
+        st.selectbox,
+        "components",
+        len(result.kept.eigenvalues),
+        lambda count: state.change(components=None if count >= rank else count),
+        label="Top components kept",
+        options=range(rank, 0, -1),
+        format_func=lambda n: f"{'All' if n == rank else 'Top'} {counted(n, 'component')}",
+        **compact,
+    )
+    if not state.view().standardise:
+        centre_toggle()
+
+
+def other_settings() -> int:
+    neighbours, route = st.columns(2, gap="large")
     with route:
         controls.choice(
             "Route",
@@ -55,27 +72,13 @@ def options_form(result: Shrinkage) -> int:
             help="Decompose X itself, or XᵀX. Gram is faster on tall tables, but loses the very "
             "faintest directions.",
         )
-    with top:
-        if rank > 1:
-            controls.mirrored(
-                st.slider,
-                "components",
-                len(result.kept.eigenvalues),
-                lambda count: state.change(components=None if count >= rank else count),
-                label="Top components kept",
-                min_value=1,
-                max_value=rank,
-            )
-    with centre:
-        if view.standardise:
-            centre_toggle()
     with neighbours:
         return controls.neighbours_slider()
 
 
 def penalty_note(result: Shrinkage) -> str:
     study, chosen = state.study(), state.view().penalty
-    how = "It comes from the Ledoit-Wolf estimate of the covariance."
+    how = "With no target to tune it on, it is the largest eigenvalue."
     if study.dataset.has_target:
         sample = " on a sample of rows" if len(study.X) > TUNING_ANCHORS else ""
         how = (
@@ -85,15 +88,16 @@ def penalty_note(result: Shrinkage) -> str:
     suggested = f"suggested λ is {rounded(result.suggested)}"
     if chosen is None:
         return f"The {suggested}, and is in use. {how}"
-    return f"Your λ = {rounded(chosen)} is in use on every page. The {suggested}. {how}"
+    return f"Your λ = {rounded(chosen, 6)} is in use on every page. The {suggested}. {how}"
 
 
-def weights_table(result: Shrinkage, penalty: float) -> None:
-    values = result.kept.eigenvalues
+def weights_table(result: Shrinkage) -> None:
+    values, chosen = result.kept.eigenvalues, state.view().penalty
+    penalty = result.suggested if chosen is None else chosen
     columns = {
         "Component": np.arange(1, len(values) + 1),
         "Eigenvalue d": values,
-        f"Weight at λ = {rounded(penalty)}": result.kept.weights(penalty),
+        f"Weight at λ = {rounded(penalty, 6)}": result.kept.weights(penalty),
     }
     _, eigenvalue, weight = columns
     formats = {
@@ -103,44 +107,20 @@ def weights_table(result: Shrinkage, penalty: float) -> None:
     st.dataframe(pd.DataFrame(columns), hide_index=True, column_config=formats)
 
 
-def overlap_table(found: Exploration) -> None:
-    shares = {f"Shared with {DISTANCES[name].label}": row for name, row in found.curves.items()}
+def curves_table(found: Exploration) -> None:
+    curves = {
+        found.measure or f"Shared with {DISTANCES[name].label}": values
+        for name, values in found.curves.items()
+    }
+    number = st.column_config.NumberColumn(format="%.3f" if found.measure else "percent")
     st.dataframe(
-        pd.DataFrame({"λ": map(rounded, found.penalties), **shares}),
+        pd.DataFrame({"λ": [rounded(penalty, 6) for penalty in found.penalties], **curves}),
         hide_index=True,
-        column_config=dict.fromkeys(shares, st.column_config.NumberColumn(format="percent")),
+        column_config=dict.fromkeys(curves, number),
     )
-
-
-def details(found: Exploration) -> None:
-    study, settings, result = state.study(), state.view().metric_settings, found.shrinkage
-    penalty = shrinkage.penalty_in_use(study, settings)
-    panel, container = controls.panels(
-        {
-            "weights": "Every weight",
-            "score": "Score in each fold" if found.measure else "Shared neighbours",
-            "found": "What it found",
-            "flat": "Before and after",
-        }
-    )
-    with container:
-        if panel == "weights":
-            weights_table(result, penalty)
-        elif panel == "score" and found.measure:
-            stops = tuple(result.penalties.tolist())
-            sweep = shrinkage.sweep(study, shrinkage.shape_of(settings), stops)
-            display.chart(folds_chart, result, sweep, found.k, penalty, found.measure)
-        elif panel == "score":
-            overlap_table(found)
-        elif panel == "found":
-            what_it_found(result.distance)
-        else:
-            side_by_side(EUCLIDEAN, result.distance)
 
 
 def page() -> None:
-    if state.view().scatter == "within" and not state.study().dataset.has_target:
-        state.change(scatter="total")  # a link asked for it, or the target has been cleared since
     display.heading("What does λ do? Drag it and see.")
     study, view = state.study(), state.view()
     live = st.container(gap="xsmall")
@@ -148,19 +128,24 @@ def page() -> None:
     waiting = st.container()
     with waiting, st.spinner("Decomposing the table…"):
         result = shrinkage.shrinkage(study, shrinkage.shape_of(view.metric_settings))
-    with st.container(border=True):
-        st.subheader("How the metric is built", anchor=False)
-        k = options_form(result)
+    with live:
+        words, form = st.columns([3, 2] if view.standardise else 2, vertical_alignment="center")
+        words.caption(WHAT_PENALTY_IS)
+        with form.container(horizontal=True, vertical_alignment="center"):
+            shape_form(result)
+    k = other_settings()
     with waiting, display.progress_bar("Scoring every λ…") as progress:
         found = shrinkage.explore(study, view.metric_settings, k, progress=progress)
     with live:
-        stage = shrinkage_stage(found)
-        if not view.standardise:  # only then does it change the pictures, so it joins them
-            centre_toggle()
-            stage["taken"] = TOGGLE_PIXELS
-        show_stage(stage, "shrinkage", penalty=view.penalty, row=view.row)
+        show_stage(shrinkage_stage(found), "shrinkage", penalty=view.penalty, row=view.row)
         st.caption(penalty_note(result))
-    details(found)
+    scores = "Every score" if found.measure else "Shared neighbours"
+    panel, container = controls.panels({"weights": "Every weight", "score": scores})
+    with container:
+        if panel == "weights":
+            weights_table(result)
+        else:
+            curves_table(found)
 
 
 page()

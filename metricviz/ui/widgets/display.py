@@ -103,7 +103,7 @@ def show(drawn: Chart, titled: bool = True, **options: Any) -> None:
         plot(drawn, **options)
         with st.container(horizontal=True, gap="xsmall", wrap=False):
             st.caption(markdown_text(drawn.caption))
-            save_buttons(drawn.title)
+            save_buttons(drawn)
 
 
 def plot(drawn: Chart, **options: Any) -> None:

@@ -17,11 +17,15 @@ _HOLDER = '<div class="metricviz" style="--metricviz-top: 3.75rem"></div>'  # un
 
 def show_stage(data: Spec, key: str, **settings: Any) -> None:
     """`settings` are the fields of the view that this stage shows, and changes on release."""
+    table = state.view().data
+    key = f"{key} {table}"  # so that Play, or a picked row, does not outlive its table
 
     def last_release() -> dict[str, Any]:
         return (st.session_state.get(key) or {}).get("release") or {}
 
     def apply_release() -> None:
+        if state.view().data != table:
+            return
         changes = last_release().get("changes", {})
         state.change(
             **{
@@ -34,6 +38,7 @@ def show_stage(data: Spec, key: str, **settings: Any) -> None:
     mount = st.components.v2.component(
         "metricviz_stage", html=_HOLDER, css=stage_style(), js=stage_script()
     )
+    data = {"table": state.study().dataset.source.name} | data
     mount(
         key=key,
         data={"json": as_json(data), "settings": settings, "seen": last_release().get("stamp")},

@@ -22,7 +22,7 @@ LOCAL = DISTANCES["local"].recipe(MetricSettings())
 @pytest.mark.parametrize("standardise", [True, False])
 def test_the_synthetic_metric_is_recovered_in_the_features_own_units(standardise):
     study = built_in_study(View(data="synthetic", standardise=standardise))
-    assert closed_form.recovery(study, ALL_PAIRS, "clip").error < 1e-9
+    assert closed_form.recovery_error(study, ALL_PAIRS, "clip") < 1e-9
 
 
 @pytest.mark.parametrize(("data", "damaged"), [("breast-cancer", True), ("iris", False)])

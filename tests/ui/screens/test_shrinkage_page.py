@@ -63,8 +63,8 @@ def test_every_weight_can_be_read(open_app, query, n_weights):
     assert weights == pytest.approx(np.sqrt(eigenvalues / (eigenvalues + 3)))
 
 
-@pytest.mark.parametrize("panel", ["score", "found", "flat"])
+@pytest.mark.parametrize("panel", ["score", "flat"])
 def test_released_panels_open_with_no_target(open_app, panel):
     app = open_app("shrinkage", data="cafes", panel=panel)
-    assert not app.error and "Ledoit-Wolf" in app.text
-    assert app.dataframe or app.get("plotly_chart")
+    assert not app.error and "largest eigenvalue" in app.text
+    assert app.dataframe

@@ -3,6 +3,7 @@
 const WIDTH = 960;
 const MIN_HEIGHT = 480;
 const TITLE_ROOM = 48;
+const NOTE_LINE = 17;
 // The page's own font is not embedded in the file, so the picture names one that everyone has.
 const FONT = "Arial, Helvetica, sans-serif";
 
@@ -20,19 +21,22 @@ function withFont(value) {
 
 function save(button) {
   const chart = chartBeside(button);
-  const { format, title, name } = button.dataset;
+  const { format, title, name, note } = button.dataset;
   const page = getComputedStyle(document.querySelector(".stApp"));
   const layout = withFont(chart.layout);
   // On the page's own background, since the colours of the text were chosen for it.
   layout.paper_bgcolor = layout.plot_bgcolor = page.backgroundColor;
-  layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 0) + TITLE_ROOM, r: 32 };
+  const lines = note.split("\n");
+  const room = TITLE_ROOM + NOTE_LINE * (lines.length + 1);
+  const height = Math.max(layout.height ?? 0, MIN_HEIGHT) + room;
+  layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 0) + room, r: 32 };
   layout.title = {
     text: title,
     font: { family: FONT, size: 20, color: page.color },
+    subtitle: { text: lines.join("<br>"), font: { family: FONT, size: 13, color: page.color } },
     ...{ x: 0.02, xanchor: "left", xref: "container" },
-    ...{ y: 0.97, yanchor: "top", yref: "container" },
+    ...{ y: 1 - 16 / height, yanchor: "top", yref: "container" },
   };
-  const height = Math.max(layout.height ?? 0, MIN_HEIGHT) + TITLE_ROOM;
   const scale = format === "png" ? 2 : 1;
   window.Plotly.downloadImage(
     { data: chart.data, layout },

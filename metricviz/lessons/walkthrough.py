@@ -1,0 +1,111 @@
+"""The closed form in four steps, at each position of one control: for its page and the file."""
+
+from dataclasses import replace
+from typing import Any
+
+from metricviz.analysis.metrics.closed_form import PairChoice, recovery_error
+from metricviz.analysis.metrics.sequence import FollowedPairs, follow_pairs, is_quick
+from metricviz.analysis.scoring.comparison import describe_method
+from metricviz.analysis.scoring.scores import score, usable_k
+from metricviz.analysis.study import Study, once_per_scoring
+from metricviz.core.pairs import count_pairs
+from metricviz.evaluation.distances import EUCLIDEAN, MetricSettings
+from metricviz.evaluation.parallel import Progress
+from metricviz.figures import closed_form
+from metricviz.figures.chart import Spec
+from metricviz.tables.examples import SYNTHETIC
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
+
+PAIR_COUNTS = (10, 20, 50, 100, 200, 500, 1_000)
+NOISE_LEVELS = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+UNPREPARED = {"text": "This fit takes a while, so it is made when you let go."}
+
+
+def pair_counts(study: Study, view: View) -> dict[Any, str]:
+    """The counts on offer, with their labels. None stands for all pairs."""
+    total = count_pairs(len(study.dataset))
+    counts = sorted(count for count in {*PAIR_COUNTS, view.pairs or total} if count < total)
+    return {**{count: f"{count:,}" for count in counts}, None: "all"}
+
+
+def choice_of(view: View) -> PairChoice:
+    return PairChoice(view.pairs, view.seed) if view.pairs else PairChoice(None, 0)
+
+
+def walkthrough(study: Study, view: View, progress: Progress | None = None) -> Spec:
+    control, setting, labels = "Pairs to fit", "pairs", pair_counts(study, view)
+    if view.data == SYNTHETIC:
+        control, setting = "Noise", "noise"
+        labels = {level: f"{level:g}" for level in sorted({*NOISE_LEVELS, view.noise})}
+    steps = []
+    for number, (value, label) in enumerate(labels.items()):
+        if progress:
+            progress(number / len(labels))
+        at, step = replace(view, **{setting: value}), UNPREPARED
+        if at == view or is_quick(study, at.pairs, at.projection):
+            table = study if at.noise == view.noise else built_in_study(at)
+            step = _step(table, choice_of(at), at.projection, usable_k(table, at.k))
+        steps.append({"label": label, "value": value} | step)
+    return {
+        "stage": "sequence",
+        "table": study.dataset.source.name,
+        "control": control,
+        "setting": setting,
+        "opening": len(steps) - 1,
+        "formulas": closed_form.formulas(view.projection),
+        "steps": steps,
+    }
+
+
+@once_per_scoring
+def _step(study: Study, choice: PairChoice, projection: str, k: int) -> Spec:
+    found = follow_pairs(study, choice, projection)
+    settings = MetricSettings(n_pairs=choice.n_pairs, seed=choice.seed)
+    own, plain = (
+        f"{score(study, distance, settings, k).interval.mean:z.3f}".replace("-", "−")
+        for distance in (found.repaired.distance, EUCLIDEAN)
+    )
+    n_fitted, total = found.raw.fit.problem.n_pairs, count_pairs(len(study.X))
+    taken = f"all {total:,} pairs" if n_fitted == total else f"{n_fitted:,} of the {total:,} pairs"
+    scored = f"{k}-NN {study.dataset.target.measure.label} {own}; Euclidean {plain}"
+    repair = "3. Clip B's eigenvalues" if projection == "clip" else "3. Repair B's eigenvalues"
+    pictures = [
+        closed_form.rows_picture(found, "1. Take pairs of rows", taken),
+        closed_form.regression_picture(found, "2. Fit their distances"),
+        closed_form.eigenvalue_picture(found, repair),
+        closed_form.mapped_picture(found, "4. Move the rows by A", scored),
+    ]
+    caption = (
+        f"Drawn: {len(found.before.points):,} of the {len(study.X):,} rows, and "
+        f"{len(found.wanted):,} of the pairs. The rows are in "
+        "their two widest directions, each stretched to the frame and labelled with its share of "
+        "the variance. Distances are on a square-root scale, with wild ones at its edge, and "
+        f"eigenvalues on a logarithmic one. The score is {describe_method(study, k)}"
+    )
+    text = _lead(found, recovery_error(study, choice, projection))
+    return {"text": text, "pictures": pictures, "caption": caption}
+
+
+def _lead(found: FollowedPairs, error: float | None) -> str:
+    fit = found.raw.fit
+    weights = f"{fit.n_unknowns:,} weight{'s' * (fit.n_unknowns > 1)}"
+    if error is not None:
+        return (
+            "A hidden matrix Ā made the targets, as Y = XĀ + noise, so the true B is ĀĀ^{T}. Its "
+            f"recovery is **{closed_form.spelled_recovery(error)}**. "
+            + (
+                "There are too few pairs to settle B."
+                if fit.underdetermined
+                else "Point at any pair."
+            )
+        )
+    if fit.underdetermined:
+        return (
+            f"B has {weights}, which is **more than there are pairs**. So many fits are as good, "
+            "and a low loss proves nothing. Point at any pair."
+        )
+    return (
+        "Rows with like targets should be near. So a regression on their pairs finds the "
+        f"{weights} of a distance that makes them so. Point at any pair."
+    )

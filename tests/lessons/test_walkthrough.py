@@ -1,0 +1,55 @@
+"""The closed form's four pictures, against the literal formulas."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from metricviz import ClosedFormMetric
+from metricviz.figures.stage import as_json
+from metricviz.lessons.walkthrough import walkthrough
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
+
+
+def steps_of(view):
+    stage = walkthrough(built_in_study(view), view)
+    assert "NaN" not in as_json(stage) and "Infinity" not in as_json(stage)
+    return {step["value"]: step for step in stage["steps"]}
+
+
+@pytest.mark.parametrize("n_pairs", [None, 20])
+def test_every_picture_speaks_of_the_same_pair(n_pairs):
+    view = View(data="iris")
+    study = built_in_study(view)
+    y = study.dataset.targets.values
+    metric = ClosedFormMetric(pairs=n_pairs or "all", random_state=0).fit(study.X, y)
+    rows, fit, clip, moved = (p["pairs"]["values"] for p in steps_of(view)[n_pairs]["pictures"])
+    i, j = ([int(name.removeprefix("Row ")) - 1 for name in side] for side in rows[:2])
+    v, close = study.X[i] - study.X[j], {"rel": 1e-3, "abs": 1e-4}
+    assert rows[2] == [study.feature_names[n] for n in np.abs(v).argmax(axis=1)]
+    assert rows[3] == fit[1] == (2 * (y[i] != y[j])).tolist()
+    assert fit[0] == pytest.approx(np.sum(v @ metric.raw_metric_ * v, axis=1), **close)
+    assert np.subtract(*clip) == pytest.approx(fit[0], rel=1e-2, abs=1e-3)
+    assert moved[0] == pytest.approx(np.sum((v @ metric.components_.T) ** 2, axis=1), **close)
+
+
+def test_noise_ends_exact_recovery_and_makes_negative_eigenvalues():
+    clean, *noisy = steps_of(View(data="synthetic", responses=2)).values()
+    assert "**exact**" in clean["text"] and clean["pictures"][2]["note"].startswith("0 of 10")
+    for step in noisy:
+        assert "% off" in step["text"] and int(step["pictures"][2]["note"].split()[0]) > 0
+
+
+def test_a_slow_fit_waits_until_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr("metricviz.analysis.metrics.sequence.QUICK_WORK", 0)
+    for view in (View(data="iris"), View(data="iris", pairs=77)):
+        assert [n for n, step in steps_of(view).items() if "pictures" in step] == [view.pairs]
+
+
+@pytest.mark.parametrize("projection", ["clip", "optimal"])
+def test_the_smallest_table_and_a_single_pair_are_drawn(projection):
+    view = View(data="synthetic", rows=10, features=1, responses=1, k=25, projection=projection)
+    assert len(steps_of(view)[0]["pictures"]) == len(
+        steps_of(replace(view, pairs=1))[0]["pictures"]
+    )
