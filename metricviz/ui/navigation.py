@@ -38,6 +38,9 @@ _STYLE = Template("""<style>
 [data-testid="stExpandSidebarButton"]::after { content: "Pages"; padding-right: 0.3rem; }
 .stApp:has([data-testid="stExpandSidebarButton"]) [data-testid="stSidebar"] { visibility: hidden; }
 [data-testid="stBaseButton-primary"]:enabled { color: light-dark(white, black); }
+/* A matrix keeps its width on a phone, and scrolls. */
+.stElementContainer:has(.colorbar) { min-width: 540px; }
+:has(> .stElementContainer .colorbar) { overflow-x: auto; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>""").substitute(accent=ACCENT, faint=FAINT)
 _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="{ACCENT}">
