@@ -1,6 +1,6 @@
 """From a changed control to the redrawn page, in Chromium: `python -m benchmarks.redraw`.
 
-With `--drag`, only the frames of a drag of λ are measured.
+With `--drag`, only the frames of a drag are measured.
 """
 
 import sys
@@ -10,7 +10,7 @@ import numpy as np
 from playwright.sync_api import Browser, Page
 
 from benchmarks.measuring import print_header, print_row
-from tests.dragging import dial, drag, traffic_of
+from tests.dragging import drag, traffic_of
 from tests.driving import (
     SETTLED,
     new_page,
@@ -21,13 +21,14 @@ from tests.driving import (
 
 N_STEPS = 7
 N_MOVES = 240
-# The page, its slider, the key that moves it, and whether a new value has to be fitted.
-CONTROLS = [
-    ("compare", "Neighbours, k", "ArrowRight", False),
-    ("closed-form", "Pairs of rows to fit", "ArrowLeft", True),
-    ("neighbours", "Neighbours, k", "ArrowRight", False),
+DRAGGED = [
+    "shrinkage?data=meats",
+    "shrinkage?data=digits",
+    "closed-form?data=meats",
+    "closed-form?data=breast-cancer",
+    "closed-form?data=synthetic&responses=2",
 ]
-BACK = {"ArrowLeft": "ArrowRight", "ArrowRight": "ArrowLeft"}
+REDRAWN = ["compare", "neighbours"]
 
 # Both clocks run in the page. They start at the input event, and stop at the frame after the
 # last change to a chart, once the script has finished.
@@ -64,13 +65,16 @@ def key_milliseconds(page: Page, label: str, key: str) -> float:
     return float(np.median(times))
 
 
-# A frame counts if λ moved in it. It lasts until the next one starts, so painting is included.
+# A frame counts if a picture changed in it. It lasts until the next, so painting is included.
 TIME_FRAMES = """slider => {
   window.frames_ = {dragged: [], idle: []};
-  let [last, shown, moved] = [null, slider.ariaValueNow, false];
+  let [last, moved, changed] = [null, false, false];
+  const observer = new MutationObserver(() => { changed = true; });
+  for (const plot of slider.getRootNode().querySelectorAll('.plot'))
+    observer.observe(plot, {subtree: true, attributes: true});
   const frame = now => {
     if (last) frames_[moved ? 'dragged' : 'idle'].push(now - last);
-    [last, shown, moved] = [now, slider.ariaValueNow, shown !== slider.ariaValueNow];
+    [last, moved, changed] = [now, changed, false];
     requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);
@@ -78,36 +82,38 @@ TIME_FRAMES = """slider => {
 
 
 def print_drags(browser: Browser, url: str) -> None:
-    columns = ["data", "frames", "median", "95th percentile", "at rest", "messages before release"]
-    print_header("A frame while λ is dragged to and fro, at 1280×720", columns)
+    columns = ["page", "frames", "median", "95th percentile", "at rest", "messages before release"]
+    print_header("A frame while the control is dragged to and fro, at 1280×720", columns)
     there = np.linspace(0.07, 0.99, N_MOVES // 2)
-    for data in ("breast-cancer", "digits"):
+    for path in DRAGGED:
         page = new_page(browser)
         sent = traffic_of(page)
-        visit(page, f"{url}/shrinkage?data={data}")
-        dial(page).evaluate(TIME_FRAMES)
+        visit(page, f"{url}/{path}")
+        slider = page.locator(".dial .slider")
+        slider.evaluate(TIME_FRAMES)
         page.wait_for_timeout(1000)
         at_rest, n_sent = np.median(page.evaluate("frames_.idle")), len(sent)
-        drag(page, dial(page), *there, *there[::-1])
+        drag(page, slider, *there, *there[::-1])
         frames = page.evaluate("frames_.dragged")
         times = [f"{time:.1f} ms" for time in (*np.percentile(frames, [50, 95]), at_rest)]
-        print_row(data, str(len(frames)), *times, str(len(sent) - n_sent))
+        print_row(path, str(len(frames)), *times, str(len(sent) - n_sent))
         page.close()
 
 
 def print_redraws(browser: Browser, url: str) -> None:
     with running_server(Path(__file__).with_name("one_slider.py")) as plain:
         page, plain_page = new_page(browser), new_page(browser)
-        columns = ["page", "control", "new value", "seen before", "one-slider page"]
-        print_header(f"Key press to redrawn page, median of {N_STEPS}, default data", columns)
-        for path, label, key, refits in CONTROLS:
+        columns = ["page", "new value", "seen before", "one-slider page"]
+        print_header(f"Key press on k to redrawn page, median of {N_STEPS}, default data", columns)
+        for path in REDRAWN:
             visit(plain_page, plain.url)
             least = key_milliseconds(plain_page, "Frequency", "ArrowRight")
             visit(page, f"{url}/{path}")
-            new, cached = (key_milliseconds(page, label, way) for way in (key, BACK[key]))
+            new, cached = (
+                key_milliseconds(page, "Neighbours, k", key) for key in ("ArrowRight", "ArrowLeft")
+            )
             cells = [f"{time:.0f} ms, {time / least:.2f}×" for time in (new, cached)]
-            cells[0] += " (refits)" if refits else ""
-            print_row(path, label, *cells, f"{least:.0f} ms")
+            print_row(path, *cells, f"{least:.0f} ms")
 
 
 def main() -> None:
