@@ -34,7 +34,8 @@ def _monday(year: str, week: str) -> date:
 # What pandas cannot read, or reads by today's date or with a warning, is first spelt another way.
 _RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^(\d{1,2}:)": r"1970-01-01 \1",
-    rf"(?i)^{WEEKDAY}| ?\b[A-Z]{{1,3}}T$": "",
+    rf"(?i)^{WEEKDAY}": "",
+    r"(:\d\d(?: ?[AaPp][Mm])?) ?[A-Z]{1,3}T$": r"\1",  # a zone such as EST
     r"(?i)^Q([1-4])\W?(\d{4})$": r"\2Q\1",
     r"(?i)^(\d{4})\W?Q([1-4])$": lambda found: f"{found[1]}-{3 * int(found[2]) - 2:02}-01",
     r"(?i)^(\d{4})\W?M(\d\d?)$": r"\1-\2-01",

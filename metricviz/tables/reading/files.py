@@ -31,6 +31,7 @@ LIKELIEST, HEAD_START = "windows-1252", 0.03
 
 _BINARY = {"application/pdf": "a PDF document", "image": "an image"}
 _SET_ENCODING = "Set the encoding to the file's own, such as utf-8, windows-1252 or utf-16."
+_PADDING = re.compile(rb'(?<!\0)\0++(?![^,;|"\t\r\n])')  # as fixed-width exports leave after a text
 _HIDDEN_MEMBER = re.compile(r"/$|(?:^|/)(?:\.[^/]|__MACOSX/)")
 
 
@@ -70,10 +71,10 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str, list[Findi
         raise InputError(f"Line {line:,} is not valid {encoding} text. {_SET_ENCODING}") from None
     except (LookupError, ValueError):
         raise InputError(f"There is no encoding called “{encoding}”. {_SET_ENCODING}") from None
-    if b"\0" in utf8:
+    if b"\0" in utf8 and b"\0" in (utf8 := _PADDING.sub(b"", utf8)):
         raise InputError(f"The file is not a table: it holds zero bytes. {_SET_ENCODING}")
     utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8
-    if not is_guess or encoding.startswith("utf"):
+    if not is_guess or encoding.startswith("utf") or utf8.isascii():
         return utf8, encoding, []
     shown = listed(cell.decode() for cell in _accented_cells(utf8)[:3])
     return utf8, encoding, [note("encoding", name=encoding, what=shown)]

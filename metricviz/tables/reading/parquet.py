@@ -24,16 +24,20 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         categories = {c["field_name"] for c in described if c["pandas_type"] == "categorical"}
         while any(pa.types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
-        frame = table.to_pandas(ignore_metadata=True, date_as_object=False, types_mapper=_exact)
-        for key in (field.name for field in table.schema if field.type == pa.uuid()):
-            frame[key] = table[key].to_pylist()  # as UUIDs, not as their bytes
+        table = pa.table(list(map(_exact, table.columns)), names=table.column_names)
+        frame = table.to_pandas(date_as_object=False)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError("The Parquet file is damaged or cut short. Export it again.") from None
-    return frame.astype(dict.fromkeys(categories & set(frame), "category"))
+    return frame.assign(**{name: frame[name].astype("category") for name in categories & {*frame}})
 
 
-def _exact(kind: pa.DataType) -> pd.ArrowDtype | None:
-    """Beside a gap, long keys would become floats."""
-    return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Keys as text: pandas would round long ones beside a gap, and may show UUIDs as bytes."""
+    if column.type == pa.uuid():
+        return pa.chunked_array([[key and str(key) for key in column.to_pylist()]], pa.string())
+    try:
+        return column.cast(pa.float64()) if pa.types.is_integer(column.type) else column
+    except pa.ArrowInvalid:
+        return column.cast(pa.string())

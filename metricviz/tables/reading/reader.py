@@ -159,7 +159,7 @@ def _kept(keep: str | Iterable[str] | None) -> tuple[str, ...]:
 
 def _column(cells: pd.Series) -> Column:
     """Text, for what may yet prove to be numbers or dates."""
-    plain = plain_column(cells)
+    plain = cells if cells.dtype == np.float64 else plain_column(cells)
     if plain.dtype.kind == "f":
         values = plain.to_numpy()
         if numbered_dates(values, str(cells.name)) is None:

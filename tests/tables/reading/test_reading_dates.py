@@ -56,7 +56,7 @@ def test_times_and_unreadable_dates():
 
 @pytest.mark.parametrize("layout", ["%b-%d", "%d-%b"])
 def test_days_without_a_year_keep_their_order(layout):
-    days = pd.date_range("2000-01-20", periods=50)
+    days = pd.date_range("2000-01-20", periods=330)
     assert read(x=days.strftime(layout)).frame["x"].tolist() == list(days)
 
 

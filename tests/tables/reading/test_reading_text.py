@@ -64,6 +64,7 @@ FORMS = {
     "cr": (CLEAN.replace("\n", "\r"), []),
     "no last line end": (CLEAN.strip(), []),
     "blank lines around": ("\n\n" + CLEAN + "\n,,\n\n", []),
+    "padded with zero bytes": (CLEAN.replace("elm", "elm\0\0"), []),
     "bom": (CLEAN.encode("utf-8-sig"), []),
     "utf-16": (CLEAN.replace(",", "\t").encode("utf-16"), []),
     "utf-16 without bom": (CLEAN.encode("utf-16-le"), []),
