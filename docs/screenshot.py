@@ -6,35 +6,40 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tests.dragging import dial, drag
+from tests.dragging import drag
 from tests.driving import new_page, running_browser, running_server, visit
 
-SHARES = np.linspace(0.84, 0.3, 16)  # of the slider's track
-SIZE = (1024, 560)
-N_COLOURS = 64
-MILLISECONDS, PAUSE_MILLISECONDS = 110, 1100
+# Each page, the shares of its slider's track that are shown, and the milliseconds for each.
+DRAGS = [
+    ("closed-form", [1, *np.linspace(0, 1, 8)], 450),
+    ("shrinkage", np.linspace(0.07, 0.67, 14), 160),
+]
+SIZE = (1024, 564)
+N_COLOURS = 96
+PAUSE_MILLISECONDS = 2200
 
 
-def frames_of_a_drag() -> list[Image.Image]:
+def frames_of_a_drag(page, shares) -> list[Image.Image]:
     frames = []
-    with running_server() as server, running_browser() as browser:
-        page = new_page(browser)
-        visit(page, f"{server.url}/shrinkage")
-        for share in SHARES:
-            drag(page, dial(page), share)
-            picture = page.screenshot(clip={"x": 0, "y": 0, "width": 1280, "height": 700})
-            frames.append(
-                Image.open(io.BytesIO(picture)).convert("RGB").resize(SIZE, Image.LANCZOS)
-            )
-    return frames
+    for share in shares:
+        drag(page, page.locator(".dial .slider"), share)
+        picture = page.screenshot(clip={"x": 0, "y": 0, "width": 1280, "height": 705})
+        frames.append(Image.open(io.BytesIO(picture)).convert("RGB").resize(SIZE, Image.LANCZOS))
+    page.mouse.up()
+    # One palette for a page, so that a frame stores only what has moved.
+    palette = frames[-1].quantize(N_COLOURS, Image.Quantize.FASTOCTREE)
+    return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
 
 
 if __name__ == "__main__":
-    frames = frames_of_a_drag()
-    # One palette for all, so that a frame stores only what has moved.
-    palette = frames[0].quantize(N_COLOURS, Image.Quantize.FASTOCTREE)
-    there = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-    first, *others = there + there[-2:0:-1]
-    one_way = [PAUSE_MILLISECONDS] + [MILLISECONDS] * (len(there) - 2)
+    frames, durations = [], []
+    with running_server() as server, running_browser() as browser:
+        page = new_page(browser)
+        page.emulate_media(reduced_motion="reduce")
+        for path, shares, milliseconds in DRAGS:
+            visit(page, f"{server.url}/{path}")
+            frames += frames_of_a_drag(page, shares)
+            durations += [milliseconds] * (len(shares) - 1) + [PAUSE_MILLISECONDS]
+    durations[0] = PAUSE_MILLISECONDS
     path = Path(__file__).with_suffix(".gif")
-    first.save(path, save_all=True, append_images=others, duration=2 * one_way, loop=0)
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0)
