@@ -16,7 +16,7 @@ from metricviz.analysis.fitted import fitted_pipeline
 from metricviz.analysis.metrics.shrinkage import penalty_in_use
 from metricviz.analysis.rows.batch import batch_from_file, batch_from_frame
 from metricviz.analysis.rows.neighbours import Alike, nearest_known, nearest_to_own
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, new_oddness, own_oddness
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, unusual_frame
 from metricviz.analysis.scoring.comparison import (
     Comparison,
     Onlooker,
@@ -117,17 +117,7 @@ class Diagnosis:
 
     def unusual(self, new: Any = None, false_alarm_rate: float = FALSE_ALARM_RATE) -> pd.DataFrame:
         """How unusual each new row is, or else each of the table's own, in their order."""
-        source = self._rows_of(new)
-        if new is None:
-            found = own_oddness(self.study, None)
-        else:
-            found = new_oddness(self.study, self.study.encoder.transform(source.frame))
-        frame = found.frame(false_alarm_rate)
-        frame.insert(0, "row", self.names(source))
-        frame.attrs["summary"] = found.summary(false_alarm_rate)
-        if not found.can_reach(false_alarm_rate):
-            warnings.warn(frame.attrs["summary"], MetricWarning, stacklevel=2)
-        return frame.set_axis(source.given.index) if source.given else frame
+        return unusual_frame(self.study, self._rows_of(new), false_alarm_rate)
 
     def to_dict(self) -> dict[str, Any]:
         """The command's JSON."""

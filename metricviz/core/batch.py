@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
-from scipy.stats import betabinom, hypergeom
+from scipy.stats import betabinom, hypergeom, mannwhitneyu
 
-from metricviz.core.arrays import Floats, Indexes, centred
-from metricviz.core.interruption import checkpoint
+from metricviz.core.arrays import Floats, Indexes, centred, row_blocks
 
 TAIL = 0.05  # the p-values up to this one are counted by the test for a few very odd rows
 
@@ -20,7 +19,6 @@ TAIL = 0.05  # the p-values up to this one are counted by the test for a few ver
 class BatchComparison:
     differs: bool
     p_value: float  # of "the batch comes from where the known rows came from"
-    rows_p_value: float  # the evidence from the rows' p-values alone
     shifts: Floats  # of each column's mean, in known standard deviations; ±inf if it had none
     column_p_values: Floats  # adjusted for the number of columns, by Holm's method
     moved: Indexes  # the columns with an adjusted p-value within the level, largest shift first
@@ -42,9 +40,7 @@ def compare_batch(
     p_value = min(3 * from_rows, float(adjusted.min()))
     moved = np.flatnonzero(adjusted <= level)
     moved = moved[np.argsort(-np.abs(shifts[moved]), kind="stable")]
-    return BatchComparison(
-        p_value <= level, p_value, min(3 * from_rows, 1), shifts, adjusted, moved
-    )
+    return BatchComparison(p_value <= level, p_value, shifts, adjusted, moved)
 
 
 def _all_a_little_odd(p_values: Floats, n_calibration: int) -> float:
@@ -71,30 +67,23 @@ def _a_few_very_odd(p_values: Floats, n_calibration: int) -> float:
 
 def _column_changes(known: Floats, new: Floats) -> tuple[Floats, Floats]:
     """Each column's shift and p-value. The tests use ranks, which no heavy tail can mislead."""
-    n_known, n_new = len(known), len(new)
     shifts, p_values = np.zeros(known.shape[1]), np.ones(known.shape[1])
-    deviation = np.sqrt(n_known * n_new * (n_known + n_new + 1) / 12)
-    two_valued = []
-    for column in range(known.shape[1]):
-        checkpoint()
-        before, after = np.sort(known[:, column]), np.sort(new[:, column])
-        both = np.concatenate([before, after])
-        low, high = both.min(), both.max()
-        if low == high:
-            continue
+    n_pairs = len(known) * len(new)
+    deviation = np.sqrt(n_pairs * (len(known) + len(new) + 1) / 12)
+    for block in row_blocks(known.shape[1], len(known) + len(new)):
+        before, after = known[:, block], new[:, block]
         rows, mean = centred(before)
-        change, spread = (after - mean).mean(), rows.std()
-        shifts[column] = change / spread if spread else change and np.copysign(np.inf, change)
-        if np.all((both == low) | (both == high)):
-            two_valued.append((column, np.sum(both == high), np.sum(after == high)))
-            continue
-        wins = (before.searchsorted(after) + before.searchsorted(after, side="right")).sum() / 2
-        # With no correction for ties the test errs on the safe side, also where most values tie.
-        p_values[column] = 2 * ndtr(-abs(wins - n_known * n_new / 2) / deviation)
-    if two_valued:  # Fisher's exact test, since a rare label is far from normal
-        columns, in_both, in_new = np.transpose(two_valued)
-        counts = hypergeom(n_known + n_new, in_both, n_new)
-        p_values[columns] = 2 * np.minimum(counts.cdf(in_new), counts.sf(in_new - 1))
+        change, both = (after - mean).mean(axis=0), np.vstack([before, after])
+        with np.errstate(divide="ignore"):
+            np.divide(change, rows.std(axis=0), out=shifts[block], where=change != 0)
+        high = both == both.max(axis=0)
+        # Fisher's exact test where there are two values, since a rare label is far from normal.
+        counts, in_new = hypergeom(len(both), high.sum(axis=0), len(new)), high[len(known) :].sum(0)
+        p_values[block] = 2 * np.minimum(counts.cdf(in_new), counts.sf(in_new - 1))
+        if (many := ~np.all(high | (both == both.min(axis=0)), axis=0)).any():
+            wins = mannwhitneyu(before[:, many], after[:, many], method="asymptotic").statistic
+            # SciPy's p-value corrects for ties, and is far too small where nearly all values tie.
+            p_values[block][many] = 2 * ndtr(-np.abs(wins - n_pairs / 2) / deviation)
     return shifts, p_values
 
 

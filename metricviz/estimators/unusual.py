@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from metricviz.core.apart import Yardstick
 from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.robust import Core
 from metricviz.core.threads import blas_threads_for
 from metricviz.core.unusual import MAX_SAMPLES, N_NEIGHBOURS, Detector, Examination
 from metricviz.errors import InputError, MetricWarning
@@ -86,9 +88,7 @@ class UnusualRows(OutlierMixin, Versioned):
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The score of each new row. Lower is more unusual."""
-        rows = self._rows(X)
-        with blas_threads_for(self.n_samples_used_, rows.shape[1]):
-            return -self._detector.scores(rows)
+        return -self.examine(X).scores
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Negative for the rows that `predict` flags."""
@@ -100,27 +100,28 @@ class UnusualRows(OutlierMixin, Versioned):
 
     def p_values(self, X: ArrayLike) -> Floats:
         """For each new row, the chance that an ordinary row would look at least as unusual."""
-        scores = -self.score_samples(X)
-        return self._detector.p_values(scores)
+        return self.examine(X).p_values
 
     def examine(self, X: ArrayLike, own: bool = False) -> Examination:
-        """Scores (higher is more unusual), p-values and the three columns most to blame.
+        """Scores (higher is more unusual), p-values, flags and the three columns most to blame.
 
-        With `own`, X is the very table that was fitted, and each row is scored by a fit that left
-        out its group. Without it, a fitted row would be its own nearest neighbour.
+        With `own`, X is the very table that was fitted. Its rows are measured against its robust
+        core, and a p-value is the chance that a clean table of this size has any row as far out.
         """
-        rows = self._rows(X)
-        if own and len(rows) != len(self._detector.fold_of):
+        check_is_fitted(self)
+        rows, detector = validate_data(self, X, dtype=np.float64, reset=False), self._detector
+        if own and len(rows) != len(detector.fold_of):
             raise InputError(
-                f"X has {len(rows):,} rows, but {len(self._detector.fold_of):,} were fitted. "
+                f"X has {len(rows):,} rows, but {len(detector.fold_of):,} were fitted. "
                 "With own=True, give the table that was fitted, in the same order."
             )
         with blas_threads_for(self.n_samples_used_, rows.shape[1]):
-            return self._detector.examine_own(rows) if own else self._detector.examine_new(rows)
-
-    def _rows(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
+            if not own:
+                return detector.examine(rows, self.false_alarm_rate)
+            core = Core(rows[detector.sample], detector.fold_of[detector.sample])
+            penalties = None if self.penalty is None else detector.penalties
+            yardstick = Yardstick(core, penalties, self.n_neighbors)
+            return yardstick.examine(rows, detector.fold_of, self.false_alarm_rate)
 
     def _check_parameters(self) -> None:
         if not (isinstance(self.false_alarm_rate, Real) and 0 < self.false_alarm_rate < 1):

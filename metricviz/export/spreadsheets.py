@@ -6,8 +6,9 @@ import pandas as pd
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.rows.batch import Batch, batch_ids
+from metricviz.analysis.rows.disputes import Disputes
 from metricviz.analysis.rows.neighbours import UNRESTRICTED, Restriction, nearest_rows
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, Disputes, Oddness, own_oddness
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, Oddness, own_oddness
 from metricviz.analysis.scoring.models import own_predictions
 from metricviz.analysis.study import Study
 from metricviz.core.arrays import Indexes

@@ -1,98 +1,98 @@
-"""Which row is the oddest depends on λ."""
+"""Odd rows hide each other from a plain covariance, and not from a robust one."""
 
 import numpy as np
+from scipy.stats import chi2
 
-from metricviz.analysis.rows.unusual import own_oddness
-from metricviz.core.arrays import Floats
-from metricviz.figures.chart import ALERT, NEUTRAL, ellipse
-from metricviz.figures.picture import ACCENT, BLUE, dots, labels, line, picture, scale
+from metricviz.core.apart import Yardstick
+from metricviz.core.arrays import Floats, row_dots
+from metricviz.core.robust import Core, Mask
+from metricviz.core.unusual import FALSE_ALARM_RATE, sample_and_folds
+from metricviz.figures.chart import ALERT, NEUTRAL, Spec, ellipse
+from metricviz.figures.picture import ACCENT, INK, dots, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome
-from metricviz.views.built_in import built_in_study
+from metricviz.views.built_in import built_in_source
 from metricviz.views.view import View
-from metricviz.wording import rounded
+from metricviz.wording import counted
 
-PENALTIES = (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
-DEAR, LARGE = "Mill West", "Harbour East"
-COLOURS = {DEAR: ALERT, LARGE: BLUE}
-DRAWN = ("staff hours", "rent")
-ENCLOSED_SHARE = 0.9
+N_CAFES = 64  # the table's first rows; the kiosks follow
+N_KIOSKS = (1, 2, 4, 8, 14, 20)
+RADII = np.geomspace(1, 16, 90)  # in standard deviations: where the robust ring is sought
 
 
-def run(penalty: float, draw: int) -> Outcome:
-    view = View(data="cafes", draw=draw, penalty=penalty, panel="direction")
-    study = built_in_study(view)
-    names = study.dataset.source.frame["café"].tolist()
-    rows = {name: names.index(name) for name in COLOURS}
-    paths = np.array([own_oddness(study, value).scores for value in PENALTIES]).T
-    scores = paths[:, PENALTIES.index(penalty)]
-    ranks = {name: int(np.sum(scores >= scores[row])) for name, row in rows.items()}
-
-    points = study.X[:, [study.feature_names.index(name) for name in DRAWN]]
-    (x, y), (ring_x, ring_y) = points.T, _outline(points, penalty)
-    plane = picture(
-        "Two of the columns",
-        scale(f"{DRAWN[0]} (standardised)", -3, 5.2),
-        scale(f"{DRAWN[1]} (standardised)", -3, 5.2),
-        [
-            line(ring_x, ring_y, ACCENT, 2.5, fill=0.1, glides=True),
-            dots(x, y, NEUTRAL, 5),
-            *(dots(x[row], y[row], COLOURS[name], 11) for name, row in rows.items()),
-            *(
-                labels(x[row], y[row], [name], colour=COLOURS[name], bold=True)
-                | {"anchor": "end", "dx": -6, "dy": -12}
-                for name, row in rows.items()
-            ),
-        ],
-        equal=True,
-    )
-    others = np.pad(np.delete(paths, list(rows.values()), 0), [(0, 0), (0, 1)])
-    span = [-1, 1.08 * paths.max()]
-    along = np.tile([*PENALTIES, np.nan], len(others))
-    curves = picture(
-        "How odd each café is",
-        scale("λ", PENALTIES[0] / 1.5, PENALTIES[-1] * 1.5, log=True),
-        scale("score (a typical row: 0)", span[0], span[1]),
-        [
-            line(along, others.ravel(), NEUTRAL, 1, opacity=0.35),
-            *(
-                line(PENALTIES, paths[row], COLOURS[name], 3, name=name)
-                for name, row in rows.items()
-            ),
-            line(penalty, span, ACCENT, glides=True),
-            dots(penalty, scores[list(rows.values())], ACCENT, 10, glides=True),
-        ],
-    )
+def run(n_kiosks: int, draw: int) -> Outcome:
+    view = View(data="kiosks", draw=draw)
+    table = built_in_source(view).frame
+    X = table.to_numpy(dtype=np.float64)[: N_CAFES + n_kiosks]
+    rings = {"plain": plain_ring(X), "robust": robust_ring(X)}
+    found = {name: int(outside[N_CAFES:].sum()) for name, (_, outside) in rings.items()}
+    axes = scale("staff hours a week", -100, 600), scale("rent a month", -1500, 11_000)
+    titles = {"plain": "A ring from all the rows", "robust": "A ring from the ordinary core"}
+    pictures = [
+        picture(titles[name], *axes, _marks(X, *ring))
+        | {"note": f"{found[name]} of {counted(n_kiosks, 'kiosk')} found"}
+        for name, ring in rings.items()
+    ]
     text = (
-        f"{LARGE} is a very large café, with everything in proportion. {DEAR} is of ordinary size, "
-        "but pays more rent than its size explains.\n\n"
-        "A small λ evens out all directions, so a short step off the trend counts for much. A "
-        "large λ leaves only plain remoteness. "
-        f"At λ = {rounded(penalty)}, counting from the oddest of the {len(names)}, {DEAR} is "
-        f"**number {ranks[DEAR]}** and {LARGE} is **number {ranks[LARGE]}**.\n\n"
-        "No one λ is right for both. So the Unusual rows page tries several at once, and gives "
-        "each row its highest score."
+        f"Among {N_CAFES} cafés we hide {counted(n_kiosks, 'station kiosk')}, with few staff and a "
+        f"high rent. The left ring finds **{found['plain']}**, and the right ring "
+        f"**{found['robust']}**.\n\n"
     )
+    if found["plain"] == n_kiosks:
+        text += "Both rings work so far. What will each do as more kiosks arrive?"
+    else:
+        text += (
+            "The kiosks count in the left ring's centre and covariance, so they pull it over "
+            "themselves. This is called **masking**. The right ring first sets aside the most "
+            "remote rows, and measures by the rest. The Unusual rows page does the same."
+        )
     caption = (
-        f"The ring joins points that are equally far from the centre, and holds "
-        f"{ENCLOSED_SHARE:.0%} of the cafés. The scores use all {study.X.shape[1]} columns."
+        "Each ring is the line between usual and odd, and the rows outside it are flagged. "
+        f"The set-up opens with all {N_KIOSKS[-1]} kiosks."
     )
-    facts = {f"{name} rank": rank for name, rank in ranks.items()}
-    return Outcome([plane, curves], caption, text, view, facts)
+    facts = found | {
+        f"{name} cafés": outside[:N_CAFES].sum() for name, (_, outside) in rings.items()
+    }
+    return Outcome(pictures, caption, text, view, facts)
 
 
-def _outline(points: Floats, penalty: float) -> Floats:
-    values, vectors = np.linalg.eigh(points.T @ points + penalty * np.eye(2))
-    root = vectors * np.sqrt(values) @ vectors.T
-    radius = np.quantile(np.linalg.norm(np.linalg.solve(root, points.T), axis=0), ENCLOSED_SHARE)
-    return root @ ellipse(radius, radius)
+def plain_ring(X: Floats) -> tuple[Floats, Mask]:
+    """The Mahalanobis distance that a clean table of this size seldom passes, and who passes it."""
+    root, centre = np.linalg.cholesky(np.cov(X.T)), X.mean(axis=0)
+    radius = np.sqrt(chi2.isf(FALSE_ALARM_RATE / len(X), 2))
+    white = np.linalg.solve(root, (X - centre).T).T
+    return centre + (root @ ellipse(radius, radius)).T, row_dots(white, white) > radius**2
+
+
+def robust_ring(X: Floats) -> tuple[Floats, Mask]:
+    """Where the page's own score first reaches its line, along each ray from the core's centre."""
+    folds = sample_and_folds(len(X), None, None, np.random.default_rng(0))[1]
+    yardstick = Yardstick(Core(X, folds))
+    ordinary = X[yardstick.core.inside]
+    rays = (np.linalg.cholesky(np.cov(ordinary.T)) @ ellipse(1, 1)).T
+    points = ordinary.mean(axis=0) + rays[:, None] * RADII[:, None]
+    scores = yardstick.examine(points.reshape(-1, 2), np.zeros(points.size // 2, np.intp)).scores
+    beyond = scores.reshape(len(rays), -1) > yardstick.line(len(X), FALSE_ALARM_RATE)
+    return points[np.arange(len(rays)), beyond.argmax(axis=1)], yardstick.examine(X, folds).flagged
+
+
+def _marks(X: Floats, ring: Floats, outside: Mask) -> list[Spec]:
+    kiosk = np.arange(len(X)) >= N_CAFES
+    return [
+        line(ring[:, 0], ring[:, 1], ACCENT, 2.5, fill=0.1, glides=True),
+        dots(X[~kiosk, 0], X[~kiosk, 1], NEUTRAL, 6, name="café"),
+        dots(X[kiosk, 0], X[kiosk, 1], INK, 6, name="kiosk"),
+        dots(X[outside, 0], X[outside, 1], ALERT, 10, name="flagged"),
+    ]
 
 
 LESSON = Lesson(
     topic="Odd rows",
-    claim="Odd in which direction? λ decides which row is the oddest",
-    formula="distance^{2} = Σ_{j} Δ_{j}^{2} / (d_{j} + λ)",
-    control="λ",
-    choices={rounded(value): value for value in PENALTIES},
+    claim="Odd rows hide each other, unless the ordinary rows set the measure",
+    formula="distance^{2} = v^{T} S^{−1} v",
+    symbols="v is the difference between two points, and S is the covariance of the rows that set "
+    "the measure.",
+    control="Kiosks",
+    choices={str(count): count for count in N_KIOSKS},
     first_choice=0,
     run=run,
     page="unusual",

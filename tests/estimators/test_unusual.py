@@ -8,7 +8,6 @@ from scipy.spatial.distance import cdist
 from sklearn.utils import estimator_checks
 
 from metricviz import InputError, MetricWarning
-from metricviz.core.unusual import penalty_path
 from metricviz.estimators.unusual import UnusualRows
 from tests import oracles
 from tests.making import correlated
@@ -68,24 +67,22 @@ def test_scores_and_p_values_match_the_whole_inverse(n_columns, penalty):
     expected = ((of_new - median) / (high - median)).max(axis=1).mean(axis=0)
 
     detector = UnusualRows(penalty=penalty).fit(X, groups=folds)
-    found = detector.examine(X, own=True)
-    assert found.scores == pytest.approx(own, abs=1e-5)
-    assert found.p_values == pytest.approx((own >= own[:, None]).mean(axis=1))
     assert -detector.score_samples(new) == pytest.approx(expected, abs=1e-5)
     assert detector.p_values(new) == pytest.approx((1 + (own >= expected[:, None]).sum(1)) / 41)
 
 
 @pytest.mark.parametrize("n_columns", [2, 6, 60])
 def test_shares_match_the_symmetric_root_of_the_inverse(n_columns):
-    X, folds = correlated(40, n_columns)[0], np.arange(40) % 2
-    found = UnusualRows(penalty=4.0).fit(X, groups=folds).examine(X, own=True)
-    Z = (X - X[1::2].mean(axis=0)) / X[1::2].std(axis=0)
-    white = Z @ sqrtm(oracles.penalized_inverse(Z[1::2], 2.0))
-    centres = white[1::2][oracles.nearest_rows(white[1::2], white[::2], 5)].mean(axis=1)
-    squares = (white[::2] - centres) ** 2
-    shares = squares / squares.sum(axis=1, keepdims=True)
-    assert np.array_equal(found.blamed_columns[::2], np.argsort(-shares)[:, :3])
-    assert found.blamed_shares[::2] == pytest.approx(-np.sort(-shares)[:, :3])
+    (X, new), folds = known_and_new(40, n_columns, 20), np.arange(40) % 2
+    found, shares = UnusualRows(penalty=4.0).fit(X, groups=folds).examine(new), 0
+    for half in (X[::2], X[1::2]):
+        known, rows = ((each - half.mean(axis=0)) / half.std(axis=0) for each in (half, new))
+        root = sqrtm(oracles.penalized_inverse(known, 2.0))
+        centres = known[oracles.nearest_rows(known @ root, rows @ root, 5)].mean(axis=1)
+        squares = ((rows - centres) @ root) ** 2
+        shares += squares / squares.sum(axis=1, keepdims=True) / 2
+    assert np.array_equal(found.blamed_columns, np.argsort(-shares)[:, :3])
+    assert found.blamed_shares == pytest.approx(-np.sort(-shares)[:, :3])
 
 
 @pytest.mark.parametrize("n_known", [19, 99, 1_200])
@@ -97,7 +94,7 @@ def test_every_method_tells_one_story(n_known, rate):
     assert found.scores == pytest.approx(-detector.score_samples(new))
     assert np.array_equal(found.p_values, detector.p_values(new))
     assert np.array_equal(detector.predict(new) == -1, found.p_values <= rate)
-    assert np.array_equal(detector.decision_function(new) < 0, found.p_values <= rate)
+    assert np.array_equal(detector.decision_function(new) < 0, found.flagged)
 
 
 @pytest.mark.parametrize("shape", [(150, 6), (40, 120)])
@@ -140,14 +137,15 @@ def test_a_change_in_a_constant_column_is_flagged_and_blamed():
     assert (found.p_values[0], found.blamed_columns[0, 0]) == (1 / 61, 5)
 
 
-@pytest.mark.parametrize("max_samples", [None, 250])
-def test_twins_of_one_group_do_not_vouch_for_each_other(max_samples):
-    X, groups = np.repeat(correlated(50)[0], 10, axis=0), np.repeat(np.arange(50), 10)
-    X[:10] += 30
-    detector = UnusualRows(n_neighbors=2, max_samples=max_samples)
-    scores = detector.fit(X, groups=pd.Series(groups).astype(str)).examine(X, own=True).scores
-    assert scores[:10].min() > scores[10:].max()
-    assert np.median(detector.fit(X).examine(X, own=True).p_values[:10]) > 0.5
+def test_twins_of_one_group_do_not_vouch_for_new_rows_at_the_wrong_rate():
+    rng = np.random.default_rng(0)
+    rows = correlated(250)[0]
+    X, groups = np.repeat(rows[:50], 10, axis=0), np.repeat(np.arange(50), 10)
+    X, new = X + rng.normal(scale=1e-3, size=X.shape), rows[50:]
+    grouped = UnusualRows().fit(X, groups=pd.Series(groups).astype(str))
+    assert (
+        np.mean(grouped.predict(new) == -1) < 0.2 < np.mean(UnusualRows().fit(X).predict(new) == -1)
+    )
 
 
 def test_rows_outside_the_sample_are_examined_too():
@@ -156,7 +154,7 @@ def test_rows_outside_the_sample_are_examined_too():
     detector = UnusualRows(max_samples=100).fit(X)
     found = detector.examine(X, own=True)
     assert detector.n_samples_used_ == 100
-    assert set(np.argsort(-found.scores)[:6]) == set(range(0, 600, 100))
+    assert set(np.flatnonzero(found.flagged)) == set(range(0, 600, 100))
 
 
 @too_few_rows
@@ -170,15 +168,14 @@ def test_awkward_tables_get_finite_scores(X, penalty):
     detector = UnusualRows(penalty=penalty).fit(X)
     own, far = detector.examine(X, own=True), detector.examine(X[:1] + 1_000)
     assert np.isfinite([*own.scores, *own.blamed_shares.ravel(), *far.scores]).all()
-    assert own.p_values.min() >= 1 / len(X)
-    assert far.scores[0] >= own.scores.max()
+    assert not own.flagged.any() and far.scores[0] >= detector.examine(X).scores.max()
 
 
 def test_duplicates_of_known_rows_are_never_flagged():
     X = np.eye(4)[np.arange(200) % 4] * [0.1, 0.3, 7, 1e3]
     detector = UnusualRows().fit(X)
     assert (detector.p_values(X) == 1).all()
-    assert not detector.examine(X, own=True).blamed_shares.any()
+    assert not detector.examine(X).blamed_shares.any()
 
 
 def test_a_table_too_small_for_the_rate_warns_and_flags_nothing():
@@ -186,16 +183,6 @@ def test_a_table_too_small_for_the_rate_warns_and_flags_nothing():
     with pytest.warns(MetricWarning, match="no p-value is under 1/11"):
         detector = UnusualRows().fit(X)
     assert (detector.predict(X + 1e3) == 1).all()
-
-
-@pytest.mark.parametrize("max_samples", [None, 50])
-def test_the_path_gives_the_estimator_s_scores_at_each_penalty(max_samples):
-    X, groups = correlated(80)[0], np.arange(80) // 2
-    path = penalty_path(X, groups, max_samples=max_samples, seed=3)
-    assert path.scores.shape == (len(path.penalties), 80)
-    for penalty, scores in zip(path.penalties[::8], path.scores[::8], strict=True):
-        detector = UnusualRows(penalty=penalty, max_samples=max_samples, random_state=3)
-        assert detector.fit(X, groups=groups).examine(X, own=True).scores == pytest.approx(scores)
 
 
 @pytest.mark.parametrize(

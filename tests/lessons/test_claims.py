@@ -120,12 +120,11 @@ def test_the_link_of_the_folds_lesson_is_warned_of_its_patients():
 
 
 @draws
-def test_the_oddest_row_changes_once_along_the_penalty(draw):
+def test_kiosks_hide_from_the_plain_ring_and_not_from_the_robust_one(draw):
     found = facts(9, draw)
-    dear_is_first = [at["Mill West rank"] == 1 for at in found]
-    assert dear_is_first[0] and not dear_is_first[-1]
-    assert dear_is_first == sorted(dear_is_first, reverse=True)
-    assert [at["Harbour East rank"] != 1 for at in found] == dear_is_first
+    assert [at["robust"] for at in found] == [1, 2, 4, 8, 14, 20]
+    assert found[0]["plain"] == 1 and found[-2]["plain"] == found[-1]["plain"] == 0
+    assert max(at["robust cafés"] for at in found) <= 1
 
 
 def test_the_command_refuses_a_file_that_it_cannot_write(tmp_path, capsys):

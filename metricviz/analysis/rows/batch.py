@@ -1,6 +1,5 @@
 """A second batch of rows: read and encoded as the first table was, and compared with it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,40 +9,43 @@ import numpy as np
 import pandas as pd
 
 from metricviz.analysis.rows.naming import Names
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, Oddness, new_oddness
+from metricviz.analysis.rows.unusual import NewOddness, new_oddness, unusable_cells
 from metricviz.analysis.study import Study
-from metricviz.core.arrays import Floats
+from metricviz.core.batch import compare_batch
 from metricviz.errors import InputError
 from metricviz.estimators.encoder import missing_columns
 from metricviz.evaluation.folds import Split
 from metricviz.labels import label_key, name_key
+from metricviz.tables.cells import is_vector
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.frames import as_frame, as_labels, column_names
 from metricviz.tables.limits import MAX_CELLS
 from metricviz.tables.names import id_columns, name_column
 from metricviz.tables.reading import read_table, reading_arguments
+from metricviz.tables.roles import Role
 from metricviz.tables.source import Given, Source
 from metricviz.wording import counted, joined, listed, quoted, rounded
 
 MIN_JUDGED_ROWS = 5  # with fewer, finding no difference says nothing
+CHANGES = {None: "it never varied before", Role.CATEGORY: "other shares of its labels"}
 DROPPING_ROWS = ("footer", "repeated_header")  # the reader's findings
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     source: Source
-    X: Floats  # encoded
-    oddness: Oddness
+    oddness: NewOddness
     differs: bool
     p_value: float  # of "it comes from where the first table came from"
     moved: tuple[str, ...]  # the table's columns, largest shift first
-    verdict: str  # one sentence on the batch as a whole
+    lead: str  # the rows that stand clear, or else the batch as a whole
+    whole: str  # the batch as a whole, where the lead does not say it
     notes: tuple[str, ...]  # what was left out, filled in or assumed
 
     @property
     def message(self) -> str:
-        return " ".join([self.verdict, *self.notes])
+        return " ".join(filter(None, [self.lead, self.whole, *self.notes]))
 
 
 def batch_from_file(dataset: Dataset, name: str, content: bytes | str | Path) -> Source:
@@ -138,82 +140,104 @@ def _checked(dataset: Dataset, batch: Source) -> Source:
 
 
 def batch_ids(dataset: Dataset, batch: Source) -> list[str]:
-    """The first table's ID columns, then those of the batch's own that tell its rows apart."""
-    frame = batch.frame
-    own = [
-        name
-        for name, cells in frame.items()
-        if name not in dataset.roles
-        and cells.notna().all()
-        and cells.is_unique
-        and (cells.dtype.kind != "f" or (cells % 1 == 0).all())
-    ]
-    return [*(name for name in id_columns(dataset) if name in frame), *own]
+    """What results are joined on: the first table's IDs, then all else that is no feature."""
+    ids = [name for name in id_columns(dataset) if name in batch.frame]
+    kept = [name for name, cells in batch.frame.items() if not is_vector(cells)]
+    return list(dict.fromkeys([*ids, *(name for name in kept if name not in dataset.features)]))
 
 
 def batch_names(dataset: Dataset, batch: Source) -> Names:
+    """By the first table's naming column, or else by one of its own that tells its rows apart."""
+    own = (
+        name
+        for name in batch_ids(dataset, batch)
+        if name not in dataset.roles
+        and (cells := batch.frame[name]).nunique() == len(cells)
+        and (cells.dtype.kind != "f" or (cells % 1 == 0).all())
+    )
     column = name_column(dataset)
-    if column not in batch.frame:
-        own = (name for name in batch_ids(dataset, batch) if name not in dataset.roles)
-        column = next(own, None)
-    return Names.of(batch, column)
+    return Names.of(batch, column if column in batch.frame else next(own, None))
 
 
 def examine_batch(study: Study, source: Source, penalty: float | None = None) -> Batch:
-    from metricviz.core.batch import compare_batch  # SciPy's statistics are slow to load
-
-    X = study.encoder.transform(source.frame)
-    oddness = new_oddness(study, X, penalty)
-    found = compare_batch(study.X[study.folds.rows], X, oddness.p_values, oddness.n_known)
-    owners, n_numbers = study.feature_owners, len(study.dataset.numbers)
+    oddness, dataset = new_oddness(study, source, penalty), study.dataset
+    known, departures = study.X[study.folds.rows], _departures(dataset, source.frame)
+    found = compare_batch(
+        np.pad(known, [(0, 0), (0, departures.shape[1])]),
+        np.hstack([oddness.X, departures]),
+        oddness.p_values,
+        oddness.n_known,
+    )
+    owners = [*study.feature_owners, *departures]
     changes: dict[str, str] = {}
     for column in found.moved:
-        shift = found.shifts[column]
-        how = "other shares of its labels"
-        if column < n_numbers:
+        name, shift = owners[column], found.shifts[column]
+        how = CHANGES.get(dataset.features.get(name), "other values")
+        if name in dataset.numbers:
             how = f"{'up' if shift > 0 else 'down'} {rounded(abs(shift), 2)} standard deviations"
-        changes.setdefault(owners[column], f"{quoted(owners[column])} ({how})")
+        changes[name] = changes.get(name) or f"{quoted(name)} ({how})"
+
+    clear, n_rows = oddness.ranking[: oddness.clear.sum()], len(source.frame)
     chance = "p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.2g}"
-    if not found.differs and len(X) < MIN_JUDGED_ROWS:
-        message = f"With {counted(len(X), 'row')}, the batch is too small to judge as a whole."
-    elif not found.differs:
-        message = f"As a whole the batch looks like the first table ({chance})."
-    elif changes:
-        moved = joined(list(changes.values()))
-        message = f"The batch differs from the first table ({chance}): {moved} moved."
+    whole = f"The batch differs from the first table ({chance}): "
+    if changes:
+        whole += f"{joined(list(changes.values()))} moved."
+    elif found.differs:
+        blame = oddness.mostly_in(np.flatnonzero(oddness.flagged()))
+        whole += f"its rows are more unusual than chance allows{blame}."
+    elif n_rows < MIN_JUDGED_ROWS:
+        whole = f"With {counted(n_rows, 'row')}, the batch is too small to judge as a whole."
+    elif len(clear):
+        whole = f"No shift of the batch as a whole shows ({chance})."
     else:
-        message = (
-            f"The batch differs from the first table ({chance}): its rows are more unusual than "
-            f"chance allows, {_commonest_blame(oddness)}."
-        )
-    notes = tuple(_notes(study, source))
-    return Batch(source, X, oddness, found.differs, found.p_value, tuple(changes), message, notes)
+        whole = f"No new row stands clear, and the batch looks like the first table ({chance})."
+    lead, whole = whole, ""
+    if len(clear):
+        which = joined(batch_names(dataset, source).take(clear))
+        stand = f"{len(clear):,} of {counted(n_rows, 'new row')} stand{'s' * (len(clear) == 1)}"
+        lead, whole = f"{stand} clear{oddness.mostly_in(clear)}: {which}.", lead
+    notes = tuple(_notes(study, source, departures))
+    return Batch(source, oddness, found.differs, found.p_value, tuple(changes), lead, whole, notes)
 
 
-def _commonest_blame(oddness: Oddness) -> str:
-    """A contaminant in a few rows moves no column's ranks, but those rows agree on it."""
-    flagged = np.flatnonzero(oddness.p_values <= FALSE_ALARM_RATE)
-    firsts = Counter(name for row in flagged for name in oddness.culprits[row][:1])
-    for name, count in firsts.most_common(1):
-        if count > len(flagged) / 2:
-            return f"mostly in {quoted(name)}"
-    return "though no one column has clearly moved"
+def _departures(dataset: Dataset, frame: pd.DataFrame) -> pd.DataFrame:
+    """For each column that never varied in the first table, the new rows with another value.
+
+    Such a column is no feature, so no distance would notice.
+    """
+    departures = {}
+    for name in (p.name for p in dataset.source.profiles if p.obstacle == "constant"):
+        usual = dataset.frame[name].dropna()[:1]
+        if name in frame and name not in dataset.features and len(usual):
+            cells = as_labels(frame[name]).map(label_key, na_action="ignore")
+            departures[name] = cells.notna() & (cells != label_key(as_labels(usual).iloc[0]))
+    return pd.DataFrame(departures, index=frame.index, dtype=bool)
 
 
-def _notes(study: Study, batch: Source) -> Iterator[str]:
+def _notes(study: Study, batch: Source, departures: pd.DataFrame) -> Iterator[str]:
     dataset = study.dataset
     for found in batch.findings:
         # A header of wavelengths is in no doubt once it has matched the first table's.
         doubtful = found.severity != Severity.NOTE and found.code != "numeric_header"
         if doubtful or found.code in DROPPING_ROWS:
             yield found.message
-    # A column of text where numbers belong would otherwise pass as a column of medians.
-    blank = np.isnan(study.encoder.numbers_of(batch.frame)).mean(axis=0)
-    usual = dataset.number_gaps.mean(axis=0)
-    if names := [dataset.numbers[i] for i in np.flatnonzero(blank > usual + 0.5)]:
-        yield f"Most cells of {listed(names)} hold no number, and get the first table's median."
-    if names := [dataset.numbers[i] for i in np.flatnonzero((blank > 0) & (blank <= usual + 0.5))]:
-        yield f"Gaps in {listed(names)} get the first table's median."
+    if names := [name for name, rows in departures.items() if rows.any()]:
+        yield (
+            f"In {counted(int(departures.any(axis=1).sum()), 'new row')}, {listed(names)} left the "
+            "one value that it had in the first table. No score or prediction uses it."
+        )
+    gaps = unusable_cells(study, batch.frame)
+    if n_cells := int(gaps.sum().sum()):
+        yield (
+            f"The first table's typical values fill {counted(n_cells, 'empty or unreadable cell')} "
+            f"of {listed(gaps.columns[gaps.any()])}."
+        )
+        # A column of text where numbers belong would otherwise pass as a column of medians.
+        if len(hollow := gaps.columns[gaps.mean() > 0.5]) and len(gaps) > 1:
+            yield f"Most cells of {listed(hollow)} hold no usable value."
+        if len(blank := np.flatnonzero(gaps.all(axis=1))) and gaps.shape[1] > 1:
+            which = joined(batch_names(dataset, batch).take(blank))
+            yield f"Nothing at all is measured for {which}, so trust no result there."
     if unseen := _unseen_labels(dataset, batch.frame):
         labels = [f"{listed(labels)} in {quoted(name)}" for name, labels in unseen.items()]
         yield f"Labels that the first table does not have: {joined(labels)}."

@@ -1,20 +1,23 @@
-"""Which rows are odd, whose labels are in doubt, and does a second batch belong?"""
+"""Which rows stand apart, whose labels are in doubt, and does a second batch belong?"""
 
 import streamlit as st
 
+from metricviz.analysis.rows.disputes import disputes
 from metricviz.analysis.rows.naming import own_names
-from metricviz.analysis.rows.unusual import disputes, oddness_path, own_oddness
+from metricviz.analysis.rows.unusual import oddness_path, own_oddness
+from metricviz.analysis.rows.unusual_map import odd_map
 from metricviz.export.spreadsheets import disputes_csv, odd_rows_csv
+from metricviz.figures.unusual import odd_charts
 from metricviz.tables.target import ClassTarget
-from metricviz.ui.pages import script_of
 from metricviz.ui.screens.unusual_batch import second_batch
 from metricviz.ui.screens.unusual_list import (
     MAX_RANKED,
     download,
     look_at,
     odd_table,
+    penalty_notice,
     ranked_table,
-    toolbar,
+    rate_control,
 )
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
@@ -23,7 +26,7 @@ from metricviz.ui.widgets.stage import oddest_rows_dial
 from metricviz.ui.widgets.text import markdown_text
 
 PANELS = {
-    "ranking": "Oddest rows",
+    "ranking": "Rows that stand apart",
     "direction": "Odd in which direction?",
     "labels": "Doubtful labels",
     "batch": "A second batch",
@@ -35,20 +38,42 @@ def pick(row: int) -> None:
     state.change(row=row + 1)
 
 
-def ranking() -> None:
-    study, view, bar = state.study(), state.view(), toolbar()
+def pick_point(key: str) -> None:
+    for point in st.session_state[key].selection.points[:1]:
+        pick(int(point["customdata"]))
+
+
+def standing_apart() -> None:
+    study, view = state.study(), state.view()
     source, names = study.dataset.source, own_names(study)
     with st.spinner("Scoring every row…"):
         oddness = own_oddness(study, view.penalty)
-    with bar:
-        download("Odd rows (CSV)", source, "odd", lambda: odd_rows_csv(study, oddness, view.rate))
-    st.markdown(markdown_text(oddness.summary(view.rate)))
-    table, look = st.columns(2, gap="medium")
-    with table:
-        odd_table("odd rows", names, oddness, pick)
+    row = view.row - 1 if view.row and view.row <= len(names) else int(oddness.ranking[0])
+    st.subheader(markdown_text(oddness.headline(view.rate)), anchor=False)
+    penalty_notice()
+    drawn = odd_map(oddness, row)
+    *places, look = st.columns([4, 3, 4], gap="medium")
+    charts = odd_charts(oddness, drawn, names.take(drawn.rows), view.rate, row)
+    for place, chart in zip(places, charts, strict=True):
+        with place:
+            key = f"{chart.title} {view.data} {row}"
+            options = {"on_select": lambda key=key: pick_point(key), "selection_mode": "points"}
+            display.show(chart, key=key, **options)
     with look:
-        row = view.row - 1 if view.row and view.row <= len(names) else int(oddness.ranking[0])
         look_at(source, names, oddness, row, pick)
+    st.caption(
+        "The score says how far a row lies from the table's ordinary core, where a typical row has "
+        f"0. The line allows for the number of rows: at most {100 * view.rate:g}% of clean, "
+        "bell-shaped tables have any row above it. An odd row need not be wrong. A second "
+        f"population is a kind of row of its own, and not a run of errors.{oddness.sample_note}"
+    )
+    with st.expander("List the rows, or move the line"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            rate_control()
+            download(
+                "Odd rows (CSV)", source, "odd", lambda: odd_rows_csv(study, oddness, view.rate)
+            )
+        odd_table("odd rows", names, oddness, oddness.flagged(view.rate), row, pick)
 
 
 def direction() -> None:
@@ -59,7 +84,7 @@ def direction() -> None:
     oddest_rows_dial(
         names.take(path.rows), path.penalties, path.scores, blend.scores[path.rows], view.penalty
     )
-    among = f" This ranks the {len(path.rows):,} scored rows of the {len(names):,}."
+    among = f" This ranks a sample of {len(path.rows):,} of the {len(names):,} rows."
     st.caption(
         "A large λ finds rows that are far out where the table varies most. A small λ finds rows "
         "that break a relation between columns, however usual each value is. The λ that you leave "
@@ -75,23 +100,19 @@ def doubtful_labels() -> None:
     study, result = state.study(), state.diagnosis()
     with display.progress_bar("Choosing a distance…") as progress:
         result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
-    found, names = disputes(study, result.recipe()), own_names(study)
-    classes = isinstance(study.dataset.target, ClassTarget)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{found.summary} The distance is {result.distance.label}.", width="stretch")
-        if not len(found.rows):
-            return
-        source = study.dataset.source
-        download("Doubtful labels (CSV)", source, "labels", lambda: disputes_csv(study, found))
-    rows, heading = (
-        found.rows[:MAX_RANKED],
-        "Votes against" if classes else "Miss, in typical errors",
-    )
+    with st.spinner("Asking every row's neighbours…"):
+        found, names = disputes(study, result.recipe()), own_names(study)
+    st.markdown(f"{found.summary} The distance is {result.distance.label}.")
+    if not len(found.rows):
+        return
+    source, classes = study.dataset.source, isinstance(study.dataset.target, ClassTarget)
+    rows, chosen = found.rows[:MAX_RANKED], state.view().row
+    row = chosen - 1 if chosen and chosen - 1 in rows else int(rows[0])
     columns = {
         "Row": names.take(rows),
         "Its label" if classes else "Its value": found.labels[:MAX_RANKED],
         "Neighbours say": found.neighbours_say[:MAX_RANKED],
-        heading: [
+        "Votes against" if classes else "Miss, in typical errors": [
             f"{firmness * found.k:.0f} of {found.k}" if classes else f"{firmness:.1f}"
             for firmness in found.firmness[:MAX_RANKED]
         ],
@@ -99,12 +120,11 @@ def doubtful_labels() -> None:
     pictured = rows[:MAX_PICTURES]
     said = zip(found.labels, found.neighbours_say[: len(pictured)], strict=False)
     row_pictures(source.frame.iloc[pictured], [f"{label} or {other}?" for label, other in said])
-    ranked_table("disputes", rows, columns, pick)
-    chosen = state.view().row
-    row = chosen - 1 if chosen and chosen - 1 in rows else int(rows[0])
-    if st.button(f"See the neighbours of {markdown_text(names[row])}"):
-        state.change(row=row + 1, right=result.distance.name, panel=None)
-        st.switch_page(script_of("neighbours"))
+    ranked_table("disputes", rows, columns, row, pick)
+    with st.container(horizontal=True):
+        if st.button(f"See the neighbours of {markdown_text(names[row])}"):
+            state.go("neighbours", row=row + 1, right=result.distance.name, panel="inspector")
+        download("Doubtful labels (CSV)", source, "labels", lambda: disputes_csv(study, found))
     cut = f" The firmest {len(rows):,} are listed." * (len(rows) < len(found.rows))
     st.caption(f"A listed row is worth a second look: it may be wrong, or only hard.{cut}")
 
@@ -114,7 +134,7 @@ def page() -> None:
     panel, container = controls.panels(PANELS)
     draw = {"direction": direction, "labels": doubtful_labels, "batch": second_batch}
     with container:
-        draw.get(panel, ranking)()
+        draw.get(panel, standing_apart)()
 
 
 page()

@@ -9,18 +9,25 @@ import streamlit as st
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.rows.batch import Batch, batch_from_file, batch_names, examine_batch
 from metricviz.analysis.rows.naming import Names, own_names
-from metricviz.analysis.rows.neighbours import nearest_known
+from metricviz.analysis.rows.neighbours import nearest_rows
 from metricviz.analysis.scoring.models import better_model
 from metricviz.analysis.study import Study
 from metricviz.errors import InputError
 from metricviz.export.spreadsheets import N_NEAREST, predictions, rows_csv
 from metricviz.tables.source import Source
 from metricviz.ui.screens.data_reading import release_earlier_file
-from metricviz.ui.screens.unusual_list import download, listed_rows, look_at, odd_table, toolbar
+from metricviz.ui.screens.unusual_list import (
+    download,
+    listed_rows,
+    look_at,
+    odd_table,
+    penalty_notice,
+    rate_control,
+)
 from metricviz.ui.session import state
 from metricviz.ui.widgets import display
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import quoted
+from metricviz.wording import listed, quoted
 
 Result = TypeVar("Result")
 
@@ -55,34 +62,43 @@ class NewFile:
 def second_batch() -> None:
     study, view = state.study(), state.view()
     if not state.shelf().get("batches"):
+        targets = study.dataset.target.names
+        gets = f"a **prediction of {markdown_text(listed(targets))}**, " if targets else ""
         st.markdown(
-            "Upload new rows with the same columns. They are read and encoded as the open table "
-            "was, and each is compared with its rows."
+            f"Upload new rows with the same columns. Each gets {gets}its nearest known rows, and a "
+            "warning if it is unlike them all."
+            + " Choose a target on the Data page to get predictions too."
+            * (not targets)
         )
         _uploader("A second batch")
         return
-    bar = toolbar()
-    with bar, st.popover("Change the batch"):
-        _uploader("Another batch")
-        st.button("Remove the batch", on_click=lambda: state.shelf().pop("batches", None))
-    with st.container(gap="xsmall"):
-        with st.spinner("Examining the new rows…"):
-            usable = _first_usable(study, view.penalty)
-        if not usable:
-            display.needs_target("A prediction")
-            _uploader("A corrected batch")
-            return
+    with st.spinner("Examining the new rows…"):
+        usable = _first_usable(study, view.penalty)
+    if usable:
         file, batch = usable
-        verdict = markdown_text(f"{batch.source.name}: {batch.verdict}")
-        st.markdown(f"**{verdict}** {markdown_text(batch.oddness.summary(view.rate))}")
-        if batch.notes:
-            st.caption(markdown_text(" ".join(batch.notes)))
-    _rows(file, batch)
-    result = state.diagnosis()
-    with bar:
-        download(
-            "New rows (CSV)", batch.source, "rows", lambda: rows_csv(result, batch, view.rate)[0]
-        )
+        with st.container(gap="xsmall"):
+            st.subheader(markdown_text(batch.lead), anchor=False)
+            about = f"{batch.source.name}: {batch.oddness.summary(view.rate)}"
+            st.markdown(markdown_text(" ".join([batch.whole, *batch.notes])))
+        penalty_notice()
+        _rows(file, batch)
+        st.caption(markdown_text(about))
+    else:
+        display.needs_target("A prediction")
+        _uploader("A corrected batch")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if usable:
+            result = state.diagnosis()
+            rate_control()
+            download(
+                "New rows (CSV)",
+                batch.source,
+                "rows",
+                lambda: rows_csv(result, batch, view.rate)[0],
+            )
+        with st.popover("Change the batch"):
+            _uploader("Another batch")
+            st.button("Remove the batch", on_click=lambda: state.shelf().pop("batches", None))
 
 
 def _uploader(label: str) -> None:
@@ -127,14 +143,14 @@ def _rows(file: NewFile, batch: Batch) -> None:
     def pick(row: int) -> None:
         file.row = row
 
+    oddness = batch.oddness
+    row = file.row if file.row is not None and file.row < len(names) else int(oddness.ranking[0])
     ranking, look = st.columns([4, 3], gap="medium")
     with ranking:
-        odd_table("new rows", names, batch.oddness, pick, more)
+        odd_table("new rows", names, oddness, oddness.clear, row, pick, more)
         st.caption(markdown_text(method))
     with look:
-        chosen = file.row is not None and file.row < len(names)
-        row = file.row or 0 if chosen else int(batch.oddness.ranking[0])
-        look_at(batch.source, names, batch.oddness, row, pick)
+        look_at(batch.source, names, oddness, row, pick)
 
 
 def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
@@ -148,11 +164,13 @@ def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
         with display.progress_bar("Choosing a model…") as progress:
             model = better_model(study, result.recipe(), progress)
         method += f" Predictions are by “{model.label}” on that distance, the one Compare advises."
-        method += " Trust a flagged row's less: the model has seen none like it."
+        method += " Trust a marked row's less: the model has seen none like it."
     predicted = predictions(result, batch.source.frame.iloc[rows])
     columns: dict[str, Any] = {
         heading[0].upper() + heading[1:]: values.to_numpy() for heading, values in predicted.items()
     }
-    found = nearest_known(study, result.recipe(), batch.X[rows], N_NEAREST)
+    if any(batch.oddness.filled_in):
+        columns["Filled in"] = [batch.oddness.filled_in[row] for row in rows]
+    found = nearest_rows(study, result.recipe(), batch.source, N_NEAREST, rows=rows)
     columns["Nearest known rows"] = [", ".join(own_names(study).take(each)) for each in found.rows]
     return columns, f"{method} {found.note}"

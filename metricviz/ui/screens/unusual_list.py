@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from metricviz.analysis.rows.appearance import curve_of, undrawn_columns
 from metricviz.analysis.rows.contrast import Contrast, contrast
 from metricviz.analysis.rows.naming import Names, own_names
-from metricviz.analysis.rows.unusual import Oddness
+from metricviz.analysis.rows.unusual import Oddness, OwnOddness
 from metricviz.core.arrays import Indexes
+from metricviz.core.robust import Mask
 from metricviz.figures.rows import residual_chart, usual_curve_chart
 from metricviz.tables.source import Source
 from metricviz.ui.session import state
@@ -23,35 +23,27 @@ from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import joined, listed, rounded
 
 RATES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
-BLEND_HELP = "The blend judges each row at whichever of several λ makes it look oddest."
 MAX_RANKED = 1_000
 VISIBLE_ROWS = 9
-SCORE_HELP = "A typical known row scores about 0, and at any one λ a tenth of them pass 1."
-P_VALUE_HELP = "The chance that an ordinary row would look at least this unusual."
 
 
-def toolbar() -> DeltaGenerator:
-    """The rate and the λ in use. A panel adds its own buttons at the end."""
-    view, bar = state.view(), st.container(horizontal=True, vertical_alignment="center")
-    with bar:
-        st.markdown("False-alarm rate", width="content")
-        controls.setting(
-            st.selectbox,
-            "False-alarm rate",
-            "rate",
-            options=sorted({*RATES, view.rate}),
-            format_func=lambda rate: f"{100 * rate:g}%",
-            label_visibility="collapsed",
-            width=100,
-        )
-        if view.penalty is None:
-            st.caption("A blend of several λ is used.", width="content", help=BLEND_HELP)
-        else:
-            only = f":orange[**Only your λ = {rounded(view.penalty)} is used**], and can miss rows."
+def rate_control() -> None:
+    controls.setting(
+        st.selectbox,
+        "False alarms allowed",
+        "rate",
+        options=sorted({*RATES, state.view().rate}),
+        format_func=lambda rate: f"{100 * rate:g}%",
+        width=170,
+    )
+
+
+def penalty_notice() -> None:
+    if (penalty := state.view().penalty) is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            only = f":orange[**Only your λ = {rounded(penalty, 6)} is used**], and can miss rows."
             st.markdown(only, width="content")
-            st.button("Use the blend", on_click=lambda: state.change(penalty=None), help=BLEND_HELP)
-        st.space("stretch")
-    return bar
+            st.button("Try every λ", on_click=lambda: state.change(penalty=None))
 
 
 def download(label: str, source: Source, suffix: str, make: Callable[[], bytes]) -> None:
@@ -60,10 +52,16 @@ def download(label: str, source: Source, suffix: str, make: Callable[[], bytes])
 
 
 def ranked_table(
-    name: str, rows: Indexes, columns: dict[str, Any], pick: Callable[[int], None], **options: Any
+    name: str,
+    rows: Indexes,
+    columns: dict[str, Any],
+    current: int,
+    pick: Callable[[int], None],
+    **options: Any,
 ) -> None:
     """A click on a line picks its row."""
-    key = f"{name} {hash(rows.tobytes())}"  # a selection must not outlive its ranking
+    # A selection must not outlive its ranking, or a choice of row that was made elsewhere.
+    key = f"{name} {hash(rows.tobytes())} {current}"
 
     def picked() -> None:
         for line, _ in st.session_state[key].selection.cells:
@@ -79,29 +77,31 @@ def odd_table(
     name: str,
     names: Names,
     oddness: Oddness,
+    marked: Mask,
+    current: int,
     pick: Callable[[int], None],
     more: dict[str, Any] | None = None,
 ) -> None:
     """`more` are further columns, for the rows of `listed_rows`."""
     rows = listed_rows(oddness)
-    flags = np.where(oddness.p_values[rows] <= state.view().rate, "⚑ ", "")
-    columns = {
+    flags = np.where(marked[rows], "⚑ ", "")
+    columns: dict[str, Any] = {
         "Row": [flag + name for flag, name in zip(flags, names.take(rows), strict=True)],
+        **(more or {}),
         "Score": oddness.scores[rows],
         "p-value": oddness.p_values[rows],
         "Columns to blame": [oddness.blamed[row] for row in rows],
     }
-    config = {
-        "Score": st.column_config.NumberColumn(format="%.1f", help=SCORE_HELP),
-        "p-value": st.column_config.NumberColumn(format="%.2g", help=P_VALUE_HELP),
-    }
-    numeric = [
-        heading for heading, cells in (more or {}).items() if np.asarray(cells).dtype == float
-    ]
-    config |= dict.fromkeys(numeric, st.column_config.NumberColumn(format="%.4g"))
-    ranked_table(name, rows, columns | (more or {}), pick, column_config=config)
+    formats = {name: "%.6g" for name, cells in columns.items() if np.asarray(cells).dtype == float}
+    formats |= {"Score": "%.1f", "p-value": "%.2g"}
+    config = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
+    ranked_table(name, rows, columns, current, pick, column_config=config)
+    who = "any row of a clean table" if isinstance(oddness, OwnOddness) else "an ordinary row"
     cut = f" The oddest {len(rows):,} are listed; the download has all." * (len(rows) < len(names))
-    st.caption(f"⚑ marks a flagged row. Click a line to look at it. {SCORE_HELP}{cut}")
+    st.caption(
+        f"⚑ marks a row that stands clear. The p-value is the chance that {who} would look as odd. "
+        f"Click a line to look at it.{cut}"
+    )
 
 
 def listed_rows(oddness: Oddness) -> Indexes:
@@ -112,9 +112,10 @@ def look_at(
     source: Source, names: Names, oddness: Oddness, row: int, pick: Callable[[int], None]
 ) -> None:
     study, table, culprits = state.study(), source.frame.iloc[[row]], oddness.culprits[row]
-    label = "Look at" if oddness.own else "Look at a new row"
+    own = isinstance(oddness, OwnOddness)
+    label = "Look at" if own else "Look at a new row"
     row_picker(label, names, row, pick, oddness.ranking[:100].tolist())
-    found = contrast(study, table, row if oddness.own else None)
+    found = contrast(study, table, row if own else None)
     alike = own_names(study).take(found.lookalikes)
     if curve := curve_of(study):
         display.show(residual_chart(curve, found, names[row], culprits), False, key="residual")

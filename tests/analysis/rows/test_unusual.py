@@ -11,7 +11,8 @@ from metricviz.analysis.rows.batch import (
     batch_names,
     examine_batch,
 )
-from metricviz.analysis.rows.unusual import disputes, oddness_path, own_oddness
+from metricviz.analysis.rows.disputes import disputes
+from metricviz.analysis.rows.unusual import headline, oddness_path, own_oddness
 from metricviz.evaluation.folds import Scoring
 from metricviz.export.spreadsheets import disputes_csv, odd_rows_csv, rows_csv
 from metricviz.tables.roles import Role
@@ -66,10 +67,95 @@ def test_a_row_that_breaks_a_relation_is_the_oddest_in_and_outside_the_sample():
     assert "a sample of 100 known rows" in found.attrs["summary"]
 
 
+def normal_frame(n_rows, seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=(n_rows, 4)), columns=list("abcd"))
+
+
+@pytest.mark.parametrize(
+    ("n_moved", "expected"),
+    [
+        (0, "No row stands apart."),
+        (1, "1 row stands apart, mostly in “c”."),
+        (10, "10 rows stand apart; they form one group, low in “a” and high in “c”."),
+        (60, "60 rows stand apart; they form a second population, low in “a” and high in “c”."),
+    ],
+)
+def test_the_headline_gives_the_answer(n_moved, expected):
+    frame = normal_frame(300)
+    frame[:n_moved] = frame[:n_moved] / 2 + [-10, 0, 20, 0]
+    result = diagnose(frame)
+    assert headline(result.study) == result.unusual().attrs["summary"] == expected
+    assert result.unusual()["flagged"].tolist() == [row < n_moved for row in range(300)]
+
+
+def test_the_headline_counts_a_group_among_other_odd_rows_and_states_a_sample():
+    frame = normal_frame(300)
+    frame[:10] = frame[:10] / 2 + [0, 20, 0, 0]
+    frame.loc[10:11, "d"] = [30, -30]
+    assert headline(study_of(frame, None)).startswith("12 rows stand apart; 10 of them form one")
+    assert "among the 100 that are scored" in headline(study_of(frame, None, sample=100))
+
+
+@pytest.mark.parametrize("n_numbers", [0, 1, 4])
+def test_a_rare_label_tag_text_or_flag_alone_makes_no_row_odd(n_numbers):
+    frame = normal_frame(300).iloc[:, :n_numbers]
+    frame["kind"] = ["rare", *["usual"] * 250, *["other"] * 49]
+    frame["flag"] = (np.arange(300) == 1).astype(float)
+    frame["tags"] = ["a|b", "a|b", "x|y|z", *["a|b", "a|b", "b|a|c"] * 99]
+    frame["note"] = [*["all is well today"] * 3, "zyx quux", *["all is well", "all well"] * 148]
+    roles = {"flag": "number", "tags": "tags", "note": "text"}
+    found = diagnose(frame, roles=roles).unusual()
+    assert not found["flagged"].any()
+    assert (found["score"].groupby([frame[name] for name in frame]).nunique() == 1).all()
+
+
+def test_a_slipped_date_and_an_odd_vector_are_blamed_by_their_columns():
+    rng, frame = np.random.default_rng(0), normal_frame(200)
+    frame["when"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=200), "D")
+    frame.loc[3, "when"] = pd.Timestamp("1920-03-01")
+    assert headline(study_of(frame, None)) == "1 row stands apart, mostly in “when”."
+    frame["emb"] = list(rng.normal(size=(200, 16)) * np.where(np.arange(200) == 7, 9, 1)[:, None])
+    found = diagnose(frame).unusual().query("flagged")
+    assert found["columns"].to_dict() == {3: "when", 7: "emb"}
+
+
+def test_a_batch_is_headed_by_its_gross_errors():
+    new = normal_frame(64, seed=1)
+    new.loc[[2, 9, 30, 31, 60], "b"] = [90, 80, -70, 60, 50]
+    batch = examined(study_of(normal_frame(200), None), new)
+    assert batch.message.startswith(
+        "5 of 64 new rows stand clear, mostly in “b”: Row 3, Row 10, Row 31, Row 32 and Row 61."
+    )
+    assert "looks like" not in batch.message
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 500), ("ok", "failed")])
+def test_a_column_that_never_varied_is_named_when_it_moves(before, after):
+    study, new = study_of(normal_frame(150).assign(errors=before), None), normal_frame(50, seed=1)
+    batch = examined(study, new.assign(errors=after))
+    assert batch.differs and batch.moved == ("errors",)
+    assert "errors" not in examined(study, new.assign(errors=before)).message
+    assert "errors" not in examined(study, new).message
+
+
+def test_each_new_row_says_which_of_its_cells_were_filled_in(study):
+    new = NEW.dropna(subset="c").astype(object).reset_index(drop=True)
+    new.loc[0, ["a", "b", "c"]] = ["#REF!", None, None]
+    new.loc[1, "b"] = None
+    batch = examined(study, new)
+    assert batch.oddness.frame(0.05)["filled_in"][:3].tolist() == ["a, b, c", "b", ""]
+    assert f"Nothing at all is measured for {new['id'][0]}," in batch.message
+
+
+def test_a_batch_is_written_with_its_target_and_any_id():
+    study = study_of(FIRST[[*FEATURES, "label"]])
+    new = NEW.assign(id=[None, "twice", "twice", *NEW["id"][3:]])
+    written = read_csv(rows_csv(result_of(study), examined(study, new))[0])
+    assert written[["id", "label"]].equals(new[["id", "label"]])
+
+
 def test_a_rate_that_the_table_cannot_reach_is_stated():
     result = diagnose(FIRST[FEATURES][:20])
-    own = result.unusual()
-    assert own["flagged"].sum() == 1 and "about that many always are" in own.attrs["summary"]
     with pytest.warns(MetricWarning, match="no p-value can be under 1/21"):
         assert not result.unusual(NEW.assign(a=99.0), false_alarm_rate=0.04)["flagged"].any()
     with pytest.raises(InputError, match="between 0 and 1"):
@@ -100,13 +186,13 @@ def test_spiked_spectra_are_flagged_and_their_channel_is_named():
     batch = examined(study_of(spectra(100), "fat"), new)
     flagged = batch.oddness.p_values <= 0.05
     assert flagged[:15].all() and flagged[15:].sum() <= 4
-    assert batch.differs and "mostly in “1140 nm”" in batch.verdict
+    assert batch.differs and "mostly in “1140 nm”" in batch.message
 
 
 def test_a_shifted_column_is_named_with_its_direction(study):
     batch = examined(study, NEW.assign(b=NEW["b"] - 2))
-    assert batch.moved == ("b",) and "“b” (down" in batch.verdict
-    assert "looks like the first table" in examined(study, NEW).verdict
+    assert batch.moved == ("b",) and "“b” (down" in batch.message
+    assert "looks like the first table" in examined(study, mixed_rows(30, seed=2)).lead
 
 
 @pytest.mark.parametrize(
@@ -135,7 +221,7 @@ def test_a_batch_in_another_layout_is_encoded_alike(study, tmp_path, first, new,
     opened = opened_file(tmp_path / "first.csv", "column 7" if "header" in first else "label")
     source = batch_from_file(opened.dataset, "new.csv", tmp_path / "new.csv")
     batch = examine_batch(opened, source)
-    assert pytest.approx(study.encoder.transform(NEW[:n_rows])) == batch.X
+    assert pytest.approx(study.encoder.transform(NEW[:n_rows])) == batch.oddness.X
     assert ("by their order" in batch.message) == (first.get("header", 1) == 0) ^ (
         new.get("header", 1) == 0
     )
@@ -153,11 +239,11 @@ def test_a_title_above_either_header_changes_nothing(study, tmp_path):
 
 def test_what_was_filled_in_or_never_seen_is_stated(study):
     batch = examined(study, NEW.assign(b=np.nan, size=["huge", *NEW["size"][1:]]))
-    assert "Most cells of “b” hold no number" in batch.message
+    assert "Most cells of “b” hold no usable value" in batch.message
     assert "“huge” in “size”" in batch.message and np.isfinite(batch.oddness.scores).all()
     unseen = examined(study, NEW[:1].assign(colour="pink"))
     assert unseen.oddness.p_values[0] <= 0.05 and unseen.oddness.culprits[0][0] == "colour"
-    assert "too small to judge" in examined(study, NEW[:1]).verdict
+    assert "too small to judge" in examined(study, NEW[:1]).message
 
 
 def test_missing_columns_are_named(study):
@@ -179,7 +265,7 @@ def test_ids_are_written_as_the_files_spell_them(spelling, n_rows):
     assert written["id"].tolist() == ids[150:] and written["nearest"].isin(ids[:150]).all()
     odd = read_csv(odd_rows_csv(study, own_oddness(study, None), 0.05), dtype={"id": str})
     assert odd["id"].tolist() == [ids[row - 1] for row in odd["row"]]
-    assert odd["score"].is_monotonic_decreasing and odd["flagged"].sum() == 7
+    assert odd["score"].is_monotonic_decreasing
 
 
 def test_a_batch_keeps_ids_that_the_first_table_lacks():

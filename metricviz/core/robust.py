@@ -1,0 +1,181 @@
+"""The core of a table: its ordinary rows, whose covariance the odd rows cannot bend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+from scipy.stats import median_abs_deviation
+
+from metricviz.core.arrays import Floats, Indexes, centred, row_blocks
+from metricviz.core.spectrum import total_spectrum
+from metricviz.core.unusual_fit import SAME_VALUE, SMALLEST_PENALTY
+
+Mask = NDArray[np.bool_]
+
+CORE_SHARE = 0.7
+# A row's reach is the distance that takes in this share of the table. A clump of a quarter of the
+# rows must reach out to the others, and each of three equal clusters need not.
+REACH_SHARE = 0.29
+MAX_LANDMARKS = 400
+ADMITTED = 2.5  # in spreads of the log reach
+CORE_PENALTY = 0.01
+CAUTION = 1.25
+TAILS = (0.9, 0.98)
+N_ROUNDS = 2  # of narrowing the core, and then of widening it
+LEAST_BLUR = 0.15  # in standard deviations: rows that are closer than this count as alike
+LABEL_STEP = np.sqrt(2)  # how far a change of label moves one column, in standard deviations
+
+
+class Ruler:
+    """The penalized covariance of some rows, in the form of axes that each λ only rescales.
+
+    Columns that are not `measured` stay out of the covariance, and count in their `units`.
+    """
+
+    def __init__(self, X: Floats, units: Floats, measured: Mask) -> None:
+        rows, self._mean = centred(X)
+        spreads = rows.std(axis=0)
+        self.units = np.where(measured & (spreads > SAME_VALUE * units), spreads, units)
+        self._measured = measured
+        self._variances, self._directions = np.zeros(0), np.zeros((measured.sum(), 0))
+        if rows[:, measured].any():
+            spectrum = total_spectrum((rows / self.units)[:, measured], center=False)
+            self._variances, self._directions = spectrum.eigenvalues / len(X), spectrum.directions
+        self._n_outside = 0 if len(self._variances) == measured.sum() else int(measured.sum())
+
+    def standardised(self, X: Floats) -> Floats:
+        return (X - self._mean) / self.units
+
+    def points(self, X: Floats) -> Floats:
+        """The principal coordinates, the part that those do not span, and the other columns."""
+        rows = self.standardised(X)
+        measures = rows[:, self._measured]
+        inside = measures @ self._directions
+        outside = [measures - inside @ self._directions.T] if self._n_outside else []
+        return np.hstack([inside, *outside, rows[:, ~self._measured]])
+
+    def scalings(self, penalties: Floats) -> Floats:
+        """(λ, axes). At every λ, a column that is unrelated to the others keeps its length."""
+        others = np.repeat([0.0, 1.0], [self._n_outside, np.sum(~self._measured)])
+        lam = np.maximum(penalties, SMALLEST_PENALTY)[:, None]
+        return np.sqrt((1 + lam) / (np.append(self._variances, others) + lam))
+
+    def by_column(self, differences: Floats) -> Floats:
+        """Differences of scaled points, turned back so that each entry belongs to a column."""
+        rank = len(self._variances)
+        inside, outside, others = np.split(differences, [rank, rank + self._n_outside], axis=1)
+        columns = np.empty((len(differences), len(self.units)))
+        columns[:, self._measured] = inside @ self._directions.T + (
+            outside if self._n_outside else 0
+        )
+        columns[:, ~self._measured] = others
+        return columns
+
+
+@dataclass(frozen=True, eq=False)
+class ReachScale:
+    """Turns reaches into scores, which a normal table's rows have as a standard normal variable."""
+
+    centre: Floats  # of the log reaches
+    spread: Floats
+
+    @classmethod
+    def of(cls, reaches: Floats) -> "ReachScale":
+        """From ordinary rows, along the last axis. A long tail widens the spread."""
+        logs = np.log(np.hypot(reaches, LEAST_BLUR))
+        centre, *highs = np.quantile(logs, [0.5, *TAILS], axis=-1, keepdims=True)
+        spreads = [(high - centre) / ndtri(share) for high, share in zip(highs, TAILS, strict=True)]
+        middle = median_abs_deviation(logs, axis=-1, scale="normal")[..., None]
+        return cls(centre, np.max([middle, *spreads], axis=0) + SAME_VALUE)
+
+    def scores(self, reaches: Floats) -> Floats:
+        blurred = np.hypot(reaches, LEAST_BLUR)
+        # Between clusters or whole numbers most reaches nearly tie, and the spread is too narrow
+        # to judge by. So a score also needs as many standard deviations of extra distance.
+        extra = np.sqrt(np.maximum(blurred**2 - np.exp(2 * self.centre), 0)) / CAUTION
+        return np.minimum((np.log(blurred) - self.centre) / self.spread, extra)
+
+
+class Core:
+    """Which of the rows X are ordinary, and for each fold a ruler that has not seen it.
+
+    `ones` is the length of 1 in each column's original units. In the columns that are `labels`,
+    it is the most that a change of label can do.
+    """
+
+    def __init__(
+        self, X: Floats, folds: Indexes, ones: Floats | float = 1.0, labels: Mask | bool = False
+    ) -> None:
+        self.X, self.folds = X, folds
+        spreads, robust = centred(X)[0].std(axis=0), median_abs_deviation(X, scale="normal")
+        varies = spreads > SAME_VALUE * np.abs(X[0])
+        steps, n_values = np.transpose([_usual_step(column) for column in X.T])
+        # Where most rows share a value, the core may never vary: any other would be infinitely odd.
+        self._measured = varies & (robust > 0) & (n_values > 2) & ~np.asarray(labels)
+        steps = np.where(labels, ones, np.where(self._measured, steps, np.minimum(steps, ones)))
+        units = np.maximum(spreads, steps / LABEL_STEP)
+        self._units = np.where(self._measured, np.minimum(robust, spreads), units)
+        self._units[~varies] = np.inf
+        # One step of the coarsest column, in standard deviations. A label moves two indicators.
+        self.step = max(np.sqrt(2) * min(np.max(steps / self._units), LABEL_STEP), LEAST_BLUR)
+
+        points = (X - np.median(X, axis=0)) / self._units
+        self._along = points[:, np.argmax(np.abs(points).mean(axis=0))]
+        reaches = reach(points, points[_evenly(np.argsort(self._along))], 0.5)
+        for _ in range(N_ROUNDS):
+            self._settle(reaches <= np.quantile(reaches, CORE_SHARE))
+            reaches = self._left_out_reaches()
+        self._settle(_admitted(reaches))
+        if not self.inside.all():
+            self._settle(_admitted(self._left_out_reaches()))
+
+    def _settle(self, inside: Mask) -> None:
+        self.inside, self.rulers = inside, []
+        for fold in range(self.folds.max() + 1):
+            others = inside & (self.folds != fold)
+            # One large group can hold nearly all of the core, and is then its own measure.
+            fitted = others if others.sum() >= inside.sum() / 4 else inside
+            self.rulers.append(Ruler(self.X[fitted], self._units, self._measured))
+        # Rows taken evenly from this order keep the shares of a clump and of each cluster.
+        self.landmarks = _evenly(np.lexsort((self._along, inside)))
+
+    def _left_out_reaches(self) -> Floats:
+        penalty = CORE_PENALTY + (self._measured.sum() / len(self.X)) ** 2
+        reaches = np.empty(len(self.X))
+        for fold, ruler in enumerate(self.rulers):
+            rows, scaling = self.folds == fold, ruler.scalings(np.array([penalty]))
+            points, landmarks = (ruler.points(self.X[part]) for part in (rows, self.landmarks))
+            reaches[rows] = reach(points * scaling, landmarks * scaling)
+        return reaches
+
+
+def _admitted(reaches: Floats) -> Mask:
+    """Widen the least remote rows to all that they find ordinary, until no more join."""
+    inside = reaches <= np.quantile(reaches, CORE_SHARE)
+    while np.any(joining := ~inside & (ReachScale.of(reaches[inside]).scores(reaches) <= ADMITTED)):
+        inside |= joining
+    return inside
+
+
+def reach(points: Floats, landmarks: Floats, share: float = REACH_SHARE) -> Floats:
+    """For each point, the radius that takes in this share of the landmarks."""
+    place = min(int(np.ceil(share * len(landmarks))), len(landmarks) - 1)
+    squares = np.empty(len(points))
+    lengths = np.sum(landmarks**2, axis=1)
+    for block in row_blocks(len(points), len(landmarks)):
+        rough = lengths - 2 * points[block] @ landmarks.T
+        rough.partition(place, axis=1)
+        squares[block] = rough[:, place] + np.sum(points[block] ** 2, axis=1)
+    return np.sqrt(np.maximum(squares, 0))
+
+
+def _evenly(order: Indexes) -> Indexes:
+    return order[np.linspace(0, len(order) - 1, min(len(order), MAX_LANDMARKS)).astype(np.intp)]
+
+
+def _usual_step(column: Floats) -> tuple[float, int]:
+    """The median gap between a column's distinct values, and their number."""
+    values = np.unique(column)
+    gaps = np.sort(np.diff(values))
+    return (gaps[(len(gaps) - 1) // 2] if len(gaps) else 0.0), len(values)
