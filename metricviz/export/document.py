@@ -7,9 +7,13 @@ from typing import Any
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.metrics.shrinkage import overlap_in_use
 from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, headline
+from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
 from metricviz.analysis.scoring.scores import Score, usable_k
+from metricviz.evaluation.distances import EUCLIDEAN
 from metricviz.evaluation.verdict import Verdict
+from metricviz.export import words
+from metricviz.tables.roles import Role
 
 FORMAT_VERSION = 1
 DIGITS = 10  # the last digits of a float differ between machines
@@ -37,9 +41,22 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
         "split": result.split,
         "roles": result.roles,
         "penalty": float(f"{result.penalty:.{DIGITS}g}"),
+        "why": _why(result),
+        "insist": [{"columns": on, "share": share} for on, share in words.insisted(result)],
+        "unusual": headline(study),
     }
-    if not result.has_target:
+    if document["insist"] and dataset.is_scored:
+        change = cost_of_insisting(study, result.distance, result.settings, result.k)
+        document["insist_gain"] = _rounded(asdict(change))
+    if found := against_cosine(study, result.distance, result.settings, result.k):
+        gain = found.gain and _rounded(asdict(found.gain))
+        document["cosine"] = {"gain": gain} | _rounded({"neighbours_kept": found.kept})
+    if not dataset.is_scored:
         document["shared_neighbours"] = _rounded(overlap_in_use(study, result.settings, result.k))
+    for kin in dataset.kin:
+        if kin.role == Role.GROUP:
+            scores = {"seen": _rounded(asdict(kin.seen)), "new": _rounded(asdict(kin.new))}
+            document["subjects"] = {"column": kin.columns[0], "distance": EUCLIDEAN.name} | scores
     if result.with_models:
         models = result.model_comparison()
         document["models"] = {name: _rounded(asdict(s)) for name, s in models.scores.items()}
@@ -48,7 +65,7 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
     if batch:
         document["new"] = {
             "rows": len(batch.X),
-            "flagged": int((batch.oddness.p_values <= FALSE_ALARM_RATE).sum()),
+            "flagged": int(batch.oddness.flagged(FALSE_ALARM_RATE).sum()),
             "differs": bool(batch.differs),
             "p_value": float(f"{batch.p_value:.3g}"),
             "moved": batch.moved,
@@ -58,7 +75,7 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
 
 
 def score_entries(result: Diagnosis) -> dict[str, dict[str, Any]]:
-    scores = result.comparison().scores if result.has_target else ()
+    scores = result.comparison().scores if result.study.dataset.is_scored else ()
     return {score.name: _score_entry(score, result) for score in scores}
 
 
@@ -78,6 +95,16 @@ def _score_entry(score: Score, result: Diagnosis) -> dict[str, Any]:
     elif errors:
         entry["rmse_by_target"] = dict(zip(result.study.dataset.target.names, errors, strict=True))
     return entry
+
+
+def _why(result: Diagnosis) -> dict[str, Any]:
+    why = words.why_of(result)
+    return {
+        "distance": why.distance.name,
+        "message": words.why_sentences(result, why),
+        "note": why.note,
+        "columns": {name: _rounded(row) for name, row in why.columns.to_dict("index").items()},
+    }
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:

@@ -10,9 +10,8 @@ from plotly.offline import get_plotlyjs
 from metricviz.analysis import table
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.metrics.shrinkage import MAX_CLOUD_ROWS, explore
-from metricviz.analysis.metrics.why import confusion, explain
 from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, own_oddness
+from metricviz.analysis.scoring.confusion import confusion
 from metricviz.analysis.scoring.curves import score_curves
 from metricviz.errors import InputError
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
@@ -24,7 +23,7 @@ from metricviz.figures.chart import Chart, Spec
 from metricviz.figures.comparison import curves_chart, models_chart, ranked_chart
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
 from metricviz.figures.dial import shrinkage_stage
-from metricviz.figures.explanation import confusion_chart, stretch_chart
+from metricviz.figures.explanation import confusion_chart, why_chart
 from metricviz.tables.reading import describe_reading
 from metricviz.tables.target import ClassTarget
 
@@ -34,12 +33,10 @@ THINNING = 4  # every λ that is scored costs a search for neighbours, so the re
 
 def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
     study, source, numbers = result.study, result.study.dataset.source, count()
-    ranking, oddness = None, batch.oddness if batch else None
-    if result.has_target:
-        comparison = result.comparison()
-        ranking = ranked_chart(comparison.scores, comparison.k, study.dataset.target.measure)
-    elif not batch:
-        oddness = own_oddness(study, None)
+    ranking, dataset = None, study.dataset
+    if dataset.is_scored:
+        compared = result.comparison()
+        ranking = ranked_chart(compared.scores, compared.k, dataset.target.measure, result.distance)
     return render(
         "report.html",
         version=REPORT_VERSION,
@@ -51,8 +48,7 @@ def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
         ranking=ranking,
         models=models_chart(result.model_comparison()) if result.with_models else None,
         batch=batch,
-        oddness=oddness,
-        rate=FALSE_ALARM_RATE,
+        why=why_chart(words.why_of(result)),
         details=_details(result),
         snippet=snippet(study, result.distance, result.settings),
         live=_live_penalty(result),
@@ -74,25 +70,20 @@ def _live_penalty(result: Diagnosis) -> Spec | None:
         return None
 
 
-def _details(result: Diagnosis) -> list[Chart | words.Rows]:
+def _details(result: Diagnosis) -> list[Chart]:
     study, settings, verdict = result.study, result.settings, result.verdict
     structure = table.structure(study)
-    of_the_table = [rank_chart(structure)] if structure else []
-    if structure and structure.correlated_names:
-        of_the_table.insert(0, correlation_chart(structure))
-    if verdict is None:
-        return [*of_the_table]
+    charts = [correlation_chart(structure)] if structure and structure.correlated_names else []
+    charts += [rank_chart(structure)] if structure else []
+    if verdict is None or not result.has_target:
+        return charts
     challenger = DISTANCES[verdict.challenger]
-    curves = score_curves(study, settings, result.k, result.rivals)
-    parts: list[Chart | words.Rows] = [curves_chart(curves, challenger)]
-    if challenger.linear:
-        explanation = explain(study, challenger.recipe(settings))
-        parts += [stretch_chart(explanation, challenger), *words.combination_tables(explanation)]
+    scored = [curves_chart(score_curves(study, settings, result.k, result.rivals), challenger)]
     if isinstance(study.dataset.target, ClassTarget):
         for shown in (EUCLIDEAN, challenger):
             counts = confusion(study, shown.recipe(settings), result.comparison().k)
-            parts.append(confusion_chart(counts, shown))
-    return [*parts, *of_the_table, balance_chart(table.balance(study))]
+            scored.append(confusion_chart(counts, shown))
+    return [*scored, *charts, balance_chart(table.balance(study))]
 
 
 def _drawn(chart: Chart, number: int) -> Markup:

@@ -4,7 +4,6 @@ import textwrap
 
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, own_oddness
 from metricviz.analysis.table import overview
 from metricviz.export import words
 from metricviz.tables.reading import describe_reading
@@ -17,29 +16,27 @@ def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
     source = result.study.dataset.source
     opening = [f"{source.name}: {overview(result.study)}"]
     opening += [describe_reading(source.reading)] if source.reading else []
-    serious = [f"! {finding.heading} {finding.message}" for finding in result.serious]
+    serious = [f"! {finding.heading} {finding.message}" for finding in words.doubts(result)]
+    (title, explanation), why = words.answer(result), words.why_of(result)
     blocks = [
-        [*map(wrapped, opening)],
-        [*map(wrapped, [*words.answer(result), *serious])],
+        _lines(*opening),
+        _lines(*serious),
+        _lines(
+            title, explanation, words.definition(result.distance), words.insist_sentence(result)
+        ),
         _aligned(words.score_table(result, detailed=result.rivals)),
+        _lines("Why", words.why_sentences(result, why), why.note) + _aligned(words.why_table(why)),
     ]
     if result.with_models:
         models = result.model_comparison()
-        lines = ["Are neighbours the right tool here?", wrapped(models.advice)]
-        blocks.append([*lines, *_aligned(words.model_table(models)), *map(wrapped, models.caveats)])
-    if batch:
-        lines = [f"{batch.source.name}: {batch.message}", batch.oddness.summary(FALSE_ALARM_RATE)]
-        table = words.oddest_table(result, batch.oddness, batch.source)
-        blocks.append([*map(wrapped, lines), *_aligned(table)])
-    elif not result.has_target and len(source.frame) <= result.study.scoring.sample:
-        blocks.append(
-            [
-                "The oddest rows",
-                *_aligned(words.oddest_table(result, own_oddness(result.study, None))),
-            ]
-        )
+        lines = _lines("Are neighbours the right tool here?", models.advice)
+        blocks.append(lines + _aligned(words.model_table(models)) + _lines(*models.caveats))
+    sentences, odd = words.odd_rows(result, batch)
+    blocks.append(
+        _lines(f"{batch.source.name}: {sentences}" if batch else sentences) + _aligned(odd)
+    )
     notes = [*result.notes, words.penalty_sentence(result), " ".join(words.role_sentences(result))]
-    blocks += [[*map(wrapped, notes)], findings_lines(result)]
+    blocks += [_lines(*notes), findings_lines(result)]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -48,6 +45,10 @@ def findings_lines(result: Diagnosis) -> list[str]:
         "Findings, worst first" if result.findings else "No findings: the table looks clean.",
         *(wrapped(f"[{finding.code}] {finding.message}", "  ") for finding in result.findings),
     ]
+
+
+def _lines(*paragraphs: str) -> list[str]:
+    return [wrapped(text) for text in paragraphs if text]
 
 
 def _aligned(table: words.Rows) -> list[str]:

@@ -2,22 +2,25 @@
 
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.metrics.shrinkage import overlap_in_use
-from metricviz.analysis.metrics.why import Explanation
-from metricviz.analysis.rows.unusual import Oddness
+from metricviz.analysis.metrics.why import LOOSER, Why, explain
+from metricviz.analysis.rows.batch import Batch
+from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, headline, own_oddness
+from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
 from metricviz.analysis.scoring.models import ModelComparison
 from metricviz.analysis.scoring.scores import usable_k
-from metricviz.evaluation.distances import BY_SCATTER
+from metricviz.evaluation.distances import BY_SCATTER, EUCLIDEAN, Distance
 from metricviz.evaluation.intervals import Interval
 from metricviz.evaluation.models import MODELS
+from metricviz.tables.finding import Finding
 from metricviz.tables.roles import Role
-from metricviz.tables.source import Source
-from metricviz.tables.target import Measure
-from metricviz.wording import abridged, duration, listed, quoted, rounded
+from metricviz.tables.target import ClassTarget, Measure
+from metricviz.wording import abridged, counted, duration, joined, listed, quoted, rounded
 
 Rows = list[dict[str, str]]  # formatted cells, by their column's heading
 
 MAX_ERROR_COLUMNS = 3
 MAX_ODD_ROWS = 5
+CLOSE_MATCH, LOOSE_MATCH = 0.7, 0.35
 ROLE_HEADINGS = {
     Role.TARGET: "Target",
     Role.NUMBER: "Numbers",
@@ -36,28 +39,130 @@ ROLE_HEADINGS = {
 def answer(result: Diagnosis) -> tuple[str, str]:
     """The headline, and the sentences under it."""
     if verdict := result.verdict:
-        return verdict.headline, " ".join(filter(None, [verdict.explanation, _own_units(result)]))
-    shared, k = (
-        overlap_in_use(result.study, result.settings, result.k),
-        usable_k(result.study, result.k),
-    )
-    return (
-        "No target, so no distance can be called the best",
-        f"This is how much the choice matters. At λ = {rounded(result.penalty)}, Euclidean "
-        f"distance would pick {shared['euclidean']:.0%} of a row's {k} neighbours too, and "
-        f"Mahalanobis distance {shared['mahalanobis']:.0%}. Name a target for scores.",
-    )
+        title, explanation = verdict.headline, verdict.explanation
+    else:
+        shared = overlap_in_use(result.study, result.settings, result.k)
+        title = "No target, so no distance can be called the best"
+        explanation = (
+            f"This is how much the choice matters: of a row's {usable_k(result.study, result.k)} "
+            f"neighbours under {result.distance.label}, Euclidean distance would pick "
+            f"{shared['euclidean']:.0%} too, and Mahalanobis distance {shared['mahalanobis']:.0%}."
+        )
+    return title, f"{explanation} {_cosine_sentence(result)}".strip()
 
 
-def _own_units(result: Diagnosis) -> str:
-    comparison, names = result.comparison(), result.study.dataset.target.names
-    errors = {score.name: score.errors for score in comparison.scores}
-    if len(errors["baseline"]) != 1:
+def doubts(result: Diagnosis) -> list[Finding]:
+    """The findings that stand before the advice."""
+    return [finding for finding in result.findings if finding.bears_on_verdict]
+
+
+def definition(distance: Distance) -> str:
+    return f"{distance.label}: {distance.summary[0].lower()}{distance.summary[1:]}"
+
+
+def _cosine_sentence(result: Diagnosis) -> str:
+    if not (found := against_cosine(result.study, result.distance, result.settings, result.k)):
         return ""
+    kept = f"keeps {found.kept:.0%} of its neighbours"
+    if found.gain:
+        kept = f"scores {_signed(found.gain)} and {kept}"
+    return f"Against the cosine of the raw vectors, {result.distance.label} {kept}."
+
+
+def _signed(gain: Interval) -> str:
+    text = f"{gain.mean:+z.3f} (95% interval {gain.low:+z.3f} to {gain.high:+z.3f})"
+    return text.replace("-", "−")
+
+
+def why_of(result: Diagnosis, distance: Distance | None = None) -> Why:
+    return explain(result.study, distance or result.distance, result.settings, result.k)
+
+
+def why_sentences(result: Diagnosis, why: Why) -> str:
+    """How well the neighbours do, and on which columns they match."""
+    if why.measure:
+        return f"{_misses(result, why.distance)} {_matches(why)}"
+    names = [*why.families]
+    least = f", and least on {_families(why, names[-1:])}" if len(names) > 2 else ""
+    return f"Its neighbours match most closely on {_families(why, names[:2])}{least}."
+
+
+def _misses(result: Diagnosis, distance: Distance) -> str:
+    target = result.study.dataset.target
+    other, rival = (None, "guessing") if distance is EUCLIDEAN else (EUCLIDEAN, "Euclidean")
+    scores = {score.distance: score for score in result.comparison().scores}
+    pair = scores[distance], scores[other]
+    if isinstance(target, ClassTarget):
+        ours, theirs = (f"{1 - found.interval.mean:z.1%}" for found in pair)
+        rows = "the rows" if target.measure == Measure.ACCURACY else "the average class"
+        claim = f"get {listed(target.names)} wrong for {ours} of {rows}"
+    elif len(pair[0].errors) == 1:
+        ours, theirs = (rounded(found.errors[0]) for found in pair)
+        claim = f"typically miss {listed(target.names)} by {ours}"
+    else:
+        ours, theirs = (f"{found.interval.mean:z.3f}" for found in pair)
+        claim = f"score {ours} in {target.measure.label}"
+    return f"Its neighbours {claim}, against {theirs} for {rival}."
+
+
+def _matches(why: Why) -> str:
+    leading = why.columns.loc[[name for name in why.families if name in why.clear][:2]]
+    names = _families(why, leading.index.tolist())
+    if leading.empty:
+        opening = "It clearly needs no single column"
+    elif (leading.match < leading.euclidean_match - LOOSER).all():
+        opening = f"It relies on how {names} combine with other columns, more than on a close match"
+    else:
+        close = leading.match.min() >= CLOSE_MATCH
+        opening = f"It {'matches closely' if close else 'relies most'} on {names}"
+    for name in why.given_up[:1]:
+        stops = why.columns.match[name] < LOOSE_MATCH
+        verb = "stops matching on" if stops else "cares less than Euclidean about"
+        return f"{opening}, and {verb} {_families(why, [name])}."
+    return f"{opening}."
+
+
+def _families(why: Why, names: list[str]) -> str:
+    copies = sum(len(why.families[name]) - 1 for name in names)
+    return listed(names) + (f" (with {counted(copies, 'near copy', 'near copies')})" * bool(copies))
+
+
+def why_table(why: Why) -> Rows:
+    headings = {
+        "importance": "Importance",
+        "match": "Match",
+        "euclidean_match": "Euclidean's match",
+    }
+    return [
+        {"Column": why.label(name)}
+        | {
+            headings[key]: f"{value:z.{3 if key == 'importance' else 2}f}"
+            for key, value in row.items()
+        }
+        for name, row in why.shown.iterrows()
+    ]
+
+
+def insisted(result: Diagnosis) -> list[tuple[list[str], float]]:
+    return [
+        ([on] if isinstance(on, str) else [*on], share)
+        for on, share in getattr(result.settings, "insist", ())
+    ]
+
+
+def insist_sentence(result: Diagnosis, distance: Distance | None = None) -> str:
+    """What the user insists on and, where there is a score, what that costs."""
+    settings, distance = result.settings, distance or result.distance
+    if not insisted(result):
+        return ""
+    shares = [f"{100 * share:.3g}% to {listed(names)}" for names, share in insisted(result)]
+    sentence = f"Of the distance, you give at least {joined(shares)}."
+    if not result.study.dataset.is_scored:
+        return sentence
+    change = cost_of_insisting(result.study, distance, settings, result.k)
     return (
-        f"With {result.distance.label}, the typical error in {quoted(names[0])} is "
-        f"{rounded(errors[result.distance.name][0])}, where guessing the mean gives "
-        f"{rounded(errors['baseline'][0])}."
+        f"{sentence} That changes the held-out {result.study.dataset.target.measure.label} of "
+        f"{distance.label} by {_signed(change)}."
     )
 
 
@@ -87,7 +192,7 @@ def _cells(interval: Interval, measure: Measure) -> dict[str, str]:
 
 def score_table(result: Diagnosis, detailed: bool = False) -> Rows:
     """`detailed` adds the fit times and the true neighbours found."""
-    if not result.has_target:
+    if not result.study.dataset.is_scored:
         return []
     target, table = result.study.dataset.target, []
     for score in result.comparison().scores:
@@ -111,24 +216,21 @@ def model_table(models: ModelComparison) -> Rows:
     return [{"Model": MODELS[name].label, **_cells(s, models.measure)} for name, s in best_first]
 
 
-def oddest_table(result: Diagnosis, oddness: Oddness, source: Source | None = None) -> Rows:
-    names = result.names(source)
-    return [
+def odd_rows(result: Diagnosis, batch: Batch | None = None) -> tuple[str, Rows]:
+    """Whether rows of the table or of a second batch stand apart, and the first few that do."""
+    if batch:
+        sentences = f"{batch.message} {batch.oddness.summary(FALSE_ALARM_RATE)}"
+        oddness, names = batch.oddness, result.names(batch.source)
+    else:
+        sentences = headline(result.study)
+        if len(result.study.dataset) > result.study.scoring.sample:
+            return sentences, []
+        oddness, names = own_oddness(result.study, None), result.names()
+    return sentences, [
         {
             "Row": abridged(str(names[row]), 30),
             "p-value": rounded(oddness.p_values[row], 2),
             "Columns to blame": abridged(oddness.blamed[row]),
         }
-        for row in (-oddness.scores).argsort(kind="stable")[:MAX_ODD_ROWS]
-    ]
-
-
-def combination_tables(explanation: Explanation) -> list[Rows]:
-    return [
-        [{title: c.formula, "Stretch": f"{c.stretch:.2f}"} for c in combinations]
-        for title, combinations in [
-            ("Combinations it stretches most", explanation.most_stretched),
-            ("Combinations it shrinks or ignores", explanation.least_stretched),
-        ]
-        if combinations
+        for row in oddness.ranking[: min(oddness.flagged().sum(), MAX_ODD_ROWS)]
     ]

@@ -108,13 +108,13 @@ def _dots_with_intervals(
     ]
     marks: Spec = {}
     if marked is not None:
-        labels = [*labels[:marked], f"<b>{labels[marked]}</b><br>advised", *labels[marked + 1 :]]
+        labels = [*labels[:marked], f"<b>{labels[marked]}</b> · advised", *labels[marked + 1 :]]
         band: Spec = {"type": "rect", "layer": "below", "line": {"width": 0}, "xref": "paper"}
         band |= {"x0": 0, "x1": 1, "y0": marked - 0.68, "y1": marked + 0.32}
         marks["shapes"] = [band | {"fillcolor": translucent(ACCENT, 0.16)}]
     return figure(
         traces,
-        height=70 + 36 * len(labels),
+        height=64 + 27 * len(labels),
         **marks,
         xaxis=xaxis,
         margin=margin(left=label_room),

@@ -1,44 +1,69 @@
-"""Pictures of what a metric found."""
+"""Pictures of why a distance scores as it does."""
 
 import numpy as np
 
-from metricviz.analysis.metrics.why import Confusion, Explanation
-from metricviz.evaluation.distances import Distance
-from metricviz.figures.chart import NEUTRAL, SEQUENTIAL, Chart, axis, categories, figure, line
+from metricviz.analysis.metrics.why import Why
+from metricviz.analysis.scoring.confusion import Confusion
+from metricviz.evaluation.distances import EUCLIDEAN, Distance
+from metricviz.figures.chart import (
+    FAINT,
+    SEQUENTIAL,
+    Chart,
+    axis,
+    categories,
+    dots,
+    figure,
+    label_width,
+    line,
+    margin,
+    marker_of,
+    plotly_text,
+)
 from metricviz.figures.palette import colour_of
 
-MAX_BARS = 20
 
-
-def stretch_chart(explanation: Explanation, distance: Distance) -> Chart:
-    order = np.argsort(-explanation.stretches, kind="stable")
-    caption = (
-        "A bar is how far apart two rows are that differ by one standard deviation in that feature "
-        "alone: past the dashed line it is stretched, near zero it is ignored."
+def why_chart(why: Why) -> Chart:
+    shown, distance = why.shown, why.distance
+    labels = [plotly_text(why.label(name, 22), 40) for name in shown.index]
+    places = np.arange(len(shown))
+    matches = shown[["euclidean_match", "match"]].to_numpy()
+    traces = [line(ends, [place] * 2, FAINT, 3) for place, ends in enumerate(matches)]
+    traces += [
+        dots(x, places, marker_of(under, 11), name=under.label, hovertemplate="%{y}: %{x:.2f}")
+        for under, x in dict(zip((EUCLIDEAN, distance), matches.T, strict=True)).items()
+    ]
+    span = [max(min(matches.min(), 0), -1) - 0.04, 1.04]
+    ends = {"tickvals": [0, 0.5, 1], "ticktext": ["chance", "0.5", "same"], "showgrid": True}
+    layout = {"xaxis": axis("how well neighbours match", range=span, **ends)}
+    caption = "A dot shows how closely neighbours match a hidden row in that column."
+    if why.measure:
+        lost = shown.importance.to_numpy()
+        opacities = [1 if name in why.clear else 0.4 for name in shown.index]
+        bars = {"type": "bar", "orientation": "h", "x": lost, "y": places, "xaxis": "x2"}
+        marker = {"color": colour_of(distance), "opacity": opacities}
+        hover = "%{y}: %{x:.3f}<extra></extra>"
+        traces.append(bars | {"marker": marker, "showlegend": False, "hovertemplate": hover})
+        reach = [min(lost.min(), 0), max(lost.max(), 0.01)]
+        layout["xaxis"]["domain"] = [0.47, 1]
+        layout["xaxis2"] = axis("importance", domain=[0, 0.4], range=reach, nticks=4, anchor="y")
+        caption = (
+            f"A bar is the {why.measure} lost when that column is shuffled, and is pale if that "
+            f"could be noise. {caption}"
+        )
+    if len(shown) < len(why.families):
+        caption += f" Shown: {len(shown)} of {len(why.columns):,} columns."
+    names = axis(
+        "", tickvals=places, ticktext=labels, range=[len(shown) - 0.5, -0.5], showgrid=False
     )
-    if len(order) > MAX_BARS:
-        half = MAX_BARS // 2
-        caption += f" Shown: the {half} most and {half} least stretched of {len(order):,}."
-        order = np.concatenate([order[:half], order[-half:]])
-    labels = categories(explanation.names[i] for i in order)
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": explanation.stretches[order],
-        "y": labels,
-        "marker": {"color": colour_of(distance)},
-        "showlegend": False,
-        "hovertemplate": "%{y}: %{x:.2f}<extra></extra>",
-    }
+    drawn = figure(
+        traces,
+        height=90 + 24 * max(len(shown), 3),
+        margin=margin(left=label_width(labels, 13) + 8, top=28, right=24),
+        yaxis=names | {"anchor": "free", "position": 0},
+        **layout,
+    )
     return Chart(
-        f"Features under {distance.label}",
-        figure(
-            [bars, line([1, 1], [labels[0], labels[-1]], NEUTRAL, dash="dash")],
-            height=110 + 22 * len(order),
-            xaxis=axis("stretch (average = 1)"),
-            yaxis=axis("feature", type="category", autorange="reversed", dtick=1),
-        ),
-        caption,
+        f"The leading columns under {distance.label}", drawn, f"{caption} {why.note}".strip()
     )
 
 

@@ -44,7 +44,7 @@ def test_two_sessions_never_see_each_others_data(open_tab, url):
         upload(tab, "same.csv", csv_bytes(clean_frame(n_rows)))
     for n_rows, tab in tabs.items():
         open_page(tab, "Compare")
-        assert f"all {n_rows} rows" in text(tab) and "data=upload&at=" in tab.url
+        assert f"{n_rows} rows" in text(tab) and "data=upload&at=" in tab.url
 
 
 def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, tmp_path):
@@ -57,12 +57,10 @@ def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, t
     open_panel(page, "Correlations")
     assert_names_are_drawn()
     open_page(page, "Compare")
-    open_panel(page, "What it found")
     assert_names_are_drawn()
-    assert "![a](b)" in "".join(page.get_by_test_id("stTable").all_inner_texts())
     assert not page.get_by_test_id("stMain").locator("img").count()
 
-    open_panel(page, "Take it away")
+    page.get_by_role("button", name="Download").click()
     with page.expect_download() as download:
         page.get_by_text("Report (HTML)").click()
     download.value.save_as(tmp_path / "report.html")

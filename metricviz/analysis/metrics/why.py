@@ -1,88 +1,201 @@
-"""What a learned metric found, by name, and whom it confuses with whom."""
+"""Why a distance scores as it does, by the user's columns and on hidden rows.
+
+A column's importance is the score that is lost when it is shuffled among the hidden rows, with no
+refit. Its match is 1 − (squared difference from neighbours) / (the same from all training rows).
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.scoring.scores import held_out
+from metricviz.analysis.fitted import FittedMap, fitted_map
+from metricviz.analysis.scoring.scores import usable_k
 from metricviz.analysis.study import Study, once_per_scoring, once_per_table
-from metricviz.core.arrays import Floats, with_fixed_signs
-from metricviz.evaluation.distances import Recipe
-from metricviz.wording import abridged
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.moved import nearest_when_moved
+from metricviz.core.neighbours import nearest
+from metricviz.evaluation.distances import EUCLIDEAN, Distance, MetricSettings, Recipe
+from metricviz.evaluation.intervals import row_weights
+from metricviz.evaluation.parallel import map_folds
+from metricviz.wording import abridged, listed
 
-N_COMBINATIONS = 3
-N_TERMS = 4
-MAX_CLASSES = 20
+COPY_CORRELATION = 0.99
+COPY_ROWS = 1_000
+MAX_COMPARISONS = 80_000_000  # in a fold, of a shuffled row with a training row
+MIN_SHUFFLED_ROWS = 40  # in a fold
+STEADY_SHUFFLES = 200  # a fold with fewer rows is shuffled several times
+CLEAR_LOSS = 3.0  # standard errors, since a table offers many columns
+LOOSER = 0.15  # a match this far under Euclidean's is worth a word
+N_SHOWN, N_GIVEN_UP = 8, 2
 
-
-@dataclass(frozen=True)
-class Combination:
-    formula: str
-    stretch: float
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    """A stretch is the length of a step of one standard deviation, over the average feature's."""
-
-    names: list[str]
-    stretches: Floats
-    most_stretched: tuple[Combination, ...]
-    least_stretched: tuple[Combination, ...]
+Family = tuple[str, ...]  # a column and its near copies
 
 
 @dataclass(frozen=True, eq=False)
-class Confusion:
-    classes: list[str]
-    n_classes: int
-    counts: np.ndarray  # (true, predicted)
+class Why:
+    distance: Distance
+    measure: str | None  # None where nothing is scored
+    columns: pd.DataFrame  # importance, match and euclidean_match, the weightiest column first
+    families: dict[str, Family]  # by their first column, in the same order
+    clear: frozenset[str]  # the columns whose importance is more than noise
+    note: str  # of any sample, and of copies
+
+    def label(self, name: str, length: int = 30) -> str:
+        n_copies = len(self.families[name]) - 1
+        return abridged(name, length) + (f" + {n_copies:,} alike" if n_copies else "")
+
+    @property
+    def given_up(self) -> list[str]:
+        """Columns of no clear use that Euclidean distance matches more closely, by how much."""
+        idle = self.columns.loc[[name for name in self.families if name not in self.clear]]
+        drops = (idle.euclidean_match - idle.match).sort_values(ascending=False, kind="stable")
+        return drops.index[drops > LOOSER][:N_GIVEN_UP].tolist()
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """A line for each of the leading families, and for those that are given up."""
+        wanted = [*dict.fromkeys([*self.given_up, *self.families])][:N_SHOWN]
+        return self.columns.loc[[name for name in self.families if name in wanted]]
 
 
-@once_per_table
-def explain(study: Study, recipe: Recipe | None) -> Explanation:
-    names, spreads = study.feature_names, study.X.std(axis=0)
-    components = fitted_map(study, recipe).components
-    if components is None:
-        return Explanation(names, spreads / np.sqrt(np.mean(spreads**2)), (), ())
-    steps = components * spreads
-    steps /= np.sqrt(np.sum(steps**2) / len(names)) or 1.0
-    _, stretches, rows = np.linalg.svd(steps, full_matrices=False)
-    directions = with_fixed_signs(rows.T).T
-    count = max(min(N_COMBINATIONS, len(stretches) // 2), 1)
-
-    def combinations(numbers: range) -> tuple[Combination, ...]:
-        return tuple(Combination(_formula(directions[i], names), stretches[i]) for i in numbers)
-
-    last = len(stretches) - 1
-    return Explanation(
-        names,
-        np.linalg.norm(steps, axis=0),
-        combinations(range(min(count, len(stretches)))),
-        combinations(range(last, max(last - count, count - 1), -1)),
-    )
-
-
-def _formula(direction: Floats, names: list[str]) -> str:
-    order = np.argsort(-np.abs(direction), kind="stable")
-    large = order[np.abs(direction[order]) >= 0.25 * np.abs(direction).max()]
-    terms = [
-        f"{'−' if direction[i] < 0 else '+'} {abs(direction[i]):.2f} × {abridged(names[i], 40)}"
-        for i in large[:N_TERMS]
-    ]
-    return " ".join(terms).removeprefix("+ ") + (" …" if len(terms) < len(names) else "")
+def why_frame(study: Study, distance: Distance, settings: MetricSettings, k: int) -> pd.DataFrame:
+    why = explain(study, distance, settings, k)
+    frame = why.columns.copy()
+    frame.attrs["note"] = why.note
+    return frame
 
 
 @once_per_scoring
-def confusion(study: Study, recipe: Recipe | None, k: int) -> Confusion:
-    """Of held-out predictions, among the largest classes where there are many."""
-    targets, target = study.folds.targets, study.dataset.target
-    true, predicted = (
-        targets.groups(),
-        targets.predict(held_out(study, recipe).neighbours[:, :k])[-1],
-    )
-    shown = np.sort(np.argsort(-np.bincount(true), kind="stable")[:MAX_CLASSES])
-    counts = (true[:, None] == shown).T.astype(int) @ (predicted[:, None] == shown)
-    return Confusion(
-        [target.spell(code) for code in shown], len(np.unique(target.strata())), counts
-    )
+def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) -> Why:
+    k, recipe, families = usable_k(study, k), distance.recipe(settings), _families(study)
+    match, euclidean = (_match(study, d.recipe(settings), k) for d in (distance, EUCLIDEAN))
+    columns = pd.DataFrame({"match": match, "euclidean_match": euclidean}).rename_axis("column")
+    measure, clear, notes = None, frozenset[str](), []
+    if study.dataset.is_scored:
+        losses = _losses(study, recipe, k)
+        lost, errors = losses.mean(axis=1), losses.std(axis=1) / np.sqrt(losses.shape[1])
+        family_of = pd.Series({name: at for at, names in enumerate(families) for name in names})
+        places = family_of[columns.index].to_numpy()
+        columns.insert(0, "importance", lost[places])
+        measure = study.dataset.target.measure.label
+        clear = frozenset(columns.index[(lost > CLEAR_LOSS * errors + 1e-9)[places]])
+        if (n_rows := losses.shape[1]) < (n_scored := len(study.folds.rows)):
+            notes.append(f"Importance is measured on {n_rows:,} of the {n_scored:,} hidden rows.")
+    columns = columns.sort_values(columns.columns[0], ascending=False, kind="stable")
+    leaders = {names[0]: names for names in families}
+    leaders = {name: leaders[name] for name in columns.index if name in leaders}
+    copies = [names for names in leaders.values() if len(names) > 1]
+    if copies and measure:
+        notes.append(
+            f"Near copies, such as {listed(copies[0])}, are shuffled together, and each is given "
+            "the importance of them all."
+        )
+    return Why(distance, measure, columns, leaders, clear, " ".join(notes))
+
+
+@once_per_table
+def leading_columns(study: Study, recipe: Recipe | None) -> list[str]:
+    """The columns by the spread that each brings to the distance. It needs no folds."""
+    spreads, components = study.X.var(axis=0), fitted_map(study, recipe).components
+    if components is not None:
+        spreads = spreads * np.sum(components**2, axis=0)
+    by_column = _by_column(spreads, study.feature_owners, study).round(9)
+    return by_column.sort_values(ascending=False, kind="stable").index.tolist()
+
+
+@once_per_scoring
+def hidden_neighbours(study: Study, recipe: Recipe | None, number: int, k: int) -> Indexes:
+    """For each hidden row of a fold, its neighbours' places among the fold's training rows."""
+    fold, fitted = study.fold(number), _fold_map(study, recipe, number)
+    return nearest(fitted.apply(fold.X_train), fitted.apply(fold.X_test), k)
+
+
+def _by_column(values: Floats, owners: list[str], study: Study) -> pd.Series:
+    sums = pd.Series(values).groupby(np.array(owners, dtype=object)).sum()
+    return sums.reindex(study.dataset.feature_columns, fill_value=0.0)
+
+
+def _match(study: Study, recipe: Recipe | None, k: int) -> pd.Series:
+    def squared_differences(number: int) -> list[pd.Series]:
+        fold, found = study.fold(number), hidden_neighbours(study, recipe, number, k)
+        train, test = fold.X_train, fold.X_test
+        near = sum(np.sum((test - train[rows]) ** 2, axis=0) for rows in found.T) / k
+        far = np.sum((test - train.mean(axis=0)) ** 2 + train.var(axis=0), axis=0)
+        return [_by_column(sums, fold.encoder.owners_, study) for sums in (near, far)]
+
+    near, far = map(sum, zip(*map_folds(squared_differences, len(study.folds)), strict=True))
+    return (1 - near / far).fillna(1.0)
+
+
+@once_per_scoring
+def _families(study: Study) -> list[Family]:
+    """Shuffled alone, a copy would look useless beside its twin, or make a row that cannot exist.
+
+    Columns are compared by Escoufier's RV coefficient, which for two numbers is r².
+    """
+    names, X = study.dataset.feature_columns, study.X[study.folds.rows[:COPY_ROWS]]
+    owned = (np.array(study.feature_owners)[:, None] == np.array(names)).astype(float)
+    X = X - X.mean(axis=0)
+    X /= owned @ np.sqrt(np.sum(X**2, axis=0) @ owned) + 1e-300
+    shared = owned.T @ (X.T @ X) ** 2 @ owned
+    sizes = np.sqrt(shared.diagonal())
+    alike = (shared > COPY_CORRELATION**2 * np.outer(sizes, sizes)) | np.eye(len(names), dtype=bool)
+    families, free = [], np.ones(len(names), dtype=bool)
+    while free.any():
+        members = np.flatnonzero(alike[free.argmax()] & free)
+        families.append(tuple(names[at] for at in members))
+        free[members] = False
+    return families
+
+
+def _losses(study: Study, recipe: Recipe | None, k: int) -> Floats:
+    """(families, rows): the score that a hidden row loses when it takes another's values."""
+    families, folds = _families(study), study.folds
+    weights = row_weights(folds, study.dataset.target.measure)
+
+    def fold_losses(number: int) -> Floats:
+        fold, owners = study.fold(number), pd.Index(study.fold(number).encoder.owners_)
+        blocks = [np.flatnonzero(owners.isin(names)) for names in [(), *families]]
+        # The scored rows are in random order, so a shift is a shuffle that moves every row.
+        n_shuffles = max(min(STEADY_SHUFFLES // len(fold.test), len(fold.test) - 1), 1)
+        donors = np.array([np.roll(fold.X_test, 1 + n, axis=0) for n in range(n_shuffles)])
+        scores = _voted_scores(study, recipe, number, k, donors - fold.X_test, blocks).mean(axis=1)
+        return (scores[0] - scores[1:]) * weights[fold.test[: scores.shape[1]]]
+
+    return np.hstack(map_folds(fold_losses, len(folds)))
+
+
+def _voted_scores(
+    study: Study, recipe: Recipe | None, number: int, k: int, changes: Floats, blocks: list[Indexes]
+) -> Floats:
+    """(blocks, shuffles, rows), for as many of the fold's hidden rows as can be afforded."""
+    fold, fitted = study.fold(number), _fold_map(study, recipe, number)
+    train, targets = fitted.apply(fold.X_train), study.folds.targets
+    linear = fitted.step is None or fitted.components is not None
+    row_cost = len(blocks) * len(train) * (1 if linear else 1 + train.shape[1] // 20)
+    changes = changes[:, : max(MAX_COMPARISONS // row_cost, MIN_SHUFFLED_ROWS)]
+    n_shuffles, n_rows, n_features = changes.shape
+    rows, changes = np.tile(np.arange(n_rows), n_shuffles), changes.reshape(-1, n_features)
+    X = fold.X_test[rows]
+    if linear:
+        found = nearest_when_moved(train, fitted.apply(X), fitted.components, changes, blocks, k)
+    else:
+        found = np.array([nearest(train, fitted.apply(_moved(X, changes, b)), k) for b in blocks])
+    votes = (targets.predict(fold.train[neighbours])[-1] for neighbours in found)
+    scores = np.array([targets.row_scores(vote, fold.test[rows]) for vote in votes], dtype=float)
+    return scores.reshape(len(blocks), n_shuffles, n_rows)
+
+
+@once_per_scoring
+def _fold_map(study: Study, recipe: Recipe | None, number: int) -> FittedMap:
+    fold = study.fold(number)
+    if recipe is None or not fold.has_something_to_learn:
+        return FittedMap(None)
+    return FittedMap(recipe.fit(fold.X_train, fold.targets, fold.share))
+
+
+def _moved(X: Floats, changes: Floats, block: Indexes) -> Floats:
+    moved = X.copy()
+    moved[:, block] += changes[:, block]
+    return moved

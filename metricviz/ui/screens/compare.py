@@ -5,21 +5,20 @@ from typing import Any
 import streamlit as st
 
 from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.metrics.why import confusion
 from metricviz.analysis.scoring import curves
 from metricviz.analysis.scoring.comparison import Comparison, Stage, contenders
+from metricviz.analysis.scoring.confusion import confusion
 from metricviz.analysis.scoring.scores import ranked, usable_k
 from metricviz.analysis.workload import slow_run_notice
 from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
-from metricviz.export.words import answer, score_table
+from metricviz.export import words
 from metricviz.figures.comparison import curves_chart, models_chart, ranked_chart
 from metricviz.figures.explanation import confusion_chart
-from metricviz.tables.target import ClassTarget
-from metricviz.ui.screens.compare_downloads import downloads
+from metricviz.tables.target import ClassTarget, NumericTarget
+from metricviz.ui.screens.compare_why import why_panel
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.metric_panels import what_it_found
-from metricviz.ui.widgets.remedies import remedy_buttons
+from metricviz.ui.widgets.remedies import findings_list
 from metricviz.ui.widgets.text import markdown_text
 
 QUICK_SAMPLE, QUICK_FOLDS = 1_000, 3
@@ -62,12 +61,10 @@ def warn_if_slow(result: Diagnosis) -> None:
                 st.button(label, on_click=state.change, kwargs=settings)
 
 
-def serious_findings(result: Diagnosis) -> None:
+def doubts(result: Diagnosis) -> None:
     with st.spinner("Checking the table…", show_time=True):
-        serious = result.serious
-    for finding in serious:
-        st.warning(markdown_text(finding.message), icon=":material/warning:")
-        remedy_buttons(finding)
+        found = words.doubts(result)
+    findings_list(found)
 
 
 def scored(result: Diagnosis, picture: Any) -> Comparison:
@@ -86,13 +83,6 @@ def scored(result: Diagnosis, picture: Any) -> Comparison:
         return result.comparison(show_so_far)
 
 
-def distance_picker(offered: list[Distance], default: Distance) -> Distance:
-    with st.container(width=320):
-        distance = controls.distance_choice("Distance", "distance", offered, default)
-    st.caption(distance.summary)
-    return distance
-
-
 def other_models(result: Diagnosis) -> None:
     with display.progress_bar("Fitting four kinds of model on the same folds…") as progress:
         models = result.model_comparison(progress)
@@ -100,81 +90,84 @@ def other_models(result: Diagnosis) -> None:
     display.chart(models_chart, models, titled=False)
 
 
-def details(result: Diagnosis, panel: str) -> None:
+def details(result: Diagnosis, panel: str, distance: Distance) -> None:
     study, settings, compared = result.study, result.settings, result.comparison()
-    challenger = DISTANCES[compared.verdict.challenger]
-    offered = [score.distance for score in compared.ranked if score.distance]
+    target = study.dataset.target
+    shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
     if panel == "table":
-        display.table(score_table(result, detailed=True))
+        display.table(words.score_table(result, detailed=True))
         st.caption("Fit time is the processor time for one fold, tuning included.")
+        if isinstance(target, ClassTarget):
+            for side, under in zip(st.columns(2), (EUCLIDEAN, shown), strict=True):
+                with side:
+                    counts = confusion(study, under.recipe(settings), compared.k)
+                    display.chart(confusion_chart, counts, under)
     elif panel == "models":
         other_models(result)
-    elif panel in ("curves", "true-neighbours"):
-        measure = curves.score_curves if panel == "curves" else curves.found_curves
-        display.chart(curves_chart, measure(study, settings, result.k, result.rivals), challenger)
-    elif panel == "confusion":
-        pair = (EUCLIDEAN, distance_picker(offered, challenger))
-        for side, (column, distance) in enumerate(zip(st.columns(2), pair, strict=True)):
-            with column:
-                counts = confusion(study, distance.recipe(settings), compared.k)
-                display.chart(confusion_chart, counts, distance, key=f"confusion {side}")
-    elif panel == "found":
-        learned = (d for d in (challenger, *offered) if d.linear and d is not EUCLIDEAN)
-        what_it_found(distance_picker(offered, next(learned)))
-    elif panel == "download":
-        downloads(result, distance_picker(offered, result.distance))
+    elif panel == "curves":
+        arguments = (study, settings, result.k, result.rivals)
+        display.chart(curves_chart, curves.score_curves(*arguments), shown)
+        if isinstance(target, NumericTarget):
+            display.chart(curves_chart, curves.found_curves(*arguments), shown)
 
 
-def without_target(result: Diagnosis) -> None:
-    with st.spinner("Comparing neighbours…", show_time=True):
-        _, explanation = answer(result)
-    st.markdown(markdown_text(explanation))
-    st.subheader("Take it away", anchor=False)
-    downloads(result, distance_picker(contenders(result.study, rivals=False), result.distance))
+def advice(result: Diagnosis) -> None:
+    title, explanation = words.answer(result)
+    st.subheader(title, anchor=False)
+    st.markdown(markdown_text(f"{words.definition(result.distance)} {explanation}"))
+
+
+def method(result: Diagnosis) -> None:
+    with st.expander("How this was measured", type="compact"):
+        st.caption(markdown_text(" ".join(result.notes)))
 
 
 def page() -> None:
     display.heading("Which distance should I use?")
-    result = state.diagnosis()
-    if display.needs_target("Scoring distances"):
-        without_target(result)
+    result, findings = state.diagnosis(), st.container(gap="xsmall")
+    dataset, waiting = result.study.dataset, st.empty()
+    left, right = st.columns(2, gap="large")
+    if not dataset.is_scored:
+        with findings:
+            doubts(result)
+        with left, st.spinner("Comparing neighbours…", show_time=True):
+            advice(result)
+            display.needs_target("Scoring distances")
+            method(result)
+        with right:
+            why_panel(result, contenders(result.study, rivals=False))
         return
-    target = result.study.dataset.target
-    words, picture = st.columns([5, 6], gap="large")
-    with words.container(key="verdict", gap="xsmall"):
-        headline, waiting, findings, advice = (st.empty(), st.empty(), st.container(), st.empty())
-    chart = picture.empty()
+    with left.container(key="verdict", gap="xsmall"):
+        headline, chart, notes = st.empty(), st.empty(), st.empty()
 
     # The settings come before the work, so that they can cut it short.
-    classes = isinstance(target, ClassTarget)
-    panel, container = controls.panels(
-        {"settings": "Settings", "table": "All scores"}
-        | {"models": "Are neighbours the right tool here?", "curves": "Score against k"}
-        | ({"confusion": "Confusion"} if classes else {"true-neighbours": "True neighbours"})
-        | {"found": "What it found", "download": "Take it away"}
-    )
+    tabs = {"settings": "Settings", "table": "All scores"}
+    if result.has_target:
+        tabs |= {"models": "Are neighbours the right tool here?", "curves": "Score against k"}
+    panel, container = controls.panels(tabs)
     if panel == "settings":
         with container:
             scoring_form()
     with waiting.container():
         warn_if_slow(result)
         with findings:
-            serious_findings(result)
+            doubts(result)
         # A visitor who waits for another's work is told of no progress, but still sees this.
         with st.spinner("Scoring the distances…"):
             compared = scored(result, chart)
     waiting.empty()
 
-    title, explanation = answer(result)
-    headline.header(title, anchor=False)
-    with advice.container(gap="xsmall"):
-        st.markdown(markdown_text(explanation))
-        st.caption(markdown_text(" ".join(result.notes)))
+    with headline.container(gap="xsmall"):
+        advice(result)
     with chart.container(gap="xsmall"):
-        shown = (compared.scores, compared.k, target.measure, result.distance)
+        shown = (compared.scores, compared.k, dataset.target.measure, result.distance)
         display.chart(ranked_chart, *shown, titled=False)
+    with notes:
+        method(result)
+    with right:
+        distance = why_panel(result, [s.distance for s in compared.ranked if s.distance])
     with container:
-        details(result, panel)
+        details(result, panel, distance)
 
 
 page()

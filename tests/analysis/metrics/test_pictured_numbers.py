@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from metricviz import MetricWarning
 from metricviz.analysis.metrics import closed_form, geometry
 from metricviz.analysis.metrics.closed_form import PairChoice
-from metricviz.analysis.metrics.why import confusion, explain
+from metricviz.analysis.scoring.confusion import confusion
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
@@ -30,13 +30,6 @@ def test_damage_by_clipping_is_noticed(data, damaged):
     study = built_in_study(View(data=data))
     fits = [closed_form.projected(study, ALL_PAIRS, name) for name in ("clip", "optimal")]
     assert closed_form.clipping_did_damage(*fits) == damaged
-
-
-def test_the_explanation_names_the_features_that_matter():
-    explanation = explain(built_in_study(View(data="chequerboard")), LOCAL)
-    most = {explanation.names[i] for i in np.argsort(explanation.stretches)[-2:]}
-    assert most == {"position 1", "position 2"}
-    assert "position" in explanation.most_stretched[0].formula
 
 
 def test_the_confusion_matrix_agrees_with_scikit_learn():

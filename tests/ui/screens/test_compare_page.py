@@ -1,9 +1,9 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from tests.ui.test_data_page import walks
 
 import metricviz
 from metricviz.analysis import workload
@@ -19,12 +19,35 @@ def ranking(app):
     return dict(zip(spec["layout"]["yaxis"]["ticktext"], spec["data"][-1]["text"], strict=True))
 
 
-def test_the_default_view_is_the_advice_and_one_chart_that_marks_it(open_app):
+def ticks(app, number):
+    return json.loads(app.get("plotly_chart")[number].proto.spec)["layout"]["yaxis"]["ticktext"]
+
+
+def test_the_first_screen_is_the_advice_the_ranking_the_why_and_the_downloads(open_app):
     app = open_app("compare", data="wine")
-    assert len(app.get("plotly_chart")) == 1 and not app.table and "Fit time" not in app.text
+    assert len(app.get("plotly_chart")) == 2 and not app.table and "Fit time" not in app.text
     (marked,) = (label for label in ranking(app) if "advised" in label)
-    assert marked.split("<b>")[1].split("</b>")[0] in app.header[0].value
+    label = marked.split("<b>")[1].split("</b>")[0]
+    assert label in app.subheader[0].value and f"{label}: " in app.text
+    assert "Its neighbours get" in app.text and "proline" in ticks(app, 1)
+    assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
+    assert len(app.tabs) == 4 and "folds of" in app.expander[0].caption[0].value
     assert "Fit time" in open_app("compare", data="wine", panel="table").table[0].value
+
+
+def test_insisting_shares_the_distance_and_says_what_that_costs(open_app):
+    app = open_app("compare", data="iris", distance="local")
+    before = ranking(app)
+    app.set("multiselect", "Insist", app.widget("multiselect", "Insist").options[:2])
+    app.set("slider", "Their share", 90)
+    assert [share for _, share in app.view.insist] == [0.45, 0.45]
+    before, after = (
+        next(float(score) for label, score in scores.items() if "Local" in label)
+        for scores in (before, ranking(app))
+    )
+    stated = re.search(r"accuracy of Local metric by (\S+)", app.text)[1].replace("−", "-")
+    assert after < before and float(stated) == pytest.approx(after - before, abs=0.0011)
+    assert not app.set("multiselect", "Insist", []).view.insist and "at least" not in app.text
 
 
 def test_the_app_the_command_and_diagnose_agree_on_a_messy_file(open_app, tmp_path, capsys):
@@ -46,9 +69,9 @@ def test_the_app_the_command_and_diagnose_agree_on_a_messy_file(open_app, tmp_pa
     for name in command["scores"].keys() - {"baseline"}:
         label, mean = DISTANCES[name].label, command["scores"][name]["mean"]
         advised = name == command["verdict"]["distance"]
-        assert shown[f"<b>{label}</b><br>advised" if advised else label] == f"{mean:.3f}"
+        assert shown[f"<b>{label}</b> · advised" if advised else label] == f"{mean:.3f}"
         assert result.scores.loc[name, "mean"] == pytest.approx(mean, abs=1e-9)
-    assert app.header[0].value == result.verdict.headline
+    assert app.subheader[0].value == result.verdict.headline
 
 
 def leaky():
@@ -58,51 +81,33 @@ def leaky():
     return frame.assign(boat=np.where(survived, "yes", "no"), survived=survived.astype(int))
 
 
-def test_one_click_sets_a_leak_aside_and_scores_again(open_app):
+def test_a_leak_stands_before_the_advice_until_one_click_sets_it_aside(open_app):
     app = open_app().upload("ship.csv", csv_bytes(leaky())).go("compare")
-    assert float(ranking(app)["Mahalanobis"]) > 0.95 and "“boat”" in app.warning[0].value
+    assert float(ranking(app)["Mahalanobis"]) > 0.95 and "“boat”" in app.markdown[0].value
     app.click("Set “boat” aside")
-    assert not app.warning and max(map(float, ranking(app).values())) < 0.7
+    assert "Serious" not in app.text and max(map(float, ranking(app).values())) < 0.7
 
 
-def test_the_only_feature_is_not_offered_for_setting_aside(open_app):
-    app = open_app().upload("ship.csv", csv_bytes(leaky()[["boat", "survived"]])).go("compare")
-    assert "no feature would be left" in app.text and not app.button
-
-
-@pytest.mark.parametrize(
-    ("button", "split"), [("Group by", "share a fold"), ("It is an ordinary", "shuffled")]
-)
-def test_a_doubtful_subject_is_scored_both_ways_until_it_is_settled(open_app, button, split):
+def test_subjects_are_held_out_until_the_user_says_that_they_are_none(open_app):
     rng = np.random.default_rng(0)
     patient = np.arange(240) % 30
     frame = clean_frame(240).select_dtypes("number")
+    frame += 4 * rng.normal(size=(30, 4))[patient]
     frame = frame.assign(ward=[f"w{n}" for n in patient], outcome=rng.normal(size=30)[patient])
     app = open_app().upload("visits.csv", csv_bytes(frame)).go("compare")
-    seen, new = (float(metric.value.replace("−", "-")) for metric in app.metric)
-    assert seen > 0.7 > 0.2 > new
-    app.click(button)
-    assert not app.metric and split in app.text and "new subjects" not in app.text
-
-
-def test_one_click_splits_by_time(open_app):
-    app = open_app(panel="columns").upload("walks.csv", csv_bytes(walks()))
-    app.set("selectbox", "Time", app.widget("selectbox", "Time").options[0]).go("compare")
-    assert "shuffled into" in app.text
-    assert "stretch of time" in app.click("Split by time").text
+    assert "share a fold" in app.text and max(map(float, ranking(app).values())) < 0.3
+    app.click("It is an ordinary")
+    assert "shuffled" in app.text and max(map(float, ranking(app).values())) > 0.7
 
 
 def test_other_models_are_compared_on_demand(open_app):
-    app = open_app("compare", data="iris", panel="models")
-    labels = json.loads(app.get("plotly_chart")[1].proto.spec)["layout"]["yaxis"]["ticktext"]
-    assert len(labels) == 4 and "**Use " in app.text
+    assert len(ticks(open_app("compare", data="iris", panel="models"), 2)) == 4
 
 
-def test_cosine_has_no_matrix_and_finds_nothing(open_app):
-    app = open_app("compare", data="iris", panel="download", distance="cosine")
+def test_the_why_and_the_downloads_follow_the_distance_of_an_old_link(open_app):
+    app = open_app("compare", v="1", data="iris", panel="download", distance="cosine")
     assert not any("matrix" in button.proto.label for button in app.get("download_button"))
-    app = open_app("compare", data="iris", panel="found", distance="cosine")
-    assert "Cosine learns nothing" in app.text and len(app.get("plotly_chart")) == 1
+    assert "Cosine: " in app.text and "malformed" not in app.text
 
 
 def test_euclidean_is_drawn_first_and_the_rest_as_they_come(open_app, monkeypatch):

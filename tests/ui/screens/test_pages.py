@@ -11,7 +11,7 @@ PANELS = {
     "data": ["preview", "columns", "correlations", "rank", "balance"],
     "closed-form": ["repair", "matrix"],
     "shrinkage": ["weights", "score"],
-    "compare": ["table", "models", "curves", "confusion", "true-neighbours", "found", "download"],
+    "compare": ["table", "models", "curves"],
     "neighbours": ["inspector", "flat", "regions"],
 }
 CLEAN = csv_bytes(clean_frame())
