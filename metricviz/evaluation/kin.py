@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.metrics import adjusted_rand_score
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.interval import Interval
@@ -14,10 +15,18 @@ from metricviz.core.neighbours import NOBODY, nearest
 from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
 from metricviz.estimators.encoder import encoder_for
+from metricviz.evaluation.folds import Scoring, make_folds
 from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset, build_dataset
-from metricviz.tables.kinship import MIN_VALUES, Kin, moments, possible_subjects, possible_times
+from metricviz.tables.kinship import (
+    MIN_VALUES,
+    Kin,
+    are_met_by_chance,
+    moments,
+    possible_subjects,
+    possible_times,
+)
 from metricviz.tables.roles import Changes, Role, changes_for
 from metricviz.tables.source import Source
 
@@ -42,26 +51,32 @@ def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -
     kin = find_kin(dataset, ordinary)
     for found in kin:
         holders = dataset.with_role(found.role)
-        if told.keys() & set(found.columns) or (found.role == Role.TIME and holders):
+        is_decided = told.keys() & set(found.columns) or (found.role == Role.TIME and holders)
+        if is_decided or not found.pressing:
             continue
         added = changes_for(source, dict.fromkeys(found.columns, found.role), earlier=changes)
-        if settled := _workable(source, added, task):
+        if settled := _workable(source, added, task, found.role):
             dataset, changes = settled, added
         elif proposed := [name for name in holders if name not in told]:
             # Groups that cross, as doctors and patients do, chain all rows into a few blocks.
             swapped = changes_for(source, dict.fromkeys(proposed, Role.ASIDE), earlier=added)
-            settled = _workable(source, swapped, task)
+            settled = _workable(source, swapped, task, found.role)
             if settled and all(left.role != Role.GROUP for left in find_kin(settled, ordinary)):
                 dataset, changes = settled, swapped
     return replace(dataset, kin=kin)
 
 
-def _workable(source: Source, changes: Changes, task: str) -> Dataset | None:
+def _workable(source: Source, changes: Changes, task: str, role: Role) -> Dataset | None:
+    """None where the role that was just given would not keep the kin apart."""
     try:
         dataset = build_dataset(source, changes, task)
+        if role == Role.TIME:
+            return dataset
+        spans_time = dataset.with_role(Role.TIME) and not make_folds(dataset, Scoring()).units_apart
     except InputError:  # too few blocks, or no feature left
         return None
-    return dataset if np.bincount(dataset.repeats.units).max() <= len(dataset) / 3 else None
+    is_chained = np.bincount(dataset.repeats.units).max() > len(dataset) / 3
+    return None if spans_time or is_chained else dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,22 +105,27 @@ class _Loss:
 
 
 def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
-    """At most one subject and one time. The second must cost skill beyond the first."""
+    """At most one subject and one time, the costlier first, beyond the groups that there are."""
     sample = _Sample(dataset)
     ties = list(sample.ties(ordinary))
-    barred = [_Tie((), Role.GROUP, 1.0 * dataset.repeats.units[sample.rows])]
-    kin = []
-    while losses := [*filter(None, map(_Jury(sample, barred).loss, ties))] if ties else []:
+    if not ties:
+        return ()
+    jury = _Jury(sample, [_Tie((), Role.GROUP, 1.0 * dataset.repeats.units[sample.rows])])
+    losses = list(filter(None, map(jury.loss, ties)))
+    kin: list[Kin] = []
+    while losses:
         most = max(loss.share for loss in losses)
         # A patient's age repeats with the patient, and a month with the date: take the plainest.
         chosen = min(
             (loss for loss in losses if loss.share >= ABOUT_AS_MUCH * most),
             key=lambda loss: (loss.tie.is_number, loss.tie.role, -len(np.unique(loss.tie.marks))),
         )
-        tie = chosen.tie
-        kin.append(Kin(tie.columns, tie.role, sample.score(chosen.seen), sample.score(chosen.new)))
-        ties = [loss.tie for loss in losses if loss.tie.role != tie.role]
-        barred.append(tie)
+        columns, role = chosen.tie.columns, chosen.tie.role
+        recurs = columns[0] in dataset.features and are_met_by_chance(dataset.frame[columns[0]])
+        pressing = not recurs and not any(earlier.pressing for earlier in kin)
+        scores = sample.score(chosen.seen), sample.score(chosen.new)
+        kin.append(Kin(columns, role, *scores, pressing))
+        losses = [loss for loss in losses if loss.tie.role != role and not loss.tie.is_number]
     return tuple(kin)
 
 
@@ -130,12 +150,10 @@ class _Sample:
             shares = pd.Series(ranks).value_counts(normalize=True)
             if len(shares) >= MIN_VALUES and shares.max() <= 2 * KIN_SHARE:
                 yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
-        n_classes = self.targets.n_classes if isinstance(self.targets, Classes) else 0
         for name, codes in possible_subjects(frame):
             sizes = np.bincount(codes + 1)[codes + 1]
             marks = np.where((codes < 0) | (sizes > KIN_SHARE * len(codes)), np.nan, codes)
-            # A subject is one of a class's members, and most rows have one.
-            if codes.max() >= 1.5 * n_classes and np.isnan(marks).mean() <= 0.25:
+            if np.isnan(marks).mean() <= 0.25:  # most rows have a subject
                 yield _Tie((name,), Role.GROUP, marks, is_number=frame[name].dtype.kind == "f")
 
     @cached_property
@@ -166,6 +184,12 @@ class _Sample:
 
     def errors(self, voters: Indexes) -> Floats:
         return np.sum((self._values[voters].mean(axis=1) - self._values[self.judged]) ** 2, axis=1)
+
+    def are_classes(self, tie: _Tie) -> bool:
+        """Whether the kin are the classes under other names. That is a leak, and no subject."""
+        if tie.role != Role.GROUP or not isinstance(self.targets, Classes):
+            return False
+        return bool(adjusted_rand_score(self.targets.values, pd.factorize(tie.marks)[0]) > 0.5)
 
     def skill(self, voters: Indexes) -> float:
         return self.guessing - float(self.errors(voters).mean())
@@ -212,7 +236,7 @@ class _Jury:
                 # Every column repeats with a row's twins, which the folds keep together anyway.
                 if tie.is_number and sample.twins and sample.twins not in self.barred:
                     return _Jury(sample, [*self.barred, sample.twins]).loss(tie)
-                return _Loss(tie, share, seen, new)
+                return None if sample.are_classes(tie) else _Loss(tie, share, seen, new)
         return None
 
     def _trials(self, tie: _Tie) -> Iterator[tuple[Indexes, Indexes]]:

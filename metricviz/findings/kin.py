@@ -23,38 +23,41 @@ def _subjects(folds: Folds, kin: Kin) -> Finding:
     shared = f"a value of {quoted(name)}"
     if (found := prefixes(dataset.frame[name])) is not None:
         shared = f"a prefix of {quoted(name)}, such as {quoted(found.dropna().iloc[0])},"
-    opening = (
-        f"Rows that share {shared} give each other's target away, as one patient's visits do. "
-        f"{_both_scores(folds, kin)}"
-    )
-    ordinary = "If new rows will bring the same values again, make it an ordinary column."
-    if dataset.roles[name] == Role.GROUP and folds.units_apart:
+    if dataset.roles[name] != Role.GROUP:
+        doubt = "for new subjects. To score those, make that column the group"
+        if name in dataset.features:
+            doubt += "; if new rows will bring the same values, confirm it as an ordinary column"
+        return _unmended("ungrouped", kin, _opening(folds, kin, f"share {shared}"), doubt)
+    if folds.units_apart:
         done = "So it is used as the group, and all scores are for new subjects."
-        return Finding("ungrouped", kin.columns, f"{opening} {done} {ordinary}", Severity.WARNING)
-    undone = "They may here, so the scores are too good for new subjects"
-    if dataset.roles[name] == Role.GROUP:
-        message = f"{opening} {undone}: the folds are stretches of time, which the subjects span."
-        return Finding("ungrouped", kin.columns, message, Severity.SERIOUS)
-    message = f"{opening} {undone}: make that column the group. {ordinary}"
-    return Finding("ungrouped", kin.columns, message, Severity.SERIOUS, Role.GROUP)
+        severity = Severity.WARNING
+    else:
+        done = "The subjects span the folds of time, so the scores are too good for new subjects."
+        severity = Severity.SERIOUS if kin.pressing else Severity.WARNING
+    message = f"{_opening(folds, kin, f'share {shared}')} {done}"
+    return Finding("ungrouped", kin.columns, message, severity)
 
 
 def _time(folds: Folds, kin: Kin) -> Finding:
-    opening = (
-        f"Rows that are close in {listed(kin.columns)} give each other's target away. "
-        f"{_both_scores(folds, kin)}"
-    )
+    opening = _opening(folds, kin, f"are close in {listed(kin.columns)}")
     order = pd.Series(moments(folds.dataset, kin.columns)).iloc[folds.rows].reset_index(drop=True)
     if folds.times is not None and abs(order.corr(pd.Series(folds.times))) >= SAME_ORDER:
         done = "So the folds are stretches of time, and all scores are for another period."
         return Finding("time_order", kin.columns, f"{opening} {done}", Severity.WARNING)
-    undone = "They may here, so the scores are too good for another period: make that the time."
-    return Finding("time_order", kin.columns, f"{opening} {undone}", Severity.SERIOUS, Role.TIME)
+    doubt = "for another period. To score one, make that the time"
+    return _unmended("time_order", kin, opening, doubt)
 
 
-def _both_scores(folds: Folds, kin: Kin) -> str:
+def _unmended(code: str, kin: Kin, opening: str, doubt: str) -> Finding:
+    are, severity = ("are", Severity.SERIOUS) if kin.pressing else ("may be", Severity.WARNING)
+    message = f"{opening} The folds do not keep them apart, so the scores {are} too good {doubt}."
+    return Finding(code, kin.columns, message, severity, kin.role)
+
+
+def _opening(folds: Folds, kin: Kin, relation: str) -> str:
     seen, new = (f"{score.mean:z.2f}".replace("-", "−") for score in (kin.seen, kin.new))
     return (
-        f"In a quick trial, the {folds.dataset.target.measure.label} of five neighbours is {seen} "
-        f"when such rows may vote, and {new} when they may not."
+        f"Rows that {relation} give each other's target away: in a quick trial, the neighbours' "
+        f"{folds.dataset.target.measure.label} is {seen} when such rows may vote, and {new} when "
+        "they may not."
     )

@@ -20,7 +20,7 @@ TITLES = {
     "constant": "A column that never varies",
     "identifier": "Names or IDs",
     "date": "Dates",
-    "many_categories": "Very many labels",
+    "text": "Texts",
     "collinear": "Columns that repeat each other",
     "wide": "More features than rows",
     "underdetermined": "Too few pairs for the closed form",

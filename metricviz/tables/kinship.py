@@ -39,6 +39,7 @@ class Kin:
     role: Role  # the one that keeps these kin apart
     seen: Interval  # where a row's kin may vote
     new: Interval  # where they may not
+    pressing: bool  # else new rows may well have kin in the table, and the user is only asked
 
 
 class HasRoles(Protocol):
@@ -79,6 +80,16 @@ def group_codes(column: pd.Series) -> Indexes:
     """Equal for the rows of one subject, and negative for a row with none."""
     found = prefixes(column)
     return pd.factorize(column if found is None else found)[0]
+
+
+def are_met_by_chance(column: pd.Series) -> bool:
+    """Whether the values are names in uneven numbers, as artists or airports are.
+
+    New rows bring those again. The subjects of a study have codes, or as many rows each.
+    """
+    sizes = column.value_counts()
+    coded = sizes.index.astype(str).str.contains(r"\d")
+    return bool(coded.mean() < 0.5 and sizes.var() > sizes.mean() / 2)
 
 
 def possible_subjects(frame: pd.DataFrame) -> Iterator[tuple[str, Indexes]]:

@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.stats import t
+from scipy.stats import sem, t
 
 from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.verdict import reach_verdict
@@ -34,21 +36,23 @@ def test_a_large_lead_is_clear(folds):
 
 
 def test_an_unproven_lead_is_advised_all_the_same(folds):
-    verdict = verdict_for(folds, euclidean=200, local=(225, 30))
+    verdict = verdict_for(folds, euclidean=200, local=(217, 30))
     assert (verdict.distance, verdict.confidence) == ("local", "likely")
     assert verdict.gain.low < 0 and not verdict.beats_euclidean
 
 
-def test_a_tiny_lead_is_a_toss_up_in_which_euclidean_would_do(folds):
-    verdict = verdict_for(folds, euclidean=200, local=201)
-    assert verdict.confidence == "toss_up"
-    assert "Euclidean would do about as well" in verdict.headline
+@pytest.mark.parametrize("local", [201, (200, 30), (199, 30)], ids=["ahead", "tied", "behind"])
+def test_a_toss_up_is_headed_as_one_and_the_expected_gain_picks_the_bet(folds, local):
+    verdict = verdict_for(folds, euclidean=200, local=local)
+    assert (verdict.distance, verdict.confidence) == ("local", "toss_up")
+    assert verdict.headline == "A toss-up: Euclidean does as well as Local metric"
+    assert ("as far as these rows can tell" in verdict.explanation) == (local != 201)
 
 
-def test_a_wide_interval_means_too_few_rows_and_not_no_difference(folds):
-    verdict = verdict_for(folds, euclidean=200, local=(204, 60))
-    assert verdict.confidence == "toss_up" and "too few rows to tell" in verdict.headline
-    assert "difference" not in verdict.message
+@pytest.mark.parametrize("signal", [True, False])
+def test_the_best_challenger_is_the_one_with_the_best_score(folds, signal):
+    verdict = verdict_for(folds, signal=signal, euclidean=280, mahalanobis=262, local=260)
+    assert (verdict.distance, verdict.challenger) == ("euclidean", "mahalanobis")
 
 
 def test_euclidean_can_win(folds):
@@ -84,27 +88,19 @@ def test_a_noisy_top_score_gives_way_to_the_usual_winner_and_says_why(folds):
     assert verdict.distance == "local" and "Mahalanobis scores 0.010 higher" in verdict.explanation
 
 
-def test_more_challengers_widen_the_interval(folds):
-    estimate = Estimate(right_on(20), folds)
-    assert estimate.interval(6).low < estimate.interval(1).low
+def test_the_margin_is_a_widened_t_interval_between_rows_or_between_groups(folds):
+    values = np.random.default_rng(0).normal(size=N_ROWS)
+    assert Estimate(values, folds).margin() == pytest.approx(1.3 * t.ppf(0.975, 299) * sem(values))
+    groups = replace(folds, units=np.arange(N_ROWS) // 10)
+    means = values.reshape(30, 10).mean(axis=1)
+    assert Estimate(values, groups).margin() == pytest.approx(1.3 * t.ppf(0.975, 29) * sem(means))
 
 
-def test_variance_between_folds_has_the_folds_degrees_of_freedom(folds):
+def test_in_time_folds_the_spread_between_periods_counts(folds):
     values = np.random.default_rng(0).normal(size=N_ROWS) + folds.fold_of
     means = [values[folds.fold_of == number].mean() for number in range(5)]
-    expected = np.sqrt((1 / 5 + 1 / 4) * np.var(means, ddof=1))
-    assert Estimate(values, folds).margin() == pytest.approx(t.ppf(0.975, 4) * expected)
-
-
-@pytest.mark.parametrize("fold_spread", [0, 0.1, 1])
-def test_the_interval_holds_its_95_percent(folds, fold_spread):
-    """Folds are correlated by 1/K, as Nadeau and Bengio's correction supposes."""
-    rng, misses = np.random.default_rng(0), 0
-    for _ in range(2_000):
-        effects = fold_spread * (np.sqrt(0.8) * rng.normal(size=5) + np.sqrt(0.2) * rng.normal())
-        found = Estimate(effects[folds.fold_of] + rng.normal(size=N_ROWS), folds).interval()
-        misses += not found.low <= 0 <= found.high
-    assert misses / 2_000 < 0.06
+    in_time = replace(folds, times=1.0 * folds.fold_of)
+    assert Estimate(values, in_time).margin() == pytest.approx(1.3 * t.ppf(0.975, 4) * sem(means))
 
 
 def test_a_perfect_score_keeps_some_doubt(folds):

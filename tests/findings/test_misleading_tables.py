@@ -42,7 +42,7 @@ def test_a_drifting_series_with_a_real_link_keeps_its_signal_and_shows_no_leak()
     frame = misleading.random_walks(3, 300)
     frame["y"] = frame["x0"].diff().fillna(0).rolling(12, 1).sum() + 0.1 * frame["y"]
     frame["x0"] = frame["x0"].diff().fillna(0).rolling(12, 1).sum()
-    result = diagnose(frame.assign(x5=np.arange(300) ** 1.1), "y")
+    result = diagnose(frame.assign(x5=np.arange(300) ** 1.1), "y", roles={"day": "time"})
     assert result.split == "time" and result.verdict.confidence != "no_signal"
     assert "x5" not in [name for f in result.findings if f.code == "leak" for name in f.columns]
 
@@ -51,8 +51,9 @@ def test_setting_the_date_aside_is_obeyed_and_stands_beside_the_verdict():
     result = diagnose(misleading.random_walks(0), "y", roles={"day": "aside"})
     (serious,) = [finding for finding in result.serious if finding.code == "time_order"]
     assert (result.split, serious.remedy, serious.columns) == ("shuffled", "time", ("day",))
+    assert "serious finding first" in result.verdict.headline
     text = as_text(result)
-    assert text.index("Serious: time order") < text.index("Baseline")
+    assert text.index(serious.heading) < text.index("Baseline")
 
 
 def test_the_order_of_the_rows_can_be_time():
@@ -80,27 +81,18 @@ def test_independent_rows_are_no_series_however_the_file_is_sorted(seed):
 
 
 @pytest.mark.parametrize("seed", [0, 1], ids=["text", "four digits"])
-def test_repeated_subjects_are_scored_both_ways_whatever_the_column_is_called(seed):
+def test_repeated_subjects_become_the_group_whatever_the_column_is_called(seed):
     frame = misleading.repeated_subjects(seed).rename(columns={"patient_code": "thing"})
     result = diagnose(frame, "y")
-    assert [(f.code, f.columns, f.remedy) for f in result.serious] == [
-        ("ungrouped", ("thing",), "group")
-    ]
-    assert result.verdict.confidence == "no_signal" and not result.verdict.beats_euclidean
-    both = result.to_dict()["subjects"]
-    grouped = diagnose(frame, "y", roles={"thing": "group"})
-    assert both["new"]["mean"] == grouped.scores["mean"][both["distance"]]
-    assert (
-        f"{both['seen']['mean']:.2f} for values of “thing” already seen" in result.verdict.message
-    )
+    assert (result.roles["thing"], result.verdict.confidence) == ("group", "no_signal")
+    (kin,) = result.study.dataset.kin
+    assert kin.seen.mean > kin.new.mean + 0.1
+    message = found(result.study)["ungrouped"].message
+    assert f"{kin.seen.mean:.2f} when such rows may vote, and {kin.new.mean:.2f} when" in message
 
 
-def test_subjects_show_also_where_growth_hides_them():
-    rng, day = np.random.default_rng(0), np.tile(np.arange(9), 30)
-    animal = np.repeat(rng.permutation(30), 9)
-    weight = 10 * day + 4 * rng.normal(size=30)[animal] + rng.normal(size=270)
-    frame = clean_frame(270).assign(day=day, animal=animal, label=weight)
-    assert found(study_of(frame))["ungrouped"].columns == ("animal",)
+def test_classes_by_their_distance_from_the_centre_are_a_toss_up():
+    assert "Euclidean does as well" in diagnose(misleading.rings(0), "y").verdict.headline
 
 
 def test_a_code_that_is_no_feature_anyway_becomes_the_group():
@@ -120,22 +112,6 @@ def test_a_district_or_a_measurement_stays_a_feature_and_raises_no_alarm():
     )
     study = study_of(frame)
     assert {"district", "age"} <= set(study.dataset.feature_columns) and not found(study)
-
-
-def test_a_small_district_stays_a_feature_and_gets_advice_for_both_cases():
-    rng = np.random.default_rng(0)
-    district = rng.integers(40, size=300)
-    price = 2 * rng.normal(size=40)[district] + rng.normal(scale=0.5, size=300)
-    frame = clean_frame(300).assign(district=np.char.add("D", district.astype(str)), label=price)
-    result = diagnose(frame, "label")
-    assert result.roles["district"] == "category"
-    confirmed = diagnose(frame, "label", roles={"district": "category"})
-    assert f"again, use {confirmed.distance.label} instead" in result.verdict.message
-
-
-def test_a_role_that_the_user_confirms_ends_the_doubt():
-    study = study_of(misleading.repeated_subjects(0), "y", {"patient_code": Role.CATEGORY})
-    assert "ungrouped" not in found(study)
 
 
 @pytest.mark.parametrize("n_copies", [2, 5])

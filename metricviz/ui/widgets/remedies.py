@@ -71,7 +71,7 @@ def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
     if finding.code == "ungrouped" and prefixes(dataset.frame[columns[0]]) is None:
         role = feature_role(profiles[0])
         yield f"It is an ordinary {role}", partial(give_roles, {columns[0]: role})
-    elif finding.code in ("ungrouped", "time_order") and finding.severity != Severity.SERIOUS:
+    elif finding.code in ("ungrouped", "time_order") and not finding.remedy:
         usual = {profile.name: usual_role(source, profile) for profile in profiles}
         yield "Shuffle the rows instead", partial(give_roles, usual, row_order=False)
 
