@@ -8,9 +8,9 @@ import pandas as pd
 
 from metricviz.errors import InputError
 from metricviz.tables.cells import as_labels, plain_column
-from metricviz.tables.limits import MAX_CELLS, MAX_ROWS
 from metricviz.tables.reading.names import INDEX_NAME, column_names
 from metricviz.tables.reading.reader import typed_frame
+from metricviz.tables.reading.sizes import check_shape
 from metricviz.tables.source import Given, Source
 
 __all__ = ["as_frame", "as_labels", "column_names", "frame_source", "plain_column"]
@@ -23,7 +23,7 @@ def as_frame(table: Any) -> pd.DataFrame:
     if hasattr(table, "to_pandas") and len(getattr(table, "shape", ())) == 2:  # Arrow or polars
         return table.to_pandas()
     if hasattr(table, "toarray") and table.ndim == 2:  # a sparse matrix
-        _check_size(*table.shape)
+        check_shape(*table.shape)
         table = table.toarray()
     if np.ndim(table) != 2:
         raise InputError(
@@ -40,7 +40,7 @@ def frame_source(
     day_first: bool | None = None,
 ) -> Source:
     """Text is read as in a file, so that `12%`, dates and variants of a label mean the same."""
-    _check_size(*table.shape)
+    check_shape(*table.shape)
     names = column_names(table.columns)
     frame = table.set_axis(names, axis=1).reset_index(drop=True)
     originals = {name: frame[name] for name, kind in frame.dtypes.items() if kind != np.float64}
@@ -59,11 +59,3 @@ def frame_source(
         given=given,
         day_first=read.day_first,
     )
-
-
-def _check_size(n_rows: int, n_columns: int) -> None:
-    if n_rows > MAX_ROWS or n_rows * n_columns > MAX_CELLS:
-        raise InputError(
-            f"The table has {n_rows:,} rows and {n_rows * n_columns:,} cells; the limits are "
-            f"{MAX_ROWS:,} and {MAX_CELLS:,}. Take a sample of its rows."
-        )

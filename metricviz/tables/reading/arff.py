@@ -58,8 +58,8 @@ def read_arff(text: str) -> tuple[list[str], list[Column]]:
         if len(row) != len(names):
             raise refuse(i)
     columns = []
-    for kind, words in zip(kinds, zip(*rows.values(), strict=True), strict=False):
-        cells = [None if word == "?" else _unquoted(word) for word in words]
+    for kind, written in zip(kinds, zip(*rows.values(), strict=True), strict=False):
+        cells = [None if word == "?" else _unquoted(word) for word in written]
         columns.append(_column(cells, kind))
         if (lost := np.flatnonzero(pd.isna(np.asarray(columns[-1])) & pd.notna(cells))).size:
             raise refuse(list(rows)[lost[0]])

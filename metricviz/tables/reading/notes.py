@@ -21,6 +21,8 @@ _WARNINGS = {
     "unsaved_formulas": "Formulas that have no saved value were read as missing, in {cells}. Open "
     "the workbook in a spreadsheet program and save it again, which stores their values.",
     "nested": "Left out {name}. {why}",
+    "label_rows": "To give each vector one label, the first line of the labels was read as {what}. "
+    "If that is wrong, the labels stand beside the wrong vectors: count their rows.",
     "broken_lists": "Lists were kept as text, and are no vectors: {what}.",
     "date_order": "Some dates fit either order of day and month, and were read with the month "
     "first: {what}. If the day comes first, set the order of dates (--day-first).",

@@ -20,7 +20,7 @@ from metricviz.tables.reading.grid import Column, Grid
 from metricviz.tables.reading.names import column_names, name_columns
 from metricviz.tables.reading.notes import note
 from metricviz.tables.reading.npy import read_npy
-from metricviz.tables.reading.options import Format, Reading, checked, reading_arguments
+from metricviz.tables.reading.options import WHITESPACE, Format, Reading, checked, reading_arguments
 from metricviz.tables.reading.parquet import read_parquet
 from metricviz.tables.reading.rows import Rows
 from metricviz.tables.reading.sizes import check_shape
@@ -187,25 +187,31 @@ def _stored_table(frame: pd.DataFrame, reading: Reading) -> Table:
 
 
 def _with_labels(vectors: Table, labels: File, options: dict[str, Any]) -> Table:
-    """The number of vectors shows whether the labels have a header, and are whole lines."""
-    separators = [{}, {"separator": ","}, {"separator": "\t", "quotes": "none"}]
-    layouts = [way | {"header_row": row} for way in separators for row in (None, 0, 1)]
-    content, n_rows, problems = load(labels), len(vectors.frame), []
-    for layout in layouts:
+    """A lone column looks like prose, and like its own header. The number of vectors settles it."""
+    content, n_rows, problem = load(labels), len(vectors.frame), ""
+    whole_lines: list[dict[str, Any]] = [{"separator": ","}, {"separator": "\t", "quotes": "none"}]
+    for layout in {}, *(way | {"header_row": row} for way in whole_lines for row in (1, 0)):
         try:
             table = read_table(content, **(layout | options))
         except InputError as error:
-            problems.append(f"The labels cannot be read. {error}")
-            continue
+            problem = problem or f"The labels cannot be read. {error}"
+            if "separator" in problem:  # which is all that another layout can mend
+                continue
+            break
         if len(table.frame) == n_rows:
             frame = pd.concat([table.frame, vectors.frame], axis=1)
             frame.columns = column_names(frame.columns)
-            return replace(table, frame=frame, reading=replace(table.reading, format="npy"))
-        problems.append(
+            first = "the column's name" if table.reading.header_row else "a label"
+            findings = (note("label_rows", what=first),) * bool(layout) + table.findings
+            reading = replace(table.reading, format="npy")
+            return replace(table, frame=frame, reading=reading, findings=findings)
+        problem = problem or (
             f"The labels have {len(table.frame):,} rows, and the array has {n_rows:,}. "
             "Give one row for each vector, in the same order."
         )
-    raise InputError(problems[0])
+        if table.frame.shape[1] > 1 and table.reading.separator != WHITESPACE:
+            break  # a table, and no lone column
+    raise InputError(problem)
 
 
 def _table(

@@ -4,7 +4,7 @@ from metricviz.errors import InputError
 from metricviz.tables import limits
 
 SPARE_LINES = 1_000
-_SAMPLE = "Save a sample of the rows, or fewer columns."
+_SAMPLE = "Take a sample of the rows, or fewer columns."
 
 
 def check_bytes(size: int, limit: int, what: str) -> None:
@@ -24,7 +24,7 @@ def check_shape(n_rows: int, n_columns: int, *, roughly: bool = False) -> None:
     if n_sure > limits.MAX_ROWS:
         raise InputError(
             f"The table {has} {n_rows:,} rows, and the limit is {limits.MAX_ROWS:,}. "
-            "Save a sample of the rows."
+            "Take a sample of the rows."
         )
     if n_sure * n_columns > limits.MAX_CELLS:
         raise InputError(

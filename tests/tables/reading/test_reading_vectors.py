@@ -99,6 +99,11 @@ def test_labels_stand_beside_their_vectors(labels, name, cells):
     np.testing.assert_array_equal(as_vectors(frame["vector"]), VECTORS)
 
 
+def test_a_header_that_stands_in_for_a_lost_label_is_warned_of():
+    table = read_table(npy(VECTORS), labels="\n".join(["kind", *KINDS[1:]]).encode())
+    assert (table.findings[0].code, table.findings[0].severity) == ("label_rows", "warning")
+
+
 class Trap:
     def __reduce__(self):
         return pytest.fail, ("The file was unpickled.",)
@@ -112,10 +117,11 @@ class Trap:
         (npy(VECTORS.reshape(12, 5, 6)), None, r"shape \(12, 5, 6\)"),
         (npy(VECTORS[:0]), None, "no rows"),
         (npy(VECTORS), b"kind\noak\nelm\noak\n", "3 rows, and the array has 12"),
+        (npy(VECTORS), b"kind,n\n" + b"oak,1\n" * 11, "11 rows, and the array has 12"),
         (npy(VECTORS), b"%PDF-1.7\n", "labels cannot be read"),
         (b"a,b\n1,2\n", b"kind\noak\n", r"go with a \.npy file"),
     ],
-    ids=["pickle", "cut", "3-D", "empty", "few labels", "no table", "no array"],
+    ids=["pickle", "cut", "3-D", "empty", "few labels", "one short", "no table", "no array"],
 )
 def test_refused_arrays(content, labels, cause):
     with pytest.raises(InputError, match=cause):
