@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from metricviz.estimators.encoder import TableEncoder
     from metricviz.estimators.kernel import KernelClassifier, KernelRegressor
     from metricviz.estimators.local import LocalMetric
+    from metricviz.estimators.pairs import PairMetric
     from metricviz.estimators.penalized import PenalizedMahalanobis
     from metricviz.estimators.unusual import UnusualRows
     from metricviz.estimators.voting import TunedNeighboursClassifier, TunedNeighboursRegressor
@@ -29,6 +30,7 @@ __all__ = [
     "KernelRegressor",
     "LocalMetric",
     "MetricWarning",
+    "PairMetric",
     "PenalizedMahalanobis",
     "TableEncoder",
     "TunedNeighboursClassifier",
@@ -46,6 +48,7 @@ _HOMES = {
     "KernelClassifier": "estimators.kernel",
     "KernelRegressor": "estimators.kernel",
     "LocalMetric": "estimators.local",
+    "PairMetric": "estimators.pairs",
     "PenalizedMahalanobis": "estimators.penalized",
     "TableEncoder": "estimators.encoder",
     "TunedNeighboursClassifier": "estimators.voting",

@@ -1,9 +1,8 @@
 """From what a user hands over to a `Diagnosis`."""
 
-import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,14 +14,17 @@ from tqdm import tqdm
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.scoring.comparison import Stage
 from metricviz.analysis.study import Study
-from metricviz.errors import InputError, MetricWarning
+from metricviz.errors import InputError, quietly
 from metricviz.estimators.base import check_choice
+from metricviz.estimators.by_column import Shares
 from metricviz.evaluation.distances import MetricSettings
 from metricviz.evaluation.folds import RANGES, Scoring
 from metricviz.evaluation.kin import settled_dataset
 from metricviz.labels import label_text
 from metricviz.tables.columns import find_column
+from metricviz.tables.dataset import Dataset
 from metricviz.tables.frames import as_frame, column_names, frame_source
+from metricviz.tables.given_pairs import looks_like_pairs, with_pairs
 from metricviz.tables.reading import read_table
 from metricviz.tables.roles import Role, changes_for
 from metricviz.tables.source import Source
@@ -48,6 +50,9 @@ def diagnose(
     models: bool = False,
     progress: bool = True,
     reading: Mapping[str, Any] | None = None,
+    insist: Mapping[Hashable, float] | None = None,
+    pairs: Any = None,
+    missing: Mapping[Hashable, float] | None = None,
 ) -> Diagnosis:
     """Say what is wrong with a table, and which distance to use on it. The table is not changed.
 
@@ -55,7 +60,8 @@ def diagnose(
         table: A DataFrame, a 2-D array, or the path of a file.
         target: A column, a list of numeric columns, an array with a value for each row, or None.
         task: "classes" or "numeric". None proposes one from the target's values.
-        roles: For any column, "number", "category", "group", "time" or "aside".
+        roles: For any column, "number", "category", "date", "text", "tags", "vector", "name",
+            "group", "time" or "aside".
         k: The neighbours that vote.
         folds: The folds of the cross-validation.
         sample: The most rows to score.
@@ -65,7 +71,13 @@ def diagnose(
         rivals: Also score LDA and NCA.
         models: Also compare a kernel, a linear model and boosted trees.
         progress: Show a bar on standard error when the work takes long.
-        reading: Options of `read_table`. A DataFrame's text heeds `decimal` and `keep`.
+        reading: Options of `read_table`. A DataFrame's text heeds `decimal`, `keep` and
+            `day_first`.
+        insist: For a column, the least share of every distance that it gets. A tuple of columns
+            divides its share equally.
+        pairs: In place of a target: a square matrix of dissimilarities, a DataFrame of a row,
+            another row and a distance or a yes or no, or the path of either.
+        missing: For a column, the number that stands for a gap in it.
 
     Raises:
         InputError: The table or an option cannot work. The message names the remedy.
@@ -77,9 +89,12 @@ def diagnose(
         check_choice(f"roles[{label!r}]", role, [role.value for role in Role])
         given.append((label, Role(role)))
     scoring = Scoring(bool(standardise), int(folds), int(sample), int(seed), bool(row_order))
-    result = open_diagnosis(source, given, task, scoring, int(k), rivals, models)
+    source = amended(source, pairs, (missing or {}).items())
+    result = open_diagnosis(
+        source, given, task, scoring, int(k), rivals, models, (insist or {}).items()
+    )
     with (
-        warnings.catch_warnings(action="ignore", category=MetricWarning),  # findings say these
+        quietly(),  # findings say these
         progress_bar(PROGRESS_DELAY_SECONDS, disable=not progress) as bar,
     ):
 
@@ -88,7 +103,7 @@ def diagnose(
             bar.update(stage.share - bar.n)
 
         _ = result.findings
-        if result.has_target:
+        if result.is_scored:
             result.comparison(show)
             if models:
                 result.model_comparison(lambda share: show(Stage(share, "Scoring models", 0, ())))
@@ -116,7 +131,22 @@ def check_numbers(spelling: str, **numbers: Any) -> None:
 
 
 def file_source(path: str | PathLike[str], **options: Any) -> Source:
-    return replace(Source.from_file(Path(path).name, read_table(path, **options)), path=Path(path))
+    source, labels = (
+        Source.from_file(Path(path).name, read_table(path, **options)),
+        options.get("labels"),
+    )
+    labels_file = Path(labels).name if isinstance(labels, str | PathLike) else None
+    return replace(source, path=Path(path), labels_file=labels_file)
+
+
+def amended(source: Source, pairs: Any, missing: Iterable[tuple[Hashable, Any]]) -> Source:
+    if codes := tuple((find_column(source, label), code) for label, code in missing):
+        if not all(isinstance(code, Real) for _, code in codes):
+            raise InputError("A code for a gap is a number. Give one for each column, such as -99.")
+        source = replace(source, missing=codes)
+    if pairs is None:
+        return source
+    return with_pairs(source, pairs, Path(pairs).name if isinstance(pairs, str | PathLike) else "")
 
 
 def open_diagnosis(
@@ -127,6 +157,7 @@ def open_diagnosis(
     k: int,
     rivals: bool = False,
     models: bool = False,
+    insist: Iterable[tuple[Hashable, float]] = (),
 ) -> Diagnosis:
     """`given` are the roles that the user named. No target is proposed."""
     check_choice("task", task or "auto", TASKS)
@@ -140,11 +171,39 @@ def open_diagnosis(
     if Role.TARGET not in roles.values() and (models or task not in (None, "auto")):
         wish = "Comparing models" if models else "A task"
         raise InputError(f"{wish} needs a target. Name the column to predict.")
+    if source.pairs is not None and Role.TARGET in roles.values():
+        raise InputError("Both a target and pairs are given, and pairs stand in for one. Keep one.")
     source = replace(source, targets=())
     dataset = settled_dataset(source, changes_for(source, roles), task or "auto")
-    return Diagnosis(
-        Study.of(dataset, scoring), MetricSettings(seed=scoring.seed), k, rivals, models
-    )
+    if dataset.target.kind == "numeric" and looks_like_pairs(dataset.targets.values):
+        raise InputError(
+            "The target is square and symmetric, with 0 on its diagonal, so it seems to hold the "
+            "rows' distances from each other. Give it as pairs (pairs=, or --pairs) instead."
+        )
+    settings = MetricSettings(seed=scoring.seed, insist=_shares(dataset, insist))
+    return Diagnosis(Study.of(dataset, scoring), settings, k, rivals, models)
+
+
+def _shares(dataset: Dataset, insist: Iterable[tuple[Hashable, float]]) -> Shares:
+    source, shares = dataset.source, dict[str, float]()
+    for key, share in insist:
+        if isinstance(share, bool) or not isinstance(share, Real) or not 0 <= float(share) < 1:
+            raise InputError(f"{share!r} is no share to insist on. Give one from 0 to under 1.")
+        is_label = source.given and key in source.given.columns.values()
+        labels = key if isinstance(key, tuple) and not is_label else (key,)
+        for name in (find_column(source, label) for label in labels):
+            if name not in dataset.features:
+                raise InputError(
+                    f"{quoted(name)} is no feature, so it cannot be insisted on. Give it the role "
+                    "of a number or a category, and see that it varies."
+                )
+            shares[name] = shares.get(name, 0) + float(share) / len(labels)
+    if sum(shares.values()) >= 1:
+        raise InputError(
+            f"The shares that you insist on add up to {sum(shares.values()):g}, which leaves "
+            "nothing for the other columns. Keep their sum under 1."
+        )
+    return tuple((name, share) for name, share in shares.items() if share)
 
 
 def _source_and_targets(
@@ -169,7 +228,9 @@ def _source_and_targets(
     else:
         labels = [] if target is None else [target]
     if source is None:
-        source = frame_source(frame, reading.get("decimal"), reading.get("keep"))
+        source = frame_source(
+            frame, reading.get("decimal"), reading.get("keep"), reading.get("day_first")
+        )
     if source.given and values is not None:
         source = replace(source, given=replace(source.given, separate_target=True))
     return source, labels

@@ -1,13 +1,12 @@
 """One table's diagnosis. The app, the command, the report and the notebook all hold one."""
 
 import json
-import warnings
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
@@ -15,7 +14,7 @@ from metricviz.analysis import table
 from metricviz.analysis.fitted import fitted_pipeline
 from metricviz.analysis.metrics.shrinkage import penalty_in_use
 from metricviz.analysis.rows.batch import batch_from_file, batch_from_frame
-from metricviz.analysis.rows.neighbours import Alike, nearest_known, nearest_to_own
+from metricviz.analysis.rows.neighbours import Restriction, neighbour_frame
 from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, unusual_frame
 from metricviz.analysis.scoring.comparison import (
     Comparison,
@@ -27,11 +26,12 @@ from metricviz.analysis.scoring.comparison import (
 from metricviz.analysis.scoring.models import ModelComparison, compare_models, fitted_predictor
 from metricviz.analysis.scoring.scores import usable_k
 from metricviz.analysis.study import Study
-from metricviz.errors import InputError, MetricWarning
+from metricviz.errors import InputError
 from metricviz.estimators.base import check_count
 from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
 from metricviz.evaluation.parallel import Progress
 from metricviz.evaluation.verdict import Verdict
+from metricviz.tables.columns import find_column
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.names import name_column, row_names
 from metricviz.tables.source import Source
@@ -52,8 +52,8 @@ class Diagnosis:
 
     @property
     def verdict(self) -> Verdict | None:
-        """Which distance to use, and how sure that is. None where there is no target."""
-        return self.comparison().verdict if self.has_target else None
+        """Which distance to use, and how sure that is. None with neither a target nor pairs."""
+        return self.comparison().verdict if self.is_scored else None
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -89,31 +89,47 @@ class Diagnosis:
         """The λ of the penalized distance on the whole table."""
         return penalty_in_use(self.study, self.settings)
 
-    def pipeline(self, distance: str | None = None) -> Pipeline:
-        """Raw rows in, coordinates out. It is fitted on all rows, and is the caller's own copy."""
-        return fitted_pipeline(self.study, self.recipe(distance))
+    def why(self, distance: str | None = None) -> pd.DataFrame:
+        """For each column: its importance, and how closely neighbours match on it."""
+        from metricviz.analysis.metrics.why import why_frame
 
-    def predictor(self) -> Pipeline:
+        return why_frame(self.study, self._offered(distance), self.settings, self.k)
+
+    def pipeline(
+        self,
+        distance: str | None = None,
+        n_components: int | None = None,
+        parameters: Mapping[str, Any] | None = None,
+    ) -> Pipeline:
+        """Raw rows in, coordinates out. It is fitted on the table, and is the caller's own copy.
+
+        `n_components` is the most coordinates to give. `parameters` are set on the metric.
+        """
+        return fitted_pipeline(self.study, self.recipe(distance, parameters), n_components)
+
+    def predictor(
+        self, distance: str | None = None, parameters: Mapping[str, Any] | None = None
+    ) -> Pipeline:
         """Raw rows in, predictions out, by the better of tuned neighbours and the kernel."""
         if not self.has_target:
             raise InputError("There is nothing to predict. Give diagnose() a target.")
-        return fitted_predictor(self.study, self.recipe())
+        return fitted_predictor(self.study, self.recipe(distance, parameters))
 
-    def neighbours(self, new: Any = None, k: int = 5, distance: str | None = None) -> pd.DataFrame:
-        """The nearest rows of the table, for each new row or else for each of its own."""
+    def neighbours(
+        self,
+        new: Any = None,
+        k: int = 5,
+        distance: str | None = None,
+        same: Hashable | Sequence[Hashable] = (),
+        before: Hashable | None = None,
+    ) -> pd.DataFrame:
+        """The nearest rows of the table, for each new row or else for each of its own.
+
+        A neighbour must equal its row in the columns `same`, and come earlier in `before`.
+        """
         check_count("k", k)
-        source, recipe = self._rows_of(new), self.recipe(distance)
-        found = self.alike(source, k, recipe)
-        if found.note:
-            warnings.warn(found.note, MetricWarning, stacklevel=2)
-        n_rows, n_found = found.rows.shape
-        columns = {
-            "row": self.names(source).repeat(n_found),
-            "rank": np.tile(np.arange(1, n_found + 1), n_rows),
-            "neighbour": self.names()[found.rows.ravel()],
-            "distance": found.distances.ravel(),
-        }
-        return pd.DataFrame(columns)
+        source, restriction = self._rows_of(new), self.restriction(same, before)
+        return neighbour_frame(self.study, self.recipe(distance), source, k, restriction)
 
     def unusual(self, new: Any = None, false_alarm_rate: float = FALSE_ALARM_RATE) -> pd.DataFrame:
         """How unusual each new row is, or else each of the table's own, in their order."""
@@ -154,6 +170,10 @@ class Diagnosis:
         return self.study.dataset.has_target
 
     @property
+    def is_scored(self) -> bool:
+        return self.study.dataset.is_scored
+
+    @property
     def serious(self) -> list[Finding]:
         """These undermine the scores, so they stand beside the verdict."""
         return [finding for finding in self.findings if finding.severity == Severity.SERIOUS]
@@ -167,7 +187,7 @@ class Diagnosis:
     @property
     def notes(self) -> list[str]:
         """How the scores were made, with any sample or approximation."""
-        if self.has_target:
+        if self.is_scored:
             return [self.comparison().method, *self.comparison().caveats]
         return [describe_method(self.study, usable_k(self.study, self.k))]
 
@@ -175,28 +195,46 @@ class Diagnosis:
         return compare(self.study, self.settings, self.k, self.rivals, progress=progress)
 
     def model_comparison(self, progress: Progress | None = None) -> ModelComparison:
+        if not self.has_target:
+            raise InputError("Comparing models needs a target. Name the column to predict.")
         return compare_models(self.study, self.distance, self.settings, progress=progress)
 
-    def recipe(self, distance: str | None = None) -> Recipe | None:
+    def recipe(
+        self, distance: str | None = None, parameters: Mapping[str, Any] | None = None
+    ) -> Recipe | None:
+        chosen = self._offered(distance)
+        recipe = chosen.recipe(self.settings)
+        if not parameters:
+            return recipe
+        step = recipe and recipe.estimator and recipe.step(self.study.dataset, True)
+        if not (recipe and step and parameters.keys() <= step.get_params().keys()):
+            raise InputError(
+                f"{chosen.label} does not take {', '.join(parameters)}. Give the parameters of "
+                "its estimator, or none."
+            )
+        return recipe.with_arguments(**parameters)
+
+    def restriction(self, same: Any, before: Hashable | None) -> Restriction:
+        source = self.study.dataset.source
+        labels = same if pd.api.types.is_list_like(same) else [] if same is None else [same]
+        earlier = None if before is None else find_column(source, before)
+        return Restriction(tuple(find_column(source, label) for label in labels), earlier)
+
+    def _offered(self, distance: str | None) -> Distance:
         if distance is None:
-            return self.distance.recipe(self.settings)
+            return self.distance
         offered = {found.name: found for found in contenders(self.study, rivals=True)}
         if distance not in offered:
             raise InputError(
                 f"The distance {distance!r} is not on offer for this table. "
                 f"Use one of {', '.join(map(repr, offered))}."
             )
-        return offered[distance].recipe(self.settings)
+        return offered[distance]
 
     def names(self, source: Source | None = None) -> pd.Index:
         """What each row of the table is called, or each row of a second batch."""
         dataset = self.study.dataset
         return row_names(source or dataset.source, name_column(dataset))
-
-    def alike(self, source: Source, k: int, recipe: Recipe | None) -> Alike:
-        if source is self.study.dataset.source:
-            return nearest_to_own(self.study, recipe, k)
-        return nearest_known(self.study, recipe, self.study.encoder.transform(source.frame), k)
 
     def _rows_of(self, new: Any) -> Source:
         dataset = self.study.dataset

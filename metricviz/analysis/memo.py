@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from importlib.metadata import version
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 Result = TypeVar("Result")
 
-MAX_ENTRIES = 200
+MAX_ENTRIES = 500
 
 
 class Memo:
@@ -24,14 +26,33 @@ class Memo:
             return min(max(size_of(result, shared), max_bytes // MAX_ENTRIES, 1), max_bytes)
 
         self._cache: LRUCache[Hashable, Any] = LRUCache(max_bytes, getsizeof=charge)
-        remember = cached(self._cache, key=lambda key, _: key, condition=threading.Condition())
-        self._get = remember(lambda _, compute: compute())
+        self._shared, self._guard = shared, threading.Lock()
+        self._locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._cache
 
     def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        return self._get(key, compute)
+        with self._guard:
+            lock = self._locks.setdefault(key, threading.Lock())
+        with lock:
+            with self._guard:
+                if key in self._cache:
+                    return self._cache[key]
+            result = compute()
+            with self._guard:
+                self._cache[key] = result
+            return result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Results travel with a pickled diagnosis, so that work done in another process is kept."""
+        with self._guard:
+            state = version("metricviz"), dict(self._cache)
+        return Memo, (self._cache.maxsize, self._shared), state
+
+    def __setstate__(self, state: tuple[str, dict[Hashable, Any]]) -> None:
+        if state[0] == version("metricviz"):  # another version's results are computed again
+            self._cache.update(state[1])
 
 
 def size_of(value: Any, shared: tuple[type, ...] = ()) -> int:

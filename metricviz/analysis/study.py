@@ -8,8 +8,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from metricviz.analysis.memo import Memo
 from metricviz.core.arrays import Floats
 from metricviz.core.targets import Targets
-from metricviz.estimators.encoder import TableEncoder, encoder_for
-from metricviz.evaluation.folds import Fold, Folds, Scoring, make_folds
+from metricviz.estimators.encoder import TableEncoder
+from metricviz.evaluation.folds import Fold, Folds, Scoring, make_folds, plain_encoder
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.source import Source
 
@@ -37,25 +37,28 @@ class Study:
 
     @property
     def folds(self) -> Folds:
-        key = (make_folds, self.scoring)
+        key = ("folds", self.scoring)
         return self.memo.get(key, lambda: make_folds(self.dataset, self.scoring))
 
-    def fold(self, number: int) -> Fold:
-        """Encoded once, for all the distances."""
-        return self.memo.get((Fold, self.scoring, number), lambda: self.folds.fold(number))
+    def fold(self, number: int | None) -> Fold:
+        """Encoded once, for all the distances. None is the whole table."""
+        if number is None:
+            return self.memo.get(
+                ("whole", self.scoring), lambda: self.folds.whole(self.encoder, self.X)
+            )
+        return self.memo.get(("fold", self.scoring, number), lambda: self.folds.fold(number))
 
     @property
     def encoder(self) -> TableEncoder:
         """Fitted on all rows: for pictures and for the user, never for scores."""
-        standardise = self.scoring.standardise
         return self.memo.get(
-            (TableEncoder, standardise),
-            lambda: encoder_for(self.dataset, standardise).fit(self.dataset.frame),
+            ("encoder", self.scoring.standardise),
+            lambda: plain_encoder(self.dataset, self.scoring).fit(self.dataset.frame),
         )
 
     @property
     def X(self) -> Floats:
-        key = (TableEncoder.transform, self.scoring.standardise)
+        key = ("X", self.scoring.standardise)
         return self.memo.get(key, lambda: self.encoder.transform(self.dataset.frame))
 
     @property
@@ -70,7 +73,8 @@ class Study:
 
     @property
     def targets(self) -> Targets | None:
-        return self.dataset.targets if self.dataset.has_target else None
+        """What the metrics learn from, for every row."""
+        return self.fold(None).targets if self.dataset.target.learned_as else None
 
 
 def _remembering(
@@ -80,7 +84,7 @@ def _remembering(
     def remembered(study: Study, /, *args: Any, **kwargs: Any) -> Result:
         # Who is told of the progress is the one thing that does not change a result.
         named = tuple(sorted(item for item in kwargs.items() if item[0] != "progress"))
-        key = (function, scope(study.scoring), args, named)
+        key = (function.__module__, function.__qualname__, scope(study.scoring), args, named)
         return study.memo.get(key, lambda: function(study, *args, **kwargs))
 
     return remembered
@@ -89,8 +93,8 @@ def _remembering(
 def once_per_table(
     function: Callable[Concatenate[Study, Arguments], Result],
 ) -> Callable[Concatenate[Study, Arguments], Result]:
-    """Remember a result that depends on the encoded rows but not on the folds."""
-    return _remembering(lambda scoring: scoring.standardise, function)
+    """Remember a result that depends on the rows and their kin, but not on the number of folds."""
+    return _remembering(lambda scoring: replace(scoring, n_folds=0), function)
 
 
 def once_per_scoring(

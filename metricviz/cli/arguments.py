@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from typing import NoReturn
 
@@ -37,8 +38,16 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
+def _column_and_number(text: str) -> tuple[str, float]:
+    column, _, number = text.rpartition("=")
+    with suppress(ValueError):
+        if column:
+            return column, float(number)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a column, = and a number, as in size=0.2")
+
+
 def _add_diagnose(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV, text, a workbook, Parquet or ARFF")
+    parser.add_argument("file", metavar="FILE", help="CSV, text, a workbook, Parquet, ARFF or .npy")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--html", metavar="REPORT", help="also write a report that opens offline")
     parser.add_argument("--new", metavar="FILE", help="a second batch, to compare with the table")
@@ -55,6 +64,11 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
         ("target", "what to predict; with none, no distance is scored"),
         ("number", "use as a numeric feature"),
         ("category", "use as a categorical feature"),
+        ("date", "use as a date"),
+        ("text", "use as free text"),
+        ("tags", "use as a list of tags, such as Drama|Comedy"),
+        ("vector", "use as a vector, such as an embedding"),
+        ("name", "call the rows by it"),
         ("group", "keep rows with one value in one fold"),
         ("time", "score on other stretches of this column than those trained on"),
         ("aside", "leave out"),
@@ -62,6 +76,27 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
         columns.add_argument(f"--{role}", action="append", metavar="COLUMN", help=meaning)
     columns.add_argument("--row-order", action="store_true", help="take the rows' order as time")
     columns.add_argument("--task", choices=["classes", "numeric"], help="what the target holds")
+    columns.add_argument(
+        "--pairs", metavar="FILE", help="in place of a target: a matrix or a list of pairs of rows"
+    )
+    for flag, value, meaning in [
+        ("missing", "VALUE", "take this number as a gap"),
+        ("insist", "SHARE", "give it at least this share of the distance; A,B=0.2 divides one"),
+    ]:
+        columns.add_argument(
+            f"--{flag}",
+            action="append",
+            default=[],
+            type=_column_and_number,
+            metavar=f"COLUMN={value}",
+            help=meaning,
+        )
+    columns.add_argument(
+        "--same", action="append", metavar="COLUMN", help="in --rows, neighbours must share it"
+    )
+    columns.add_argument(
+        "--before", metavar="COLUMN", help="in --rows, neighbours must be earlier in it"
+    )
 
     add_reading_flags(parser)
 

@@ -4,14 +4,14 @@ import argparse
 import warnings
 from pathlib import Path
 
-from metricviz.analysis.diagnose import check_numbers, file_source, open_diagnosis
+from metricviz.analysis.diagnose import amended, check_numbers, file_source, open_diagnosis
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.rows.batch import batch_from_file, examine_batch
 from metricviz.analysis.scoring.comparison import Stage
 from metricviz.analysis.workload import slow_run_notice
 from metricviz.cli.reading import reading_options
 from metricviz.cli.watching import Watcher
-from metricviz.errors import MetricWarning
+from metricviz.errors import InputError, MetricWarning
 from metricviz.evaluation.folds import Scoring
 from metricviz.export.document import as_json
 from metricviz.export.files import check_output, write_output
@@ -26,7 +26,10 @@ def diagnose(options: argparse.Namespace) -> int:
     check_numbers(
         "--{} ", k=options.k, folds=options.folds, sample=options.sample, seed=options.seed
     )
-    taken = [Path(path) for path in (options.file, options.new) if path]
+    if (options.same or options.before) and not options.rows:
+        raise InputError("--same and --before choose the neighbours that --rows writes. Add it.")
+    inputs = options.file, options.new, options.labels, options.pairs
+    taken = [Path(path) for path in inputs if path]
     for output in filter(None, (options.html, options.rows)):
         check_output(Path(output), taken)
         taken.append(Path(output))
@@ -41,12 +44,14 @@ def _work(options: argparse.Namespace, watcher: Watcher) -> str:
     dataset = result.study.dataset
     # Read now, so that a missing column is reported before the long work.
     new = options.new and batch_from_file(dataset, Path(options.new).name, options.new)
+    restriction = result.restriction(options.same, options.before)
+    restriction = restriction.checked(dataset.source, new or None)
     if notice := slow_run_notice(result.study, result.rivals):
         watcher.warn(wrapped(f"{notice} A smaller --sample shortens it."))
     watcher.at(CHECKED / 2, "Checking the table")
     for finding in result.findings:
         watcher.meanwhile(wrapped(f"[{finding.code}] {finding.message}"))
-    if result.has_target:
+    if result.is_scored:
         _compare(result, watcher)
     if result.with_models:
         watcher.at(SCORED, "Scoring the other models")
@@ -57,7 +62,7 @@ def _work(options: argparse.Namespace, watcher: Watcher) -> str:
         batch = examine_batch(result.study, new)
     if options.rows:
         watcher.at(SCORED, "Writing the rows")
-        content, note = rows_csv(result, batch)
+        content, note = rows_csv(result, batch, restriction=restriction)
         write_output(Path(options.rows), content)
         if note:
             watcher.warn(note)
@@ -72,12 +77,17 @@ def _work(options: argparse.Namespace, watcher: Watcher) -> str:
 
 def _open(options: argparse.Namespace) -> Diagnosis:
     source = file_source(options.file, **reading_options(options))
+    source = amended(source, options.pairs, options.missing)
+    insist = [
+        (label if label in source.frame else tuple(label.split(",")), share)
+        for label, share in options.insist
+    ]
     given = [(label, role) for role in Role for label in getattr(options, role) or ()]
     scoring = Scoring(
         not options.no_standardise, options.folds, options.sample, options.seed, options.row_order
     )
     return open_diagnosis(
-        source, given, options.task, scoring, options.k, options.rivals, options.models
+        source, given, options.task, scoring, options.k, options.rivals, options.models, insist
     )
 
 

@@ -3,7 +3,17 @@
 import argparse
 from typing import Any
 
-_OPTIONS = ("encoding", "separator", "decimal", "header_row", "sheet", "keep", "quotes")
+_OPTIONS = (
+    "encoding",
+    "separator",
+    "decimal",
+    "header_row",
+    "sheet",
+    "keep",
+    "quotes",
+    "labels",
+    "day_first",
+)
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +24,10 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     reading.add_argument("--decimal", metavar="MARK", help="the decimal mark: . or ,")
     reading.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for no header")
     reading.add_argument("--sheet", help="a name, or else a number from 1")
+    reading.add_argument("--labels", metavar="FILE", help="the other columns of a .npy file's rows")
+    reading.add_argument(
+        "--day-first", action="store_const", const=True, help="read 01/02/2020 as 1 February"
+    )
     reading.add_argument(
         "--keep",
         action="append",

@@ -49,12 +49,3 @@ def with_fixed_signs(directions: Floats) -> Floats:
     # Entries often tie, as for any two standardised columns: rounding must not pick among them.
     largest = (sizes >= sizes.max(axis=0) * (1 - 1e-6)).argmax(axis=0)
     return directions * np.where(directions[largest, np.arange(len(largest))] < 0, -1.0, 1.0)
-
-
-def times(rows: Floats, matrix: Floats) -> Floats:
-    """rows @ matrix. Rows that are on their principal axes already meet a diagonal one."""
-    if matrix.shape[0] == matrix.shape[1] > 1 and not matrix[0, 1:].any():
-        diagonal = matrix.diagonal()
-        if np.count_nonzero(matrix) == np.count_nonzero(diagonal):
-            return rows * diagonal
-    return rows @ matrix

@@ -41,13 +41,7 @@ def checked_gram_axes(rows: Floats) -> Axes | None:
     """
     wide = len(rows) < rows.shape[1]
     tall = rows.T if wide else rows
-    gram = tall.T @ tall
-    if not wide and is_diagonal(gram):
-        order = np.argsort(-gram.diagonal(), kind="stable")
-        eigenvalues = gram.diagonal()[order]
-        noise = eigenvalues[0] * rank_cut(rows.shape) ** 2
-        return _above(noise, eigenvalues, np.eye(len(gram))[:, order])
-    every, vectors = _descending(gram)
+    every, vectors = _descending(tall.T @ tall)
     eigenvalues, directions = _above(every[0] / GRAM_CONDITION_LIMIT, every, vectors)
     dropped = tall @ vectors[:, len(eigenvalues) :]
     if np.linalg.norm(dropped, axis=0).max(initial=0) > np.sqrt(every[0]) * rank_cut(rows.shape):

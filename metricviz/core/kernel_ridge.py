@@ -1,6 +1,7 @@
 """Kernel ridge regression for every penalty γ from one decomposition, with its leave-one-out.
 
 With the hat matrix H = K(K + γI)⁻¹, leaving row i out turns its error eᵢ into eᵢ/(1 − Hᵢᵢ).
+Leaving a group g out turns its errors into (I − H_gg)⁻¹e_g.
 """
 
 from dataclasses import dataclass
@@ -30,13 +31,18 @@ class RidgePath:
         return self.basis @ (self.loadings / (self.eigenvalues[:, None] + penalties))
 
 
-def exact_path(kernel: Kernel, X: Floats, T: Floats) -> RidgePath:
+def exact_path(kernel: Kernel, X: Floats, T: Floats, kin: Indexes | None = None) -> RidgePath:
     eigenvalues, U = _decomposed(kernel(X, X))
     loadings = U.T @ T
     inverses = 1 / (eigenvalues + PENALTIES[:, None])
-    diagonals = inverses @ (U * U).T
-    left_out = T - _for_each_penalty(U, inverses, loadings) / diagonals[:, :, None]
-    return RidgePath(eigenvalues, U, loadings, left_out)
+    errors = _for_each_penalty(U, inverses, loadings)  # over γ, as I − H = γ·U·diag(inverses)·Uᵀ
+    if kin is None:
+        errors /= (inverses @ (U * U).T)[:, :, None]
+    else:
+        for rows in (np.flatnonzero(kin == code) for code in np.unique(kin)):
+            for of_penalty, inverse in zip(errors, inverses, strict=True):
+                of_penalty[rows] = np.linalg.solve(U[rows] * inverse @ U[rows].T, of_penalty[rows])
+    return RidgePath(eigenvalues, U, loadings, T - errors)
 
 
 def landmark_path(

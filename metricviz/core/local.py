@@ -34,12 +34,16 @@ class LocalFit:
     penalty: float
 
 
-def fit_local(X: Floats, targets: Targets, k: int, rng: np.random.Generator) -> LocalFit:
+def fit_local(
+    X: Floats, targets: Targets, k: int, rng: np.random.Generator, standardise: bool = True
+) -> LocalFit:
     rows, mean = centred(X)
     spreads = rows.std(axis=0)
     varies = spreads > 4 * np.spacing(np.abs(mean))
     if not varies.any():
         raise InputError("Every feature is constant, so all rows are alike. Add one that varies.")
+    if not standardise:
+        spreads[:] = spreads.max()
     rows, scales = rows[:, varies], 1 / spreads[varies]
     if len(scales) > WIDE_COLUMNS:  # picking columns left each row scattered in memory
         rows = np.ascontiguousarray(rows)

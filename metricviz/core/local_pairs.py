@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metricviz.core.arrays import Floats, Indexes, Singles, leading_products, row_blocks
+from metricviz.core.neighbours import Barred
 from metricviz.core.targets import Classes, Targets
 
 # A neighbour weighs exp(−decay·depth), where depth runs from 0 at the nearest to about 1 at the
@@ -95,11 +96,11 @@ def near_pairs(
     k: int,
     fixed: FixedColumns | None = None,
 ) -> NearPairs:
-    """Pair each anchor with its k nearest other points, which must be centred and not all alike."""
+    """Pair each anchor with its k nearest strangers. The points are centred, and not all alike."""
     size = max(points.max(), -points.min(), fixed.size if fixed else 0)
     singles = (points / size).astype(np.float32, copy=False)
-    k = min(k, len(points) - 1)
-    neighbours, distances = _nearest_unordered(singles, anchors, k, fixed, float(size))
+    k, barred = min(k, targets.n_strangers), targets.barred(anchors)
+    neighbours, distances = _nearest_unordered(singles, anchors, k, barred, fixed, float(size))
     nearest = distances.min(axis=1, keepdims=True)
     reaches = distances.max(axis=1, keepdims=True) - nearest
     reaches += REACH_FLOOR * reaches.mean() + REMOTE_FLOOR * nearest + ROUNDING_FLOOR
@@ -110,7 +111,12 @@ def near_pairs(
 
 
 def _nearest_unordered(
-    points: Singles, anchors: Indexes, k: int, fixed: FixedColumns | None, size: float
+    points: Singles,
+    anchors: Indexes,
+    k: int,
+    barred: Barred | None,
+    fixed: FixedColumns | None,
+    size: float,
 ) -> tuple[Indexes, Singles]:
     norms = np.einsum("ij,ij->i", points, points)
     fixed_share = (fixed.size / size) ** 2 if fixed else 0.0
@@ -127,6 +133,8 @@ def _nearest_unordered(
             shifted -= 2 * fixed_share * fixed.products[own]
         shifted += norms
         shifted[np.arange(len(own)), own] = np.inf
+        if barred:
+            shifted[barred(block)] = np.inf
         neighbours[block] = _smallest_unordered(shifted, k, bool(fixed) or products is not None)
         distances[block] = np.take_along_axis(shifted, neighbours[block], axis=1)
     return neighbours, np.maximum(distances + norms[anchors, None], 0)

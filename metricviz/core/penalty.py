@@ -40,8 +40,9 @@ def leave_one_out_penalty(
         points,
         points[anchors],
         [spectrum.scales(penalty) for penalty in candidates],
-        k=min(TUNING_NEIGHBOURS, len(rows) - 1),
+        k=min(TUNING_NEIGHBOURS, targets.n_strangers),
         own=anchors,
+        barred=targets.barred(anchors),
     )
     row_scores = targets.row_scores(targets.predict(neighbours)[::2], anchors)
     if balanced and isinstance(targets, Classes):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from metricviz.core.arrays import Floats, Indexes, centred, times, with_fixed_signs
+from metricviz.core.arrays import Floats, Indexes, centred, with_fixed_signs
 from metricviz.core.axes import (
     Axes,
     checked_gram_axes,
@@ -31,7 +31,7 @@ class Spectrum:
     n_rows: int = 0
 
     def coordinates(self, X: Floats) -> Floats:
-        return times(X - self.mean, self.directions)
+        return (X - self.mean) @ self.directions
 
     def scales(self, penalty: float) -> Floats:
         """1/√(d+λ), by which each coordinate is multiplied."""

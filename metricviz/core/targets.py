@@ -1,16 +1,18 @@
 """What a metric is learned for: classes or numeric responses, behind one interface."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metricviz.core.arrays import Floats, Indexes, centred, row_dots
+from metricviz.core.neighbours import Barred, kin_barred
 from metricviz.core.spectrum import group_sums
 
 MIN_SLICE_ROWS = 8
 SLICES_PER_RESPONSE = 8
+MIN_STRANGERS = 2
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,35 @@ class TargetMoments:
 
 
 @dataclass(frozen=True)
-class Classes:
+class _PerRow:
+    values: NDArray[Any]
+    # Rows with one code are kin. Whatever is tuned by leaving a row out leaves its kin out too.
+    kin: Indexes | None = field(default=None, kw_only=True)
+
+    def take(self, rows: Indexes) -> Self:
+        taken = replace(self, values=self.values[rows])
+        return taken if self.kin is None else taken.among(self.kin[rows])
+
+    def among(self, kin: Indexes | None) -> Self:
+        """Kin count only where some row has any, and every row has strangers."""
+        largest = 0 if kin is None else np.bincount(kin).max(initial=0)
+        return replace(self, kin=kin if 1 < largest <= len(self.values) - MIN_STRANGERS else None)
+
+    @property
+    def n_strangers(self) -> int:
+        """The fewest rows that may answer for any one row."""
+        return len(self.values) - (1 if self.kin is None else int(np.bincount(self.kin).max()))
+
+    def barred(self, asking: Indexes) -> Barred | None:
+        return None if self.kin is None else kin_barred(self.kin[asking], self.kin)
+
+
+@dataclass(frozen=True)
+class Classes(_PerRow):
     """Labels as codes from 0. They act as one-hot responses, which are never formed."""
 
     values: Indexes
     n_classes: int
-
-    def take(self, rows: Indexes) -> "Classes":
-        return Classes(self.values[rows], self.n_classes)
 
     def groups(self) -> Indexes:
         return self.values
@@ -57,8 +80,18 @@ class Classes:
             zero_loss=2 * len(self.values) ** 2 * (1 - purity),
         )
 
+    def vote(self, neighbours: Indexes, weights: Floats) -> Floats:
+        """Each class's share, for each row of neighbours. A row's weights sum to 1."""
+        shares = np.zeros((len(neighbours), self.n_classes))
+        np.add.at(shares, (np.arange(len(shares))[:, None], self.values[neighbours]), weights)
+        return shares
+
+    def squared_errors(self, votes: Floats, rows: Indexes) -> Floats:
+        """The Brier score, which is far steadier than a count of mistakes."""
+        return row_dots(votes, votes) - 2 * votes[np.arange(len(rows)), self.values[rows]] + 1
+
     def predict(self, neighbours: Indexes) -> NDArray[Any]:
-        """The vote for every k: neighbours (..., rows, K) give (K, ..., rows).
+        """The winner of an equal vote, for every k: neighbours (..., rows, K) give (K, ..., rows).
 
         A tied vote goes to the lowest code, as in scikit-learn.
         """
@@ -83,13 +116,10 @@ class Classes:
 
 
 @dataclass(frozen=True)
-class Responses:
+class Responses(_PerRow):
     """Numeric targets, one column each."""
 
     values: Floats
-
-    def take(self, rows: Indexes) -> "Responses":
-        return Responses(self.values[rows])
 
     def groups(self) -> Indexes:
         """Stand-ins for classes: rows with like responses, by repeated median splits."""
@@ -119,8 +149,15 @@ class Responses:
         zero_loss = len(Y) * (norms @ norms) + norms.sum() ** 2 + 2 * np.sum((Y.T @ Y) ** 2)
         return TargetMoments(norms, centred_rows.T @ Y, float(zero_loss))
 
+    def vote(self, neighbours: Indexes, weights: Floats) -> Floats:
+        """The mean response, for each row of neighbours. A row's weights sum to 1."""
+        return np.einsum("qk,qkr->qr", weights, self.values[neighbours])
+
+    def squared_errors(self, votes: Floats, rows: Indexes) -> Floats:
+        return 1 - self.row_scores(votes, rows)
+
     def predict(self, neighbours: Indexes) -> NDArray[Any]:
-        """The mean for every k: neighbours (..., rows, K) give (K, ..., rows, responses)."""
+        """An equal vote, for every k: neighbours (..., rows, K) give (K, ..., rows, responses)."""
         sums = np.cumsum(self.values[np.moveaxis(neighbours, -1, 0)], axis=0)
         return sums / np.arange(1, len(sums) + 1).reshape(-1, *[1] * (sums.ndim - 1))
 

@@ -10,11 +10,17 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metricviz.core.arrays import Floats, times
+from metricviz.core.arrays import Floats
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
-from metricviz.estimators.targets import TARGET_KINDS, encode_targets, plain_labels
+from metricviz.estimators.targets import (
+    TARGET_KINDS,
+    check_magnitude,
+    encode_targets,
+    kin_codes,
+    plain_labels,
+)
 
 
 class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Versioned):
@@ -25,9 +31,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Versioned)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Map rows to the space in which the learned distance is Euclidean."""
-        check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
-        return times(rows - self.mean_, self.components_.T)
+        return (new_rows(self, X) - self.mean_) @ self.components_.T
 
     def get_mahalanobis_matrix(self) -> Floats:
         """AᵀA, one row and one column for each feature."""
@@ -55,14 +59,15 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Versioned)
         return len(self.components_)
 
     def _validate_supervised(
-        self, X: ArrayLike, y: ArrayLike | None, target: str
+        self, X: ArrayLike, y: ArrayLike | None, target: str, groups: ArrayLike | None
     ) -> tuple[Floats, Targets]:
         check_choice("target", target, TARGET_KINDS)
         y, target = plain_labels(y, target)
         rows, labels = validate_data(
             self, X, y, dtype=np.float64, multi_output=True, ensure_min_samples=2
         )
-        return rows, encode_targets(labels, target)
+        check_magnitude(rows, "X")
+        return rows, encode_targets(labels, target).among(kin_codes(groups, len(rows)))
 
 
 class SupervisedMetric(LinearMetric):
@@ -84,6 +89,14 @@ class _Distance:
     def __call__(self, u: ArrayLike, v: ArrayLike, squared: bool = False) -> float:
         mapped = self.components @ (np.asarray(u, dtype=float) - np.asarray(v, dtype=float))
         return float(mapped @ mapped if squared else np.sqrt(mapped @ mapped))
+
+
+def new_rows(estimator: Any, X: Any) -> Floats:
+    """Names mean nothing to an estimator that was fitted without any."""
+    check_is_fitted(estimator)
+    if hasattr(X, "columns") and not hasattr(estimator, "feature_names_in_"):
+        X = np.asarray(X)
+    return validate_data(estimator, X, dtype=np.float64, reset=False)
 
 
 def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:

@@ -1,6 +1,5 @@
 """A metric learned by least squares over pairs of rows."""
 
-import warnings
 from numbers import Real
 from typing import Any, Self
 
@@ -13,7 +12,7 @@ from metricviz.core.closed_form import PROJECTIONS, ClosedFormFit, Eigenform
 from metricviz.core.pairs import count_pairs, sample_pairs
 from metricviz.core.psd import TOLERANCE
 from metricviz.core.threads import blas_threads_for
-from metricviz.errors import InputError, MetricWarning
+from metricviz.errors import InputError, warn
 from metricviz.estimators.base import (
     SupervisedMetric,
     check_choice,
@@ -82,27 +81,26 @@ class ClosedFormMetric(SupervisedMetric):
         self.n_components = n_components
         self.tol = tol
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Nothing is tuned, so `groups` changes nothing."""
         check_choice("projection", self.projection, PROJECTIONS)
         check_count("n_components", self.n_components, none_for_all=True)
         if not (isinstance(self.tol, Real) and 0 < self.tol < 1):
             raise InputError(f"tol={self.tol!r} cannot work. Give a number between 0 and 1.")
-        rows, targets = self._validate_supervised(X, y, self.target)
+        rows, targets = self._validate_supervised(X, y, self.target, groups)
         pairs = choose_pairs(self.pairs, rows.shape, self.random_state)
         with blas_threads_for(*rows.shape):
             fit = ClosedFormFit(rows, targets, pairs)
             projected = fit.project(self.projection, self.n_components, self.tol)
         problem = fit.problem
         if fit.underdetermined:
-            warnings.warn(
+            warn(
                 f"The fit is underdetermined: {problem.n_pairs:,} pairs for "
                 f"{fit.n_unknowns:,} unknowns. This is the minimum-norm solution, one of many "
-                "that fit as well. Use more pairs or fewer features.",
-                MetricWarning,
-                stacklevel=2,
+                "that fit as well. Use more pairs or fewer features."
             )
         if not projected.converged:
-            warnings.warn(NOT_CONVERGED, MetricWarning, stacklevel=2)
+            warn(NOT_CONVERGED)
         self._raw = fit.raw
         self.converged_ = projected.converged
         self.mean_ = fit.mean

@@ -1,5 +1,6 @@
 """Kernel ridge models that tune themselves, as last steps after a learned metric."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -16,8 +17,10 @@ from metricviz.core.kernel_ridge import (
     kernel_product,
     landmark_path,
 )
+from metricviz.core.targets import Classes, Responses
 from metricviz.core.trust import trust_in
 from metricviz.estimators.predictors import Classifier, Predictor, Regressor
+from metricviz.estimators.targets import kin_codes
 
 MAX_EXACT_ROWS = 2_000  # past it, this many rows are the landmarks
 MAX_JUDGED_ROWS = 10_000
@@ -34,7 +37,9 @@ class _KernelModel(Predictor):
         rows, others = self._new_rows(X), self._new_rows(Y)
         return self._kernel(rows, others)
 
-    def _fit_path(self, rows: Floats, responses: Floats, fitted: Floats) -> RidgePath:
+    def _fit_path(
+        self, rows: Floats, responses: Floats, fitted: Floats, groups: ArrayLike | None
+    ) -> RidgePath:
         """Learn the kernel from the responses, and fit every column of `fitted` with it.
 
         Both are centred, and the responses are the first columns of `fitted`.
@@ -45,10 +50,17 @@ class _KernelModel(Predictor):
         self.n_landmarks_ = len(sample) if len(sample) < len(rows) else None
         sampled = centred(responses[sample])[0]
         self._kernel, whitened = learn_kernel(self.centres_, sampled)
+        kin = Responses(responses).among(kin_codes(groups, len(rows))).take(sample).kin
         if self.n_landmarks_ is None:
-            path = exact_path(self._kernel, rows, fitted)
-        else:
+            path = exact_path(self._kernel, rows, fitted, kin)
+        elif kin is None:
             path = landmark_path(self._kernel, rows, fitted, self.centres_, self.judged_rows_)
+        else:  # a whole group is costly to leave out of all rows, so the landmarks judge
+            self.judged_rows_ = sample
+            path = replace(
+                landmark_path(self._kernel, rows, fitted, self.centres_, sample[:0]),
+                left_out=exact_path(self._kernel, self.centres_, fitted[sample], kin).left_out,
+            )
 
         truth = responses[self.judged_rows_]
         errors = np.sum(
@@ -84,10 +96,11 @@ class KernelClassifier(Classifier, _KernelModel):
     judged_rows_, left_out_ : training rows, and that fit's value at each when it is left out.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """The penalty and the calibration leave out a row's whole group with it."""
         rows, codes, self._weights = self._training_rows(X, y)
         responses, self.intercept_ = centred(1.0 * (codes[:, None] == np.arange(codes.max() + 1)))
-        path = self._fit_path(rows, responses, responses)
+        path = self._fit_path(rows, responses, responses, groups)
         tamed = _tamed(path.left_out, responses)
         best = np.sum((tamed - responses[self.judged_rows_]) ** 2, axis=(1, 2)).argmin()
         self.penalty_ = float(PENALTIES[best])
@@ -97,11 +110,19 @@ class KernelClassifier(Classifier, _KernelModel):
         self._slope, self._offsets = fit_softmax(
             tamed[best], codes[self.judged_rows_], self.intercept_, caution
         )
+        misses = Classes(codes, len(self.classes_)).squared_errors(
+            self._probabilities(tamed[best]), self.judged_rows_
+        )
+        weights = self._weights[codes[self.judged_rows_]]
+        self.left_out_error_ = float(np.average(misses, weights=weights))
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each class's probability, for each row."""
-        calibrated = softmax(self._scores(X) * self._slope + self._offsets, axis=1)
+        return self._probabilities(self._scores(X))
+
+    def _probabilities(self, scores: Floats) -> Floats:
+        calibrated = softmax(scores * self._slope + self._offsets, axis=1)
         weighted = (self.trust_ * calibrated + (1 - self.trust_) * self.intercept_) * self._weights
         return weighted / weighted.sum(axis=1, keepdims=True)
 
@@ -123,13 +144,14 @@ class KernelRegressor(Regressor, _KernelModel):
     judged_rows_, left_out_ : training rows, and that fit's value at each when it is left out.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """The penalty and the power leave out a row's whole group with it."""
         rows, Y = self._training_rows(X, y)
         n_responses, roots = Y.shape[1], np.sqrt(np.abs(Y))
         forms, means = centred(np.hstack([Y, roots]))
         spreads = np.where(forms.any(axis=0), forms.std(axis=0), 1.0)
         forms /= spreads
-        path = self._fit_path(rows, forms[:, :n_responses], forms)
+        path = self._fit_path(rows, forms[:, :n_responses], forms, groups)
 
         tamed, truth = _tamed(path.left_out, forms) * spreads + means, Y[self.judged_rows_]
         self._mean, self._range = means[:n_responses], (Y.min(axis=0), Y.max(axis=0))
@@ -147,15 +169,19 @@ class KernelRegressor(Regressor, _KernelModel):
         self.intercept_ = means[chosen]
         self.left_out_ = path.left_out[best, :, chosen].T * spreads[chosen] + self.intercept_
         self._shortfall = shortfalls[best, 0, responses]
+        misses = Responses(Y).squared_errors(self._responses(self.left_out_), self.judged_rows_)
+        self.left_out_error_ = float(misses.mean())
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """One value for each row, or a column for each response if y had columns."""
-        fit = self._scores(X) + self.intercept_
+        return self._shaped_like_y(self._responses(self._scores(X) + self.intercept_))
+
+    def _responses(self, fit: Floats) -> Floats:
         values = np.where(self.power_ == 1, fit, _squared(fit) + self._shortfall)
         # The linear part would follow one far row to any value.
         values = np.clip(values, *self._range)
-        return self._shaped_like_y(self._mean + self.trust_ * (values - self._mean))
+        return self._mean + self.trust_ * (values - self._mean)
 
 
 def _squared(roots: Floats) -> Floats:

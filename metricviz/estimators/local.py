@@ -16,8 +16,8 @@ class LocalMetric(SupervisedMetric):
     """Weigh the features, whiten within classes, then push mismatched neighbours away.
 
     The first and last steps are ridge regressions on near pairs. The whitening is the
-    within-class penalized Mahalanobis map, with λ chosen by leave-one-out neighbours. The result
-    does not depend on the columns' units.
+    within-class penalized Mahalanobis map, with λ chosen by leave-one-out neighbours. By default
+    the result does not depend on the columns' units.
 
     Parameters
     ----------
@@ -31,6 +31,8 @@ class LocalMetric(SupervisedMetric):
         Seeds that sample, and the at most 1,000 rows whose neighbours each solve looks at.
     n_components : int or None
         Keep at most this many directions, first those that separate the targets best.
+    standardise : bool
+        False starts from the features' own scales, as the many parts of one text or vector need.
 
     Attributes
     ----------
@@ -40,7 +42,9 @@ class LocalMetric(SupervisedMetric):
     n_samples_used_ : the number of rows fitted.
     """
 
-    n_components: int | None = None  # for an estimator that was pickled without it
+    # An estimator that was pickled without these arguments finds them here.
+    n_components: int | None = None
+    standardise = True
 
     def __init__(
         self,
@@ -49,23 +53,26 @@ class LocalMetric(SupervisedMetric):
         target: str = "auto",
         random_state: Any = 0,
         n_components: int | None = None,
+        standardise: bool = True,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.max_samples = max_samples
         self.target = target
         self.random_state = random_state
         self.n_components = n_components
+        self.standardise = standardise
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """A row is never paired with another of its group."""
         check_count("n_neighbors", self.n_neighbors, least=2)
         check_count("max_samples", self.max_samples, least=2, none_for_all=True)
         check_count("n_components", self.n_components, none_for_all=True)
-        rows, targets = self._validate_supervised(X, y, self.target)
+        rows, targets = self._validate_supervised(X, y, self.target, groups)
         rng = generator_of(self.random_state)
         used = np.sort(rng.permutation(len(rows))[: self.max_samples])
         sample, targets = rows[used], targets.take(used)
         with blas_threads_for(*sample.shape):
-            fit = fit_local(sample, targets, self.n_neighbors, rng)
+            fit = fit_local(sample, targets, self.n_neighbors, rng, self.standardise)
             self.components_ = fit.components
             if self.n_components is not None:
                 self.components_ = most_useful(fit.components, sample, targets, self.n_components)

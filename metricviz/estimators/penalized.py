@@ -12,6 +12,7 @@ from metricviz.core.spectrum import SOLVERS, total_spectrum, within_spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError
 from metricviz.estimators.base import LinearMetric, check_choice, check_count
+from metricviz.estimators.targets import check_magnitude
 
 SCATTERS = ("total", "within")
 
@@ -21,9 +22,10 @@ class PenalizedMahalanobis(LinearMetric):
 
     Parameters
     ----------
-    penalty : float or "auto"
+    penalty : float, "auto" or "largest"
         λ. Zero is Mahalanobis distance and a large λ is Euclidean, each up to scale. "auto"
         chooses by leave-one-out kNN where y is given, and by Ledoit-Wolf where it is not.
+        "largest" is the largest eigenvalue, which finds better neighbours than Ledoit-Wolf.
     n_components : int or None
         Keep at most this many directions: those with the largest eigenvalues, or with
         scatter="within" those that separate the classes best.
@@ -70,13 +72,17 @@ class PenalizedMahalanobis(LinearMetric):
         self.target = target
         self.class_weight = class_weight
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """The choice of λ leaves out a row's whole group with it."""
         self._check_parameters(has_target=y is not None)
         targets = None
         if y is not None and (self.scatter == "within" or self.penalty == "auto"):
-            rows, targets = self._validate_supervised(X, y, self.target)
+            rows, targets = self._validate_supervised(X, y, self.target, groups)
         else:
             rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+            check_magnitude(rows, "X")
         with blas_threads_for(*rows.shape):
             if targets is not None and self.scatter == "within":
                 whole = within_spectrum(rows, targets.groups(), self.solver)
@@ -87,7 +93,9 @@ class PenalizedMahalanobis(LinearMetric):
                     "Every feature is constant, so all rows are alike. Add one that varies."
                 )
             spectrum = whole.top(self.n_components)
-            if self.penalty != "auto":
+            if self.penalty == "largest":
+                self.penalty_ = float(whole.eigenvalues[0])
+            elif self.penalty != "auto":
                 self.penalty_ = float(self.penalty)
             elif targets is None:
                 self.penalty_ = ledoit_wolf_penalty(whole, rows)
@@ -109,7 +117,8 @@ class PenalizedMahalanobis(LinearMetric):
             check_choice("class_weight", self.class_weight, ["balanced"])
         if not _is_penalty(self.penalty):
             raise InputError(
-                f'penalty={self.penalty!r} cannot work. Give a finite number from 0 up, or "auto".'
+                f"penalty={self.penalty!r} cannot work. Give a finite number from 0 up, "
+                '"auto" or "largest".'
             )
         check_count("n_components", self.n_components, none_for_all=True)
         if not isinstance(self.center, bool | np.bool_):
@@ -128,5 +137,5 @@ class PenalizedMahalanobis(LinearMetric):
 
 def _is_penalty(value: Any) -> bool:
     if isinstance(value, str):
-        return value == "auto"
+        return value in ("auto", "largest")
     return isinstance(value, int | float | np.integer | np.floating) and bool(0 <= value < np.inf)

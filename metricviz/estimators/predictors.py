@@ -7,17 +7,19 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
+from metricviz.estimators.base import new_rows
 from metricviz.estimators.saving import Versioned
 
 
 class Predictor(Versioned):
+    left_out_error_: float  # mean squared, of training rows that are predicted from the others
+
     def _new_rows(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        return new_rows(self, X)
 
 
 class Classifier(ClassifierMixin, Predictor):
@@ -34,8 +36,10 @@ class Classifier(ClassifierMixin, Predictor):
     def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Indexes, Floats]:
         """The rows, their classes as codes, and each class's weight. Sets `classes_`."""
         rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
+        # scikit-learn takes no fractions for classes, nor booleans that are held as objects.
+        if labels.dtype.kind == "f" and len(self.classes_) > len(labels) / 2:
+            check_classification_targets(labels)
         return rows, codes, self._class_weights(labels)
 
     def _class_weights(self, labels: NDArray[Any]) -> Floats:

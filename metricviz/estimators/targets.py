@@ -1,13 +1,15 @@
-"""Reading y as classes or as numbers."""
+"""Reading y as classes or as numbers, and the groups that come with it."""
 
-import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
+from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Classes, Responses, Targets
-from metricviz.errors import InputError, MetricWarning
+from metricviz.errors import InputError, warn
+from metricviz.tables.limits import MAX_MAGNITUDE
 
 TARGET_KINDS = ("auto", "classes", "numeric")
 MANY_CLASSES = 20
@@ -43,6 +45,29 @@ def encode_targets(y: ArrayLike, kind: str) -> Targets:
     return targets
 
 
+def kin_codes(groups: ArrayLike | None, n_rows: int) -> Indexes | None:
+    """A row with no group is kin to nobody."""
+    if groups is None:
+        return None
+    if np.shape(groups) != (n_rows,):
+        raise InputError(
+            f"groups has shape {np.shape(groups)}, but X has {n_rows:,} rows. "
+            "Give one label for each row."
+        )
+    codes = pd.factorize(pd.Series(groups))[0]
+    return np.where(codes < 0, codes.max() + 1 + np.arange(n_rows), codes)
+
+
+def check_magnitude(values: Floats, name: str) -> None:
+    """The fits take fourth powers of differences, which must neither overflow nor vanish."""
+    spread = (values.max(axis=0) / 2 - values.min(axis=0) / 2).max()
+    if spread and not 1 / MAX_MAGNITUDE <= 2 * spread <= 2 * MAX_MAGNITUDE:
+        raise InputError(
+            f"The values of {name} span about {spread:.0e}, and the fit needs a span between "
+            f"{1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}. Give them in other units."
+        )
+
+
 def _looks_numeric(values: np.ndarray) -> bool:
     if values.dtype == object:
         values = np.asarray(values.tolist())
@@ -60,11 +85,10 @@ def _warn_of_measurements(values: np.ndarray) -> None:
     are_codes = distinct[0] in (0, 1) and distinct[-1] <= 1.25 * len(distinct)
     seldom_repeat = len(distinct) > max(len(values), MANY_CLASSES) / 2
     if seldom_repeat or (len(distinct) > MANY_CLASSES and not are_codes):
-        warnings.warn(
+        warn(
             f"y has {len(distinct):,} different whole numbers, which are taken as that many "
             'classes. If they are measurements, such as prices, give target="numeric". If they '
             'are labels, give target="classes".',
-            MetricWarning,
             stacklevel=5,
         )
 
@@ -76,6 +100,7 @@ def _responses(values: np.ndarray) -> Responses:
         raise InputError(f'y is not numeric ({error}). Use target="classes" for labels.') from error
     if not np.isfinite(numbers).all():
         raise InputError("y contains NaN or infinity. Leave those rows out.")
+    check_magnitude(numbers, "y")
     return Responses(numbers)
 
 

@@ -1,4 +1,4 @@
-"""Nearest-neighbour models that choose k and their weights by leave-one-out."""
+"""Nearest-neighbour models that choose k and their weights by leave-one-out, from one search."""
 
 from typing import Self
 
@@ -6,15 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metricviz.core.arrays import Floats
+from metricviz.core.neighbours import Found, search
 from metricviz.core.targets import Classes, Responses, Targets
-from metricviz.core.voting import left_out_errors, neighbours_and_distances, vote
 from metricviz.estimators.predictors import Classifier, Predictor, Regressor
+from metricviz.estimators.targets import kin_codes
 
 MAX_JUDGED_ROWS = 2_000
+NEIGHBOUR_COUNTS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50)
+WEIGHTINGS = ("uniform", "distance")
 
 
 class _TunedNeighbours(Predictor):
-    """The choice with the least squared leave-one-out error.
+    """The choice with the least squared error on rows that are left out, each with its group.
 
     Attributes
     ----------
@@ -24,27 +27,43 @@ class _TunedNeighbours(Predictor):
         Their neighbours come from all the rows.
     """
 
-    def _tune(self, rows: Floats, targets: Targets, row_weights: Floats) -> None:
-        judged = np.random.default_rng(0).permutation(len(rows))[:MAX_JUDGED_ROWS]
-        errors = dict(left_out_errors(rows, targets, row_weights, judged))
-        self.n_neighbors_, self.weights_ = min(
-            errors, key=errors.__getitem__, default=(1, "uniform")
-        )
-        self.n_judged_ = len(judged)
+    def _tune(
+        self, rows: Floats, targets: Targets, row_weights: Floats, groups: ArrayLike | None
+    ) -> None:
         self._rows, self._targets, self._row_weights = rows.copy(), targets, row_weights
+        targets = targets.among(kin_codes(groups, len(rows)))
+        judged = np.random.default_rng(0).permutation(len(rows))[:MAX_JUDGED_ROWS]
+        counts = [k for k in NEIGHBOUR_COUNTS if k <= targets.n_strangers]
+        errors = {(1, "uniform"): np.inf}
+        if counts:
+            found = search(rows, rows[judged], counts[-1], judged, targets.barred(judged))
+        for k in counts:
+            for weighting in WEIGHTINGS[: 1 if k == 1 else None]:
+                misses = targets.squared_errors(self._vote(found, k, weighting), judged)
+                errors[k, weighting] = float(np.average(misses, weights=row_weights[judged]))
+        self.n_neighbors_, self.weights_ = min(errors, key=errors.__getitem__)
+        self.n_judged_, self.left_out_error_ = len(judged), min(errors.values())
+
+    def _vote(self, found: Found, k: int, weighting: str) -> Floats:
+        neighbours, distances = found.rows[:, :k], found.distances[:, :k]
+        weights = self._row_weights[neighbours]
+        if weighting == "distance":
+            # As in scikit-learn, a query's exact twins take the whole vote.
+            twins = distances == 0
+            weights *= np.divide(1, distances, out=1.0 * twins, where=~twins.any(axis=1)[:, None])
+        return self._targets.vote(neighbours, weights / weights.sum(axis=1, keepdims=True))
 
     def _votes(self, X: ArrayLike) -> Floats:
-        queries = self._new_rows(X)
-        found, distances = neighbours_and_distances(self._rows, queries, self.n_neighbors_)
-        return vote(self._targets, self._row_weights, found, distances, self.weights_)
+        queries, k = self._new_rows(X), self.n_neighbors_
+        return self._vote(search(self._rows, queries, k), k, self.weights_)
 
 
 class TunedNeighboursClassifier(Classifier, _TunedNeighbours):
     """With `class_weight="balanced"`, a vote counts in inverse proportion to its class's size."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         rows, codes, weights = self._training_rows(X, y)
-        self._tune(rows, Classes(codes, len(weights)), weights[codes])
+        self._tune(rows, Classes(codes, len(weights)), weights[codes], groups)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -55,9 +74,9 @@ class TunedNeighboursClassifier(Classifier, _TunedNeighbours):
 class TunedNeighboursRegressor(Regressor, _TunedNeighbours):
     """Several responses share one k, and each counts in units of its own spread."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         rows, responses = self._training_rows(X, y)
-        self._tune(rows, Responses(responses), np.ones(len(rows)))
+        self._tune(rows, Responses(responses), np.ones(len(rows)), groups)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from metricviz.core.arrays import Floats
-from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
+from metricviz.estimators.by_column import Shares
 from metricviz.estimators.local import MAX_SAMPLES
-from metricviz.tables.target import ClassTarget, Target
+from metricviz.tables.dataset import Dataset
+from metricviz.tables.target import ClassTarget, Measure, Target
 
 NCA_MAX_ROWS = 5_000  # it holds several n×n matrices
 NCA_MAX_FEATURES = 500
-MANY_FEATURES = 100  # past it, the folds take short cuts
+MANY_FEATURES = 100  # past it, the optimal projection's last digits take most time
 SCORING_TOLERANCE = 1e-4
 OPTIMAL_MAX_RANK = 300  # each of its hundreds of steps decomposes a matrix of this size
 
@@ -38,53 +38,51 @@ class MetricSettings:
     solver: str = "auto"
     scatter: str = "total"
     seed: int = 0
+    insist: Shares = ()  # of every distance
 
 
 @dataclass(frozen=True)
 class Recipe:
     """An estimator and its arguments. Equal recipes give equal fits, so it is also a cache key."""
 
-    module: str
-    estimator: str
-    arguments: tuple[tuple[str, Any], ...]
+    estimator: str | None  # its import path, so that it is loaded only on demand. None: Euclidean
+    arguments: tuple[tuple[str, Any], ...] = ()
+    insist: Shares = ()
 
     @property
-    def ignores_turning(self) -> bool:
-        """Whether it finds the same neighbours after the rows are centred and rotated."""
-        chosen = {name for name, _ in self.arguments}
-        return self.estimator == "PenalizedMahalanobis" and not chosen & {"center", "solver"}
+    def name(self) -> str:
+        return (self.estimator or "").rpartition(".")[2]
 
-    def for_a_score(self) -> "Recipe":
-        """With a tolerance that suits a score. On many features, the last digits take most time."""
-        if ("projection", "optimal") not in self.arguments:
-            return self
-        return replace(self, arguments=(*self.arguments, ("tol", SCORING_TOLERANCE)))
+    def with_arguments(self, **arguments: Any) -> "Recipe":
+        return replace(self, arguments=tuple((dict(self.arguments) | arguments).items()))
 
-    def arguments_for(self, targets: Targets | None, share: float = 1.0) -> dict[str, Any]:
-        """For a fit on this share of the table's rows. A fixed λ shrinks with XᵀX."""
-        arguments = dict(self.arguments)
-        if isinstance(arguments.get("penalty"), float):
-            arguments["penalty"] *= share
-        if self.module == "metricviz" and targets is not None:
-            arguments["target"] = "classes" if isinstance(targets, Classes) else "numeric"
-        tuned = arguments.get("penalty") == "auto"
-        if tuned and isinstance(targets, Classes) and targets.is_imbalanced():
+    def step(self, dataset: Dataset, standardised: bool, share: float = 1.0) -> Any:
+        """Unfitted, for this share of the rows. Whatever else it depends on is the whole table's,
+        so the step that is handed over is the one that every fold fits."""
+        assert self.estimator is not None
+        step = getattr(import_module(self.estimator.rpartition(".")[0]), self.name)()
+        target, known = dataset.target, step.get_params()
+        settled = {
+            "target": target.learned_as or "auto",
+            "columns": dataset.vectors,
+            "standardise": not (standardised and dataset.has_blocks),
+        }
+        arguments = {name: settled[name] for name in settled if name in known} | dict(
+            self.arguments
+        )
+        if isinstance(penalty := arguments.get("penalty"), float):
+            arguments["penalty"] = penalty * share  # a fixed λ shrinks with XᵀX
+        if penalty == "auto" and not target.learned_as:
+            arguments["penalty"] = "largest"
+        elif penalty == "auto" and target.measure == Measure.BALANCED_ACCURACY:
             arguments["class_weight"] = "balanced"
-        return arguments
-
-    def fit(self, X: Floats, targets: Targets | None, share: float = 1.0) -> Any:
-        estimator = getattr(import_module(self.module), self.estimator)
-        step = estimator(**self.arguments_for(targets, share))
-        try:
-            return step.fit(X, None if targets is None else targets.values)
-        except (ValueError, IndexError, np.linalg.LinAlgError) as error:
-            if self.module == "metricviz":
-                raise
-            raise RivalFailed(f"it cannot be fitted to this table ({error})") from error
+        if arguments.get("projection") == "optimal" and dataset.n_features > MANY_FEATURES:
+            arguments.setdefault("tol", SCORING_TOLERANCE)
+        return step.set_params(**arguments)
 
 
 def _recipe(estimator: str, module: str = "metricviz", **arguments: Any) -> Recipe:
-    return Recipe(module, estimator, tuple(arguments.items()))
+    return Recipe(f"{module}.{estimator}", tuple(arguments.items()))
 
 
 def _closed_form(settings: MetricSettings, **arguments: str) -> Recipe:
@@ -109,17 +107,32 @@ class Distance:
     name: str
     label: str
     summary: str
-    recipe: Callable[[MetricSettings], Recipe | None]  # None leaves the rows as they are
+    _recipe: Callable[[MetricSettings], Recipe | None]
     usual_gain: float = 0.0  # over Euclidean on new rows, as a share of Euclidean's error
     gain_spread: float = 0.07  # how far its own gain strays from that, in the same unit
     cost: float = 1.0  # about how long it takes to score, so that a progress bar moves evenly
     needs_target: bool = True
+    needs_pairs: bool = False  # a list of them
     linear: bool = True  # it has a matrix B
     rival: bool = False
     max_rows: float = np.inf
     max_features: float = np.inf
     max_rank: float = np.inf
     fitted_rows: float = np.inf  # it is fitted on a sample where there are more
+
+    def recipe(self, settings: MetricSettings) -> Recipe | None:
+        """None leaves the rows as they are."""
+        recipe = self._recipe(settings)
+        if not settings.insist:
+            return recipe
+        return replace(recipe or Recipe(None), insist=settings.insist)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _named, (self.name,)
+
+    def applies_to(self, target: Target) -> bool:
+        """One that does not is never mentioned."""
+        return not self.needs_pairs or (target.task == "pairs" and not target.learned_as)
 
     def fitted_on(self, n_rows: int) -> str:
         if n_rows > self.fitted_rows:
@@ -128,8 +141,11 @@ class Distance:
 
     def obstacle(self, n_rows: int, n_features: int, target: Target) -> str | None:
         """Why this distance cannot be scored on such a table, if it cannot."""
-        if self.needs_target and not target.names:
-            return f"{self.label} is left out: it needs a target."
+        if not self.applies_to(target):
+            return f"{self.label} is left out: it needs a list of pairs."
+        if self.needs_target and not target.learned_as:
+            needs = "a target" if target.task == "none" else "a value for every pair"
+            return f"{self.label} is left out: it needs {needs}."
         if self.rival and not isinstance(target, ClassTarget):
             return f"{self.label} is left out: it needs classes."
         if n_rows > self.max_rows or n_features > self.max_features:
@@ -145,6 +161,10 @@ class Distance:
         return None
 
 
+def _named(name: str) -> Distance:
+    return DISTANCES[name]
+
+
 # Simplest first.
 # The usual gains are about the medians over the design tables that docs/advice.md names.
 DISTANCES = {
@@ -153,15 +173,15 @@ DISTANCES = {
         Distance(
             "euclidean",
             "Euclidean",
-            "The straight-line distance. Nothing is learned.",
+            "It is the straight line between two rows, with nothing learned.",
             lambda settings: None,
             needs_target=False,
         ),
         Distance(
             "cosine",
             "Cosine",
-            "Compares the rows' directions from the origin, and ignores their lengths.",
-            lambda settings: _recipe("Normalizer", "sklearn.preprocessing"),
+            "It compares the directions of two rows, and ignores their lengths.",
+            lambda settings: _recipe("Cosine", "metricviz.estimators.by_column"),
             needs_target=False,
             gain_spread=0.15,
             linear=False,
@@ -169,7 +189,7 @@ DISTANCES = {
         Distance(
             "mahalanobis",
             "Mahalanobis",
-            "Gives every direction of the data the same spread, the faint ones too.",
+            "It gives every direction of the data the same spread, the faint ones too.",
             lambda settings: _recipe("PenalizedMahalanobis", penalty=0),
             usual_gain=-0.2,
             gain_spread=0.4,
@@ -178,7 +198,7 @@ DISTANCES = {
         Distance(
             "penalized_mahalanobis",
             "Penalized Mahalanobis",
-            "Evens out the strong directions, while λ keeps the faint ones faint.",
+            "It stops related columns from counting twice, while λ keeps faint noise faint.",
             lambda settings: _penalized(settings, "total"),
             usual_gain=0.02,
             cost=3,
@@ -187,7 +207,7 @@ DISTANCES = {
         Distance(
             "closed_form",
             "Closed form, clipped",
-            "Least squares over pairs of rows, with negative eigenvalues set to zero.",
+            "It uses least squares to put two rows as far apart as their targets are.",
             _closed_form,
             usual_gain=0.06,
             cost=3,
@@ -195,7 +215,7 @@ DISTANCES = {
         Distance(
             "closed_form_optimal",
             "Closed form, optimal",
-            "The valid metric that fits the same pairs best.",
+            "It is the valid distance that best puts two rows as far apart as their targets are.",
             lambda settings: _closed_form(settings, projection="optimal"),
             usual_gain=0.05,
             cost=6,
@@ -204,7 +224,7 @@ DISTANCES = {
         Distance(
             "penalized_within",
             "Penalized within-class",
-            "Shrinks the directions in which rows of one class differ.",
+            "It shrinks the differences that are usual between rows with the same target.",
             lambda settings: _penalized(settings, "within"),
             usual_gain=0.08,
             cost=3,
@@ -212,23 +232,34 @@ DISTANCES = {
         Distance(
             "local",
             "Local metric",
-            "Within-class whitening, then a few rounds of least squares on near pairs only.",
+            "It learns from near pairs of rows which differences change the target, stretches "
+            "those and shrinks the rest.",
             lambda settings: _recipe("LocalMetric", random_state=settings.seed),
             usual_gain=0.25,
             cost=8,
             fitted_rows=MAX_SAMPLES,
         ),
         Distance(
+            "pairs",
+            "Pair metric",
+            "It shrinks the differences seen in your near pairs, and stretches those in far ones.",
+            lambda settings: _recipe("PairMetric", random_state=settings.seed),
+            usual_gain=0.25,
+            cost=8,
+            needs_target=False,
+            needs_pairs=True,
+        ),
+        Distance(
             "lda",
             "LDA",
-            "scikit-learn's linear discriminant analysis.",
+            "It is scikit-learn's linear discriminant analysis.",
             lambda settings: _recipe("LinearDiscriminantAnalysis", "sklearn.discriminant_analysis"),
             rival=True,
         ),
         Distance(
             "nca",
             "NCA",
-            "scikit-learn's neighbourhood components analysis.",
+            "It is scikit-learn's neighbourhood components analysis.",
             lambda settings: _recipe(
                 "NeighborhoodComponentsAnalysis", "sklearn.neighbors", random_state=settings.seed
             ),

@@ -1,6 +1,6 @@
 """The rows that are scored, and the folds that every distance shares."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
@@ -8,13 +8,20 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.spectrum import total_spectrum
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.estimators.encoder import TableEncoder, encoder_for
-from metricviz.evaluation.splits import deal_groups, deal_rows, stratified_sample, time_blocks
+from metricviz.evaluation.splits import (
+    deal_groups,
+    deal_rows,
+    stratified_sample,
+    stretches,
+    time_blocks,
+)
 from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset
+from metricviz.tables.kinship import moments, prefixes
+from metricviz.tables.pairs import PairList
 from metricviz.tables.repeats import linked, row_codes
 from metricviz.tables.roles import Role
 from metricviz.wording import listed
@@ -47,25 +54,16 @@ class Split(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`train` and `test` are positions among the scored rows, encoded as the training rows say."""
+    """Rows to fit on and rows to hide, encoded as the first say. The whole table hides none."""
 
-    train: Indexes
+    rows: Indexes  # the dataset's, that are fitted on
+    train: Indexes  # `train` and `test` are positions among the scored rows
     test: Indexes
     encoder: TableEncoder
     X_train: Floats
     X_test: Floats
-    targets: Targets | None  # of the training rows
+    targets: Targets | None  # of the training rows, with their kin
     share: float  # training rows over all the table's rows: XᵀX, and so λ, grows with it
-
-    def on_principal_axes(self) -> "Fold":
-        """The same rows, centred and turned. The part of a held-out row that the training rows do
-        not span is dropped, which adds the same to its distance from each of them."""
-        spectrum = total_spectrum(self.X_train)
-        return replace(
-            self,
-            X_train=spectrum.coordinates(self.X_train),
-            X_test=spectrum.coordinates(self.X_test),
-        )
 
     @cached_property
     def has_something_to_learn(self) -> bool:
@@ -108,20 +106,32 @@ class Folds:
 
     def fold(self, number: int) -> Fold:
         train, test = self.parts(number)
-        encoder = encoder_for(self.dataset, self.scoring.standardise).fit(self.table.iloc[train])
-        X = encoder.transform(self.table)
-        targets = self.targets.take(train) if self.dataset.has_target else None
+        encoder = plain_encoder(self.dataset, self.scoring).fit(self.table.iloc[train])
+        X, rows = encoder.transform(self.table), self.rows[train]
+        targets = self._learned_from(rows)
         share = len(train) / len(self.dataset)
-        return Fold(train, test, encoder, X[train], X[test], targets, share)
+        return Fold(rows, train, test, encoder, X[train], X[test], targets, share)
 
-    def whole(self, others: pd.DataFrame) -> Fold:
-        """All the scored rows as the training part, and rows from outside them as the test."""
-        encoder = encoder_for(self.dataset, self.scoring.standardise).fit(self.table)
-        X_train, X_test = encoder.transform(self.table), encoder.transform(others)
-        train, test = np.arange(len(X_train)), np.arange(len(X_test))
-        return Fold(
-            train, test, encoder, X_train, X_test, self.targets, len(train) / len(self.dataset)
-        )
+    def whole(self, encoder: TableEncoder, X: Floats) -> Fold:
+        """Every row of the table, scored or not."""
+        rows = np.arange(len(X))
+        return Fold(rows, rows[:0], rows[:0], encoder, X, X[:0], self._learned_from(rows), 1.0)
+
+    def groups(self, rows: Indexes) -> Indexes | None:
+        """For a fit on these rows of the dataset: the kin that its tuning leaves out together."""
+        if self.split == Split.SHUFFLED:
+            return None
+        twins = np.full(len(self.dataset), -1)
+        twins[self.rows] = self.units
+        units = linked([self.dataset.repeats.units, twins], len(twins))[rows]
+        times = _times(self.dataset, self.scoring)
+        if times is None:
+            return units
+        return stretches(times[rows], units if self.units_apart else rows)
+
+    def _learned_from(self, rows: Indexes) -> Targets | None:
+        targets = self.dataset.target.learned_from(rows)
+        return targets and targets.among(self.groups(rows))
 
     def describe(self) -> str:
         """How the folds were made, in a sentence."""
@@ -138,10 +148,19 @@ class Folds:
                 sentence += f" The groups in {listed(groups)} span the folds, so are not held out."
             return sentence
         if groups:
-            return f"Rows with one value in {listed(groups)} share a fold."
+            by_prefix = any(prefixes(self.dataset.frame[name]) is not None for name in groups)
+            what = "prefix of" if by_prefix else "value in"
+            return f"Rows with one {what} {listed(groups)} share a fold."
+        if isinstance(self.dataset.target, PairList):
+            return "A pair is scored only where both of its rows are hidden."
         if self.split == Split.GROUPED:
             return f"{'Near duplicates' if self.n_twins else 'Copies of a row'} share a fold."
         return "The rows are shuffled into the folds."
+
+
+def plain_encoder(dataset: Dataset, scoring: Scoring) -> TableEncoder:
+    """It gives arrays, whatever scikit-learn's global setting is."""
+    return encoder_for(dataset, scoring.standardise).set_output(transform="default")
 
 
 def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
@@ -149,9 +168,16 @@ def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
     rng = np.random.default_rng(scoring.seed)
     # Numbered as they appear, so that renaming a class leaves the folds alone.
     strata = pd.factorize(dataset.target.strata())[0]
-    rows = stratified_sample(strata, scoring.sample, rng)
+    pairs = dataset.target if isinstance(dataset.target, PairList) else None
+    rows = (
+        pairs.sample(scoring.sample, rng)
+        if pairs
+        else stratified_sample(strata, scoring.sample, rng)
+    )
     table = dataset.frame[dataset.feature_columns].iloc[rows]
     units, n_twins = _units(dataset, rows, table, min_units=max(10, 3 * (strata.max() + 1)))
+    if pairs:
+        units = pairs.joining(units, rows, scoring.n_folds)
     times, units_apart = _times(dataset, scoring), True
     if times is not None:
         split, times = Split.TIME, times[rows]
@@ -192,7 +218,7 @@ def _units(
         return units, 0
     patterns = row_codes(dataset.comparable.iloc[rows])
     distinct = table.iloc[np.unique(patterns, return_index=True)[1]]
-    twins = twin_codes(encoder_for(dataset, True).fit_transform(distinct), min_units)
+    twins = twin_codes(plain_encoder(dataset, Scoring()).fit_transform(distinct), min_units)
     if twins is None:
         return units, 0
     has_twin = (np.bincount(twins)[twins] > 1)[patterns]
@@ -205,9 +231,8 @@ def _units(
 def _times(dataset: Dataset, scoring: Scoring) -> Floats | None:
     if scoring.row_order and not dataset.with_role(Role.TIME):
         return np.arange(float(len(dataset)))
-    for name in dataset.with_role(Role.TIME):
-        return dataset.frame[name].rank().ffill().bfill().fillna(0).to_numpy()
-    return None
+    ranks = moments(dataset)
+    return None if ranks is None else pd.Series(ranks).ffill().bfill().fillna(0).to_numpy()
 
 
 def _in_time(times: Floats, units: Indexes, n_folds: int) -> tuple[Indexes, list[Indexes], bool]:

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from metricviz.core.arrays import Floats
-from metricviz.core.interruption import checkpoint
-from metricviz.evaluation.distances import Recipe
-from metricviz.evaluation.folds import Fold
 from metricviz.tables.target import ClassTarget, Measure, Target
+
+USUAL_ROUNDS = 100
+MAX_TREES = 1_000  # boosting grows one in each round for each class or target
+MIN_ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,24 @@ MODELS = {
 }
 
 
+def boosting_rounds(target: Target) -> int:
+    """Fewer where the classes or targets are many, and 0 where too few would be left."""
+    n_outputs = len(target.labels) if isinstance(target, ClassTarget) else len(target.names)
+    rounds = min(USUAL_ROUNDS, MAX_TREES // n_outputs)
+    return rounds if rounds >= MIN_ROUNDS else 0
+
+
 def model_step(name: str, target: Target) -> Any:
     """An unfitted last step. Where balanced accuracy is the measure, every model aims at it."""
+    rounds = boosting_rounds(target) or MIN_ROUNDS
+    boosting = {"max_iter": rounds, "learning_rate": 0.1 * (USUAL_ROUNDS / rounds) ** 0.5}
     if isinstance(target, ClassTarget):
-        return _classifier(
-            name, "balanced" if target.measure == Measure.BALANCED_ACCURACY else None
-        )
-    return _regressor(name, several=len(target.names) > 1)
+        balanced = target.measure == Measure.BALANCED_ACCURACY
+        return _classifier(name, "balanced" if balanced else None, boosting)
+    return _regressor(name, len(target.names) > 1, boosting)
 
 
-def _classifier(name: str, class_weight: str | None) -> Any:
+def _classifier(name: str, class_weight: str | None, boosting: dict[str, float]) -> Any:
     # Imported here: the default comparison needs none of them, and they are slow to load.
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.linear_model import LogisticRegression
@@ -58,12 +65,12 @@ def _classifier(name: str, class_weight: str | None) -> Any:
         ),
         # Early stopping would hold out rows by class, which fails on a class of one row.
         "boosting": HistGradientBoostingClassifier(
-            class_weight=class_weight, early_stopping=False, random_state=0
+            class_weight=class_weight, early_stopping=False, random_state=0, **boosting
         ),
     }[name]
 
 
-def _regressor(name: str, several: bool) -> Any:
+def _regressor(name: str, several: bool, boosting: dict[str, float]) -> Any:
     from sklearn.ensemble import HistGradientBoostingRegressor
     from sklearn.linear_model import RidgeCV
     from sklearn.multioutput import MultiOutputRegressor
@@ -73,34 +80,10 @@ def _regressor(name: str, several: bool) -> Any:
     from metricviz.estimators.kernel import KernelRegressor
     from metricviz.estimators.voting import TunedNeighboursRegressor
 
-    boosting = HistGradientBoostingRegressor(random_state=0)
+    trees = HistGradientBoostingRegressor(random_state=0, **boosting)
     return {
         "neighbours": TunedNeighboursRegressor(),
         "kernel": KernelRegressor(),
         "linear": make_pipeline(StandardScaler(), RidgeCV(np.geomspace(1e-4, 1e4, 17))),
-        "boosting": MultiOutputRegressor(boosting) if several else boosting,
+        "boosting": MultiOutputRegressor(trees) if several else trees,
     }[name]
-
-
-def predict_fold(
-    fold: Fold, target: Target, recipe: Recipe | None, names: tuple[str, ...]
-) -> dict[str, np.ndarray]:
-    """Each model's encoded predictions for the fold's held-out rows."""
-    assert fold.targets is not None
-    values = fold.targets.values
-    shape = (len(fold.test), *values.shape[1:])
-    if not fold.has_something_to_learn:
-        return dict.fromkeys(names, np.broadcast_to(fold.targets.baseline(), shape))
-    y = values[:, 0] if values.shape[1:] == (1,) else values
-    plain: tuple[Floats, Floats] = (fold.X_train, fold.X_test)
-    mapped = plain
-    if recipe is not None and any(MODELS[name].ours for name in names):
-        metric = recipe.fit(fold.X_train, fold.targets, fold.share)
-        mapped = (metric.transform(fold.X_train), metric.transform(fold.X_test))
-    predictions = {}
-    for name in names:
-        checkpoint()
-        (train, test), step = mapped if MODELS[name].ours else plain, model_step(name, target)
-        with threadpool_limits(1, user_api="openmp"):  # the folds already fill the cores
-            predictions[name] = step.fit(train, y).predict(test).reshape(shape)
-    return predictions

@@ -1,6 +1,5 @@
 """Held-out neighbours under a distance, and the scores that follow for every k."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,9 +7,11 @@ import numpy as np
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
-from metricviz.evaluation.distances import Recipe, RivalFailed
+from metricviz.evaluation.distances import RivalFailed
+from metricviz.evaluation.fitting import FittedMap
 from metricviz.evaluation.folds import Fold, Folds
 from metricviz.evaluation.parallel import Progress, map_folds
+from metricviz.tables.pairs import PairTarget
 
 FoldAt = Callable[[int], Fold]  # `Folds.fold`, or one that remembers, so that distances share it
 
@@ -20,35 +21,42 @@ class HeldOut:
     """Each scored row, as seen from the fold that left it out."""
 
     neighbours: Indexes  # (rows, max k): positions among the scored rows, nearest first
-    row_scores: Floats  # (max k, rows): their mean over rows is the accuracy or R²
+    row_scores: Floats  # (max k, rows): their mean over rows is the score
     fit_seconds: float  # processor time of one fold's fit, on average
     converged: bool
 
 
 def cross_validate(
-    folds: Folds, fold_at: FoldAt, recipe: Recipe | None, progress: Progress | None = None
+    folds: Folds,
+    fold_at: FoldAt,
+    fit_at: Callable[[int], FittedMap],
+    progress: Progress | None = None,
 ) -> HeldOut:
-    targets = folds.targets
     neighbours = np.empty((len(folds.rows), folds.max_k), dtype=np.intp)
     row_scores = np.empty(neighbours.shape[::-1])
 
     def score_fold(number: int) -> tuple[float, bool]:
-        fold = fold_at(number)
-        train, test, seconds, metric = fold.X_train, fold.X_test, 0.0, None
-        if recipe is not None and fold.has_something_to_learn:
-            start = time.thread_time()
-            metric = recipe.fit(train, fold.targets, fold.share)
-            seconds = time.thread_time() - start
-            train, test = metric.transform(train), metric.transform(test)
-            if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
-                raise RivalFailed("it finds no direction in this table")
-        neighbours[fold.test] = found = fold.train[nearest(train, test, folds.max_k)]
-        row_scores[:, fold.test] = targets.row_scores(targets.predict(found), fold.test)
-        return seconds, getattr(metric, "converged_", True)
+        fold, fitted = fold_at(number), fit_at(number)
+        train, test = fitted.apply(fold.X_train), fitted.apply(fold.X_test)
+        if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
+            raise RivalFailed("it finds no direction in this table")
+        neighbours[fold.test], row_scores[:, fold.test] = judge(
+            folds, fold, train, test, folds.max_k
+        )
+        return fitted.seconds, getattr(fitted.learned, "converged_", True)
 
     n_cells = len(folds.rows) * folds.dataset.n_features
     seconds, converged = zip(*map_folds(score_fold, len(folds), progress, n_cells), strict=True)
     return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
+
+
+def judge(folds: Folds, fold: Fold, train: Floats, test: Floats, k: int) -> tuple[Indexes, Floats]:
+    """From a fold's mapped rows: the hidden rows' neighbours, and their scores for 1 to k."""
+    found, target = fold.train[nearest(train, test, k)], folds.dataset.target
+    if isinstance(target, PairTarget):
+        scores = target.row_scores(fold.rows, train, folds.rows[fold.test], test)
+        return found, np.tile(scores, (k, 1))
+    return found, folds.targets.row_scores(folds.targets.predict(found), fold.test)
 
 
 def baseline_predictions(folds: Folds) -> np.ndarray:

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold
 
 from metricviz.core.arrays import Floats, Indexes
 
 TIME_GAP = 0.05  # of the rows, on each side of a held-out block
+N_STRETCHES = 10
 
 
 def stratified_sample(strata: Indexes, size: int, rng: np.random.Generator) -> Indexes:
@@ -33,18 +35,19 @@ def deal_rows(units: Indexes, strata: Indexes, n_folds: int) -> Indexes:
 
 
 def deal_groups(units: Indexes, strata: Indexes, n_folds: int) -> Indexes:
-    """Each unit, largest first, goes to the fold that has the least of the strata it brings."""
-    sizes, totals = np.bincount(units), np.bincount(strata)
-    members = np.split(np.argsort(units, kind="stable"), np.cumsum(sizes)[:-1])
-    shares, loads = np.zeros((n_folds, len(totals))), np.zeros(n_folds)
+    """scikit-learn warns of a stratum that cannot reach every fold, so those join the largest."""
+    sizes = np.bincount(strata)
+    strata = np.where(sizes[strata] < n_folds, sizes.argmax(), strata)
     fold_of = np.empty(len(units), dtype=np.intp)
-    for rows in sorted(members, key=lambda rows: (-len(rows), rows[0])):
-        brought, amounts = strata[rows], 1 / totals[strata[rows]]
-        fold = np.lexsort((loads, (shares[:, brought] @ amounts).round(12)))[0]
-        np.add.at(shares[fold], brought, amounts)
-        loads[fold] += len(rows)
-        fold_of[rows] = fold
+    for number, (_, test) in enumerate(StratifiedGroupKFold(n_folds).split(units, strata, units)):
+        fold_of[test] = number
     return fold_of
+
+
+def stretches(times: Floats, units: Indexes) -> Indexes:
+    """Tenths of the rows in order of time. A unit goes whole to the tenth of its middle."""
+    middles = pd.Series(times).rank().groupby(units).transform("median").to_numpy()
+    return ((middles - 0.5) * N_STRETCHES / len(times)).astype(np.intp)
 
 
 def time_blocks(times: Floats, n_folds: int) -> tuple[Indexes, list[Indexes]]:

@@ -6,48 +6,66 @@ Every name from the table goes in through `repr`, so it can only ever be a strin
 from collections.abc import Sequence
 from dataclasses import asdict
 from pprint import pformat
+from typing import Any
+
+from sklearn.preprocessing import Normalizer
 
 from metricviz.analysis.scoring.models import better_model
 from metricviz.analysis.study import Study
+from metricviz.estimators.encoder import encoder_for
 from metricviz.evaluation.distances import Distance, MetricSettings
+from metricviz.evaluation.folds import Split
 from metricviz.evaluation.models import model_step
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.reading import reading_arguments
 from metricviz.tables.roles import Role
+from metricviz.tables.source import Source
 from metricviz.tables.target import ClassTarget
+from metricviz.wording import joined
 
 LINE_LENGTH = 88
 
 
 def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
+    """Step by step, where that is short. Kin, pairs and steering are left to `diagnose`."""
     dataset, recipe = study.dataset, distance.recipe(settings)
-    if dataset.source.given:
-        return _for_a_frame(study, distance, dataset.source.given.separate_target)
-    imports = {"metricviz": ["TableEncoder", "read_table"], "sklearn.pipeline": ["make_pipeline"]}
+    source, is_cosine = dataset.source, distance.name == "cosine"
+    steered = settings.insist or source.missing or (is_cosine and dataset.vectors)
+    if source.given or source.pairs or steered or study.folds.split != Split.SHUFFLED:
+        return _by_diagnose(study, distance, settings)
+    imports = {"metricviz": ["read_table"], "sklearn.pipeline": ["make_pipeline"]}
 
-    def use(module: str, name: str, arguments: dict[str, object]) -> str:
-        imports.setdefault(module, []).append(name)
-        return f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})"
+    def call(step: Any, module: str = "metricviz", variables: Sequence[str] = ()) -> str:
+        imports.setdefault(module, []).append(type(step).__name__)
+        usual, given = type(step)().get_params(), step.get_params()
+        changed = [name for name in given if name in variables or given[name] != usual[name]]
+        values = (f"{name}={name if name in variables else repr(given[name])}" for name in changed)
+        return f"{type(step).__name__}({', '.join(values)})"
 
-    options = "" if study.scoring.standardise else ", standardise=False"
-    options += ", decimal=','" if dataset.source.decimal == "," else ""
+    encoder = encoder_for(dataset, study.scoring.standardise)
+    encoder.set_params(decimal="," if source.decimal == "," else None)
+    kinds = {name: held for name, held in encoder.get_params().items() if isinstance(held, list)}
+    encoder.set_params(**{name: () for name in kinds if not kinds[name]})
+    kinds = {name: held for name, held in kinds.items() if held}
     stages = ["encoder"]
-    if recipe is not None:
-        stages.append(use(recipe.module, recipe.estimator, recipe.arguments_for(study.targets)))
+    if is_cosine:
+        stages.append(call(Normalizer(), "sklearn.preprocessing"))
+    elif recipe and recipe.estimator:
+        step = recipe.step(dataset, study.scoring.standardise)
+        stages.append(call(step, recipe.estimator.rpartition(".")[0]))
     body = [
-        *_table_lines(dataset),
+        *_table_lines(dataset, kinds),
         "",
-        f"encoder = TableEncoder(numbers, categories{options})",
+        f"encoder = {call(encoder, variables=list(kinds))}",
         f"pipeline = make_pipeline({', '.join(stages)})",
         f"transformed = pipeline.fit_transform(table{', y' if dataset.has_target else ''})",
     ]
     if dataset.has_target:
-        step = model_step(better_model(study, recipe).name, dataset.target)
-        changed = {"class_weight": "balanced"} if getattr(step, "class_weight", None) else {}
+        model = model_step(better_model(study, recipe).name, dataset.target)
         body += [
             "",
-            "# The better of tuned neighbours and the kernel on held-out rows.",
-            f"model = {use('metricviz', type(step).__name__, dict(changed))}.fit(transformed, y)",
+            "# The better of tuned neighbours and the kernel on rows that were left out.",
+            f"model = {call(model)}.fit(transformed, y)",
             "predictor = make_pipeline(pipeline, model)  # predictor.predict(new_rows)",
         ]
     head = ["import numpy as np"] if dataset.has_target else []
@@ -55,37 +73,63 @@ def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
     return "\n".join([*head, "", *body]) + "\n"
 
 
-def _for_a_frame(study: Study, distance: Distance, separate_target: bool) -> str:
-    """There is no file to read again, and only `diagnose` tidies a DataFrame as it was tidied."""
-    dataset, scoring = study.dataset, study.scoring
-    target = "y" if separate_target else repr(list(dataset.target.names))
+def _by_diagnose(study: Study, distance: Distance, settings: MetricSettings) -> str:
+    dataset, source = study.dataset, study.dataset.source
+    separate = source.given and source.given.separate_target
+    target = "y" if separate else repr(list(dataset.target.names))
     roles = {name: role.value for name, role in dataset.roles.items() if role != Role.TARGET}
-    options = {"task": dataset.target.kind} if dataset.has_target else {}
-    arguments = options | asdict(scoring)
-    arguments["folds"] = arguments.pop("n_folds")
-    lines = [
-        "from metricviz import diagnose",
-        "",
-        f"# `table` {'and `y` are' if separate_target else 'is'} what you diagnosed.",
+    options = asdict(study.scoring)
+    options["folds"] = options.pop("n_folds")
+    more = {
+        "task": dataset.has_target and dataset.target.kind,
+        "insist": dict(settings.insist),
+        "missing": dict(source.missing),
+        "reading": _reading(source),
+        "pairs": source.pairs and source.pairs.file_name,
+    }
+    options |= {name: value for name, value in more.items() if value}
+    own_pairs = source.pairs and not source.pairs.file_name
+    yours = [*["table"] * bool(source.given), *["y"] * bool(separate), *["pairs"] * bool(own_pairs)]
+    recipe, usual = (
+        distance.recipe(settings),
+        distance.recipe(MetricSettings(seed=study.scoring.seed)),
+    )
+    changed = dict(sorted({*recipe.arguments} - {*usual.arguments})) if recipe and usual else {}
+    chosen = repr(distance.name) + (f", parameters={changed!r}" if changed else "")
+    lines = [f"from metricviz import diagnose{'' if source.given else ', read_table'}", ""]
+    if yours:
+        lines.append(f"# Set {joined([f'`{name}`' for name in yours])} to what you diagnosed.")
+    if not source.given:
+        lines.append(_reading_line(source))
+    table = "table" if source.given else repr(source.file_name)
+    lines += [
         f"roles = {pformat(roles, sort_dicts=False)}",
-        f"options = {pformat(arguments, sort_dicts=False)}",
-        f"result = diagnose(table, {target}, roles=roles, **options)",
-        f"pipeline = result.pipeline({distance.name!r})",
+        f"options = {pformat(options, sort_dicts=False)}",
+        f"result = diagnose({table}, {target}, roles=roles, {'pairs=pairs, ' * bool(own_pairs)}"
+        "**options)",
+        f"pipeline = result.pipeline({chosen})",
         "transformed = pipeline.transform(table)",
-        *(["predictor = result.predictor()"] if dataset.has_target else []),
+        *([f"predictor = result.predictor({chosen})"] if dataset.has_target else []),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _table_lines(dataset: Dataset) -> list[str]:
-    source, target = dataset.source, dataset.target
+def _reading(source: Source) -> dict[str, Any]:
     options = reading_arguments(source.reading) if source.reading else {}
-    arguments = [repr(source.file_name)]
-    arguments += [f"{name}={value!r}" for name, value in options.items() if value or value == 0]
-    lines = [f"table = read_table({', '.join(arguments)}).frame"]
-    columns = list(source.frame.columns)
-    lines += _list_lines("numbers", dataset.numbers, columns)
-    lines += _list_lines("categories", dataset.categories, columns)
+    options["labels"] = source.labels_file
+    return {name: value for name, value in options.items() if value or value == 0}
+
+
+def _reading_line(source: Source) -> str:
+    options = [f"{name}={value!r}" for name, value in _reading(source).items()]
+    return f"table = read_table({', '.join([repr(source.file_name), *options])}).frame"
+
+
+def _table_lines(dataset: Dataset, kinds: dict[str, list[str]]) -> list[str]:
+    source, target, columns = dataset.source, dataset.target, list(dataset.roles)
+    lines = [_reading_line(source)]
+    for kind, names in kinds.items():
+        lines += _list_lines(kind, names, columns)
     if not dataset.has_target:
         return lines
     lines += _list_lines("targets", target.names, columns)
@@ -94,8 +138,8 @@ def _table_lines(dataset: Dataset) -> list[str]:
         lines.append(f"table[targets] = {numbers}")
     lines.append("table = table.replace([np.inf, -np.inf], np.nan).dropna(subset=targets)")
     y = "table[targets[0]]" if len(target.names) == 1 else "table[targets]"
-    if isinstance(target, ClassTarget) and dataset.frame[target.names[0]].dtype.kind == "f":
-        y += ".astype(int)" if target.labels.dtype.kind == "i" else ".astype(str)"
+    if isinstance(target, ClassTarget) and target.labels.dtype.kind == "i":
+        y += ".astype(int)"
     return [*lines, f"y = {y}"]
 
 

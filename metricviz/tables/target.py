@@ -15,37 +15,34 @@ from metricviz.core.arrays import Indexes
 from metricviz.core.targets import Classes, Responses, Targets
 from metricviz.errors import InputError
 from metricviz.labels import label_text
+from metricviz.tables.limits import MAX_MAGNITUDE
 from metricviz.tables.profiles import Profile
-from metricviz.wording import counted, listed, quoted, rounded
+from metricviz.wording import counted, listed, quoted
 
 TASKS = ("auto", "classes", "numeric")
+NEEDS_TARGET = "This needs a target. Choose the column that you want to predict."
 
 
 class Measure(StrEnum):
     ACCURACY = "accuracy"
     BALANCED_ACCURACY = "balanced_accuracy"
     R2 = "r2"
+    RANK_CORRELATION = "rank_correlation"
+    AUROC = "auroc"
 
     @property
     def label(self) -> str:
-        return "R²" if self == Measure.R2 else self.replace("_", " ")
+        return {Measure.R2: "R²", Measure.AUROC: "AUROC"}.get(self, self.replace("_", " "))
 
 
 class Target(ABC):
+    """What a kind of target lacks raises an `InputError` that asks for a target."""
+
     names: tuple[str, ...]
-    kind: ClassVar[str]  # as the estimators and `--task` call it
+    kind: ClassVar[str]  # as `--task` calls it
     task: ClassVar[str]  # as the JSON calls it
+    learned_as: ClassVar[str] = ""  # the estimators' `target`, where they can learn from it
     baseline_label: ClassVar[str] = ""
-
-    @property
-    @abstractmethod
-    def encoded(self) -> Targets:
-        """What the metrics learn from, one entry for each row of the data set."""
-
-    @property
-    @abstractmethod
-    def measure(self) -> Measure:
-        """What distances are compared by."""
 
     @abstractmethod
     def strata(self) -> Indexes:
@@ -55,13 +52,27 @@ class Target(ABC):
     def summary(self) -> str:
         """A few words for the head of a page."""
 
-    @abstractmethod
+    def learned_from(self, rows: Indexes) -> Targets | None:
+        """What a metric that is fitted on these rows is given."""
+        return self.encoded.take(rows) if self.learned_as else None
+
+    @property
+    def encoded(self) -> Targets:
+        """One entry for each row of the data set."""
+        raise InputError(NEEDS_TARGET)
+
+    @property
+    def measure(self) -> Measure:
+        """What distances are compared by."""
+        raise InputError(NEEDS_TARGET)
+
     def spell(self, value: NDArray[Any]) -> str:
         """One encoded value, for people."""
+        raise InputError(NEEDS_TARGET)
 
-    @abstractmethod
     def decoded(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Encoded values as the user wrote them: the `y` of a pipeline."""
+        """Encoded values in the user's own type: the `y` of a pipeline."""
+        raise InputError(NEEDS_TARGET)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +81,7 @@ class ClassTarget(Target):
     classes: Classes
     labels: NDArray[Any]  # one for each code
 
-    kind = "classes"
+    kind = learned_as = "classes"
     task = "classification"
     baseline_label = "Baseline: commonest class"
 
@@ -108,7 +119,7 @@ class NumericTarget(Target):
     names: tuple[str, ...]
     responses: Responses
 
-    kind = "numeric"
+    kind = learned_as = "numeric"
     task = "regression"
     baseline_label = "Baseline: the mean"
 
@@ -129,7 +140,7 @@ class NumericTarget(Target):
         return f"target {listed(self.names)} (numeric)"
 
     def spell(self, value: NDArray[Any]) -> str:
-        return ", ".join(map(rounded, value[:3])) + (", …" if len(value) > 3 else "")
+        return ", ".join(map(_spelt, value[:3])) + (", …" if len(value) > 3 else "")
 
     def decoded(self, values: NDArray[Any]) -> NDArray[Any]:
         return values[:, 0] if len(self.names) == 1 else values
@@ -137,20 +148,10 @@ class NumericTarget(Target):
 
 @dataclass(frozen=True, eq=False)
 class NoTarget(Target):
-    """Whatever needs a target gets an `InputError` that says so."""
-
     n_rows: int
     names: tuple[str, ...] = ()
 
     kind = task = "none"
-
-    @property
-    def encoded(self) -> Targets:
-        raise _missing()
-
-    @property
-    def measure(self) -> Measure:
-        raise _missing()
 
     def strata(self) -> Indexes:
         return np.zeros(self.n_rows, dtype=np.intp)
@@ -158,15 +159,11 @@ class NoTarget(Target):
     def summary(self) -> str:
         return "no target"
 
-    def spell(self, value: NDArray[Any]) -> str:
-        raise _missing()
 
-    def decoded(self, values: NDArray[Any]) -> NDArray[Any]:
-        raise _missing()
-
-
-def _missing() -> InputError:
-    return InputError("This needs a target. Choose the column that you want to predict.")
+def _spelt(value: float) -> str:
+    """With no separator, which would make a year look like a count."""
+    whole = value == round(value) and abs(value) < 1e15
+    return f"{value:{'z.0f' if whole or 1e6 <= abs(value) < 1e15 else '.6g'}}".replace("-", "−")
 
 
 def proposed_task(targets: Sequence[Profile]) -> str:
@@ -190,6 +187,11 @@ def make_target(columns: pd.DataFrame, task: str, as_given: pd.Series | None = N
                 f"The target {quoted(name)} has only one value, so there is nothing to predict. "
                 "Choose a target that varies, or none."
             )
+        if task == "numeric" and np.ptp(columns[name]) < 1 / MAX_MAGNITUDE:
+            raise InputError(
+                f"The values of {quoted(name)} differ by less than {1 / MAX_MAGNITUDE:g}, where "
+                "squared distances vanish. Give them in smaller units."
+            )
     if task == "numeric":
         return NumericTarget(names, Responses(np.ascontiguousarray(columns, dtype=np.float64)))
     codes, found = pd.factorize(columns[names[0]], sort=True)
@@ -200,11 +202,9 @@ def make_target(columns: pd.DataFrame, task: str, as_given: pd.Series | None = N
         )
     labels = np.array(found.tolist(), dtype=float if found.dtype.kind == "f" else object)
     if as_given is not None:
-        own = np.array(as_given.iloc[np.unique(codes, return_index=True)[1]].tolist())
-        labels = own if own.dtype.kind in "biuf" else labels
-    if labels.dtype.kind == "f":
-        # scikit-learn takes no fractions for classes.
-        whole = (labels == np.rint(labels)).all() and np.abs(labels).max() < 2**53
-        texts = np.array([label_text(label) for label in labels.tolist()], dtype=object)
-        labels = labels.astype(np.int64) if whole else texts
+        own = as_given.iloc[np.unique(codes, return_index=True)[1]].tolist()
+        if len({type(label) for label in own}) == 1 and np.isscalar(own[0]):
+            labels = np.array(own, dtype=object if isinstance(own[0], str) else None)
+    if labels.dtype.kind == "f" and (labels % 1 == 0).all() and np.abs(labels).max() < 2**53:
+        labels = labels.astype(np.int64)
     return ClassTarget(names, Classes(codes, len(labels)), labels)

@@ -49,17 +49,17 @@ def test_a_cancelled_computation_can_be_started_again():
 
 
 def test_a_change_refits_only_what_depends_on_it(monkeypatch):
-    study, fitted, fit = study_of(clean_frame()), set(), Recipe.fit
+    study, fitted, fit = study_of(clean_frame()), set(), Recipe.step
     compare(study, MetricSettings(), 5, False)
-    monkeypatch.setattr(Recipe, "fit", lambda self, *args: fitted.add(self) or fit(self, *args))
+    monkeypatch.setattr(Recipe, "step", lambda self, *args: fitted.add(self) or fit(self, *args))
 
     compare(study, MetricSettings(), 9, False)
     assert not fitted
     compare(study, MetricSettings(penalty=3.0), 9, False)
-    assert [recipe.estimator for recipe in fitted] == ["PenalizedMahalanobis"]
+    assert [recipe.name for recipe in fitted] == ["PenalizedMahalanobis"]
     fitted.clear()
     compare(study, MetricSettings(penalty=3.0, n_pairs=100), 9, False)
-    assert {recipe.estimator for recipe in fitted} == {"ClosedFormMetric"}
+    assert {recipe.name for recipe in fitted} == {"ClosedFormMetric"}
 
 
 def test_keyword_arguments_tell_results_apart_but_the_progress_does_not():

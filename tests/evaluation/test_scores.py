@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import balanced_accuracy_score, r2_score
@@ -9,12 +8,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis
-from metricviz.analysis.scoring.scores import held_out, score
+from metricviz.analysis.scoring.scores import score
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
-from metricviz.evaluation.scores import cross_validate, shared_neighbours
+from metricviz.evaluation.scores import shared_neighbours
 from metricviz.evaluation.sweep import sweep_penalties
 from metricviz.tables.roles import Role
-from tests.making import clean_frame, correlated, study_of
+from tests.making import clean_frame, study_of
 
 
 def with_gaps(n_rows=100):
@@ -115,13 +114,3 @@ def test_renaming_a_class_leaves_the_folds_alone():
     first, second = (study_of(frame, sample=70).folds for frame in frames)
     assert np.array_equal(first.rows, second.rows)
     assert np.array_equal(first.fold_of, second.fold_of)
-
-
-@pytest.mark.parametrize("name", ["mahalanobis", "penalized_mahalanobis", "penalized_within"])
-@pytest.mark.parametrize("n_rows", [60, 200], ids=["wide", "tall"])
-def test_sharing_a_decomposition_changes_no_neighbour(name, n_rows):
-    X, y = correlated(n_rows, 120)
-    study = study_of(pd.DataFrame(X).add_prefix("x").assign(label=y))
-    recipe = DISTANCES[name].recipe(MetricSettings())
-    literal = cross_validate(study.folds, study.fold, recipe)
-    assert np.array_equal(held_out(study, recipe).neighbours, literal.neighbours)

@@ -140,7 +140,7 @@ def penalty_in_use(study: Study, settings: MetricSettings) -> float:
     """The user's λ, or else that of leave-one-out kNN; with no target, the largest eigenvalue."""
     if settings.penalty is not None:
         return settings.penalty
-    return fitted_map(study, BY_SCATTER[settings.scatter].recipe(settings)).step.penalty_
+    return fitted_map(study, BY_SCATTER[settings.scatter].recipe(settings)).learned.penalty_
 
 
 @once_per_scoring

@@ -119,10 +119,8 @@ def _search(study: Study, recipe: Recipe | None, number: int | None) -> Search:
     if number is None:
         metric = fitted_map(study, recipe)
         return Search(study.encoder, metric, study.dataset.rows, metric.apply(study.X))
-    fold, step = study.fold(number), None
-    if recipe is not None and fold.has_something_to_learn:
-        step = recipe.fit(fold.X_train, fold.targets, fold.share)
-    metric, rows = FittedMap(step), study.dataset.rows[study.folds.rows[fold.train]]
+    fold = study.fold(number)
+    metric, rows = fitted_map(study, recipe, number), study.dataset.rows[fold.rows]
     return Search(fold.encoder, metric, rows, metric.apply(fold.X_train))
 
 

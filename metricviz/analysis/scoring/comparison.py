@@ -68,11 +68,12 @@ class Comparison:
 
 
 def contenders(study: Study, rivals: bool) -> list[Distance]:
-    return [distance for distance in _wanted(rivals) if not _obstacle(study, distance)]
+    return [distance for distance in _wanted(study, rivals) if not _obstacle(study, distance)]
 
 
-def _wanted(rivals: bool) -> list[Distance]:
-    return [distance for distance in DISTANCES.values() if rivals or not distance.rival]
+def _wanted(study: Study, rivals: bool) -> list[Distance]:
+    apt = [distance for distance in DISTANCES.values() if distance.applies_to(study.dataset.target)]
+    return [distance for distance in apt if rivals or not distance.rival]
 
 
 def _obstacle(study: Study, distance: Distance) -> str | None:
@@ -177,5 +178,5 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         for distance in DISTANCES.values()
         if n_training > distance.fitted_rows
     ]
-    caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(rivals)))
+    caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(study, rivals)))
     return tuple(caveats)

@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from threadpoolctl import threadpool_limits
 
 from metricviz.analysis.fitted import fitted_map, fitted_pipeline
 from metricviz.analysis.scoring.scores import baseline_scores
-from metricviz.analysis.study import Study, once_per_scoring, once_per_table
+from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats
+from metricviz.core.interruption import checkpoint
+from metricviz.estimators.by_column import fit_step
 from metricviz.evaluation.distances import Distance, MetricSettings, Recipe
 from metricviz.evaluation.intervals import Estimate, Interval, score_interval
-from metricviz.evaluation.models import MODELS, Model, model_step, predict_fold
+from metricviz.evaluation.models import MODELS, USUAL_ROUNDS, Model, boosting_rounds, model_step
 from metricviz.evaluation.parallel import Progress, map_folds
 from metricviz.tables.target import Measure
 
 OURS = tuple(name for name, model in MODELS.items() if model.ours)
-OTHERS = tuple(name for name in MODELS if name not in OURS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,35 +33,61 @@ class ModelComparison:
 
 
 @once_per_scoring
+def _fitted_model(study: Study, recipe: Recipe | None, name: str, number: int | None) -> Any:
+    """A fold's model predicts encoded values. The whole table's predicts the user's own."""
+    checkpoint()
+    fold, target = study.fold(number), study.dataset.target
+    assert fold.targets is not None
+    y = fold.targets.values
+    y = target.decoded(y) if number is None else y[:, 0] if y.shape[1:] == (1,) else y
+    mapped = fitted_map(study, recipe, number).apply(fold.X_train)
+    return fit_step(model_step(name, target), mapped, y, fold.targets.kin)
+
+
+def _predict(study: Study, recipe: Recipe | None, name: str, number: int, X: Floats) -> np.ndarray:
+    fold = study.fold(number)
+    assert fold.targets is not None
+    shape = (len(X), *fold.targets.values.shape[1:])
+    if not fold.has_something_to_learn:
+        return np.broadcast_to(fold.targets.baseline(), shape)
+    mapped = fitted_map(study, recipe, number).apply(X)
+    return _fitted_model(study, recipe, name, number).predict(mapped).reshape(shape)
+
+
+@once_per_scoring
 def held_out_predictions(
-    study: Study, recipe: Recipe | None, names: tuple[str, ...], *, progress: Progress | None = None
-) -> dict[str, np.ndarray]:
-    """For each model, the encoded prediction of each scored row by the fold that left it out."""
-    folds, target = study.folds, study.dataset.target
-    by_fold = map_folds(
-        lambda number: predict_fold(study.fold(number), target, recipe, names), len(folds), progress
-    )
-    places = np.argsort(np.argsort(folds.fold_of, kind="stable"))
-    return {name: np.concatenate([found[name] for found in by_fold])[places] for name in names}
+    study: Study, recipe: Recipe | None, name: str, *, progress: Progress | None = None
+) -> np.ndarray:
+    """The encoded prediction of each scored row, by the fold that left it out."""
+
+    def predict_fold(number: int) -> np.ndarray:
+        with threadpool_limits(1, user_api="openmp"):  # the folds already fill the cores
+            return _predict(study, recipe, name, number, study.fold(number).X_test)
+
+    # On Windows the limit is the whole process's. This one makes every thread restore it to 1.
+    with threadpool_limits(1, user_api="openmp"):
+        by_fold = map_folds(predict_fold, len(study.folds), progress)
+    return np.concatenate(by_fold)[np.argsort(np.argsort(study.folds.fold_of, kind="stable"))]
 
 
-def _row_scores(
-    study: Study, recipe: Recipe | None, names: tuple[str, ...], progress: Progress | None
-) -> dict[str, Floats]:
-    targets, everyone = study.folds.targets, np.arange(len(study.folds.rows))
-    predictions = held_out_predictions(study, recipe, names, progress=progress)
-    return {name: targets.row_scores(predictions[name], everyone).astype(float) for name in names}
-
-
-def _best(study: Study, row_scores: dict[str, Floats]) -> Model:
+def _best(study: Study, row_scores: dict[str, Floats], ours: bool) -> Model:
     measure = study.dataset.target.measure
-    means = {name: Estimate(rows, study.folds, measure).mean for name, rows in row_scores.items()}
+    means = {
+        name: Estimate(rows, study.folds, measure).mean
+        for name, rows in row_scores.items()
+        if MODELS[name].ours == ours
+    }
     return MODELS[max(means, key=lambda name: round(means[name], 9))]
 
 
 def better_model(study: Study, recipe: Recipe | None, progress: Progress | None = None) -> Model:
-    """Of tuned neighbours and the kernel, by their held-out scores."""
-    return _best(study, _row_scores(study, recipe, OURS, progress))
+    """Of tuned neighbours and the kernel, by the errors that their tuning in one fold has found."""
+    if not study.fold(0).has_something_to_learn:
+        return MODELS[OURS[0]]
+    errors = map_folds(
+        lambda place: _fitted_model(study, recipe, OURS[place], 0).left_out_error_, 2, progress
+    )
+    return MODELS[OURS[int(np.argmin(errors))]]
 
 
 @once_per_scoring
@@ -70,10 +98,15 @@ def compare_models(
     from metricviz.estimators.voting import MAX_JUDGED_ROWS
 
     folds, measure = study.folds, study.dataset.target.measure
-    tell = progress or (lambda share: None)
-    ours = _row_scores(study, distance.recipe(settings), OURS, lambda share: tell(share / 2))
-    others = _row_scores(study, None, OTHERS, lambda share: tell((1 + share) / 2))
-    rows = ours | others
+    rounds, rows = boosting_rounds(study.dataset.target), {}
+    for done, name in enumerate(name for name in MODELS if rounds or name != "boosting"):
+
+        def tell(share: float, done: int = done) -> object:
+            return progress and progress((done + share) / len(MODELS))
+
+        recipe = distance.recipe(settings) if name in OURS else None
+        predicted = held_out_predictions(study, recipe, name, progress=tell)
+        rows[name] = folds.targets.row_scores(predicted, np.arange(len(predicted))).astype(float)
     caveats = [
         f"The neighbours and the kernel use {distance.label}. That distance was chosen on these "
         "same folds, which flatters both a little. Everything else is tuned inside each fold."
@@ -82,8 +115,13 @@ def compare_models(
         caveats.append(f"Past {MAX_EXACT_ROWS:,} rows the kernel is a low-rank approximation.")
     if folds.training_sizes.max() > MAX_JUDGED_ROWS:
         caveats.append(f"The number of neighbours is judged on {MAX_JUDGED_ROWS:,} sampled rows.")
+    if rounds < USUAL_ROUNDS:
+        fate = f"are cut from {USUAL_ROUNDS} rounds to {rounds}" if rounds else "are left out"
+        caveats.append(
+            f"Boosted trees {fate}, as each round grows a tree for each class or target."
+        )
     scores = {name: score_interval(values, folds, measure) for name, values in rows.items()}
-    advice = _advice(study, distance, rows, _best(study, ours), _best(study, others))
+    advice = _advice(study, distance, rows, _best(study, rows, True), _best(study, rows, False))
     return ModelComparison(distance, measure, scores, advice, tuple(caveats))
 
 
@@ -94,7 +132,7 @@ def _advice(
     lead = Estimate(rows[ours.name] - rows[other.name], folds, measure)
     best, second = (ours, other) if lead.mean >= 0 else (other, ours)
     if Estimate(rows[best.name] - baseline_scores(study), folds, measure).evidence < 1:
-        return "Use none of them: no model does clearly better than guessing on these rows."
+        return "No. Use none of them: no model does clearly better than guessing on these rows."
     phrases = {
         "neighbours": f"tuned neighbours on {distance.label}",
         "kernel": f"the kernel on {distance.label}",
@@ -103,23 +141,18 @@ def _advice(
     }
     opening = f"Use {phrases[best.name]}"
     if abs(lead.mean) < 0.0005:
-        return f"{opening} or {phrases[second.name]}: they score the same."
-    sure = "more than noise" if abs(lead.mean) > lead.margin() else "which could be noise"
+        return f"Yes. {opening} or {phrases[second.name]}: they score the same."
+    proven = abs(lead.mean) > lead.margin()
+    sure = "more than noise" if proven else "which could be noise"
+    opening = f"{'Yes' if best.ours else 'No' if proven else 'Perhaps not'}. {opening}"
     return (
         f"{opening}: the lead over {phrases[second.name]} is {abs(lead.mean):.3f} in "
         f"{measure.label}, {sure}."
     )
 
 
-@once_per_table
-def _fitted_model(study: Study, recipe: Recipe | None, name: str) -> Any:
-    target = study.dataset.target
-    mapped = fitted_map(study, recipe).apply(study.X)
-    return model_step(name, target).fit(mapped, target.decoded(target.encoded.values))
-
-
 def fitted_predictor(study: Study, recipe: Recipe | None) -> Pipeline:
-    model = _fitted_model(study, recipe, better_model(study, recipe).name)
+    model = _fitted_model(study, recipe, better_model(study, recipe).name, None)
     return Pipeline([*fitted_pipeline(study, recipe).steps, ("model", deepcopy(model))])
 
 
@@ -128,12 +161,12 @@ def own_predictions(study: Study, recipe: Recipe | None) -> np.ndarray:
     """For every row of the source, each by a fit that has not seen it."""
     dataset, folds = study.dataset, study.folds
     name, source = better_model(study, recipe).name, dataset.source
-    held_out = held_out_predictions(study, recipe, OURS)[name]
+    held_out = held_out_predictions(study, recipe, name)
     predictions = np.empty((len(source.frame), *held_out.shape[1:]), held_out.dtype)
     scored = dataset.rows[folds.rows]
     predictions[scored] = held_out
     others = np.setdiff1d(np.arange(len(source.frame)), scored)
     if len(others):
-        fold = folds.whole(source.frame.iloc[others])
-        predictions[others] = predict_fold(fold, dataset.target, recipe, (name,))[name]
+        X = study.fold(0).encoder.transform(source.frame.iloc[others])
+        predictions[others] = _predict(study, recipe, name, 0, X)
     return dataset.target.decoded(predictions)

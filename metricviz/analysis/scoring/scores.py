@@ -6,14 +6,15 @@ from functools import partial
 
 import numpy as np
 
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.evaluation import scores
-from metricviz.evaluation.distances import MANY_FEATURES, Distance, MetricSettings, Recipe
-from metricviz.evaluation.folds import Fold
+from metricviz.evaluation.distances import Distance, MetricSettings, Recipe
 from metricviz.evaluation.intervals import Interval, score_interval
 from metricviz.evaluation.parallel import Progress
 from metricviz.evaluation.scores import HeldOut
+from metricviz.tables.pairs import PairTarget
 from metricviz.tables.target import Measure
 
 
@@ -35,24 +36,20 @@ class Score:
 
 @once_per_scoring
 def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> HeldOut:
-    fold_at: scores.FoldAt = study.fold
-    if recipe and study.dataset.n_features > MANY_FEATURES:
-        recipe = recipe.for_a_score()
-        if recipe.ignores_turning:
-            fold_at = partial(_turned_fold, study)
-    return scores.cross_validate(study.folds, fold_at, recipe, progress)
+    fit_at = partial(fitted_map, study, recipe)
+    return scores.cross_validate(study.folds, study.fold, fit_at, progress)
 
 
-@once_per_scoring
-def _turned_fold(study: Study, number: int) -> Fold:
-    """One decomposition, which all the Mahalanobis distances then find already done."""
-    fold = study.fold(number)
-    return fold.on_principal_axes() if fold.has_something_to_learn else fold
+def hidden_scores(study: Study, number: int, train: Floats, test: Floats, k: int) -> Floats:
+    """One for each hidden row of a fold, from its rows as some distance has mapped them."""
+    return scores.judge(study.folds, study.fold(number), train, test, k)[1][-1].astype(float)
 
 
 @once_per_scoring
 def baseline_scores(study: Study) -> Floats:
-    folds = study.folds
+    folds, target = study.folds, study.dataset.target
+    if isinstance(target, PairTarget):
+        return np.full(len(folds.rows), target.chance)
     everyone = np.arange(len(folds.rows))
     return folds.targets.row_scores(scores.baseline_predictions(folds), everyone).astype(float)
 
@@ -87,6 +84,9 @@ def score(study: Study, distance: Distance | None, settings: MetricSettings, k: 
     rows = result.row_scores[k - 1] if result else baseline_scores(study)
     label = distance.label if distance else target.baseline_label
     seconds = result.fit_seconds if result else 0.0
+    if isinstance(target, PairTarget):
+        plain = score_interval(rows, folds, target.measure)
+        return Score(distance, label, plain, plain, None, (), None, seconds)
     if target.measure != Measure.R2:
         plain = score_interval(rows, folds, Measure.ACCURACY)
         balanced = score_interval(rows, folds, Measure.BALANCED_ACCURACY)

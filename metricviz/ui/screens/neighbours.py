@@ -38,12 +38,12 @@ def shrinkage_facts(distance: Distance) -> list[str]:
     """The λ and centring that the distance is fitted with, where it has them."""
     study = state.study()
     recipe = distance.recipe(state.view().metric_settings)
-    if recipe is None or recipe.estimator != "PenalizedMahalanobis":
+    if recipe is None or recipe.name != "PenalizedMahalanobis":
         return []
-    step = fitted_map(study, recipe).step
+    step = fitted_map(study, recipe).learned
     penalty = f"λ = {rounded(step.penalty_)}"
     if step.penalty == "auto":
-        penalty += ", tuned again in each fold" if study.dataset.has_target else " (Ledoit-Wolf)"
+        penalty += ", tuned again in each fold"
     top = [f"top {len(step.components_)} components"] if step.n_components else []
     return [penalty, "centred" if step.center else "not centred", *top]
 

@@ -1,0 +1,33 @@
+"""Classical scaling: points whose distances are given ones, as nearly as any points' can be."""
+
+import numpy as np
+from scipy.linalg import eigh, hadamard
+
+from metricviz.core.arrays import Floats
+
+MAX_DIMENSIONS = 64
+
+
+def scaled_points(distances: Floats) -> Floats:
+    """Turned so that all columns have one variance. Whatever then weighs the columns equally
+    weighs the principal axes by their variances."""
+    n_rows = len(distances)
+    leading = (max(n_rows - MAX_DIMENSIONS, 0), n_rows - 1)
+    eigenvalues, axes = eigh(_products(distances), subset_by_index=leading, overwrite_a=True)
+    keep = eigenvalues > 1e-12 * max(eigenvalues[-1], 0)
+    width = 1 << max(int(keep.sum()) - 1, 0).bit_length()
+    turn = hadamard(width)[: keep.sum()] / np.sqrt(width)
+    return axes[:, keep] * np.sqrt(eigenvalues[keep]) @ turn
+
+
+def non_euclidean_share(distances: Floats) -> float:
+    """The negative eigenvalues' share of them all, by size. No set of points holds that part."""
+    eigenvalues = np.linalg.eigvalsh(_products(distances))
+    return float(-eigenvalues[eigenvalues < 0].sum() / (np.abs(eigenvalues).sum() or 1))
+
+
+def _products(distances: Floats) -> Floats:
+    products = -0.5 * distances**2
+    products -= products.mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    return products
