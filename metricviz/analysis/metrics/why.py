@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.fitted import FittedMap, fitted_map
+from metricviz.analysis.fitted import FittedMap
 from metricviz.analysis.scoring.scores import usable_k
-from metricviz.analysis.study import Study, once_per_scoring, once_per_table
+from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.moved import nearest_when_moved
 from metricviz.core.neighbours import nearest
@@ -92,16 +92,6 @@ def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) 
             "the importance of them all."
         )
     return Why(distance, measure, columns, leaders, clear, " ".join(notes))
-
-
-@once_per_table
-def leading_columns(study: Study, recipe: Recipe | None) -> list[str]:
-    """The columns by the spread that each brings to the distance. It needs no folds."""
-    spreads, components = study.X.var(axis=0), fitted_map(study, recipe).components
-    if components is not None:
-        spreads = spreads * np.sum(components**2, axis=0)
-    by_column = _by_column(spreads, study.feature_owners, study).round(9)
-    return by_column.sort_values(ascending=False, kind="stable").index.tolist()
 
 
 @once_per_scoring

@@ -55,7 +55,7 @@ def insist_form(columns: list[str]) -> None:
             "insist",
             list(insisted),
             lambda names: insist(names, percent),
-            label="Insist that neighbours match on",
+            label="Insist on a close match in",
             options=columns,
             placeholder="Choose columns",
             select_all=False,

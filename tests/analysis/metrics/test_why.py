@@ -111,9 +111,3 @@ def test_given_distances_are_explained_by_the_columns_that_make_them():
     found = metricviz.diagnose(frame, pairs=distances).why()
     assert set(found.index[:2]) == {"b", "d"}
     assert found.importance.iloc[1] > 0.2 > 0.02 > found.importance.iloc[2]
-
-
-def test_the_columns_that_matter_come_first_without_any_fold():
-    study = study_of(three_of_twenty(0))
-    order = why.leading_columns(study, DISTANCES["local"].recipe(SETTINGS))
-    assert set(order[:3]) == {"x4", "x9", "kind"} and len(order) == 20
