@@ -9,7 +9,7 @@ FIRST, NEW = mixed_rows(150), mixed_rows(30, seed=1)
 
 
 def words(app):
-    return " ".join([app.text, *(title.value for title in app.subheader)]).replace("\u2060", "")
+    return " ".join([app.text, *(title.value for title in app.subheader)]).translate({0x2060: None, ord("\\"): None})
 
 
 def panel(app, name):
@@ -61,7 +61,7 @@ def test_a_batch_predicts_and_outlives_refused_files_but_not_its_table(open_app)
     app = panel(open_app().upload("first.csv", csv_bytes(FIRST)).go("unusual"), "batch")
     assert "prediction of “label”" in words(app)
     app.upload("new.csv", csv_bytes(NEW.assign(b=[99, *NEW["b"][1:]])))
-    assert "stands clear, mostly in “b”" in app.subheader[0].value
+    assert "stands clear, mostly in “b”: s1-0." in words(app)
     shown = app.dataframe[0].value
     assert shown["Row"][0] == "⚑ s1-0" and set(shown["Prediction"]) == {"no", "yes"}
     assert (shown["Filled in"] == "c").sum() == NEW["c"].isna().sum()
