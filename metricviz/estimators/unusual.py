@@ -1,10 +1,10 @@
 """A novelty detector on penalized Mahalanobis distances."""
 
-import warnings
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -13,8 +13,14 @@ from metricviz.core.apart import Yardstick
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.robust import Core
 from metricviz.core.threads import blas_threads_for
-from metricviz.core.unusual import MAX_SAMPLES, N_NEIGHBOURS, Detector, Examination
-from metricviz.errors import InputError, MetricWarning
+from metricviz.core.unusual import (
+    FALSE_ALARM_RATE,
+    MAX_SAMPLES,
+    N_NEIGHBOURS,
+    Detector,
+    Examination,
+)
+from metricviz.errors import InputError, warn
 from metricviz.estimators.base import check_count, generator_of
 from metricviz.estimators.saving import Versioned
 
@@ -23,7 +29,8 @@ class UnusualRows(OutlierMixin, Versioned):
     """Flag rows that lie far from their nearest known rows, at a chosen rate of false alarms.
 
     The columns are standardised, and distance² = vᵀ(XᵀX + λI)⁻¹v, which includes the part of a
-    row outside the known rows' span. A p-value is a row's rank among held-out known rows.
+    row outside the known rows' span. A new row's p-value is its rank among held-out known rows.
+    `examine(X, own=True)` finds the rows that stand apart in the fitted table itself.
 
     Parameters
     ----------
@@ -49,7 +56,7 @@ class UnusualRows(OutlierMixin, Versioned):
 
     def __init__(
         self,
-        false_alarm_rate: float = 0.05,
+        false_alarm_rate: float = FALSE_ALARM_RATE,
         penalty: float | None = None,
         n_neighbors: int = N_NEIGHBOURS,
         max_samples: int | None = MAX_SAMPLES,
@@ -77,12 +84,10 @@ class UnusualRows(OutlierMixin, Versioned):
             )
         self.offset_ = -self._detector.threshold(self.false_alarm_rate)
         if np.isinf(self.offset_):
-            warnings.warn(
+            warn(
                 f"With {self.n_samples_used_:,} known rows no p-value is under "
                 f"1/{self.n_samples_used_ + 1:,}, so no row can be flagged at a false-alarm rate "
-                f"of {self.false_alarm_rate:g}. Give more rows or a higher rate.",
-                MetricWarning,
-                stacklevel=2,
+                f"of {self.false_alarm_rate:g}. Give more rows or a higher rate."
             )
         return self
 
@@ -146,7 +151,4 @@ def _group_codes(groups: ArrayLike, n_rows: int) -> Indexes:
         raise InputError(
             f"groups has shape {labels.shape}, but X has {n_rows:,} rows. Give one label a row."
         )
-    # As text, labels of mixed types and gaps can be sorted.
-    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
-        1
-    ]
+    return pd.factorize(labels, use_na_sentinel=False)[0]

@@ -90,7 +90,7 @@ def odd_rows_csv(study: Study, oddness: Oddness, rate: float) -> bytes:
 def disputes_csv(study: Study, found: Disputes) -> bytes:
     dataset = study.dataset
     leading = _identity(dataset.source, [*id_columns(dataset), *dataset.target.names], found.rows)
-    said = pd.Series(found.neighbours_say, dtype="str")
+    said = found.predicted if found.predicted.ndim == 1 else found.neighbours_say
     return _csv(leading, pd.DataFrame({"neighbours say": said, "firmness": found.firmness}))
 
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.scoring.scores import held_out
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.neighbours import nearest
 from metricviz.evaluation.distances import Recipe
 from metricviz.tables.target import ClassTarget
 
@@ -22,6 +24,7 @@ class Disputes:
     rows: Indexes  # of the source
     labels: list[str]
     neighbours_say: list[str]
+    predicted: np.ndarray  # the same, in the target's own type
     firmness: Floats  # the share of votes against; for numbers, the miss in typical errors
     k: int
     summary: str
@@ -29,15 +32,14 @@ class Disputes:
 
 @once_per_scoring
 def disputes(study: Study, recipe: Recipe | None) -> Disputes:
-    """Scored rows whose held-out neighbours firmly agree on something else than their label."""
-    folds, target = study.folds, study.dataset.target
-    values = folds.targets.values
-    k = min(DISPUTING_NEIGHBOURS, folds.max_k)
+    """Rows whose neighbours, under a fit that left them out, firmly agree on another label."""
+    target, rows, values = study.dataset.target, study.dataset.rows, study.dataset.targets.values
+    k = min(DISPUTING_NEIGHBOURS, study.folds.max_k)
     if isinstance(target, ClassTarget):
         # More voters than a class has training rows could never all be right.
         k = max(min(k, int(np.median(np.bincount(values))) // 2), min(3, k))
-    neighbours = held_out(study, recipe).neighbours[:, :k]
-    predicted = folds.targets.predict(neighbours)[-1]
+    neighbours = _neighbours(study, recipe, k)
+    predicted = study.dataset.targets.predict(neighbours)[-1]
     if isinstance(target, ClassTarget):
         firmness = np.mean(values[neighbours] != values[:, None], axis=1)
         agreement = np.mean(values[neighbours] == predicted[:, None], axis=1)
@@ -52,13 +54,27 @@ def disputes(study: Study, recipe: Recipe | None) -> Disputes:
             f"the mean of {k} held-out neighbours misses the target by at least {MIN_MISS:g} times "
             "its typical (root mean squared) error"
         )
-    rows = study.dataset.rows[folds.rows]
-    disputed = disputed[np.lexsort((rows[disputed], -agreement[disputed], -firmness[disputed]))]
+    disputed = disputed[np.lexsort((-agreement[disputed], -firmness[disputed]))]
+    n_scored = len(study.folds.rows)
+    among = f" Neighbours come from a sample of {n_scored:,} rows."
     return Disputes(
         rows[disputed],
         [target.spell(value) for value in values[disputed]],
         [target.spell(value) for value in predicted[disputed]],
+        target.decoded(predicted[disputed]),
         firmness[disputed],
         k,
-        f"In {len(disputed):,} of the {len(rows):,} scored rows, {rule}.",
+        f"In {len(disputed):,} of the {len(rows):,} rows, {rule}." + among * (n_scored < len(rows)),
     )
+
+
+def _neighbours(study: Study, recipe: Recipe | None, k: int) -> Indexes:
+    """For every row of the data set. Those that are not scored are new to the first fold."""
+    dataset, scored = study.dataset, study.folds.rows
+    neighbours = np.empty((len(dataset), k), dtype=np.intp)
+    neighbours[scored] = scored[held_out(study, recipe).neighbours[:, :k]]
+    if len(others := np.delete(np.arange(len(dataset)), scored)):
+        fold, mapped = study.fold(0), fitted_map(study, recipe, 0).apply
+        queries = mapped(fold.encoder.transform(dataset.frame.iloc[others]))
+        neighbours[others] = fold.rows[nearest(mapped(fold.X_train), queries, k)]
+    return neighbours

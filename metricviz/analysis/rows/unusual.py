@@ -1,6 +1,5 @@
 """Which rows stand apart from the table: among its own, or in a second batch."""
 
-import warnings
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +21,7 @@ from metricviz.core.unusual import (
     Examination,
     sample_and_folds,
 )
-from metricviz.errors import InputError, MetricWarning
+from metricviz.errors import InputError, warn
 from metricviz.estimators.parts import PLACE_IN_TIME
 from metricviz.tables.names import name_column, row_names
 from metricviz.tables.reading import as_dates
@@ -218,7 +217,7 @@ def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFr
     frame.insert(0, "row", row_names(source, name_column(study.dataset)))
     frame.attrs["summary"] = found.summary(rate)
     if isinstance(found, NewOddness) and not found.can_reach(rate):
-        warnings.warn(frame.attrs["summary"], MetricWarning, stacklevel=3)
+        warn(frame.attrs["summary"], stacklevel=3)
     return frame.set_axis(source.given.index) if source.given else frame
 
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -307,3 +309,24 @@ def test_planted_wrong_values_are_disputed_and_clean_labels_are_not():
     frame.loc[[3, 70], "y"] += [12, -9]
     assert disputes(study_of(frame, "y"), None).rows.tolist() == [3, 70]
     assert not len(disputes(study_of(FIRST[["a", "b", "label"]]), None).rows)
+
+
+def test_swapped_labels_are_found_outside_the_scored_sample_and_written_as_numbers():
+    frame = normal_frame(1_200).assign(y=np.arange(1_200) % 2 * 2 - 1)
+    frame["a"] += 6 * frame["y"]
+    frame.loc[:9, "y"] *= -1
+    study = study_of(frame, "y", sample=200)
+    written = read_csv(disputes_csv(study, disputes(study, None)))
+    assert sorted(written["row"]) == [*range(1, 11)]
+    assert (written["neighbours say"] == -written["y"]).all()
+
+
+@pytest.mark.parametrize(("column", "reported"), [("a", True), ("b", False)])
+def test_odd_rows_are_a_finding_only_where_they_change_the_scores(column, reported):
+    frame = normal_frame(300).assign(y=lambda rows: rows["a"] > 0)
+    frame.loc[:8, column] += 60 if reported else 12
+    study = study_of(frame, "y")
+    assert headline(study).startswith("9 rows stand apart")
+    found = [finding for finding in result_of(study).findings if finding.code == "odd_rows"]
+    assert [finding.columns for finding in found] == [("a",)] * reported
+    assert all(re.search(r"goes from 0\.[4-6]\d to 0\.9", finding.message) for finding in found)
