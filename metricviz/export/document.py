@@ -45,7 +45,7 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
         "insist": [{"columns": on, "share": share} for on, share in words.insisted(result)],
         "unusual": headline(study),
     }
-    if document["insist"] and dataset.is_scored:
+    if result.settings.insist and dataset.is_scored:
         change = cost_of_insisting(study, result.distance, result.settings, result.k)
         document["insist_gain"] = _rounded(asdict(change))
     if found := against_cosine(study, result.distance, result.settings, result.k):

@@ -22,7 +22,7 @@ def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
         _lines(*opening),
         _lines(*serious),
         _lines(
-            title, explanation, words.definition(result.distance), words.insist_sentence(result)
+            title, explanation, words.definition(result.distance), words.insist_sentences(result)
         ),
         _aligned(words.score_table(result, detailed=result.rivals)),
         _lines("Why", words.why_sentences(result, why), why.note) + _aligned(words.why_table(why)),

@@ -57,7 +57,7 @@ def doubts(result: Diagnosis) -> list[Finding]:
 
 
 def definition(distance: Distance) -> str:
-    return f"{distance.label}: {distance.summary[0].lower()}{distance.summary[1:]}"
+    return distance.label + distance.summary.removeprefix("It")
 
 
 def _cosine_sentence(result: Diagnosis) -> str:
@@ -101,7 +101,7 @@ def _misses(result: Diagnosis, distance: Distance) -> str:
         claim = f"typically miss {listed(target.names)} by {ours}"
     else:
         ours, theirs = (f"{found.interval.mean:z.3f}" for found in pair)
-        claim = f"score {ours} in {target.measure.label}"
+        return f"It scores {ours} in {target.measure.label}, against {theirs} for {rival}."
     return f"Its neighbours {claim}, against {theirs} for {rival}."
 
 
@@ -144,30 +144,31 @@ def why_table(why: Why) -> Rows:
 
 
 def insisted(result: Diagnosis) -> list[tuple[list[str], float]]:
-    return [
-        ([on] if isinstance(on, str) else [*on], share)
-        for on, share in getattr(result.settings, "insist", ())
-    ]
+    return [([on] if isinstance(on, str) else [*on], share) for on, share in result.settings.insist]
 
 
-def insist_sentence(result: Diagnosis, distance: Distance | None = None) -> str:
-    """What the user insists on and, where there is a score, what that costs."""
-    settings, distance = result.settings, distance or result.distance
-    if not insisted(result):
-        return ""
+def insist_sentences(result: Diagnosis) -> str:
     shares = [f"{100 * share:.3g}% to {listed(names)}" for names, share in insisted(result)]
-    sentence = f"Of the distance, you give at least {joined(shares)}."
-    if not result.study.dataset.is_scored:
-        return sentence
-    change = cost_of_insisting(result.study, distance, settings, result.k)
-    return (
-        f"{sentence} That changes the held-out {result.study.dataset.target.measure.label} of "
-        f"{distance.label} by {_signed(change)}."
-    )
+    if not shares:
+        return ""
+    cost = insist_cost(result, result.distance)
+    return f"Of the distance, you give at least {joined(shares)}. {cost}".strip()
+
+
+def insist_cost(result: Diagnosis, distance: Distance) -> str:
+    dataset = result.study.dataset
+    if not (result.settings.insist and dataset.is_scored):
+        return ""
+    change = cost_of_insisting(result.study, distance, result.settings, result.k)
+    return f"Insisting changes the held-out {dataset.target.measure.label} by {_signed(change)}."
 
 
 def penalty_sentence(result: Diagnosis) -> str:
-    how = "chosen by leave-one-out kNN" if result.has_target else "from the Ledoit-Wolf estimate"
+    how = (
+        "chosen by leave-one-out kNN"
+        if result.study.dataset.target.learned_as
+        else "the largest eigenvalue"
+    )
     how = how if result.settings.penalty is None else "as you set it"
     label = BY_SCATTER[result.settings.scatter].label
     return f"On the whole table, {label} has λ = {rounded(result.penalty)}, {how}."
@@ -192,7 +193,7 @@ def _cells(interval: Interval, measure: Measure) -> dict[str, str]:
 
 def score_table(result: Diagnosis, detailed: bool = False) -> Rows:
     """`detailed` adds the fit times and the true neighbours found."""
-    if not result.study.dataset.is_scored:
+    if not result.is_scored:
         return []
     target, table = result.study.dataset.target, []
     for score in result.comparison().scores:

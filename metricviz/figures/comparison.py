@@ -26,6 +26,7 @@ from metricviz.figures.chart import (
     line,
     margin,
     marker_of,
+    note,
     translucent,
 )
 from metricviz.figures.palette import colour_of, symbol_of
@@ -77,10 +78,9 @@ def _dots_with_intervals(
     *behind: Spec,
     marked: int | None = None,
 ) -> go.Figure:
-    label_room = label_width(labels, 13) + 8
     places, left = np.arange(len(labels)), xaxis["range"][0]
     mean, low, high = np.array([astuple(interval) for interval in intervals]).T
-    off_axis = mean < left
+    off_axis, printed = mean < left, [f"{value:z.3f}".replace("-", "−") for value in mean]
     traces = [
         *behind,
         {
@@ -98,9 +98,7 @@ def _dots_with_intervals(
             np.where(off_axis, left, mean),
             places,
             {"color": colours, "symbol": np.where(off_axis, "arrow-left", symbols), "size": 13},
-            mode="markers+text",
-            text=[f"{value:z.3f}" for value in mean],
-            textposition=np.where(off_axis, "top right", "top center"),
+            text=printed,
             cliponaxis=False,
             customdata=np.column_stack([low, high]),
             hovertemplate="%{text} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
@@ -110,16 +108,19 @@ def _dots_with_intervals(
     if marked is not None:
         labels = [*labels[:marked], f"<b>{labels[marked]}</b> · advised", *labels[marked + 1 :]]
         band: Spec = {"type": "rect", "layer": "below", "line": {"width": 0}, "xref": "paper"}
-        band |= {"x0": 0, "x1": 1, "y0": marked - 0.68, "y1": marked + 0.32}
+        band |= {"x0": 0, "x1": 1, "y0": marked - 0.5, "y1": marked + 0.5}
         marks["shapes"] = [band | {"fillcolor": translucent(ACCENT, 0.16)}]
     return figure(
         traces,
         height=64 + 27 * len(labels),
         **marks,
         xaxis=xaxis,
-        margin=margin(left=label_room),
+        margin=margin(left=label_width(labels, 13) + 8, right=60),
+        annotations=[
+            note(text, 1, place, xref="paper", xanchor="left") for place, text in enumerate(printed)
+        ],
         yaxis=axis(
-            "", tickvals=places, ticktext=labels, range=[len(labels) - 0.5, -0.8], showgrid=False
+            "", tickvals=places, ticktext=labels, range=[len(labels) - 0.5, -0.5], showgrid=False
         ),
     )
 

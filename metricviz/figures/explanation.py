@@ -35,7 +35,7 @@ def why_chart(why: Why) -> Chart:
     span = [max(min(matches.min(), 0), -1) - 0.04, 1.04]
     ends = {"tickvals": [0, 0.5, 1], "ticktext": ["chance", "0.5", "same"], "showgrid": True}
     layout = {"xaxis": axis("how well neighbours match", range=span, **ends)}
-    caption = "A dot shows how closely neighbours match a hidden row in that column."
+    caption = "Dots: how alike a row and its neighbours are in the column."
     if why.measure:
         lost = shown.importance.to_numpy()
         opacities = [1 if name in why.clear else 0.4 for name in shown.index]
@@ -46,20 +46,18 @@ def why_chart(why: Why) -> Chart:
         reach = [min(lost.min(), 0), max(lost.max(), 0.01)]
         layout["xaxis"]["domain"] = [0.47, 1]
         layout["xaxis2"] = axis("importance", domain=[0, 0.4], range=reach, nticks=4, anchor="y")
-        caption = (
-            f"A bar is the {why.measure} lost when that column is shuffled, and is pale if that "
-            f"could be noise. {caption}"
-        )
+        caption += f" Bars: the {why.measure} lost by shuffling it, pale if that may be noise."
     if len(shown) < len(why.families):
-        caption += f" Shown: {len(shown)} of {len(why.columns):,} columns."
+        caption += f" {len(shown)} of {len(why.columns):,} columns."
     names = axis(
         "", tickvals=places, ticktext=labels, range=[len(shown) - 0.5, -0.5], showgrid=False
     )
     drawn = figure(
         traces,
         height=90 + 24 * max(len(shown), 3),
-        margin=margin(left=label_width(labels, 13) + 8, top=28, right=24),
-        yaxis=names | {"anchor": "free", "position": 0},
+        margin=margin(left=label_width(labels, 13) + 14, top=28, right=24),
+        yaxis=names | {"anchor": "free", "position": 0, "ticklabelstandoff": 6},
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         **layout,
     )
     return Chart(

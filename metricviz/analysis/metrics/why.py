@@ -4,20 +4,24 @@ A column's importance is the score that is lost when it is shuffled among the hi
 refit. Its match is 1 − (squared difference from neighbours) / (the same from all training rows).
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.fitted import FittedMap
+from metricviz.analysis.fitted import FittedMap, fitted_map
 from metricviz.analysis.scoring.scores import usable_k
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.moved import nearest_when_moved
 from metricviz.core.neighbours import nearest
+from metricviz.core.targets import Targets
 from metricviz.evaluation.distances import EUCLIDEAN, Distance, MetricSettings, Recipe
+from metricviz.evaluation.folds import Fold
 from metricviz.evaluation.intervals import row_weights
 from metricviz.evaluation.parallel import map_folds
+from metricviz.tables.pairs import PairMatrix, PairTarget
 from metricviz.wording import abridged, listed
 
 COPY_CORRELATION = 0.99
@@ -25,9 +29,12 @@ COPY_ROWS = 1_000
 MAX_COMPARISONS = 80_000_000  # in a fold, of a shuffled row with a training row
 MIN_SHUFFLED_ROWS = 40  # in a fold
 STEADY_SHUFFLES = 200  # a fold with fewer rows is shuffled several times
+BLOCKS_A_SEARCH = 32
+RANKED_ROWS = 200  # the training rows that a hidden row ranks, to be judged by a given matrix
+RANKING_COST = 100  # of ranking one of them, in comparisons
 CLEAR_LOSS = 3.0  # standard errors, since a table offers many columns
 LOOSER = 0.15  # a match this far under Euclidean's is worth a word
-N_SHOWN, N_GIVEN_UP = 8, 2
+N_SHOWN, N_GIVEN_UP = 7, 2
 
 Family = tuple[str, ...]  # a column and its near copies
 
@@ -82,22 +89,23 @@ def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) 
         clear = frozenset(columns.index[(lost > CLEAR_LOSS * errors + 1e-9)[places]])
         if (n_rows := losses.shape[1]) < (n_scored := len(study.folds.rows)):
             notes.append(f"Importance is measured on {n_rows:,} of the {n_scored:,} hidden rows.")
+        matrix = isinstance(study.dataset.target, PairMatrix)
+        if matrix and study.folds.training_sizes.max() > RANKED_ROWS:
+            notes.append(f"For importance, a hidden row ranks {RANKED_ROWS} sampled training rows.")
     columns = columns.sort_values(columns.columns[0], ascending=False, kind="stable")
     leaders = {names[0]: names for names in families}
     leaders = {name: leaders[name] for name in columns.index if name in leaders}
     copies = [names for names in leaders.values() if len(names) > 1]
     if copies and measure:
-        notes.append(
-            f"Near copies, such as {listed(copies[0])}, are shuffled together, and each is given "
-            "the importance of them all."
-        )
+        example = listed(copies[0][:2])
+        notes.append(f"Near copies, such as {example}, are shuffled together and share one figure.")
     return Why(distance, measure, columns, leaders, clear, " ".join(notes))
 
 
 @once_per_scoring
 def hidden_neighbours(study: Study, recipe: Recipe | None, number: int, k: int) -> Indexes:
     """For each hidden row of a fold, its neighbours' places among the fold's training rows."""
-    fold, fitted = study.fold(number), _fold_map(study, recipe, number)
+    fold, fitted = study.fold(number), fitted_map(study, recipe, number)
     return nearest(fitted.apply(fold.X_train), fitted.apply(fold.X_test), k)
 
 
@@ -141,51 +149,73 @@ def _families(study: Study) -> list[Family]:
 
 def _losses(study: Study, recipe: Recipe | None, k: int) -> Floats:
     """(families, rows): the score that a hidden row loses when it takes another's values."""
-    families, folds = _families(study), study.folds
-    weights = row_weights(folds, study.dataset.target.measure)
+    families, folds, target = _families(study), study.folds, study.dataset.target
+    weights = row_weights(folds, target.measure)
 
     def fold_losses(number: int) -> Floats:
-        fold, owners = study.fold(number), pd.Index(study.fold(number).encoder.owners_)
-        blocks = [np.flatnonzero(owners.isin(names)) for names in [(), *families]]
-        # The scored rows are in random order, so a shift is a shuffle that moves every row.
-        n_shuffles = max(min(STEADY_SHUFFLES // len(fold.test), len(fold.test) - 1), 1)
-        donors = np.array([np.roll(fold.X_test, 1 + n, axis=0) for n in range(n_shuffles)])
-        scores = _voted_scores(study, recipe, number, k, donors - fold.X_test, blocks).mean(axis=1)
+        fold, fitted = study.fold(number), fitted_map(study, recipe, number)
+        owners = np.array(fold.encoder.owners_)
+        blocks = [np.flatnonzero(np.isin(owners, names)) for names in [(), *families]]
+        if isinstance(target, PairTarget):
+            scores = _pair_scores(target, folds.rows[fold.test], fold, fitted, blocks)
+        else:
+            scores = _voted_scores(folds.targets, k, fold, fitted, blocks)
         return (scores[0] - scores[1:]) * weights[fold.test[: scores.shape[1]]]
 
-    return np.hstack(map_folds(fold_losses, len(folds)))
+    return np.hstack(map_folds(fold_losses, len(folds), n_cells=len(weights) * study.X.shape[1]))
 
 
 def _voted_scores(
-    study: Study, recipe: Recipe | None, number: int, k: int, changes: Floats, blocks: list[Indexes]
+    targets: Targets, k: int, fold: Fold, fitted: FittedMap, blocks: list[Indexes]
 ) -> Floats:
-    """(blocks, shuffles, rows), for as many of the fold's hidden rows as can be afforded."""
-    fold, fitted = study.fold(number), _fold_map(study, recipe, number)
-    train, targets = fitted.apply(fold.X_train), study.folds.targets
+    """(blocks, rows), for as many of the fold's hidden rows as can be afforded."""
+    train, n_hidden = fitted.apply(fold.X_train), len(fold.test)
     linear = fitted.step is None or fitted.components is not None
-    row_cost = len(blocks) * len(train) * (1 if linear else 1 + train.shape[1] // 20)
-    changes = changes[:, : max(MAX_COMPARISONS // row_cost, MIN_SHUFFLED_ROWS)]
-    n_shuffles, n_rows, n_features = changes.shape
-    rows, changes = np.tile(np.arange(n_rows), n_shuffles), changes.reshape(-1, n_features)
-    X = fold.X_test[rows]
+    n_rows = _affordable(
+        fold, len(blocks) * len(train) * (1 if linear else train.shape[1] / 20 + 1)
+    )
+    n_shuffles = max(min(STEADY_SHUFFLES // n_hidden, n_hidden - 1), 1)
+    shifts, rows = np.divmod(np.arange(n_shuffles * n_rows), n_rows)
+    # The scored rows are in random order, so a shift is a shuffle that moves every row.
+    X, donors = fold.X_test[rows], fold.X_test[rows - 1 - shifts]
     if linear:
-        found = nearest_when_moved(train, fitted.apply(X), fitted.components, changes, blocks, k)
-    else:
-        found = np.array([nearest(train, fitted.apply(_moved(X, changes, b)), k) for b in blocks])
+        found = nearest_when_moved(train, fitted.apply(X), fitted.components, donors - X, blocks, k)
+    else:  # a search has a set-up, which several blocks share
+        batches = (
+            blocks[at : at + BLOCKS_A_SEARCH] for at in range(0, len(blocks), BLOCKS_A_SEARCH)
+        )
+        asked = (np.vstack([*_shuffled(fitted, X, donors, batch)]) for batch in batches)
+        found = np.vstack([nearest(train, queries, k) for queries in asked]).reshape(-1, len(X), k)
     votes = (targets.predict(fold.train[neighbours])[-1] for neighbours in found)
     scores = np.array([targets.row_scores(vote, fold.test[rows]) for vote in votes], dtype=float)
-    return scores.reshape(len(blocks), n_shuffles, n_rows)
+    return scores.reshape(len(blocks), n_shuffles, n_rows).mean(axis=1)
 
 
-@once_per_scoring
-def _fold_map(study: Study, recipe: Recipe | None, number: int) -> FittedMap:
-    fold = study.fold(number)
-    if recipe is None or not fold.has_something_to_learn:
-        return FittedMap(None)
-    return FittedMap(recipe.fit(fold.X_train, fold.targets, fold.share))
+def _pair_scores(
+    target: PairTarget, hidden: Indexes, fold: Fold, fitted: FittedMap, blocks: list[Indexes]
+) -> Floats:
+    """A listed pair needs both its rows, so only a matrix can be sampled."""
+    known, train = fold.rows[:RANKED_ROWS], fitted.apply(fold.X_train[:RANKED_ROWS])
+    if isinstance(target, PairMatrix):
+        hidden = hidden[
+            : _affordable(fold, len(blocks) * len(known) * (RANKING_COST + train.shape[1]))
+        ]
+    X, donors = fold.X_test[: len(hidden)], fold.X_test[np.arange(len(hidden)) - 1]
+    tests = _shuffled(fitted, X, donors, blocks)
+    return np.array([target.row_scores(known, train, hidden, test) for test in tests])
 
 
-def _moved(X: Floats, changes: Floats, block: Indexes) -> Floats:
-    moved = X.copy()
-    moved[:, block] += changes[:, block]
-    return moved
+def _affordable(fold: Fold, row_cost: float) -> int:
+    return min(max(int(MAX_COMPARISONS / row_cost), MIN_SHUFFLED_ROWS), len(fold.test))
+
+
+def _shuffled(
+    fitted: FittedMap, X: Floats, donors: Floats, blocks: list[Indexes]
+) -> Iterator[Floats]:
+    """The mapped rows, with each block of features in turn taken from the donors."""
+    mapped, A = fitted.apply(X), fitted.components
+    for block in blocks:
+        if A is None:
+            yield fitted.apply(np.where(np.isin(np.arange(X.shape[1]), block), donors, X))
+        else:
+            yield mapped + (donors[:, block] - X[:, block]) @ A[:, block].T

@@ -29,7 +29,7 @@ def why_panel(result: Diagnosis, offered: Sequence[Distance]) -> Distance:
         insist_form(result.study.dataset.feature_columns)
         with chart, st.spinner("Shuffling each column in turn…", show_time=True):
             why = words.why_of(result, distance)
-            cost = words.insist_sentence(result, distance)
+            cost = words.insist_cost(result, distance)
         other = "" if distance is result.distance else words.definition(distance)
         sentences.markdown(markdown_text(f"{other} {words.why_sentences(result, why)}"))
         with chart:

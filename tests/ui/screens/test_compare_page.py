@@ -16,7 +16,8 @@ from tests.making import SAMPLES, clean_frame, csv_bytes
 def ranking(app):
     """Each row's label and printed score, as the chart has them."""
     spec = json.loads(app.get("plotly_chart")[0].proto.spec)
-    return dict(zip(spec["layout"]["yaxis"]["ticktext"], spec["data"][-1]["text"], strict=True))
+    scores = (float(note["text"].replace("−", "-")) for note in spec["layout"]["annotations"])
+    return dict(zip(ticks(app, 0), scores, strict=True))
 
 
 def ticks(app, number):
@@ -28,7 +29,7 @@ def test_the_first_screen_is_the_advice_the_ranking_the_why_and_the_downloads(op
     assert len(app.get("plotly_chart")) == 2 and not app.table and "Fit time" not in app.text
     (marked,) = (label for label in ranking(app) if "advised" in label)
     label = marked.split("<b>")[1].split("</b>")[0]
-    assert label in app.subheader[0].value and f"{label}: " in app.text
+    assert label in app.subheader[0].value and f"{label} learns" in app.text
     assert "Its neighbours get" in app.text and "proline" in ticks(app, 1)
     assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
     assert len(app.tabs) == 4 and "folds of" in app.expander[0].caption[0].value
@@ -42,12 +43,12 @@ def test_insisting_shares_the_distance_and_says_what_that_costs(open_app):
     app.set("slider", "Their share", 90)
     assert [share for _, share in app.view.insist] == [0.45, 0.45]
     before, after = (
-        next(float(score) for label, score in scores.items() if "Local" in label)
+        next(score for label, score in scores.items() if "Local" in label)
         for scores in (before, ranking(app))
     )
-    stated = re.search(r"accuracy of Local metric by (\S+)", app.text)[1].replace("−", "-")
+    stated = re.search(r"held-out accuracy by (\S+)", app.text)[1].replace("−", "-")
     assert after < before and float(stated) == pytest.approx(after - before, abs=0.0011)
-    assert not app.set("multiselect", "Insist", []).view.insist and "at least" not in app.text
+    assert not app.set("multiselect", "Insist", []).view.insist and "Insisting" not in app.text
 
 
 def test_the_app_the_command_and_diagnose_agree_on_a_messy_file(open_app, tmp_path, capsys):
@@ -69,7 +70,7 @@ def test_the_app_the_command_and_diagnose_agree_on_a_messy_file(open_app, tmp_pa
     for name in command["scores"].keys() - {"baseline"}:
         label, mean = DISTANCES[name].label, command["scores"][name]["mean"]
         advised = name == command["verdict"]["distance"]
-        assert shown[f"<b>{label}</b> · advised" if advised else label] == f"{mean:.3f}"
+        assert shown[f"<b>{label}</b> · advised" if advised else label] == round(mean, 3)
         assert result.scores.loc[name, "mean"] == pytest.approx(mean, abs=1e-9)
     assert app.subheader[0].value == result.verdict.headline
 
@@ -83,9 +84,9 @@ def leaky():
 
 def test_a_leak_stands_before_the_advice_until_one_click_sets_it_aside(open_app):
     app = open_app().upload("ship.csv", csv_bytes(leaky())).go("compare")
-    assert float(ranking(app)["Mahalanobis"]) > 0.95 and "“boat”" in app.markdown[0].value
+    assert ranking(app)["Mahalanobis"] > 0.95 and "“boat”" in app.markdown[0].value
     app.click("Set “boat” aside")
-    assert "Serious" not in app.text and max(map(float, ranking(app).values())) < 0.7
+    assert "Serious" not in app.text and max(ranking(app).values()) < 0.7
 
 
 def test_subjects_are_held_out_until_the_user_says_that_they_are_none(open_app):
@@ -95,9 +96,9 @@ def test_subjects_are_held_out_until_the_user_says_that_they_are_none(open_app):
     frame += 4 * rng.normal(size=(30, 4))[patient]
     frame = frame.assign(ward=[f"w{n}" for n in patient], outcome=rng.normal(size=30)[patient])
     app = open_app().upload("visits.csv", csv_bytes(frame)).go("compare")
-    assert "share a fold" in app.text and max(map(float, ranking(app).values())) < 0.3
+    assert "share a fold" in app.text and max(ranking(app).values()) < 0.3
     app.click("It is an ordinary")
-    assert "shuffled" in app.text and max(map(float, ranking(app).values())) > 0.7
+    assert "shuffled" in app.text and max(ranking(app).values()) > 0.7
 
 
 def test_other_models_are_compared_on_demand(open_app):
@@ -107,7 +108,7 @@ def test_other_models_are_compared_on_demand(open_app):
 def test_the_why_and_the_downloads_follow_the_distance_of_an_old_link(open_app):
     app = open_app("compare", v="1", data="iris", panel="download", distance="cosine")
     assert not any("matrix" in button.proto.label for button in app.get("download_button"))
-    assert "Cosine: " in app.text and "malformed" not in app.text
+    assert "Cosine compares" in app.text and "malformed" not in app.text
 
 
 def test_euclidean_is_drawn_first_and_the_rest_as_they_come(open_app, monkeypatch):
