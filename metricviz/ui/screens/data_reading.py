@@ -1,6 +1,7 @@
 """Uploading a file, and correcting how it is read."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,11 +13,13 @@ from metricviz.tables.reading import (
     QUOTE_NAMES,
     SEPARATOR_NAMES,
 )
+from metricviz.tables.roles import Role
 from metricviz.ui.server import keep_private
 from metricviz.ui.session import state
-from metricviz.ui.session.upload import ReadOptions, Upload
+from metricviz.ui.session.upload import ReadOptions, SecondFile, Upload
 from metricviz.ui.widgets import controls
-from metricviz.wording import shortened
+from metricviz.ui.widgets.text import markdown_text
+from metricviz.wording import quoted, shortened
 
 ENCODINGS = (
     *("utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "iso-8859-15"),
@@ -25,6 +28,15 @@ ENCODINGS = (
 MAX_PREVIEW_CHARACTERS = 200
 MAX_HEADER_ROW = 500
 DETECT = ""
+TYPED = {
+    "encoding": "Choose one, or type the name of another and press Enter.",
+    "separator": "Choose one, or type any one character and press Enter.",
+}
+SECOND_FILES = {
+    "labels": "The labels, texts or other columns of these vectors: one row each, in their order.",
+    "pairs": "A square matrix of distances between the rows, or a list of pairs: a row, another "
+    "row, and their distance or a yes or no.",
+}
 
 
 def uploader() -> None:
@@ -33,74 +45,95 @@ def uploader() -> None:
 
     def accept() -> None:
         file = st.session_state[key]
-        if file is not None:
-            release_earlier_file(file.file_id)
+        release_earlier_file(file and file.file_id)
+        if file is None:
+            state.close_upload()
+        else:
             state.use_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(
-        "Your own CSV, text, Excel, Parquet or ARFF file. Nothing is stored or sent on.",
+        "Your own CSV, text, Excel, Parquet, ARFF or .npy file. Nothing is stored or sent on.",
         key=key,
         on_change=accept,
         help="A gzip or zip file around one table works too.",
     )
 
 
-def release_earlier_file(file_id: str) -> None:
-    """Streamlit never frees a file whose box went away on a page switch.
-
-    It has no public call for that, which is why requirements.txt bounds its version.
-    """
-    context, earlier = get_script_run_ctx(), st.session_state.get("file id")
-    if context and earlier not in (None, file_id):
-        context.uploaded_file_mgr.remove_file(context.session_id, earlier)  # type: ignore[attr-defined]
+def release_earlier_file(file_id: str | None) -> None:
+    """Streamlit never frees a file whose box went away on a page switch."""
+    if (earlier := st.session_state.get("file id")) not in (None, file_id):
+        _release(earlier)
     st.session_state["file id"] = file_id
 
 
+def _release(file_id: str) -> None:
+    """Streamlit has no public call for this, which is why requirements.txt bounds its version."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
+
+
 def reading_form(upload: Upload) -> None:
-    start, source = upload.start, upload.outcome
-    reading = None if isinstance(source, str) else source.reading
-    in_doubt = reading is None or upload.options != ReadOptions()
-    with st.expander("Correct how the file is read", expanded=in_doubt):
-        # Parquet and ARFF state their own layout.
-        kind = start.format if start else "text"
-        places = iter(st.columns(5 if kind == "text" else 3))
-        if start and kind == "workbook":
-            with next(places):
-                _choice(upload, "Sheet", "sheet", {name: name for name in start.sheets})
-        if kind in ("text", "arff"):
-            with next(places):
-                encodings = {name: name for name in ENCODINGS}
-                _choice(upload, "Encoding", "encoding", encodings, accept_new_options=True)
-        if kind == "text":
-            with next(places):
-                _choice(
-                    upload,
-                    "Separator",
-                    "separator",
-                    SEPARATOR_NAMES,
-                    accept_new_options=True,
-                    help="Choose one, or type any one character and press Enter.",
-                )
-            with next(places):
-                _choice(upload, "Quotation marks", "quotes", {name: name for name in QUOTE_NAMES})
-        with next(places):
-            _choice(upload, "Decimal mark", "decimal", DECIMAL_NAMES)
-        if kind in ("text", "workbook"):
-            with next(places):
-                rows = {0: "No header"} | {row: str(row) for row in range(1, MAX_HEADER_ROW + 1)}
-                _choice(upload, "Header row", "header_row", rows)
-        _keep_choice(upload)
-        if start and start.lines:
-            with st.expander("The file's first lines", expanded=reading is None):
-                lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
-                st.code("\n".join(lines), language=None, line_numbers=True)
+    start, is_refused = upload.start, isinstance(upload.outcome, str)
+    if upload.labels or start.format == "npy":
+        _second_file(upload, "labels")
+    if start.format != "npy":
+        is_open = (is_refused and not upload.pairs) or upload.options != ReadOptions()
+        with st.expander("Correct how the file is read", expanded=is_open):
+            _options(upload)
+            if start.lines:
+                with st.expander("The file's first lines", expanded=is_refused):
+                    lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
+                    st.code("\n".join(lines), language=None, line_numbers=True)
+    if upload.pairs:
+        _second_file(upload, "pairs")
+    elif not is_refused:
+        with st.expander("Say which rows are alike, in place of a target"):
+            _second_file(upload, "pairs")
 
 
-def _reread(**changes: Any) -> None:
+def _second_file(upload: Upload, kind: str) -> None:
+    """The box gives way to a button, which unlike the box outlasts a page switch."""
+    if given := getattr(upload, kind):
+        label = markdown_text(f"Remove the {kind} in {quoted(given.name)}")
+        st.button(label, icon=":material/close:", on_click=partial(_change, **{kind: None}))
+        return
+
+    def accept() -> None:
+        if file := st.session_state[kind]:
+            _change(**{kind: SecondFile(file.name, file.getvalue())})
+            _release(file.file_id)
+            if kind == "pairs":  # a target that was chosen would be used in their place
+                roles = state.chosen().view.roles
+                state.change(roles=tuple(item for item in roles if item[1] != Role.TARGET))
+
+    st.file_uploader(SECOND_FILES[kind], key=kind, on_change=accept)
+
+
+def _options(upload: Upload) -> None:
+    kind = upload.start.format  # Parquet and ARFF state their own layout
+    rows = {0: "No header"} | {row: str(row) for row in range(1, MAX_HEADER_ROW + 1)}
+    offered: list[tuple[bool, str, str, dict[Any, str]]] = [
+        (kind == "workbook", "Sheet", "sheet", {name: name for name in upload.start.sheets}),
+        (kind in ("text", "arff"), "Encoding", "encoding", {name: name for name in ENCODINGS}),
+        (kind == "text", "Separator", "separator", SEPARATOR_NAMES),
+        (kind == "text", "Quotation marks", "quotes", {name: name for name in QUOTE_NAMES}),
+        (True, "Decimal mark", "decimal", DECIMAL_NAMES),
+        (kind in ("text", "workbook"), "Header row", "header_row", rows),
+        (True, "Order of dates", "day_first", {True: "day first", False: "month first"}),
+    ]
+    choices = [choice for applies, *choice in offered if applies]
+    for place, choice in zip(st.columns(len(choices)), choices, strict=True):
+        with place:
+            _choice(upload, *choice)
+    _keep_choice(upload)
+
+
+def _change(**changes: Any) -> None:
     # The session's upload: Streamlit keeps a callback, and all it holds, until the session ends.
-    latest = state.chosen().upload
-    if latest is not None:
-        state.use_upload(replace(latest, options=replace(latest.options, **changes)))
+    if latest := state.chosen().upload:
+        options = {name: changes.pop(name) for name in changes.keys() - SECOND_FILES.keys()}
+        earlier = ReadOptions() if "labels" in changes else latest.options
+        state.use_upload(replace(latest, options=replace(earlier, **options), **changes))
 
 
 def _keep_choice(upload: Upload) -> None:
@@ -108,7 +141,7 @@ def _keep_choice(upload: Upload) -> None:
         st.multiselect,
         "keep",
         list(upload.options.keep),
-        lambda chosen: _reread(keep=tuple(chosen)),
+        lambda chosen: _change(keep=tuple(chosen)),
         label="Keep as written",
         options=list(KEEPABLE),
         format_func=lambda name: f"{name}: {KEEPABLE[name]}",
@@ -116,12 +149,12 @@ def _keep_choice(upload: Upload) -> None:
     )
 
 
-def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str], **options: Any) -> None:
+def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str]) -> None:
     def reread(value: Any) -> None:
         changes = {name: None if value == DETECT else value}
         if name == "sheet":
             changes["header_row"] = None
-        _reread(**changes)
+        _change(**changes)
 
     current = getattr(upload.options, name)
     current = DETECT if current is None else current
@@ -133,5 +166,6 @@ def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str], **opt
         label=label,
         options=list(dict.fromkeys([DETECT, *labels, current])),
         format_func=lambda value: "Detect" if value == DETECT else labels.get(value, value),
-        **options,
+        accept_new_options=name in TYPED,
+        help=TYPED.get(name),
     )

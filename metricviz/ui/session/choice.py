@@ -67,7 +67,8 @@ class Choice:
 
     def study(self) -> Study:
         if self.upload:
-            return self.upload.study(self.view.roles, self.view.task).under(self.view.scoring)
+            view = self.view
+            return self.upload.study(view.roles, view.task, view.missing).under(view.scoring)
         return built_in_study(self.view)
 
 

@@ -1,11 +1,14 @@
 """A user's file, kept for the session: Streamlit forgets an upload on a page switch."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from metricviz.analysis.study import Study
 from metricviz.errors import InputError
 from metricviz.evaluation.kin import settled_dataset
+from metricviz.tables.given_pairs import with_pairs
 from metricviz.tables.reading import Peek, peek, read_table
 from metricviz.tables.roles import Changes
 from metricviz.tables.source import Source
@@ -25,34 +28,43 @@ class ReadOptions:
     day_first: bool | None = None
 
 
+class SecondFile(NamedTuple):
+    name: str
+    content: bytes
+
+
 @dataclass(frozen=True, eq=False)
 class Upload:
     name: str
     content: bytes = field(repr=False)
     options: ReadOptions = ReadOptions()
-    _latest: dict[tuple[Changes, str], Study] = field(default_factory=dict, init=False, repr=False)
+    labels: SecondFile | None = field(default=None, repr=False)  # the other columns of an array
+    pairs: SecondFile | None = field(default=None, repr=False)
+    _latest: dict[Hashable, Study] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def outcome(self) -> Source | str:
         """The table, or why it cannot be read."""
+        labels_file, labels = self.labels or (None, None)
         try:
-            return Source.from_file(self.name, read_table(self.content, **asdict(self.options)))
+            table = read_table(self.content, **asdict(self.options), labels=labels)
+            source = replace(Source.from_file(self.name, table), labels_file=labels_file)
+            return with_pairs(source, self.pairs.content, self.pairs.name) if self.pairs else source
         except InputError as error:
             return str(error)
 
     @cached_property
-    def start(self) -> Peek | None:
-        try:
-            return peek(self.content, encoding=self.options.encoding, sheet=self.options.sheet)
-        except InputError:
-            return None
+    def start(self) -> Peek:
+        """Of the file that the options apply to."""
+        content = self.labels.content if self.labels else self.content
+        return peek(content, encoding=self.options.encoding, sheet=self.options.sheet)
 
-    def study(self, roles: Changes, task: str) -> Study:
-        if isinstance(self.outcome, str):
-            raise InputError(self.outcome)
-        study = self._latest.get((roles, task)) or Study.of(
-            settled_dataset(self.outcome, roles, task)
+    def study(self, roles: Changes, task: str, missing: tuple[Any, ...] = ()) -> Study:
+        if isinstance(source := self.outcome, str):
+            raise InputError(source)
+        study = self._latest.get((roles, task, missing)) or Study.of(
+            settled_dataset(replace(source, missing=missing) if missing else source, roles, task)
         )
         self._latest.clear()
-        self._latest[roles, task] = study
+        self._latest[roles, task, missing] = study
         return study
