@@ -7,7 +7,7 @@ from typing import Any
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.metrics.shrinkage import overlap_in_use
 from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, headline
+from metricviz.analysis.rows.unusual import headline
 from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
 from metricviz.analysis.scoring.scores import Score, usable_k
 from metricviz.evaluation.distances import EUCLIDEAN
@@ -65,7 +65,8 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
     if batch:
         document["new"] = {
             "rows": len(batch.X),
-            "flagged": int(batch.oddness.flagged(FALSE_ALARM_RATE).sum()),
+            "flagged": int(batch.oddness.flagged().sum()),
+            "stands_clear": int(batch.oddness.clear.sum()),
             "differs": bool(batch.differs),
             "p_value": float(f"{batch.p_value:.3g}"),
             "moved": batch.moved,

@@ -4,7 +4,7 @@ from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.metrics.shrinkage import overlap_in_use
 from metricviz.analysis.metrics.why import LOOSER, Why, explain
 from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.rows.unusual import FALSE_ALARM_RATE, headline, own_oddness
+from metricviz.analysis.rows.unusual import headline, scored_oddness
 from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
 from metricviz.analysis.scoring.models import ModelComparison
 from metricviz.analysis.scoring.scores import usable_k
@@ -12,6 +12,7 @@ from metricviz.evaluation.distances import BY_SCATTER, EUCLIDEAN, Distance
 from metricviz.evaluation.intervals import Interval
 from metricviz.evaluation.models import MODELS
 from metricviz.tables.finding import Finding
+from metricviz.tables.names import name_column, row_names
 from metricviz.tables.roles import Role
 from metricviz.tables.target import ClassTarget, Measure
 from metricviz.wording import abridged, counted, duration, joined, listed, quoted, rounded
@@ -219,19 +220,20 @@ def model_table(models: ModelComparison) -> Rows:
 
 def odd_rows(result: Diagnosis, batch: Batch | None = None) -> tuple[str, Rows]:
     """Whether rows of the table or of a second batch stand apart, and the first few that do."""
-    if batch:
-        sentences = f"{batch.message} {batch.oddness.summary(FALSE_ALARM_RATE)}"
-        oddness, names = batch.oddness, result.names(batch.source)
-    else:
-        sentences = headline(result.study)
-        if len(result.study.dataset) > result.study.scoring.sample:
-            return sentences, []
-        oddness, names = own_oddness(result.study, None), result.names()
-    return sentences, [
+    study, dataset = result.study, result.study.dataset
+    oddness = batch.oddness if batch else scored_oddness(study)
+    names = row_names(batch.source if batch else dataset.source, name_column(dataset))
+    if not batch:
+        names = names[sorted(dataset.rows[study.folds.rows])]
+    rows = oddness.ranking[: min(oddness.flagged().sum(), MAX_ODD_ROWS)]
+    table = [
         {
             "Row": abridged(str(names[row]), 30),
             "p-value": rounded(oddness.p_values[row], 2),
             "Columns to blame": abridged(oddness.blamed[row]),
         }
-        for row in oddness.ranking[: min(oddness.flagged().sum(), MAX_ODD_ROWS)]
+        for row in rows
     ]
+    if batch and any(filled := [abridged(batch.oddness.filled_in[row]) for row in rows]):
+        table = [line | {"Filled in": text} for line, text in zip(table, filled, strict=True)]
+    return f"{batch.message} {batch.oddness.summary()}" if batch else headline(study), table
