@@ -5,7 +5,7 @@ from tests.kinds import every_kind
 
 
 def test_a_parquet_file_of_vectors_leads_to_neighbours_shown_by_their_texts(page, url):
-    frame = every_kind()[["embedding", "note", "label"]].dropna()
+    frame = every_kind()[["embedding", "shop", "note", "label"]].dropna()
     visit(page, f"{url}?data=iris")
     upload(page, "notes.parquet", frame.to_parquet(index=False))
     main = page.get_by_test_id("stMain")
@@ -13,11 +13,11 @@ def test_a_parquet_file_of_vectors_leads_to_neighbours_shown_by_their_texts(page
 
     open_panel(page, "Features and roles")
     grid = page.get_by_test_id("stDataFrame")
-    grid.click(position={"x": 40, "y": 88}, delay=100)  # the row of the note
+    grid.click(position={"x": 40, "y": 88}, delay=100)  # the row of the shop
     for key in ("ArrowRight", "Enter"):
         page.keyboard.press(key, delay=200)
-    page.get_by_role("option", name="name", exact=True).click()
-    main.get_by_text("Names: ").wait_for()
+    page.get_by_role("option", name="set aside", exact=True).click()
+    main.get_by_text("Set aside: ").wait_for()
     settle(page)
     assert page.evaluate("!!document.activeElement.closest('[data-testid=stDataFrame]')")
 
