@@ -20,9 +20,11 @@ from metricviz.figures.picture import (
     picture,
     scale,
 )
+from metricviz.tables.pairs import PairList
+from metricviz.tables.target import Target
 from metricviz.wording import abridged, rounded
 
-NAME_LENGTH = 24
+NAME_LENGTH = 20
 EXACT = 1e-9  # a loss or an error under this is rounding
 DECADES = 4  # of eigenvalues, on each side of zero
 
@@ -53,11 +55,32 @@ _USE = (
     "The matrix A moves each row x to Ax. Ordinary distance there is the learned one. The score "
     "is on rows hidden from the fit.",
 )
+_TAKE_FROM_MATRIX = (
+    _TAKE[0],
+    "x is a row's features, and y its place in a map of your matrix. So t is about the square of "
+    "the dissimilarity of rows i and j.",
+)
+_ON_GIVEN_PAIRS = [
+    (
+        "v = x_{i} − x_{j}",
+        "x is a row's features, and v the difference of rows i and j. t is the square of your "
+        "distance, or else 0 for alike and 1 for unlike.",
+    ),
+    (
+        "t ≈ v^{T}Bv + c",
+        "B has a weight for every two features, and c is a constant. The loss is the squared "
+        "error over Σt^{2}, so 0 is perfect.",
+    ),
+    _REPAIR["clip"],
+    _USE,
+]
 
 
-def formulas(projection: str) -> list[tuple[str, str]]:
+def formulas(target: Target, projection: str) -> list[tuple[str, str]]:
     """One for each picture, with a sentence that names its symbols."""
-    return [_TAKE, _FIT, _REPAIR[projection], _USE]
+    if isinstance(target, PairList):
+        return _ON_GIVEN_PAIRS
+    return [_TAKE if target.names else _TAKE_FROM_MATRIX, _FIT, _REPAIR[projection], _USE]
 
 
 def spelled_loss(loss: float) -> str:
@@ -73,16 +96,15 @@ def spelled_recovery(error: float) -> str:
 def rows_picture(found: FollowedPairs, title: str, note: str) -> Spec:
     names = [[abridged(name, NAME_LENGTH) for name in side] for side in found.names.T]
     columns = [abridged(name, NAME_LENGTH) for name in found.furthest_in]
-    why = "Their targets are {4}, so t = {3}." if found.targets else "They should have t = {3}."
-    targets = [abridged(both, 2 * NAME_LENGTH) for both in found.targets]
-    words = "{0} and {1} differ most in “{2}”. " + why
-    pairs = pair_marks(found.ends_before, words, *names, columns, found.wanted, targets, label="v")
+    words = "{0} and {1} differ most in “{2}”. {4} t = {3}."
+    values = *names, columns, found.fit.wanted, found.reasons
+    pairs = pair_marks(found.ends_before, words, *values, label="v")
     return _cloud(found.before, found.ends_before, title, note) | pairs
 
 
 def mapped_picture(found: FollowedPairs, title: str, note: str) -> Spec:
     words = "Now they are ‖Av‖² = {0} apart, where t = {1}."
-    pairs = pair_marks(found.ends_after, words, found.final, found.wanted, label="Av")
+    pairs = pair_marks(found.ends_after, words, found.final, found.fit.wanted, label="Av")
     return _cloud(found.after, found.ends_after, title, note) | pairs
 
 
@@ -102,10 +124,10 @@ def _cloud(view: FlatView, ends: Floats, title: str, note: str) -> Spec:
 
 def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = False) -> Spec:
     """On square-root scales, or the few far pairs would squeeze all others into a corner."""
-    levels, fitted = np.unique(found.wanted), found.fitted
+    levels, fitted = np.unique(found.fit.wanted), found.fitted
     top = np.sqrt(levels[-1]) or 1.0
     low, high = -0.6 * top, 1.45 * top
-    x = np.sqrt(found.wanted)
+    x = np.sqrt(found.fit.wanted)
     ticks = [0.0, *(float(f"{(share * top) ** 2:.1g}") for share in (0.42, 0.85))]
     across = scale("wanted, t", -0.05 * top, 1.06 * top)
     perfect = [0, top], [0, top]
@@ -119,8 +141,8 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
 
     y, negative = height(fitted), fitted < -EXACT * top**2
     kinds = [
-        ("Pair" if found.in_fit.all() else "In the fit", found.in_fit, {}),
-        ("Not in the fit", ~found.in_fit, {"hollow": True, "width": 1}),
+        ("Pair" if found.fit.in_fit.all() else "In the fit", found.fit.in_fit, {}),
+        ("Not in the fit", ~found.fit.in_fit, {"hollow": True, "width": 1}),
     ]
     marks = [
         boxes(*across["range"], low, 0, ALERT, opacity=0.09),
@@ -128,7 +150,7 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         line(*perfect, INK, 1.5, dash=True, opacity=0.7),
     ]
     if with_euclidean:
-        plain = found.euclidean * (found.euclidean @ found.wanted) / np.sum(found.euclidean**2)
+        plain = found.euclidean * (found.euclidean @ found.fit.wanted) / np.sum(found.euclidean**2)
         marks.append(dots(x, height(plain), NEUTRAL, 5, name="Euclidean, rescaled", opacity=0.5))
     for name, chosen, style in kinds:
         for colour, side in [(BLUE, ~negative), (ALERT, negative)]:
@@ -136,25 +158,25 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
             is_named = colour == BLUE and chosen.any()
             marks.append(mark | {"glides": True} | ({"name": name} if is_named else {}))
     marks[2]["name"] = "Perfect"
-    loss = spelled_loss(found.raw.relative_loss)
+    loss, term = spelled_loss(found.fit.loss), "vᵀBv" if found.fit.constant is None else "vᵀBv + c"
     spelled = [(np.sqrt(tick), rounded(tick)) for tick in ticks]
     below = [(-at, f"−{words}") for at, words in spelled if 0 < at < -low]
     return picture(
         title,
         across | {"ticks": spelled},
-        scale("fitted, vᵀBv", low, high, ticks=below + spelled),
+        scale(f"fitted, {term}", low, high, ticks=below + spelled),
         marks,
         note=f"loss {loss}; {negative.sum()} of {len(x)} below zero",
     ) | pair_marks(
         np.column_stack([x, y])[:, None],
-        "The fit gives them vᵀBv = {0}, where t = {1}.",
+        "The fit gives them " + term + " = {0}, where t = {1}.",
         np.where(np.abs(fitted) < EXACT * top**2, 0, fitted),
-        found.wanted,
+        found.fit.wanted,
     )
 
 
 def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
-    values, largest = found.raw.eigenvalues, np.abs(found.raw.eigenvalues).max() or 1.0
+    values, largest = found.fit.raw.eigenvalues, np.abs(found.fit.raw.eigenvalues).max() or 1.0
     power = 10.0 ** np.floor(np.log10(largest))
 
     def height(eigenvalues: Floats) -> Floats:
@@ -170,10 +192,10 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
     ]
     steps = np.column_stack([numbers - 0.5, numbers + 0.5]).ravel()
     after = line(
-        steps, height(found.repaired.eigenvalues).repeat(2), INK, name="After", glides=True
+        steps, height(found.fit.repaired.eigenvalues).repeat(2), INK, name="After", glides=True
     )
     ticks = power * np.array([-1, -0.01, 0, 0.01, 1])
-    terms, n_negative = found.terms, found.raw.fit.n_negative
+    terms, n_negative = found.terms, found.fit.n_negative
     # A pair is marked on the eigenvalue that takes most from it or, if none does, that adds most.
     own = terms.argmin(axis=1) if n_negative else terms.argmax(axis=1)
     words = "All of their {0} comes from positive eigenvalues, and most from the ringed one."
@@ -181,7 +203,7 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
         words = (
             "Positive eigenvalues give them {0}. Negative ones, led by the ringed one, take {1}."
         )
-    loss = f"; loss after: {spelled_loss(found.repaired.relative_loss)}"
+    loss = f"; loss after: {spelled_loss(found.fit.repaired.relative_loss)}"
     return picture(
         title,
         scale("largest first", 0.3, len(values) + 0.7, whole=True),

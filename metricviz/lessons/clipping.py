@@ -20,17 +20,17 @@ def run(noise: float, draw: int) -> Outcome:
     study, choice = built_in_study(view), PairChoice(None, 0)
     found = follow_pairs(study, choice, "clip")
     facts = {
-        "negative": found.raw.fit.n_negative,
-        "before clipping": found.raw.relative_loss,
+        "negative": found.fit.n_negative,
+        "before clipping": found.fit.loss,
         "optimal": projected(study, choice, "optimal").relative_loss,
-        "clipped": found.repaired.relative_loss,
+        "clipped": found.fit.repaired.relative_loss,
     }
     pictures = [
         regression_picture(found, "The fitted distance of each pair"),
         eigenvalue_picture(found, "The eigenvalues of B"),
     ]
     caption = (
-        f"Point at a red dot to see which eigenvalue pulls it down. {len(found.wanted)} of the "
+        f"Point at a red dot to see which eigenvalue pulls it down. {len(found.fit.wanted)} of the "
         "pairs are drawn, on square-root scales; the eigenvalues' scale is logarithmic. The loss "
         "is the fit's squared error: 0 is perfect, and 1 is nothing learned."
     )
@@ -38,7 +38,7 @@ def run(noise: float, draw: int) -> Outcome:
         "The last lesson fitted a matrix B. Each of its eigenvalues says how much a difference in "
         "one direction adds to the squared distance.\n\n"
     )
-    if n_negative := found.raw.fit.n_negative:
+    if n_negative := found.fit.n_negative:
         text += (
             f"Chasing the noise gives B **{counted(n_negative, 'negative eigenvalue')}**. "
             "Rows that differ that way get nearer, and their squared distance can be below "

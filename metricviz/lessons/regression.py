@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metricviz.analysis.metrics.closed_form import PairChoice, recovery_error
+from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit, recovery_error
 from metricviz.analysis.metrics.sequence import follow_pairs
 from metricviz.figures.closed_form import regression_picture, rows_picture, spelled_recovery
 from metricviz.lessons.lesson import Lesson, Outcome
@@ -17,7 +17,7 @@ def run(size: int, draw: int) -> Outcome:
     view = View(data=SYNTHETIC, draw=draw, features=size, responses=size, standardise=False)
     study, choice = built_in_study(view), PairChoice(None, 0)
     found, error = follow_pairs(study, choice, "clip"), recovery_error(study, choice, "clip") or 0.0
-    problem, A = found.raw.fit.problem, found.repaired.components
+    problem, A = raw_fit(study, choice).fit.problem, found.fit.repaired.components
     true_A = make_synthetic(view.rows, size, random_state=draw).A_bar.T
     facts = {"B error": error, "A error": np.linalg.norm(A - true_A) / np.linalg.norm(true_A)}
     pictures = [
@@ -25,7 +25,7 @@ def run(size: int, draw: int) -> Outcome:
         regression_picture(found, "…is one dot of a regression", with_euclidean=True),
     ]
     caption = (
-        f"Point at a dot to find its two rows. {len(found.wanted)} of the pairs are drawn, on "
+        f"Point at a dot to find its two rows. {len(found.fit.wanted)} of the pairs are drawn, on "
         "square-root scales. A dot on the dashed line has just the distance that it should."
     )
     weights = f"With {size} features, each pair gives **{problem.n_unknowns} numbers** like these"

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from metricviz.analysis.metrics.closed_form import PairChoice, recovery_error
-from metricviz.analysis.metrics.sequence import FollowedPairs, follow_pairs, is_quick
+from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit, recovery_error
+from metricviz.analysis.metrics.sequence import follow_pairs, is_quick
 from metricviz.analysis.scoring.comparison import describe_method
 from metricviz.analysis.scoring.scores import score, usable_k
 from metricviz.analysis.study import Study, once_per_scoring
@@ -14,6 +14,7 @@ from metricviz.evaluation.parallel import Progress
 from metricviz.figures import closed_form
 from metricviz.figures.chart import Spec
 from metricviz.tables.examples import SYNTHETIC
+from metricviz.tables.pairs import PairList
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
@@ -24,6 +25,8 @@ UNPREPARED = {"text": "This fit takes a while, so it is made when you let go."}
 
 def pair_counts(study: Study, view: View) -> dict[Any, str]:
     """The counts on offer, with their labels. None stands for all pairs."""
+    if isinstance(study.dataset.target, PairList):
+        return {None: "all"}
     total = count_pairs(len(study.dataset))
     counts = sorted(count for count in {*PAIR_COUNTS, view.pairs or total} if count < total)
     return {**{count: f"{count:,}" for count in counts}, None: "all"}
@@ -53,7 +56,7 @@ def walkthrough(study: Study, view: View, progress: Progress | None = None) -> S
         "control": control,
         "setting": setting,
         "opening": len(steps) - 1,
-        "formulas": closed_form.formulas(view.projection),
+        "formulas": closed_form.formulas(study.dataset.target, view.projection),
         "steps": steps,
     }
 
@@ -64,11 +67,14 @@ def _step(study: Study, choice: PairChoice, projection: str, k: int) -> Spec:
     settings = MetricSettings(n_pairs=choice.n_pairs, seed=choice.seed)
     own, plain = (
         f"{score(study, distance, settings, k).interval.mean:z.3f}".replace("-", "−")
-        for distance in (found.repaired.distance, EUCLIDEAN)
+        for distance in (found.fit.repaired.distance, EUCLIDEAN)
     )
-    n_fitted, total = found.raw.fit.problem.n_pairs, count_pairs(len(study.X))
-    taken = f"all {total:,} pairs" if n_fitted == total else f"{n_fitted:,} of the {total:,} pairs"
-    scored = f"{k}-NN {study.dataset.target.measure.label} {own}; Euclidean {plain}"
+    target = study.dataset.target
+    total = len(target.pairs) if isinstance(target, PairList) else count_pairs(len(study.X))
+    taken = (
+        f"{choice.n_pairs:,} of the {total:,} pairs" if choice.n_pairs else f"all {total:,} pairs"
+    )
+    scored = f"{f'{k}-NN ' if target.names else ''}{target.measure.label} {own}; Euclidean {plain}"
     repair = "3. Clip B's eigenvalues" if projection == "clip" else "3. Repair B's eigenvalues"
     pictures = [
         closed_form.rows_picture(found, "1. Take pairs of rows", taken),
@@ -78,17 +84,27 @@ def _step(study: Study, choice: PairChoice, projection: str, k: int) -> Spec:
     ]
     caption = (
         f"Drawn: {len(found.before.points):,} of the {len(study.X):,} rows, and "
-        f"{len(found.wanted):,} of the pairs. The rows are in "
+        f"{len(found.fit.wanted):,} of the pairs. The rows are in "
         "their two widest directions, each stretched to the frame and labelled with its share of "
         "the variance. Distances are on a square-root scale, with wild ones at its edge, and "
         f"eigenvalues on a logarithmic one. The score is {describe_method(study, k)}"
     )
-    text = _lead(found, recovery_error(study, choice, projection))
+    if isinstance(target, PairList):
+        text = (
+            "Your pairs say which rows should be near. A regression on them finds a distance that "
+            "makes them so. Point at any pair."
+        )
+        caption += (
+            " The constant and the losses are those of the drawn pairs. The pair metric fits by "
+            "ridge regression, and clips, after whitening by the near pairs."
+        )
+    else:
+        text = _lead(study, choice, projection)
     return {"text": text, "pictures": pictures, "caption": caption}
 
 
-def _lead(found: FollowedPairs, error: float | None) -> str:
-    fit = found.raw.fit
+def _lead(study: Study, choice: PairChoice, projection: str) -> str:
+    fit, error = raw_fit(study, choice).fit, recovery_error(study, choice, projection)
     weights = f"{fit.n_unknowns:,} weight{'s' * (fit.n_unknowns > 1)}"
     if error is not None:
         return (
@@ -106,6 +122,7 @@ def _lead(found: FollowedPairs, error: float | None) -> str:
             "and a low loss proves nothing. Point at any pair."
         )
     return (
-        "Rows with like targets should be near. So a regression on their pairs finds the "
-        f"{weights} of a distance that makes them so. Point at any pair."
+        f"Rows {'with like targets' if study.dataset.has_target else 'that are alike'} should be "
+        f"near. So a regression on their pairs finds the {weights} "
+        "of a distance that makes them so. Point at any pair."
     )

@@ -45,7 +45,6 @@ def assert_follows_a_drag(tab, stage):
     assert not tab.errors
 
 
-@pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
 def test_every_offline_lesson_follows_a_drag(firefox, tmp_path):
     stages, path = course(), tmp_path / "lessons.html"
     path.write_text(lessons_html(stages), encoding="utf-8")

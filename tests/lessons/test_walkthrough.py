@@ -3,24 +3,35 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
 from metricviz import ClosedFormMetric
+from metricviz.analysis.study import Study
+from metricviz.evaluation.kin import settled_dataset
 from metricviz.figures.stage import as_json
 from metricviz.lessons.walkthrough import walkthrough
+from metricviz.tables.given_pairs import with_pairs
+from metricviz.tables.source import Source
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
 
-def steps_of(view):
-    stage = walkthrough(built_in_study(view), view)
+@pytest.fixture(autouse=True)
+def only_the_position_on_show(monkeypatch):
+    monkeypatch.setattr("metricviz.analysis.metrics.sequence.QUICK_WORK", 0)
+
+
+def steps_of(view, study=None):
+    stage = walkthrough(study or built_in_study(view), view)
     assert "NaN" not in as_json(stage) and "Infinity" not in as_json(stage)
     return {step["value"]: step for step in stage["steps"]}
 
 
 @pytest.mark.parametrize("n_pairs", [None, 20])
 def test_every_picture_speaks_of_the_same_pair(n_pairs):
-    view = View(data="iris")
+    view = View(data="iris", pairs=n_pairs)
     study = built_in_study(view)
     y = study.dataset.targets.values
     metric = ClosedFormMetric(pairs=n_pairs or "all", random_state=0).fit(study.X, y)
@@ -34,15 +45,33 @@ def test_every_picture_speaks_of_the_same_pair(n_pairs):
     assert moved[0] == pytest.approx(np.sum((v @ metric.components_.T) ** 2, axis=1), **close)
 
 
-def test_noise_ends_exact_recovery_and_makes_negative_eigenvalues():
+def test_noise_ends_exact_recovery_and_makes_negative_eigenvalues(monkeypatch):
+    monkeypatch.undo()
     clean, *noisy = steps_of(View(data="synthetic", responses=2)).values()
     assert "**exact**" in clean["text"] and clean["pictures"][2]["note"].startswith("0 of 10")
     for step in noisy:
         assert "% off" in step["text"] and int(step["pictures"][2]["note"].split()[0]) > 0
 
 
-def test_a_slow_fit_waits_until_it_is_asked_for(monkeypatch):
-    monkeypatch.setattr("metricviz.analysis.metrics.sequence.QUICK_WORK", 0)
+@pytest.mark.parametrize("form", ["matrix", "distances", "judgements"])
+def test_given_pairs_are_drawn_with_the_values_that_were_given(form):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=list("abc"))
+    matrix, (i, j) = squareform(pdist(table[["a", "b"]])), np.triu_indices(40, 1)
+    listed = pd.DataFrame({"row": i + 1, "other": j + 1, "distance": matrix[i, j]})
+    judged = listed[["row", "other"]].assign(alike=listed["distance"] < 1)
+    pairs = {"matrix": matrix, "distances": listed, "judgements": judged}[form]
+    source = with_pairs(Source("table", "table.csv", table), pairs)
+    steps = steps_of(View("upload"), Study.of(settled_dataset(source)))
+    rows, fit = (p["pairs"]["values"] for p in steps[None]["pictures"][:2])
+    given = matrix[*([int(name.split()[1]) - 1 for name in side] for side in rows[:2])]
+    assert fit[1] == pytest.approx(
+        1.0 * (given >= 1) if form == "judgements" else given**2, rel=1e-3
+    )
+    assert form == "judgements" or fit[0] == pytest.approx(fit[1], rel=1e-3)
+    assert (len(steps) > 1) == (form == "matrix")
+
+
+def test_a_slow_fit_waits_until_it_is_asked_for():
     for view in (View(data="iris"), View(data="iris", pairs=77)):
         assert [n for n, step in steps_of(view).items() if "pictures" in step] == [view.pairs]
 

@@ -57,7 +57,7 @@ def raw_fit(study: Study, choice: PairChoice) -> RawFit:
     X = study.X
     pairs = choose_pairs(choice.n_pairs or "all", X.shape, choice.seed)
     with blas_threads_for(*X.shape):
-        fit = ClosedFormFit(X, study.dataset.targets, pairs)
+        fit = ClosedFormFit(X, study.targets or study.dataset.targets, pairs)
     eigenvalues = fit.raw.eigenvalues.copy()
     eigenvalues[fit.n_positive : len(eigenvalues) - fit.n_negative] = 0
     return RawFit(fit, pairs, eigenvalues)

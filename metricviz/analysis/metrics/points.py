@@ -6,7 +6,8 @@ import numpy as np
 
 from metricviz.analysis.rows.naming import Names, own_names
 from metricviz.analysis.study import Study, once_per_scoring
-from metricviz.core.arrays import Indexes
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.tables.pairs import PairMatrix
 from metricviz.tables.target import ClassTarget
 from metricviz.wording import abridged
 
@@ -16,7 +17,7 @@ MAX_POINTS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class PointGroups:
-    """For each scored row: its class, or the third of the first numeric target it falls in."""
+    """For each scored row: its class, or its third by the first target or by a dissimilarity."""
 
     title: str
     names: tuple[str, ...]
@@ -31,7 +32,12 @@ def point_groups(study: Study) -> PointGroups:
     dataset, folds = study.dataset, study.folds
     target = dataset.target
     names: tuple[str, ...]
-    if not dataset.has_target:
+    if isinstance(target, PairMatrix):
+        remotest = target.distances.sum(axis=1).argmax()
+        codes = _thirds(target.distances[remotest, folds.rows])
+        name = abridged(own_names(study)[dataset.rows[remotest]], 14)
+        names = (f"like {name}", "middle", "unlike")
+    elif not dataset.has_target:
         codes, names = np.zeros(len(folds.rows), dtype=np.intp), ("rows",)
     elif isinstance(target, ClassTarget):
         codes, names = folds.targets.groups(), target.class_names
@@ -42,9 +48,12 @@ def point_groups(study: Study) -> PointGroups:
             recoded[largest] = np.arange(len(largest))
             codes, names = recoded[codes], (*(names[i] for i in largest), "other classes")
     else:
-        values = folds.targets.values[:, 0]
-        codes = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
+        codes = _thirds(folds.targets.values[:, 0])
         names = (f"low {abridged(target.names[0], 14)}", "middle", "high")
     table_rows = dataset.rows[folds.rows] + 1
     title = next(iter(target.names), "")
     return PointGroups(title, names, codes, table_rows, len(dataset), own_names(study))
+
+
+def _thirds(values: Floats) -> Indexes:
+    return np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)

@@ -7,7 +7,7 @@ import numpy as np
 
 from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.metrics.points import PointGroups, point_groups
-from metricviz.analysis.scoring.comparison import describe_method
+from metricviz.analysis.scoring.comparison import describe_method, describe_rows
 from metricviz.analysis.scoring.scores import usable_k
 from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.core.arrays import Floats
@@ -200,9 +200,9 @@ def explore(
     method = f"The curve is {describe_method(study, k)}"
     if not has_target:
         method = (
-            "With no target there is no score, so the curves show how much λ matters: the share "
+            "With no target to predict, the curves show how much λ matters: the share "
             "of neighbours that each end of its range would also pick. They are for "
-            f"{describe_method(study, k)}"
+            f"{k} neighbours over {len(study.folds)} folds of {describe_rows(study)}."
         )
     rows, name = cloud(study, shape), study.dataset.source.name
     return Exploration(result, rows, k, measure, np.array(penalties), curves, method, name)

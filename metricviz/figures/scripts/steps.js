@@ -67,7 +67,8 @@ class SteppedStage {
 
   load(data) {
     const held = this.busy && this.step;
-    Object.assign(this, { data, at: null, last: data.steps.length - 1 });
+    Object.assign(this, { data, at: null, last: Math.max(data.steps.length - 1, 1) });
+    this.node.classList.toggle("fixed", data.steps.length === 1);
     this.markTicks();
     this.slider.node.setAttribute("aria-label", data.control);
     setText(this.name, data.control.length > 1 ? `${data.control}: ` : `${data.control} = `);
@@ -125,7 +126,7 @@ class SteppedStage {
 
   /** A step with no pictures is too slow to prepare. The last ones stay, greyed, until release. */
   show(wanted) {
-    const at = clamp(wanted, 0, this.last);
+    const at = clamp(wanted, 0, this.data.steps.length - 1);
     if (at === this.at) return;
     this.at = at;
     const { label, text, pictures, caption = "" } = this.step;

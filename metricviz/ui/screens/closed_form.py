@@ -10,6 +10,7 @@ from metricviz.evaluation.distances import BY_PROJECTION
 from metricviz.figures.closed_form import matrix_chart, spelled_loss
 from metricviz.lessons.walkthrough import choice_of, pair_counts, walkthrough
 from metricviz.tables.examples import SYNTHETIC
+from metricviz.tables.pairs import PairList
 from metricviz.ui.session import state
 from metricviz.ui.session.choice import FEW_RESPONSES
 from metricviz.ui.widgets import controls, display
@@ -77,16 +78,21 @@ def matrices(view: View) -> None:
 
 def page() -> None:
     display.heading("How is a distance learned from pairs of rows?")
-    if display.needs_target("The closed form"):
+    if not state.study().dataset.is_scored and display.needs_target("The closed form"):
         return
     study, view, live = state.study(), state.view(), st.container()
     if view.pairs not in pair_counts(study, view):  # a link may spell out how many there are
         view = replace(view, pairs=None)
+    is_list = isinstance(study.dataset.target, PairList)  # the pair metric has no settings
+    if is_list:
+        view = replace(view, projection="clip")
     # Under the pictures, so that they keep their place in the page while a release is fitted.
     with st.container(), display.progress_bar("Fitting the pairs…") as progress:
         stage = walkthrough(study, view, progress)
     with live:
         show_stage(stage, "sequence", pairs=view.pairs, noise=view.noise)
+    if is_list:
+        return
     if view.data == SYNTHETIC:
         setup(view)
     panel, container = controls.panels({"repair": "What clipping costs", "matrix": "The matrix B"})

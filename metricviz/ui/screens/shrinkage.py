@@ -79,11 +79,11 @@ def other_settings() -> int:
 def penalty_note(result: Shrinkage) -> str:
     study, chosen = state.study(), state.view().penalty
     how = "With no target to tune it on, it is the largest eigenvalue."
-    if study.dataset.has_target:
+    if study.dataset.target.learned_as:
         sample = " on a sample of rows" if len(study.X) > TUNING_ANCHORS else ""
         how = (
             f"It is chosen by leave-one-out kNN{sample}. Compare repeats that choice inside each "
-            "training fold, so its score can differ from this curve's."
+            "training fold, so its score can differ from this λ's."
         )
     suggested = f"suggested λ is {rounded(result.suggested)}"
     if chosen is None:
