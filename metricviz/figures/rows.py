@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from metricviz.analysis.metrics.geometry import FlatView
+from metricviz.analysis.metrics.points import MAX_POINTS
 from metricviz.analysis.rows.appearance import Curve
 from metricviz.analysis.rows.contrast import Contrast
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, Indexes
 from metricviz.evaluation.distances import Distance
 from metricviz.figures.chart import (
     ACCENT,
@@ -28,8 +30,51 @@ from metricviz.figures.chart import (
     plotly_text,
 )
 from metricviz.figures.palette import colour_of
+from metricviz.figures.points import group_traces, hover_names, sample_note
 
 MAX_BARS = 8
+MAP_HEIGHT = 170
+MIN_REACH = 0.5  # of a close-up, in standard deviations of the widest direction
+
+
+def neighbour_chart(
+    view: FlatView, rows: Indexes, points: Floats, changed: np.ndarray, distance: Distance
+) -> Chart:
+    """`rows` of the source and their `points`: first the row, then its neighbours."""
+    shown, colour = np.arange(min(len(view.points), MAX_POINTS)), colour_of(distance)
+
+    def rings(places: Indexes, symbol: str, size: int) -> Spec:
+        return dots(
+            *points[places].T,
+            marker={"color": colour, "symbol": symbol, "size": size, "line": {"width": 2}},
+            customdata=(rows[places] + 1).tolist(),
+            text=hover_names(view.groups.row_names, rows[places]),
+            hovertemplate="%{text}<extra></extra>",
+        )
+
+    spokes = np.insert(points[1:], np.arange(len(points) - 1), points[0], axis=0)
+    traces = [
+        *group_traces(view.points, view.groups, shown, size=6, opacity=0.55),
+        line(spokes[:, 0], spokes[:, 1], colour, 1.5),
+        rings(1 + np.flatnonzero(~changed), "circle-open", 13),
+        rings(1 + np.flatnonzero(changed), "square-open", 13),
+        rings(np.array([0]), "star-open", 22),
+    ]
+    for trace in traces:
+        trace["unselected"] = {"marker": {"opacity": trace.get("marker", {}).get("opacity", 1)}}
+    reach = max(0.7 * np.ptp(points, axis=0).max(), MIN_REACH)
+    x, y = (
+        {"visible": False, "fixedrange": True, "range": [middle - reach, middle + reach]}
+        for middle in (points.min(axis=0) + points.max(axis=0)) / 2
+    )
+    legend = {"font": {"size": FONT_SIZE - 1}, "y": 0.5}
+    layout: Spec = {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}, "legend": legend}
+    return Chart(
+        f"{view.groups.row_names[rows[0]]} and its neighbours: {distance.label}",
+        figure(traces, MAP_HEIGHT, margin=margin(0, 0, 0, 0), **layout),
+        f"A flat close-up with {view.shares.sum():.0%} of the spread. Click a point to open it."
+        + sample_note(len(shown), view.groups),
+    )
 
 
 def _along(curve: Curve) -> Spec:

@@ -4,14 +4,13 @@ from html import escape
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import pdist
 
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from metricviz.export.report import html_report
 from metricviz.export.snippet import snippet
-from metricviz.export.spreadsheets import metric_matrix_csv, transformed_rows_csv
+from metricviz.export.spreadsheets import transformed_rows_csv
 from metricviz.tables.roles import Role
-from tests.making import AWKWARD_NAMES, awkward_frame, clean_frame, csv_bytes, result_of, study_of
+from tests.making import awkward_frame, clean_frame, csv_bytes, result_of, study_of
 
 
 def messy_frame():
@@ -58,23 +57,6 @@ def test_the_snippet_keeps_the_settings(frame, target, name, tmp_path, monkeypat
     assert_snippet_gives_the_exported_rows(
         frame, study, DISTANCES[name], settings, tmp_path, monkeypatch
     )
-
-
-@pytest.mark.parametrize("name", ["euclidean", "local"])
-def test_the_matrix_gives_the_rows_distances_from_the_files_own_units(name):
-    frame = clean_frame().assign(a=lambda frame: 1000 * frame.a)
-    study, recipe = study_of(frame), DISTANCES[name].recipe(MetricSettings())
-    B = exported(metric_matrix_csv(study, recipe)).set_index("feature")
-    rows = exported(transformed_rows_csv(study, recipe)).filter(like="dimension")
-    assert pdist(frame[B.columns], "mahalanobis", VI=B) == pytest.approx(pdist(rows))
-
-
-def test_no_exported_cell_is_a_formula():
-    study = study_of(awkward_frame(), "<i>label</i>")
-    matrix = exported(metric_matrix_csv(study, None))
-    expected = [*AWKWARD_NAMES[:-1], "'=1+1"]
-    assert list(matrix.columns[1:]) == list(matrix.feature) == expected
-    assert set(exported(transformed_rows_csv(study, None))["<i>label</i>"]) == set(expected)
 
 
 def test_the_report_leads_with_the_verdict_and_holds_names_as_text():

@@ -5,60 +5,72 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metricviz.analysis.rows.appearance import feature_values
+from metricviz.analysis.rows.appearance import day_or_moment, undrawn_columns
 from metricviz.analysis.study import Study, once_per_scoring
-from metricviz.core.arrays import Floats, Indexes, row_blocks
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.neighbours import nearest
 from metricviz.estimators.encoder import EMPTY_LEVEL
+from metricviz.tables.cells import as_labels
+from metricviz.tables.roles import Role
+from metricviz.wording import rounded
 
 N_LOOKALIKES = 5
 BAND = (0.05, 0.5, 0.95)
+
+Line = tuple[str, str, str]  # the row's value, what is usual, and what the rows like it have
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
     """The arrays have one entry for each numeric feature, in its own units."""
 
-    values: pd.Series  # the row's features, with its gaps
     numbers: Floats
     band: Floats  # (3, numbers): the scored rows' quantiles at `BAND`
     lookalikes: Indexes  # the source's rows nearest to it by Euclidean distance
     expected: Floats  # their mean
-    label_shares: dict[str, float]  # for each category, the share of rows with this row's label
-    lookalike_labels: dict[str, str]  # the commonest among them
-
-
-@once_per_scoring
-def _band(study: Study) -> Floats:
-    values = pd.DataFrame(study.dataset.number_values(study.folds.rows))
-    return values.quantile(list(BAND)).to_numpy() if values.size else np.empty((len(BAND), 0))
-
-
-def _lookalikes(study: Study, row: pd.DataFrame, own: int | None) -> Indexes:
-    """With every column standardised, a rare label too, as it is for the scores."""
-    X, point, rows = study.X, study.encoder.transform(row), study.dataset.rows
-    variances = X[study.folds.rows].var(axis=0)
-    weights = 1 / np.where(variances > 0, variances, np.inf)
-    squares = np.concatenate([(X[block] - point) ** 2 @ weights for block in row_blocks(*X.shape)])
-    nearest = rows[np.argsort(squares, kind="stable")[: N_LOOKALIKES + 1]]
-    return nearest[nearest != own][:N_LOOKALIKES]
+    lines: dict[str, Line]  # for every number, and the other features that a cell can hold
 
 
 def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contrast:
     """`row` is a table of one row, and `own` its place in the source if it comes from there."""
-    dataset, values = study.dataset, feature_values(study, row).iloc[0]
-    found = _lookalikes(study, row, own)
-    alike = feature_values(study, dataset.source.frame.iloc[found])
-    known = feature_values(study, study.folds.table) if dataset.categories else alike
-    shares = {
-        name: float((known[name].isna() if pd.isna(label) else known[name] == label).mean())
-        for name, label in values[list(dataset.categories)].items()
-    }
-    return Contrast(
-        values=values,
-        numbers=study.encoder.numbers_of(row)[0],
-        band=_band(study),
-        lookalikes=found,
-        expected=alike[list(dataset.numbers)].mean().to_numpy(dtype=np.float64),
-        label_shares=shares,
-        lookalike_labels={n: alike[n].fillna(EMPTY_LEVEL).mode()[0] for n in dataset.categories},
+    dataset, (band, spreads) = study.dataset, _usual(study)
+    point = study.encoder.transform(row) / spreads
+    places = nearest(study.X / spreads, point, N_LOOKALIKES + 1)[0]
+    places = places[dataset.rows[places] != own][:N_LOOKALIKES]
+    numbers = study.encoder.numbers_of(row)[0]
+    expected = pd.DataFrame(dataset.number_values(places)).mean().to_numpy()
+    lines = dict(zip(dataset.numbers, map(_number_line, numbers, band.T, expected), strict=True))
+    for name in set(undrawn_columns(study)) - set(lines):
+        cells = dataset.frame[name]
+        lines[name] = _other_line(dataset.features[name], row[name], cells, cells.iloc[places])
+    return Contrast(numbers, band, dataset.rows[places], expected, lines)
+
+
+@once_per_scoring
+def _usual(study: Study) -> tuple[Floats, Floats]:
+    """The band, and what standardises every feature, a rare label too, as for the scores."""
+    values = pd.DataFrame(study.dataset.number_values(study.folds.rows))
+    band = values.quantile(list(BAND)).to_numpy() if values.size else np.empty((len(BAND), 0))
+    spreads = study.X[study.folds.rows].std(axis=0)
+    return band, np.where(spreads > 0, spreads, np.inf)
+
+
+def _number_line(value: float, band: Floats, mean: float) -> Line:
+    low, high, alike = (  # with no commas: a year is no "2,007"
+        EMPTY_LEVEL if np.isnan(number) else rounded(number, 4).replace(",", "")
+        for number in (band[0], band[-1], mean)
     )
+    own = EMPTY_LEVEL if np.isnan(value) else f"{value:.7g}".replace("-", "−")
+    own += " ▲" if value > band[-1] else " ▼" if value < band[0] else ""
+    return own, f"{low} to {high}", alike
+
+
+def _other_line(kind: Role, own: pd.Series, known: pd.Series, alike: pd.Series) -> Line:
+    if kind == Role.DATE:
+        low, _, high = map(day_or_moment, known.quantile(list(BAND), interpolation="nearest"))
+        middle = day_or_moment(alike.quantile(0.5, interpolation="nearest"))
+        return day_or_moment(own.iloc[0]) or EMPTY_LEVEL, f"{low} to {high}", middle
+    own, known, alike = (as_labels(cells).fillna(EMPTY_LEVEL) for cells in (own, known, alike))
+    share = f"{rounded(100 * (known == own.iloc[0]).mean(), 2)}% have this"
+    commonest = alike.value_counts(sort=False).idxmax()  # of equally common ones, the nearest
+    return own.iloc[0], "" if kind == Role.TEXT else share, commonest

@@ -3,7 +3,6 @@
 The Neighbours page, the downloads and the library all ask here, so they give the same rows.
 """
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +13,11 @@ from metricviz.analysis.rows.restriction import UNRESTRICTED, Restriction, Stand
 from metricviz.analysis.study import Study, once_per_table
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import NOBODY, Found, search
-from metricviz.errors import MetricWarning
+from metricviz.errors import warn
 from metricviz.evaluation.distances import Recipe
 from metricviz.tables.names import name_column, row_names
 from metricviz.tables.source import Source
 from metricviz.wording import counted
-
-__all__ = ["UNRESTRICTED", "Alike", "Restriction", "nearest_rows", "neighbour_frame"]
 
 MAX_COMPARED_PAIRS = 2_500_000_000  # past it, a search among all rows would take minutes
 ROWS_ASKING_TOGETHER = 512
@@ -81,7 +78,7 @@ def neighbour_frame(
     """A line for each row and neighbour. Where names repeat, row numbers stand beside them."""
     found = nearest_rows(study, recipe, source, k, restriction)
     if found.note:
-        warnings.warn(found.note, MetricWarning, stacklevel=3)
+        warn(found.note, stacklevel=3)
     rows, ranks = np.nonzero(found.rows != NOBODY)
     neighbours = found.rows[rows, ranks]
     asking, known = (
@@ -137,14 +134,3 @@ def _shortage(nearest: Indexes, restriction: Restriction) -> str:
         + (f" ({n_bare:,} none at all)" if n_bare and k > 1 else "")
         + f", because too few rows have {restriction}."
     )
-
-
-def nearest_known(study: Study, recipe: Recipe | None, queries: Floats, k: int) -> Alike:
-    found = search(
-        mapped_rows(study, recipe), fitted_map(study, recipe).apply(queries), min(k, len(study.X))
-    )
-    return Alike(study.dataset.rows[found.rows], found.distances, "")
-
-
-def nearest_to_own(study: Study, recipe: Recipe | None, k: int) -> Alike:
-    return nearest_rows(study, recipe, study.dataset.source, k)

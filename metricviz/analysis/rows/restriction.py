@@ -9,9 +9,10 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import Barred
 from metricviz.errors import InputError
 from metricviz.labels import label_key
+from metricviz.tables.cells import as_labels, plain_column
 from metricviz.tables.columns import find_column
-from metricviz.tables.frames import as_labels, frame_source, plain_column
-from metricviz.tables.reading import as_numbers
+from metricviz.tables.dataset import without_codes
+from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.source import Source
 from metricviz.wording import listed, quoted
 
@@ -102,8 +103,9 @@ def standings(
     blocks = np.zeros(n_known + len(asking), dtype=np.intp)
     times = np.r_[np.zeros(n_known), np.ones(len(asking))]
     empty = np.zeros(len(blocks), dtype=bool)
+    frames = [without_codes(frame, table.missing) for frame in (table.frame, asking)]
     for name in restriction.columns:
-        cells = pd.concat([_like(table, table.frame[name]), _like(table, asking[name])])
+        cells = pd.concat([_like(table, frame[name]) for frame in frames])
         codes, values = pd.factorize(cells, sort=True)
         empty |= codes < 0
         if name == restriction.before:
@@ -123,8 +125,8 @@ def _like(table: Source, cells: pd.Series) -> pd.Series:
         return labels.map({label: label_key(label) for label in labels.dropna().unique()})
     if plain.isna().all():
         return table.frame[name].iloc[:0].reindex(range(len(plain)))
-    if held == "M" and plain.dtype.kind != "M":
-        plain = frame_source(plain.to_frame(), table.decimal).frame[name]
+    if held == "M":
+        plain = as_dates(plain, name in table.day_first or None)
     elif plain.dtype.kind not in "fM":
         plain = as_numbers(plain, table.decimal)
     if plain.dtype.kind != held or plain.isna().all():

@@ -1,106 +1,112 @@
-"""Who are a row's neighbours under each distance?"""
+"""Which rows are like this one, under each of two distances?"""
 
 import streamlit as st
 
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.metrics.geometry import has_regions, regions
+from metricviz.analysis.metrics.geometry import flat_view, has_regions, regions
 from metricviz.analysis.scoring.comparison import contenders
-from metricviz.analysis.scoring.scores import held_out, score, usable_k
+from metricviz.analysis.scoring.scores import held_out, score
 from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, RivalFailed
-from metricviz.figures.geometry import regions_chart
-from metricviz.ui.screens.neighbours_inspector import inspector, why
+from metricviz.figures.geometry import flat_chart, regions_chart
+from metricviz.ui.screens.neighbours_inspector import Side, nearest, votes, why
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.metric_panels import side_by_side
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.views.view import View
-from metricviz.wording import rounded
-
-PANELS = {
-    "inspector": "Inspect a row",
-    "why": "Why near or far",
-    "flat": "Before and after",
-    "regions": "Decision regions",
-}
+from metricviz.wording import listed, rounded
 
 
-def chosen_distances() -> list[Distance]:
-    study, view = state.study(), state.view()
-    offered = {distance.name: distance for distance in contenders(study, view.rivals)}
-    wishes: list[list[str | None]] = [
-        [view.left, View.left],
-        [view.right, View.right, BY_SCATTER["total"].name],
-    ]
-    return [next(offered[name] for name in names if name in offered) for names in wishes]
-
-
-def shrinkage_facts(distance: Distance) -> list[str]:
-    """The λ and centring that the distance is fitted with, where it has them."""
-    study = state.study()
-    recipe = distance.recipe(state.view().metric_settings)
-    if recipe is None or recipe.name != "PenalizedMahalanobis":
-        return []
-    step = fitted_map(study, recipe).learned
-    penalty = f"λ = {rounded(step.penalty_)}"
-    if step.penalty == "auto":
-        penalty += ", tuned again in each fold"
-    top = [f"top {len(step.components_)} components"] if step.n_components else []
-    return [penalty, "centred" if step.center else "not centred", *top]
+def panels() -> dict[str, str]:
+    """Those that this table can fill, and the regions also where a link asks for them."""
+    study, labels = state.study(), {"nearest": "Nearest rows"}
+    if study.dataset.has_target:
+        labels["inspector"] = "Do they vote right?"
+    labels |= {"why": "Why near or far", "flat": "All rows"}
+    if (study.dataset.has_target and has_regions(study)) or state.view().panel == "regions":
+        labels["regions"] = "Decision regions"
+    return labels
 
 
 def facts(distance: Distance, k: int) -> str:
+    """Its score, and the λ and centring that it is fitted with, where it has them."""
     study, settings = state.study(), state.view().metric_settings
-    if not study.dataset.has_target:
-        return " · ".join(shrinkage_facts(distance)) or distance.summary
-    with display.progress_bar("Finding neighbours…") as progress:
-        held_out(study, distance.recipe(settings), progress=progress)
-    mean = score(study, distance, settings, k).interval.mean
-    scored = f"{k}-NN {study.dataset.target.measure.label} {mean:z.3f}".replace(" -", " −")
-    return " · ".join([*shrinkage_facts(distance), scored])
+    recipe, told = distance.recipe(settings), []
+    if study.dataset.is_scored:
+        with display.progress_bar("Finding neighbours…") as progress:
+            held_out(study, recipe, progress=progress)
+        mean = score(study, distance, settings, k).interval.mean
+        told = [
+            f"{study.dataset.target.measure.label} {mean:z.3f} on hidden rows".replace(" -", " −")
+        ]
+    if distance in BY_SCATTER.values():
+        step = fitted_map(study, recipe).learned
+        told += [f"λ = {rounded(step.penalty_)}", "centred" if step.center else "not centred"]
+        told += [f"top {step.n_components} components"] if step.n_components else []
+    if settings.insist:
+        told.append(f"insists on {listed(name for name, _ in settings.insist)}")
+    return " · ".join(told)
 
 
-def decision_regions(distances: list[Distance], k: int) -> None:
-    study, settings = state.study(), state.view().metric_settings
+def sides(k: int) -> list[Side]:
+    """A column for each distance, under its list. One that fails says why, and stays empty."""
+    study, view, found = state.study(), state.view(), []
+    offered = contenders(study, view.rivals)
+    second = DISTANCES[View.right] if DISTANCES[View.right] in offered else BY_SCATTER["total"]
+    choices = [
+        ("First distance", "left", DISTANCES[View.left]),
+        ("Second distance", "right", second),
+    ]
+    for (label, name, default), column in zip(choices, st.columns(2), strict=True):
+        with column:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                looks = {"label_visibility": "collapsed", "width": 230}
+                distance = controls.distance_choice(label, name, offered, default, **looks)
+                try:
+                    st.caption(markdown_text(facts(distance, k)))
+                except RivalFailed as failure:
+                    st.warning(markdown_text(str(failure)))
+                    continue
+            area = st.container(gap="xsmall")
+        found.append(Side(name, distance, distance.recipe(view.metric_settings), area))
+    return found
+
+
+def all_rows(shown: list[Side]) -> None:
+    for side in shown:
+        with side.area, st.spinner("Fitting on all rows…"):
+            view = flat_view(state.study(), side.recipe)
+            display.chart(flat_chart, view, side.distance, titled=False, key=f"flat {side.name}")
+
+
+def decision_regions(shown: list[Side], k: int) -> None:
     if display.needs_target("A decision region"):
         return
-    if not has_regions(study):
+    if not has_regions(state.study()):
         st.info("Regions need exactly two numeric features. Choose them on the Data page, or:")
         st.button("Open a two-feature example", on_click=lambda: state.change(data="two-features"))
         return
-    for side, column in enumerate(st.columns(len(distances))):
-        with column:
-            found = regions(study, distances[side].recipe(settings), k)
-            display.chart(regions_chart, found, distances[side], key=f"regions {side}")
+    for side in shown:
+        with side.area:
+            found, key = regions(state.study(), side.recipe, k), f"regions {side.name}"
+            display.chart(regions_chart, found, side.distance, titled=False, key=key)
 
 
 def page() -> None:
-    display.heading("Who are a row's neighbours?")
-    study, usable = state.study(), []
-    offered = {found.name: found.label for found in contenders(study, state.view().rivals)}
-    k, (*sides, slider) = usable_k(study, state.view().k), st.columns(3)
-    fields = {"left": "First distance", "right": "Second distance"}
-    with slider:
-        controls.neighbours_slider()
-    for column, name, distance in zip(sides, fields, chosen_distances(), strict=True):
-        with column, st.container(gap="xxsmall"):
-            options = {"options": list(offered), "format_func": offered.__getitem__}
-            controls.setting(st.selectbox, fields[name], name, distance.name, **options)
-            try:
-                st.caption(markdown_text(facts(distance, k)))
-                usable.append(distance)
-            except RivalFailed as failure:
-                st.warning(markdown_text(str(failure)))
-    usable = usable or [DISTANCES[View.left]]
-    panel, container = controls.panels(PANELS)
+    display.heading("Which rows are like this one?")
+    panel, container = controls.panels(panels())
     with container:
-        if panel == "inspector":
-            inspector(usable, k)
-        elif panel == "why":
-            why(usable, k)
-        elif panel == "flat":
-            side_by_side(usable[0], usable[-1])
+        bar = st.container(horizontal=True, vertical_alignment="bottom")
+        asking = bar.container(horizontal=True, vertical_alignment="bottom")
+        with bar, st.container(width=170):
+            k = controls.neighbours_slider()
+        if not (shown := sides(k)):
+            return
+        if panel == "flat":
+            all_rows(shown)
+        elif panel == "regions":
+            decision_regions(shown, k)
         else:
-            decision_regions(usable, k)
+            {"nearest": nearest, "inspector": votes, "why": why}[panel](shown, k, asking)
 
 
 page()

@@ -1,18 +1,23 @@
-"""One row's neighbours under two distances, and why two rows are near or far."""
+"""One row's neighbours under two distances, their vote, and why two rows are near or far."""
 
 from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metricviz.analysis.metrics.geometry import flat_points, flat_view
-from metricviz.analysis.rows.appearance import curve_of, curves, feature_values, undrawn_columns
-from metricviz.analysis.rows.inspection import Neighbourhood, Pair, neighbourhood, pair, rows_won
+from metricviz.analysis.rows import inspection
+from metricviz.analysis.rows.appearance import curve_of, curves, listed_cells
+from metricviz.analysis.rows.inspection import Neighbourhood, Pair, neighbourhood, rows_won
 from metricviz.analysis.rows.naming import own_names
+from metricviz.analysis.rows.restriction import Restriction, matchable_columns, orderable_columns
 from metricviz.core.arrays import Indexes
 from metricviz.evaluation.distances import Distance, Recipe
-from metricviz.figures.geometry import neighbour_chart
-from metricviz.figures.rows import curves_chart, shares_chart
+from metricviz.export.spreadsheets import neighbours_csv
+from metricviz.figures.rows import curves_chart, neighbour_chart, shares_chart
 from metricviz.tables.target import ClassTarget
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
@@ -21,105 +26,152 @@ from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import counted, rounded
 
 MAX_OFFERED = 200
+SCALES = "Each distance has a scale of its own, so compare figures only within one."
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     """One of the distances on show."""
 
-    place: int
+    name: str  # the field of the view that holds it
     distance: Distance
     recipe: Recipe | None
-    won: Indexes  # the rows on which it beats the other
+    area: DeltaGenerator
 
 
-def inspector(distances: list[Distance], k: int) -> None:
-    study, sides = state.study(), _sides(distances, k)
-    picker, *offers = st.columns(3)
-    with picker:
-        row = _chosen_row(sides)
-    if study.dataset.has_target and len(sides) > 1:
-        for side, column in zip(sides, offers, strict=True):
-            with column:
-                _offer(side, row)
-    found = [neighbourhood(study, side.recipe, row, k) for side in sides]
-    columns = st.columns(len(sides))
-    for side, column, own, other in zip(sides, columns, found, found[::-1], strict=True):
-        with column:
-            changed = ~np.isin(own.neighbours, other.neighbours)
-            st.markdown(f"**{side.distance.label}** {_outcome(own, changed)}")
-            rows = np.append(row, own.neighbours)
-            _drawings(side, rows, "its neighbours")
-            _list(own, changed)
-            _map(side, rows, changed)
-    st.caption(_method(found[0]))
+def nearest(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
+    study = state.study()
+    with bar:
+        row = _chosen_row(sides, k)
+        restriction = _restriction()
+    if row is None:
+        return
+    restriction = restriction.checked(study.dataset.source)
+    found = [neighbourhood(study, side.recipe, row, k, restriction) for side in sides]
+    for side, own, other in zip(sides, found, found[::-1], strict=True):
+        with side.area:
+            if (n_found := len(own.neighbours)) < k and restriction:
+                few = f"Only {counted(n_found, 'row')}" if n_found else "No row"
+                st.info(markdown_text(f"{few} {'have' if n_found > 1 else 'has'} {restriction}."))
+            _show(side, own, other, sides[-1], restriction.columns)
+            st.download_button(
+                "Download this list",
+                partial(neighbours_csv, study, own),
+                f"{PurePath(study.dataset.source.file_name).stem}-like-row-{row + 1}.csv",
+                key=f"list {side.name}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+    among = f"the rows with {restriction}" if restriction else "all other rows"
+    among += " that have a target" * (len(study.dataset) < len(own_names(study)))
+    st.caption(markdown_text(f"The nearest of {among}, by a fit on the whole table. {SCALES}"))
 
 
-def why(distances: list[Distance], k: int) -> None:
-    study, sides = state.study(), _sides(distances, k)
-    names, (first, second, _) = own_names(study), st.columns(3)
-    with first:
-        row = _chosen_row(sides)
-    found = [neighbourhood(study, side.recipe, row, k) for side in sides[::-1]]
-    near = [other for each in found for other in each.neighbours.tolist()]
-    chosen_for, other = state.shelf().get("pair", (None, None))
-    if chosen_for != row or other >= len(names):
-        other = near[0]
-    with second:
-        row_picker(
-            "Compared with", names, other, lambda new: state.shelf().update(pair=(row, new)), near
+def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
+    study = state.study()
+    with bar:
+        row = _chosen_row(sides, k)
+        if len(sides) > 1:
+            _offer(sides[1], sides[0], row, k)
+            _offer(sides[0], sides[1], row, k)
+    if row is None:
+        return
+    if row in inspection.scored_rows(study):
+        found = [inspection.hidden_neighbourhood(study, side.recipe, row, k) for side in sides]
+        how = (
+            "As in the scores, this row is hidden with a share of the others. The distance is "
+            "learned from the rest, and only those may vote."
         )
-    rows = np.array([row, other])
-    for side, column in zip(sides, st.columns(len(sides)), strict=True):
-        with column:
-            measured = pair(study, side.recipe, row, other)
+    else:
+        found = [neighbourhood(study, side.recipe, row, k) for side in sides]
+        how = "This row is not scored, so the distance is learned from the whole table."
+    for side, own, other in zip(sides, found, found[::-1], strict=True):
+        with side.area:
+            st.markdown(f"**{side.distance.label}** {_outcome(own)}")
+            _show(side, own, other, sides[-1], [])
+    st.caption(f"{how} {SCALES}")
+
+
+def why(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
+    study, view = state.study(), state.view()
+    names = own_names(study)
+    with bar:
+        if (row := _chosen_row(sides, k)) is None:
+            return
+        found = [neighbourhood(study, side.recipe, row, k) for side in sides[::-1]]
+        near = [other for each in found for other in each.neighbours.tolist()]
+        other = min(view.other, len(names)) - 1 if view.other else near[0]
+        if not row_picker("Compared with", names, other, lambda n: state.change(other=n + 1), near):
+            return
+    for side in sides:
+        with side.area:
+            measured = inspection.pair(study, side.recipe, row, other)
             st.markdown(f"**{side.distance.label}** {_nearness(measured)}")
             if measured.distance:
                 drawn = shares_chart(measured.shares, side.distance, curve_of(study))
-                display.show(drawn, titled=False, key=f"shares {side.place}")
+                display.show(drawn, titled=False, key=f"shares {side.name}")
+    rows = np.array([row, other])
     _drawings(sides[-1], rows, names[other])
-    values = feature_values(study, study.dataset.source.frame.iloc[rows])
-    if shown := undrawn_columns(study):
-        row_table({"Row": names.take(rows)}, values[shown])
-    st.caption(_method(found[0]))
+    leading = inspection.leading_columns(study, sides[-1].recipe)
+    row_table({"Row": names.take(rows)}, listed_cells(study, rows, leading))
+    st.caption(SCALES)
 
 
-def _sides(distances: list[Distance], k: int) -> list[Side]:
-    study = state.study()
-    recipes = [distance.recipe(state.view().metric_settings) for distance in distances]
-    won = [
-        rows_won(study, recipe, other, k) if study.dataset.has_target else np.arange(0)
-        for recipe, other in zip(recipes, recipes[::-1], strict=True)
-    ]
-    return list(map(Side, range(len(won)), distances, recipes, won))
-
-
-def _chosen_row(sides: list[Side]) -> int:
-    """The view's row. Without one, a row on which the distances disagree."""
+def _chosen_row(sides: list[Side], k: int) -> int | None:
+    """The view's row, or else one on which the second distance wins. None after a vain search."""
     study, wanted = state.study(), state.view().row
-    names = own_names(study)
-    row = next((int(side.won[0]) for side in sides[::-1] if len(side.won)), 0)
+    names, row = own_names(study), 0
     if wanted:
         row = min(wanted, len(names)) - 1
-    row_picker("Row", names, row, lambda new: state.change(row=new + 1))
+    elif study.dataset.has_target:
+        row = int(next(iter(rows_won(study, sides[-1].recipe, sides[0].recipe, k)), 0))
+    found = row_picker("Row", names, row, _pick)
     if wanted and wanted > len(names):
         st.caption(f"There is no row {wanted:,}. This is the last one.")
-    return row
+    return row if found else None
 
 
-def _offer(side: Side, current: int) -> None:
+def _pick(row: int | None) -> None:
+    state.change(row=None if row is None else row + 1, other=None)
+
+
+def _restriction() -> Restriction:
+    source, view = state.study().dataset.source, state.view()
+    matchable, orderable = matchable_columns(source), orderable_columns(source)
+    same = [name for name in view.same if name in matchable and name != view.before]
+    before = view.before if view.before in orderable else None
+    controls.mirrored(
+        st.multiselect,
+        "same",
+        same,
+        lambda names: state.change(same=tuple(names)),
+        label="Only rows with the same",
+        options=[name for name in matchable if name != before],
+        placeholder="Any row",
+        select_all=False,
+    )
+    controls.setting(
+        st.selectbox,
+        "Only rows with an earlier",
+        "before",
+        before,
+        options=[None, *orderable],
+        format_func=lambda name: "Any time" if name is None else name,
+    )
+    return Restriction(tuple(same), before)
+
+
+def _offer(side: Side, other: Side, current: int | None, k: int) -> None:
     study = state.study()
-    if isinstance(study.dataset.target, ClassTarget):
-        label = f"Only {side.distance.label} is right ({len(side.won):,})"
-    else:
-        label = f"{side.distance.label} gains the most"
-    offered = side.won[:MAX_OFFERED].tolist()
+    won, label = rows_won(study, side.recipe, other.recipe, k), side.distance.label
+    counts = isinstance(study.dataset.target, ClassTarget)
+    offered = won[:MAX_OFFERED].tolist()
     controls.mirrored(
         st.selectbox,
-        f"offer {side.place}",
+        f"offer {side.name}",
         current if current in offered else None,
-        lambda row: state.change(row=None if row is None else row + 1),
-        label=label,
+        _pick,
+        label=f"Only {label} is right ({len(won):,})" if counts else f"{label} gains the most",
         options=offered,
         format_func=own_names(study).__getitem__,
         placeholder="Choose a row" if offered else "No such row",
@@ -127,12 +179,10 @@ def _offer(side: Side, current: int) -> None:
     )
 
 
-def _outcome(found: Neighbourhood, changed: np.ndarray) -> str:
-    vote, k = found.vote, len(found.neighbours)
-    if vote is None:
-        return f"shares {k - changed.sum()} of {counted(k, 'neighbour')} with the other distance."
+def _outcome(found: Neighbourhood) -> str:
+    vote = inspection.vote(state.study(), found)
     prediction, truth = markdown_text(vote.prediction), markdown_text(vote.truth or "")
-    says = f"votes {prediction} ({vote.n_agreeing} of {k})"
+    says = f"votes {prediction} ({vote.n_agreeing} of {len(found.neighbours)})"
     if vote.n_agreeing is None:
         says = f"predicts {prediction}"
     if vote.truth is None:
@@ -154,17 +204,21 @@ def _nearness(found: Pair) -> str:
     )
 
 
-def _method(found: Neighbourhood) -> str:
-    rows = f"{found.n_candidates:,}"
-    if found.vote is None:
-        how = f"Neighbours are sought among all {rows} other rows."
-    else:
-        how = (
-            f"Neighbours, distances and shares come from the fit that left this row out, and are "
-            f"among its {rows} training rows."
-        )
-        how += "" if found.scored else " This row is not one of those that are scored."
-    return f"{how} Each distance has a scale of its own, so compare figures only within one."
+def _show(
+    side: Side, found: Neighbourhood, other: Neighbourhood, ordering: Side, first: list[str]
+) -> None:
+    """The map and the list. Both lists take their order of columns from one distance."""
+    study, changed = state.study(), ~np.isin(found.neighbours, other.neighbours)
+    _map(side, found.rows, changed)
+    _drawings(side, found.rows, "its neighbours")
+    marks, names = ["★", *np.where(changed, "□", "○")], own_names(study).take(found.rows)
+    leading = {
+        "Row": [f"{mark} {name}" for mark, name in zip(marks, names, strict=True)],
+        "Distance": np.r_[np.nan, found.distances[1:]],
+    }
+    order = [*first, *inspection.leading_columns(study, ordering.recipe)]
+    plain = {"Distance": st.column_config.NumberColumn(format="%.3g")}
+    row_table(leading, listed_cells(study, found.rows, order), column_config=plain)
 
 
 def _drawings(side: Side, rows: Indexes, others: str) -> None:
@@ -173,33 +227,17 @@ def _drawings(side: Side, rows: Indexes, others: str) -> None:
     row_pictures(table, ["This row", *names[1:]])
     if curve := curve_of(study):
         drawn = curves_chart(curve, curves(study, curve, table), names, side.distance, others)
-        display.show(drawn, titled=False, key=f"curves {side.place}")
-
-
-def _list(found: Neighbourhood, changed: np.ndarray) -> None:
-    study, rows = state.study(), np.append(found.row, found.neighbours)
-    marks = ["★", *np.where(changed, "□", "○")]
-    leading = {
-        "Row": [f"{m} {name}" for m, name in zip(marks, own_names(study).take(rows), strict=True)],
-        "Distance": [None, *(float(f"{distance:.3g}") for distance in found.distances)],
-    }
-    if found.vote:
-        leading["Target"] = [found.vote.truth, *found.vote.labels]
-    values = feature_values(study, study.dataset.source.frame.iloc[rows])
-    plain = {"Distance": st.column_config.NumberColumn(format="%.3g")}
-    row_table(leading, values[undrawn_columns(study)], column_config=plain)
-    st.caption("★ this row · ○ a neighbour under both distances · □ only here")
+        display.show(drawn, titled=False, key=f"curves {side.name}")
 
 
 def _map(side: Side, rows: Indexes, changed: np.ndarray) -> None:
-    study, key = state.study(), f"map {side.place}"
+    study, key = state.study(), f"map {side.name} {state.view().data} {rows[0]}"
 
     def pick() -> None:
         for point in st.session_state[key].selection.points:
             if "customdata" in point:
-                state.change(row=int(point["customdata"]))
+                _pick(int(point["customdata"]) - 1)
 
-    with st.spinner("Fitting on all rows…"):
-        view, points = flat_view(study, side.recipe), flat_points(study, side.recipe, rows)
+    view, points = flat_view(study, side.recipe), flat_points(study, side.recipe, rows)
     drawn = neighbour_chart(view, rows, points, changed, side.distance)
     display.show(drawn, titled=False, key=key, on_select=pick, selection_mode="points")

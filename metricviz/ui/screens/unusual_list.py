@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from metricviz.analysis.rows.appearance import curve_of, undrawn_columns
-from metricviz.analysis.rows.contrast import Contrast, contrast
+from metricviz.analysis.rows.contrast import contrast
 from metricviz.analysis.rows.naming import Names, own_names
 from metricviz.analysis.rows.unusual import Oddness, OwnOddness
 from metricviz.core.arrays import Indexes
@@ -123,9 +123,11 @@ def look_at(
     if study.dataset.source.image_shape:
         known = study.dataset.source.frame.iloc[found.lookalikes]
         row_pictures(pd.concat([table, known]), ["This row", *alike])
-    columns = list(dict.fromkeys([*culprits, *undrawn_columns(study)]))
-    if columns:
-        lines = pd.DataFrame([_against_the_usual(found, name, culprits) for name in columns])
+    if columns := [
+        n for n in dict.fromkeys([*culprits, *undrawn_columns(study)]) if n in found.lines
+    ]:
+        cells = [(f"● {n}" if n in culprits else n, *found.lines[n]) for n in columns]
+        lines = pd.DataFrame(cells, columns=["Column", "This row", "Usual", "Rows like it"])
         row_table(dict(lines.items()), height=37 + ROW_HEIGHT * min(len(lines), VISIBLE_ROWS - 2))
     blame = f" Most to blame (●): {listed(culprits)}." if culprits else ""
     st.caption(
@@ -135,21 +137,3 @@ def look_at(
             "standardised Euclidean distance. A row can be odd in a combination of usual values."
         )
     )
-
-
-def _against_the_usual(found: Contrast, name: str, culprits: tuple[str, ...]) -> dict[str, str]:
-    value = found.values[name]
-    if name in found.label_shares:
-        own = "(empty)" if pd.isna(value) else value
-        usual = f"{rounded(100 * found.label_shares[name], 2)}% have this"
-        alike = found.lookalike_labels[name]
-    else:
-        place = state.study().dataset.numbers.index(name)
-        (low, _, high), mean = found.band[:, place], found.expected[place]
-        own = "(empty)" if np.isnan(value) else f"{value:.7g}".replace("-", "−")
-        own += " ▲" if value > high else " ▼" if value < low else ""
-        usual = f"{rounded(low, 4)} to {rounded(high, 4)}"
-        alike = "(empty)" if np.isnan(mean) else rounded(mean, 4)
-        usual, alike = usual.replace(",", ""), alike.replace(",", "")  # a year is no "2,007"
-    column = f"● {name}" if name in culprits else name
-    return {"Column": column, "This row": own, "Usual": usual, "Rows like it": alike}

@@ -9,75 +9,73 @@ import streamlit as st
 
 from metricviz.analysis.rows.appearance import pictures
 from metricviz.analysis.rows.naming import Names
+from metricviz.tables.cells import as_labels
 from metricviz.tables.frames import column_names
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import counted, quoted
+from metricviz.wording import counted
 
-MAX_LISTED_ROWS = 2_000  # past it, the browser's own filter of a list gets slow
-MAX_MATCHES = 100
+MAX_LISTED_ROWS = 2_000  # a longer list is slow in the browser, and the search reaches the rest
 IMAGE_ZOOM = 8
 IMAGE_MARGIN = 4
 ROW_HEIGHT = 30
-MAX_UNPINNED = 7  # columns; a pinned one is drawn faint, so it must be worth it
 
 
 def row_picker(
     label: str, names: Names, current: int, pick: Callable[[int], None], first: Sequence[int] = ()
-) -> None:
-    """A list to type into, which starts with the rows in `first`.
+) -> bool:
+    """A search box, and a list of its matches or else of the rows, those in `first` first.
 
-    A large table's list holds only those and the matches of the last text that was entered.
+    False while the search matches nothing: whatever is shown of `current` would pass for a match.
     """
-    large, searches = len(names) > MAX_LISTED_ROWS, state.shelf().setdefault("searches", {})
-    text = searches.get(label, "") if large else ""
-    matches = names.search(text) if text else np.arange(0 if large else len(names))
-    shown = matches[: MAX_MATCHES if large else None].tolist()
-    rows = dict.fromkeys([*shown, *first, current] if large else [*first, *shown])
-    by_name = {names[row]: row for row in rows}
+    searches = state.shelf().setdefault("searches", {})
+    text, asked_at = searches.get(label, ("", current))
+    matches = names.search(text) if text else np.arange(0)
+    if current not in (matches if len(matches) else [asked_at]):  # chosen in another way since
+        text = ""
+    listed = matches[:MAX_LISTED_ROWS].tolist()
+    if not text:
+        listed = [*first, *range(min(len(names), MAX_LISTED_ROWS))]
+    rows = list(dict.fromkeys([*listed, current])) if listed else []
 
-    def choose(name: str | None) -> None:
-        if name in by_name:
-            pick(by_name[name])
-        elif name:
-            searches[label] = name
-            for row in names.search(name)[:1].tolist():
-                pick(row)
+    def search(wanted: str) -> None:
+        searches[label] = wanted.strip(), current
+        for row in names.search(wanted)[:1].tolist() if wanted.strip() else ():
+            pick(row)
 
-    controls.mirrored(
-        st.selectbox,
-        f"picker {label}",
-        names[current],
-        choose,
-        label=f"{label} (type a {'name or ' if names.column else ''}number, then Enter)"
-        if large
-        else f"{label} (type to search)",
-        options=list(by_name),
-        accept_new_options=large,
-    )
-    if text and len(matches) != 1:
-        listed = f" The list has the first {len(shown)}." if len(matches) > len(shown) else ""
-        found = f"{quoted(text)} matches {counted(len(matches), 'row')}.{listed}"
-        st.caption(markdown_text(found))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall", wrap=False):
+        controls.mirrored(
+            st.text_input,
+            f"search {label}",
+            text,
+            search,
+            label=label,
+            type="search",
+            placeholder="Name or number" if names.column else "Number",
+        )
+        controls.mirrored(
+            st.selectbox,
+            f"picker {label}",
+            current if rows else None,
+            pick,
+            label=counted(len(matches), "match", "matches") if text else f"{label}: the list",
+            label_visibility="visible" if text else "collapsed",
+            options=rows,
+            format_func=names.__getitem__,
+            placeholder="No such row",
+            disabled=not rows,
+        )
+    return bool(rows)
 
 
 def row_table(leading: dict[str, Any], values: pd.DataFrame | None = None, **options: Any) -> None:
-    """Cells and headings are shown literally. In a wide table the first column stays in view."""
+    """Cells and headings are shown literally."""
     frame = pd.DataFrame(leading)
     if values is not None:
         frame = pd.concat([frame, values.reset_index(drop=True)], axis=1)
     frame.columns = pd.Index(column_names(frame.columns))
-    config = {frame.columns[0]: st.column_config.Column(pinned=frame.shape[1] > MAX_UNPINNED)}
-    config |= options.pop("column_config", {})
-    st.dataframe(
-        frame,
-        hide_index=True,
-        row_height=ROW_HEIGHT,
-        column_config=config,
-        placeholder="",
-        **options,
-    )
+    st.dataframe(frame, hide_index=True, row_height=ROW_HEIGHT, placeholder="", **options)
 
 
 def row_pictures(rows: pd.DataFrame, captions: Sequence[str]) -> None:
@@ -90,4 +88,7 @@ def row_pictures(rows: pd.DataFrame, captions: Sequence[str]) -> None:
     # A clear margin keeps the tiles apart.
     edges = [(0, 0), (0, 0), (IMAGE_MARGIN, IMAGE_MARGIN), (0, 0)]
     shown = np.pad(np.stack([tiles, tiles, tiles, np.full_like(tiles, 255)], axis=-1), edges)
+    if targets := [name for name in state.study().dataset.target.names[:1] if name in rows]:
+        labels = as_labels(rows[targets[0]]).fillna("?")
+        captions = [f"{name}: {label}" for name, label in zip(captions, labels, strict=True)]
     st.image(list(shown), [markdown_text(caption) for caption in captions], output_format="PNG")

@@ -4,9 +4,17 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
+from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.metrics.geometry import flat_points, flat_view, has_regions
 from metricviz.analysis.rows.appearance import curve_of
-from metricviz.analysis.rows.inspection import neighbourhood, pair, rows_won
+from metricviz.analysis.rows.contrast import contrast
+from metricviz.analysis.rows.inspection import (
+    hidden_neighbourhood,
+    neighbourhood,
+    pair,
+    rows_won,
+    vote,
+)
 from metricviz.analysis.rows.naming import own_names
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from metricviz.tables.roles import Role
@@ -28,24 +36,30 @@ def test_with_no_target_neighbours_are_the_nearest_of_all_other_rows_by_the_form
     for row in (0, 57, 119):
         found = neighbourhood(study, recipe("penalized_mahalanobis", penalty=3.0), row, 5)
         assert found.neighbours.tolist() == expected[row].argsort()[1:6].tolist()
-        assert found.distances == pytest.approx(np.sort(expected[row])[1:6])
-        assert (found.n_candidates, found.vote) == (119, None)
+        assert found.distances == pytest.approx(np.sort(expected[row])[:6])
 
 
-@pytest.mark.parametrize("name", DISTANCES)
-def test_distances_and_shares_come_from_the_fit_that_found_the_neighbours(name):
+@pytest.mark.parametrize("name", ["euclidean", "cosine", "local", "penalized_mahalanobis"])
+def test_a_hidden_rows_neighbours_come_from_the_fit_that_left_it_out(name):
     study, chosen = study_of(mixed_rows(90)), recipe(name)
-    fold = study.fold(2)
-    metric = chosen and chosen.fit(fold.X_train, fold.targets, fold.share)
-    train, test = (metric.transform(X) if metric else X for X in (fold.X_train, fold.X_test))
-    expected, row = cdist(test[:1], train)[0], study.folds.rows[fold.test[0]]
-    found = neighbourhood(study, chosen, row, 5)
-    assert found.distances == pytest.approx(np.sort(expected)[:5])
+    fold, metric = study.fold(2), fitted_map(study, chosen, 2)
+    expected = cdist(metric.apply(fold.X_test[:1]), metric.apply(fold.X_train))[0]
+    found = hidden_neighbourhood(study, chosen, study.folds.rows[fold.test[0]], 5)
+    assert found.distances[1:] == pytest.approx(np.sort(expected)[:5])
     assert set(found.neighbours) <= set(study.folds.rows[fold.train])
-    third = pair(study, chosen, row, found.neighbours[2])
-    assert (third.distance, third.n_nearer) == (pytest.approx(found.distances[2]), 2)
+
+
+@pytest.mark.parametrize("insist", [(), (("c", 0.9),)], ids=["free", "insisting"])
+@pytest.mark.parametrize("name", ["euclidean", "cosine", "local"])
+def test_shares_add_up_to_the_distance_that_found_the_neighbours(name, insist):
+    study, chosen = study_of(mixed_rows(90)), recipe(name, insist=insist)
+    found = neighbourhood(study, chosen, 7, 60)
+    third = pair(study, chosen, 7, found.rows[3])
+    assert (third.distance, third.n_nearer) == (pytest.approx(found.distances[3]), 2)
     assert list(third.shares.index) == ["a", "b", "c", "colour", "size"]
     assert third.shares.sum() == pytest.approx(1)
+    extreme = study.dataset.frame["c"].argmax()
+    assert not insist or pair(study, chosen, 7, extreme).shares["c"] > 0.9
 
 
 def test_a_share_is_a_columns_term_and_half_of_its_cross_terms():
@@ -83,20 +97,13 @@ def test_the_vote_is_scikit_learns_and_rows_keep_their_place_in_the_file():
     won = rows_won(study, recipe("local"), None, 5)
     assert len(won)
     for row in won:
-        vote = neighbourhood(study, None, row, 5).vote
-        assert vote.prediction == predicted[row] != labels[row] == vote.truth
+        cast = vote(study, hidden_neighbourhood(study, None, row, 5))
+        assert cast.prediction == predicted[row] != labels[row] == cast.truth
     unlabelled = neighbourhood(study, None, 2, 5)
-    assert (unlabelled.vote.truth, unlabelled.scored) == (None, False)
-    assert unlabelled.vote.labels == labels[unlabelled.neighbours].tolist()
+    cast = vote(study, unlabelled)
+    assert cast.truth is None
+    assert cast.n_agreeing == np.sum(labels[unlabelled.neighbours] == cast.prediction)
     assert flat_points(study, None, rows[:3]) == pytest.approx(flat_view(study, None).points[:3])
-
-
-def test_a_row_outside_the_sample_gets_no_vote_from_its_own_group():
-    frame = clean_frame(40).loc[np.arange(160) // 4].reset_index(drop=True)
-    frame = frame.assign(a=frame["a"] + np.arange(160) / 1e3, who=np.arange(160) // 4)
-    study = study_of(frame, roles={"who": Role.GROUP}, sample=100)
-    for row in np.setdiff1d(np.arange(160), study.folds.rows)[:15]:
-        assert row // 4 not in neighbourhood(study, None, row, 5).neighbours // 4
 
 
 def test_rows_are_called_and_found_by_name_id_or_number():
@@ -104,14 +111,40 @@ def test_rows_are_called_and_found_by_name_id_or_number():
     names[7] = names[8] = "A.*"
     named = own_names(study_of(clean_frame().assign(town=names)))
     assert [named[0], named[7], named[8]] == ["Town 0", "A.* (row 8)", "A.* (row 9)"]
-    assert named.search(" town 5").tolist() == [5, *range(50, 60)]
+    assert named.search(" town 5").tolist() == [5, *range(50, 60), 15, 25, 35, 45, 65, 75, 85]
     assert named.search(".*").tolist() == [7, 8] and named.search("row 90").tolist() == [89]
     coded = own_names(study_of(clean_frame().assign(id=np.arange(90) + 31)))
     assert coded[0] == "id 31" and coded.search("31").tolist() == [0, 30]
     assert coded.search("id 40")[0] == 9
     plain = own_names(study_of(clean_frame()))
     assert plain[4] == "Row 5" and plain.search("5").tolist() == [4]
-    assert not len(plain.search("91")) + len(plain.search("²"))
+    assert not len(plain.search("91")) + len(plain.search("9" * 30))
+
+
+def test_a_search_reads_every_id_ignores_accents_and_puts_a_title_before_a_row_number():
+    titles = [f"Film {letter}" for letter in "abcdefghi" * 10]
+    titles[60:63] = ["The Škoda of 1920", "20: A Space Odyssey", "ŠKODA"]
+    frame = clean_frame().assign(code=[f"X-{n}z" for n in range(90)], title=titles)
+    names = own_names(study_of(frame, roles={"title": Role.NAME}))
+    assert [names[0], names[62]] == ["Film a (row 1)", "ŠKODA"]
+    assert names.search("skoda").tolist() == [62, 60] and names.search("1920 the").tolist() == [60]
+    assert names.search("20").tolist() == [61, 60, 20, 19] and names.search("Row 20")[0] == 19
+    assert names.search("x-33z").tolist() == [33] and len(names.search("film b")) == 10
+
+
+def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
+    days = pd.date_range("2020-01-01", periods=81).to_series(index=range(81))
+    frame = mixed_rows(81).assign(day=np.random.default_rng(0).permutation(days))
+    study = study_of(frame)
+    found = contrast(study, study.dataset.source.frame.iloc[[3]], 3)
+    assert found.band[:, 0] == pytest.approx(frame["a"].quantile([0.05, 0.5, 0.95]))
+    X = study.X[:, study.X.var(axis=0) > 0]
+    distances = cdist(X[[3]], X, "seuclidean", V=X.var(axis=0))[0]
+    assert found.lookalikes.tolist() == distances.argsort()[1:6].tolist()
+    assert found.expected[0] == pytest.approx(frame["a"][found.lookalikes].mean())
+    share = (frame["size"] == frame["size"][3]).mean()
+    assert found.lines["size"][:2] == (frame["size"][3], f"{share:.0%} have this")
+    assert found.lines["day"][:2] == (f"{frame['day'][3]:%F}", "2020-01-05 to 2020-03-17")
 
 
 def test_a_curve_is_told_from_the_values_and_leaves_out_other_measurements():

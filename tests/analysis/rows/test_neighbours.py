@@ -11,6 +11,7 @@ from metricviz.analysis.rows.batch import batch_from_frame
 from metricviz.analysis.rows.neighbours import nearest_rows
 from metricviz.analysis.rows.restriction import Restriction
 from metricviz.core import neighbours as core
+from metricviz.errors import InputError, MetricWarning
 
 ASIDE = {"kind": "aside", "floor": "aside", "sold": "aside", "age": "aside"}
 
@@ -79,3 +80,52 @@ def test_so_does_the_search_in_single_precision(before, monkeypatch):
     monkeypatch.setattr(core, "MIN_SINGLE_WORK", 0)
     known = sales(150, 0, n_features=70)
     assert_as_brute_force(known, known, 3, ("floor",), before)
+
+
+def test_a_row_with_too_few_candidates_gets_fewer_and_is_told_so():
+    frame = sales(20, 0).assign(kind=["barn"] * 2 + ["flat"] * 18, sold=np.arange(20) % 18 / 4)
+    result = metricviz.diagnose(frame, roles=ASIDE)
+    with pytest.warns(MetricWarning, match=r"4 of 20 rows get fewer than 2 .*\(2 none at all\)"):
+        found = result.neighbours(k=2, same="kind", before="sold")
+    counts = found["row"].value_counts().reindex(frame.index, fill_value=0)
+    assert counts.tolist() == [0, 1, *[2] * 16, 0, 1]
+    assert found.query("row == 19")["neighbour"].tolist() == [18]
+
+
+def test_new_rows_may_spell_labels_and_dates_in_their_own_way():
+    known = sales(60, 0)
+    new = sales(9, 1).dropna().assign(sold=pd.Timestamp("2020-01-08"), kind="flat")
+    spelt = new.assign(sold="8 January 2020", kind=" Flat", floor=new["floor"].map("{:g}".format))
+    result, limits = metricviz.diagnose(known, roles=ASIDE), {"same": ["kind", "floor"]}
+    found = [result.neighbours(rows, k=1, before="sold", **limits) for rows in (new, spelt)]
+    assert len(found[0]) == len(new) and found[0].equals(found[1])
+
+
+def test_a_code_for_a_gap_is_not_an_early_time():
+    frame = sales(30, 0).assign(age=np.r_[[-999] * 10, np.arange(20) / 2])
+    result = metricviz.diagnose(frame, roles=ASIDE, missing={"age": -999})
+    with pytest.warns(MetricWarning, match="11 of 30 rows get no neighbour"):
+        assert result.neighbours(k=1, before="age")["neighbour"].min() == 10
+
+
+@pytest.mark.parametrize(
+    ("new", "limits", "message"),
+    [
+        (None, {"same": ["knd"]}, "“knd”"),
+        (None, {"before": "kind"}, "neither dates nor numbers.*such as “sold”"),
+        (None, {"same": ["sold"], "before": "sold"}, "both the same and an earlier"),
+        (sales(5, 1).drop(columns="kind"), {"same": ["kind"]}, "no column “kind” in the new rows"),
+        (sales(5, 1).assign(sold="soon"), {"before": "sold"}, "holds dates.*“soon”"),
+    ],
+)
+def test_a_restriction_that_cannot_work_is_refused(new, limits, message):
+    with pytest.raises(InputError, match=message):
+        metricviz.diagnose(sales(30, 0), roles=ASIDE).neighbours(new, **limits)
+
+
+def test_names_that_repeat_come_with_the_rows_numbers():
+    frame = sales(30, 0).assign(owner=["Ann", "Bo", "Cy"] * 10)
+    found = metricviz.diagnose(frame, roles=ASIDE | {"owner": "name"}).neighbours(k=1)
+    nearest = brute_force(frame, frame, (), None).argmin(axis=1)
+    assert found["neighbour"].tolist() == frame["owner"][nearest].tolist()
+    assert found["neighbour_number"].tolist() == (nearest + 1).tolist()
