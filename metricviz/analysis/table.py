@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit
+from metricviz.analysis.rows.odd_finding import odd_row_findings
 from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.findings import check_table
 from metricviz.findings.structure import Structure, is_wide, measure_structure
-from metricviz.tables.finding import Finding
+from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.target import ClassTarget
 from metricviz.wording import counted
 
@@ -38,7 +39,8 @@ def findings(study: Study, n_pairs: int | None = None, seed: int = 0) -> tuple[F
     rank = min(dataset.n_free_features - lacking, len(dataset) - 1)
     if n_pairs and dataset.has_target:  # only then can the exact rank tip the balance
         rank = raw_fit(study, PairChoice(n_pairs, seed)).fit.problem.rank
-    return check_table(study.folds, measured, rank, n_pairs)
+    found = [*check_table(study.folds, measured, rank, n_pairs), *odd_row_findings(study)]
+    return tuple(sorted(found, key=lambda finding: list(Severity).index(finding.severity)))
 
 
 @once_per_table

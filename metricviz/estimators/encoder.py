@@ -24,6 +24,7 @@ from metricviz.tables.dataset import (
     without_codes,
 )
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
+from metricviz.tables.profiles import FEW_LABELS
 from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.roles import Role
 from metricviz.wording import listed, quoted
@@ -112,7 +113,7 @@ class TableEncoder(TransformerMixin, Versioned):
         for name, part, cells in others:
             if isinstance(part, parts.Spelling):
                 part = parts.Spelling(width)
-            elif n_labels.get(name, 0) > width:
+            elif n_labels.get(name, 0) > max(width, FEW_LABELS):
                 part = parts.ManyLabels(width)
             self.parts_[name] = part.fit(cells)
             # As a whole, and not centred, so that the angles between vectors stay as they are.

@@ -32,7 +32,11 @@ from metricviz.wording import listed, quoted
 
 DATE_PARTS, CLOCK_PARTS = 14, 6
 ROWS_PER_PART, MIN_PARTS = 10, 16  # more parts of a text than the rows can bear are only noise
-MAX_WIDTH, SHARED_WIDTH = 100, 200  # features of one text or large category, and of all
+MIN_WIDTH, MAX_WIDTH, SHARED_WIDTH = (
+    20,
+    100,
+    200,
+)  # features of one text or large category, and of all
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
     "date": (Role.DATE, Role.TIME, Role.GROUP, Role.NAME, Role.ASIDE),
@@ -170,7 +174,9 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     features = {name: kinds[name] for name in widths}
     spelt = [name for name in widths if kinds[name] in (Role.CATEGORY, Role.TEXT)]
     most = widest_block(widths[name] for name in spelt)
-    large = tuple(n for n in spelt if kinds[n] == Role.CATEGORY and widths[n] > most)
+    large = tuple(
+        n for n in spelt if kinds[n] == Role.CATEGORY and widths[n] > max(most, FEW_LABELS)
+    )
     for name in (*large, *(name for name in spelt if kinds[name] == Role.TEXT)):
         widths[name] = min(widths[name], most, bearable_parts(len(frame)))
     if not features:
@@ -190,7 +196,7 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
 def widest_block(n_labels: Iterable[int]) -> int:
     """The most features for each text or category, given how many distinct cells each has."""
     n_large = sum(count > FEW_LABELS for count in n_labels)
-    return int(np.clip(SHARED_WIDTH // max(n_large, 1), FEW_LABELS, MAX_WIDTH))
+    return int(np.clip(SHARED_WIDTH // max(n_large, 1), MIN_WIDTH, MAX_WIDTH))
 
 
 def bearable_parts(n_rows: int) -> int:

@@ -107,7 +107,7 @@ def test_a_lone_new_date_is_read_in_the_first_tables_order():
     assert pipeline.transform(new) == pytest.approx(pipeline.transform(new.assign(day=days[33])))
 
 
-@pytest.mark.parametrize(("n_columns", "n_labels", "most"), [(1, 400, 100), (12, 50, 30)])
+@pytest.mark.parametrize(("n_columns", "n_labels", "most"), [(1, 400, 100), (12, 50, 20)])
 def test_many_labels_stay_apart_in_a_bounded_number_of_features(n_columns, n_labels, most):
     labels = [f"{number:03}" for number in range(n_labels)] * 3
     frame = pd.DataFrame(dict.fromkeys(range(n_columns), labels))
