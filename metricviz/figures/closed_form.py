@@ -140,13 +140,14 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         return np.clip(np.sign(values) * np.sqrt(np.abs(values)), 0.96 * low, 0.98 * high)
 
     y, negative = height(fitted), fitted < -EXACT * top**2
+    left, right = across["range"]
     kinds = [
         ("Pair" if found.fit.in_fit.all() else "In the fit", found.fit.in_fit, {}),
         ("Not in the fit", ~found.fit.in_fit, {"hollow": True, "width": 1}),
     ]
     marks = [
-        boxes(*across["range"], low, 0, ALERT, opacity=0.09),
-        labels(across["range"][1], 0, ["below zero"], colour=ALERT, anchor="end", dx=-4, dy=12),
+        boxes(left, right, low, 0, ALERT, opacity=0.09),
+        labels(right, 0, ["below zero"], colour=ALERT, anchor="end", dx=-4, dy=12),
         line(*perfect, INK, 1.5, dash=True, opacity=0.7),
     ]
     if with_euclidean:
@@ -182,7 +183,7 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
     def height(eigenvalues: Floats) -> Floats:
         return np.arcsinh(eigenvalues / power * 10**DECADES)
 
-    numbers, reach = np.arange(1, len(values) + 1), height(np.array(30 * power))
+    numbers, reach = np.arange(1, len(values) + 1), float(height(np.array(30 * power)))
     bars = [
         boxes(numbers - 0.5, numbers + 0.5, 0, height(part), colour, glides=True) | style
         for part, colour, style in [

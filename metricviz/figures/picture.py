@@ -59,7 +59,7 @@ def group_dots(points: Floats, groups: PointGroups, size: float = 7) -> list[Spe
     """`points` are those of the first of the scored rows."""
     codes = groups.codes[: len(points)]
     return [
-        dots(*points[codes == code, :2].T, BLUE, size, opacity=0.8) | style
+        dots(points[codes == code, 0], points[codes == code, 1], BLUE, size, opacity=0.8) | style
         for code, style in enumerate(group_styles(groups))
     ]
 

@@ -19,7 +19,8 @@ def run(size: int, draw: int) -> Outcome:
     found, error = follow_pairs(study, choice, "clip"), recovery_error(study, choice, "clip") or 0.0
     problem, A = raw_fit(study, choice).fit.problem, found.fit.repaired.components
     true_A = make_synthetic(view.rows, size, random_state=draw).A_bar.T
-    facts = {"B error": error, "A error": np.linalg.norm(A - true_A) / np.linalg.norm(true_A)}
+    turned = float(np.linalg.norm(A - true_A) / np.linalg.norm(true_A))
+    facts = {"B error": error, "A error": turned}
     pictures = [
         rows_picture(found, "Each pair of rows…", f"{problem.n_pairs:,} pairs"),
         regression_picture(found, "…is one dot of a regression", with_euclidean=True),

@@ -6,7 +6,7 @@ import numpy as np
 
 from metricviz.analysis.rows.naming import Names, own_names
 from metricviz.analysis.study import Study, once_per_scoring
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.arrays import Indexes
 from metricviz.tables.pairs import PairMatrix
 from metricviz.tables.target import ClassTarget
 from metricviz.wording import abridged
@@ -55,5 +55,5 @@ def point_groups(study: Study) -> PointGroups:
     return PointGroups(title, names, codes, table_rows, len(dataset), own_names(study))
 
 
-def _thirds(values: Floats) -> Indexes:
+def _thirds(values: np.ndarray) -> Indexes:
     return np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)

@@ -73,7 +73,7 @@ class Exploration:
 
 def shape_of(settings: MetricSettings) -> MetricSettings:
     """Only the settings that the spectrum depends on, so that λ is no part of a cache key."""
-    return replace(settings, penalty=None, n_pairs=None, seed=0)
+    return replace(settings, penalty=None, n_pairs=None, seed=0, insist=())
 
 
 @once_per_table

@@ -14,7 +14,7 @@ from metricviz.tables.pairs import PairList
 from metricviz.ui.session import state
 from metricviz.ui.session.choice import FEW_RESPONSES
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.stage import show_stage
+from metricviz.ui.widgets.stage import note_on_insisting, show_stage
 from metricviz.views.view import View
 
 REPAIRS = {"clip": "Clipping", "optimal": "Optimal"}
@@ -35,7 +35,8 @@ def repair_costs(view: View) -> None:
     study, choice = state.study(), choice_of(view)
     raw = closed_form.raw_fit(study, choice)
     controls.choice("Repair of negative eigenvalues", "projection", REPAIRS)
-    too_slow = BY_PROJECTION["optimal"].obstacle(*study.X.shape, study.dataset.target)
+    n_rows, n_features = study.X.shape
+    too_slow = BY_PROJECTION["optimal"].obstacle(n_rows, n_features, study.dataset.target)
     with st.spinner("Finding the optimal repair…", show_time=True):
         fits = {
             name: closed_form.projected(study, choice, name)
@@ -91,6 +92,7 @@ def page() -> None:
         stage = walkthrough(study, view, progress)
     with live:
         show_stage(stage, "sequence", pairs=view.pairs, noise=view.noise)
+        note_on_insisting()
     if is_list:
         return
     if view.data == SYNTHETIC:

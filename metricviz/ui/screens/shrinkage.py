@@ -11,7 +11,7 @@ from metricviz.evaluation.distances import DISTANCES
 from metricviz.figures.dial import shrinkage_stage
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.stage import show_stage
+from metricviz.ui.widgets.stage import note_on_insisting, show_stage
 from metricviz.wording import counted, rounded
 
 WHAT_PENALTY_IS = (
@@ -139,6 +139,7 @@ def page() -> None:
     with live:
         show_stage(shrinkage_stage(found), "shrinkage", penalty=view.penalty, row=view.row)
         st.caption(penalty_note(result))
+        note_on_insisting()
     scores = "Every score" if found.measure else "Shared neighbours"
     panel, container = controls.panels({"weights": "Every weight", "score": scores})
     with container:

@@ -64,3 +64,8 @@ def oddest_rows_dial(
     On release the view's `penalty` is set, and the button "All λ at once" sets it to None.
     """
     show_stage(ranking_stage(names, penalties, scores, default_scores), "oddest", penalty=penalty)
+
+
+def note_on_insisting() -> None:
+    if state.view().insist:
+        st.caption("These pictures and scores leave out the shares that you insist on for columns.")
