@@ -18,6 +18,7 @@ from metricviz.estimators.saving import Versioned
 from metricviz.labels import name_key
 from metricviz.tables.cells import as_vectors, is_vector
 from metricviz.tables.dataset import (
+    MAX_TEXT_WIDTH,
     Dataset,
     check_magnitudes,
     widest_block,
@@ -112,7 +113,7 @@ class TableEncoder(TransformerMixin, Versioned):
         width = widest_block(n_labels.values())
         for name, part, cells in others:
             if isinstance(part, parts.Spelling):
-                part = parts.Spelling(width)
+                part = parts.Spelling(min(width, MAX_TEXT_WIDTH))
             elif n_labels.get(name, 0) > max(width, FEW_LABELS):
                 part = parts.ManyLabels(width)
             self.parts_[name] = part.fit(cells)

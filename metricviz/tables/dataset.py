@@ -37,6 +37,7 @@ MIN_WIDTH, MAX_WIDTH, SHARED_WIDTH = (
     100,
     200,
 )  # features of one text or large category, and of all
+MAX_TEXT_WIDTH = 60  # more parts cost much time and tell little
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
     "date": (Role.DATE, Role.TIME, Role.GROUP, Role.NAME, Role.ASIDE),
@@ -178,7 +179,8 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
         n for n in spelt if kinds[n] == Role.CATEGORY and widths[n] > max(most, FEW_LABELS)
     )
     for name in (*large, *(name for name in spelt if kinds[name] == Role.TEXT)):
-        widths[name] = min(widths[name], most, bearable_parts(len(frame)))
+        own = most if name in large else min(most, MAX_TEXT_WIDTH)
+        widths[name] = min(widths[name], own, bearable_parts(len(frame)))
     if not features:
         raise _no_feature(source, roles)
     _check_size(len(frame), widths)
