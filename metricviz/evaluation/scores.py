@@ -40,23 +40,17 @@ def cross_validate(
         train, test = fitted.apply(fold.X_train), fitted.apply(fold.X_test)
         if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
             raise RivalFailed("it finds no direction in this table")
-        neighbours[fold.test], row_scores[:, fold.test] = judge(
-            folds, fold, train, test, folds.max_k
-        )
+        neighbours[fold.test] = found = fold.train[nearest(train, test, folds.max_k)]
+        if isinstance(target := folds.dataset.target, PairTarget):
+            scores = target.row_scores(fold.rows, train, folds.rows[fold.test], test)
+        else:
+            scores = folds.targets.row_scores(folds.targets.predict(found), fold.test)
+        row_scores[:, fold.test] = scores
         return fitted.seconds, getattr(fitted.learned, "converged_", True)
 
     n_cells = len(folds.rows) * folds.dataset.n_features
     seconds, converged = zip(*map_folds(score_fold, len(folds), progress, n_cells), strict=True)
     return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
-
-
-def judge(folds: Folds, fold: Fold, train: Floats, test: Floats, k: int) -> tuple[Indexes, Floats]:
-    """From a fold's mapped rows: the hidden rows' neighbours, and their scores for 1 to k."""
-    found, target = fold.train[nearest(train, test, k)], folds.dataset.target
-    if isinstance(target, PairTarget):
-        scores = target.row_scores(fold.rows, train, folds.rows[fold.test], test)
-        return found, np.tile(scores, (k, 1))
-    return found, folds.targets.row_scores(folds.targets.predict(found), fold.test)
 
 
 def baseline_predictions(folds: Folds) -> np.ndarray:

@@ -40,11 +40,6 @@ def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None =
     return scores.cross_validate(study.folds, study.fold, fit_at, progress)
 
 
-def hidden_scores(study: Study, number: int, train: Floats, test: Floats, k: int) -> Floats:
-    """One for each hidden row of a fold, from its rows as some distance has mapped them."""
-    return scores.judge(study.folds, study.fold(number), train, test, k)[1][-1].astype(float)
-
-
 @once_per_scoring
 def baseline_scores(study: Study) -> Floats:
     folds, target = study.folds, study.dataset.target
