@@ -19,7 +19,6 @@ MAX_POINTS = 1_000
 class PointGroups:
     """For each scored row: its class, or its third by the first target or by a dissimilarity."""
 
-    title: str
     names: tuple[str, ...]
     codes: Indexes
     table_rows: Indexes  # as users count them, from 1
@@ -51,8 +50,7 @@ def point_groups(study: Study) -> PointGroups:
         codes = _thirds(folds.targets.values[:, 0])
         names = (f"low {abridged(target.names[0], 14)}", "middle", "high")
     table_rows = dataset.rows[folds.rows] + 1
-    title = next(iter(target.names), "")
-    return PointGroups(title, names, codes, table_rows, len(dataset), own_names(study))
+    return PointGroups(names, codes, table_rows, len(dataset), own_names(study))
 
 
 def _thirds(values: np.ndarray) -> Indexes:
