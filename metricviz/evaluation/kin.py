@@ -81,7 +81,7 @@ def _workable(source: Source, changes: Changes, task: str, role: Role) -> Datase
 
 @dataclass(frozen=True, eq=False)
 class _Tie:
-    """Two rows are kin if their marks are within reach of each other. NaN is nobody's kin."""
+    """Two rows are kin if their marks are within reach of each other."""
 
     columns: tuple[str, ...]
     role: Role
@@ -91,8 +91,10 @@ class _Tie:
 
 
 def _any_binds(ties: list[_Tie], rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
+    """A row with no subject is nobody's kin. One with no time may be anybody's."""
+    gaps = ((np.abs(tie.marks[rows, None] - tie.marks[others]), tie) for tie in ties)
     return np.logical_or.reduce(
-        [np.abs(tie.marks[rows, None] - tie.marks[others]) <= tie.reach for tie in ties]
+        [~(gap > tie.reach) if tie.reach else gap == 0 for gap, tie in gaps]
     )
 
 
@@ -147,8 +149,8 @@ class _Sample:
         times = dict.fromkeys([*filter(None, [given]), *possible_times(frame)])
         for columns in times:
             ranks = np.asarray(moments(self, columns))
-            shares = pd.Series(ranks).value_counts(normalize=True)
-            if len(shares) >= MIN_VALUES and shares.max() <= 2 * KIN_SHARE:
+            shares = pd.Series(ranks).value_counts() / len(ranks)
+            if len(shares) >= MIN_VALUES and shares.max() <= 2 * KIN_SHARE and shares.sum() > 0.5:
                 yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
         for name, codes in possible_subjects(frame):
             sizes = np.bincount(codes + 1)[codes + 1]
@@ -227,17 +229,21 @@ class _Jury:
         self.seen = sample.voters(barred)
 
     def loss(self, tie: _Tie) -> _Loss | None:
-        """From the first trial that shows one."""
-        sample = self.sample
+        """From the first trial that shows one, unless another has far more skill to lose."""
+        sample, losses = self.sample, []
         for seen, new in self._trials(tie):
             lost = sample.errors(new) - sample.errors(seen)
             share = lost.mean() / max(sample.skill(seen), MIN_SKILL * sample.guessing, 1e-12)
-            if share >= MIN_LOSS and Estimate(lost, sample.scored).evidence >= MIN_EVIDENCE:
-                # Every column repeats with a row's twins, which the folds keep together anyway.
-                if tie.is_number and sample.twins and sample.twins not in self.barred:
-                    return _Jury(sample, [*self.barred, sample.twins]).loss(tie)
-                return None if sample.are_classes(tie) else _Loss(tie, share, seen, new)
-        return None
+            is_large = share >= MIN_LOSS and sample.skill(seen) > 0
+            if is_large and Estimate(lost, sample.scored).evidence >= MIN_EVIDENCE:
+                losses.append(_Loss(tie, share, seen, new))
+        if not losses or sample.are_classes(tie):
+            return None
+        # Every column repeats with a row's twins, which the folds keep together anyway.
+        if tie.is_number and sample.twins and sample.twins not in self.barred:
+            return _Jury(sample, [*self.barred, sample.twins]).loss(tie)
+        most = max(sample.skill(loss.seen) for loss in losses)
+        return next(loss for loss in losses if sample.skill(loss.seen) >= most / 2)
 
     def _trials(self, tie: _Tie) -> Iterator[tuple[Indexes, Indexes]]:
         """Voters with and without kin: by Euclidean distance, then as a learned one might choose.
@@ -251,15 +257,19 @@ class _Jury:
         own = np.isin(sample.encoder.owners_, tie.columns)
         if not own.any():
             return
-        if tie.role == Role.TIME and set(tie.columns) & set(sample.dataset.of_kind(Role.DATE)):
-            # A date's features bridge the barred stretch, as a clock does, and so hide the loss.
-            undated = sample.X * ~own
-            new = sample.voters(apart, undated)
-            yield sample.voters(self.barred, undated), new
-            by_clock = sample.voters(self.barred, np.nan_to_num(tie.marks)[:, None])
+        if tie.role == Role.TIME:
+            # Features that tell the time bridge the barred stretch, and so hide the loss. Leave
+            # out the dates' own, and bar a longer stretch against those that merely drift.
+            apart = [*self.barred, replace(tie, reach=2 * tie.reach)]
+            dated = np.isin(sample.encoder.owners_, sample.dataset.of_kind(Role.DATE))
+            if dated.any():
+                new = sample.voters(apart, sample.X * ~dated)
+                yield sample.voters(self.barred, sample.X * ~dated), new
+            clock = np.nan_to_num(tie.marks)[:, None]
+            by_clock = sample.voters(self.barred, clock)
             if sample.skill(by_clock) >= ABOUT_AS_MUCH * sample.skill(self.seen):
-                yield by_clock, new
-        elif tie.role == Role.GROUP:
+                yield by_clock, max(new, sample.voters(apart, clock), key=sample.skill)
+        else:
             by_code = self._looked_up(tie)
             if sample.skill(by_code) > sample.skill(self.seen):
                 # Near values of a measurement have like targets too. Near codes do not.

@@ -45,7 +45,10 @@ TITLES = {
     "signs": "Units and signs left off",
     "merged_labels": "Spellings merged",
     "missing_label": "A label that may mean “missing”",
-    "encoding": "The characters may be misread",
+    "encoding": "Letters read in a guessed encoding",
+    "epoch": "Numbers read as times",
+    "date_order": "Day and month could be swapped",
+    "broken_lists": "Lists that are no vectors",
 }
 
 

@@ -18,7 +18,7 @@ from metricviz.wording import counted, listed
 _BADGES = {Severity.SERIOUS: ":red-badge[Serious] ", Severity.WARNING: ":orange-badge[Check] "}
 _MENDS = {Role.ASIDE: "Set {} aside", Role.GROUP: "Group by {}", Role.TIME: "Split by time, in {}"}
 _FLAG = re.compile(r" \(--([a-z-]+)( [\w=.-]+)?\)")
-_CONTROLS = {"keep": "Keep as written", "quotes": "Quotation marks"}
+_CONTROLS = {"keep": "Keep as written", "quotes": "Quotation marks", "day-first": "Order of dates"}
 
 
 def findings_list(findings: Sequence[Finding]) -> None:
@@ -37,7 +37,7 @@ def findings_list(findings: Sequence[Finding]) -> None:
 
 def _show(finding: Finding) -> None:
     def control(flag: re.Match[str]) -> str:
-        name = _CONTROLS.get(flag[1], flag[1].capitalize().replace("-", " "))
+        name = _CONTROLS.get(flag[1], flag[1].capitalize())
         return "" if finding.missing else f" (“{name}”, under “Correct how the file is read”)"
 
     title = f"{_BADGES.get(finding.severity, '')}**{markdown_text(finding.title)}**"
