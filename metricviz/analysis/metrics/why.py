@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from metricviz.analysis.fitted import FittedMap, fitted_map
-from metricviz.analysis.scoring.scores import usable_k
+from metricviz.analysis.scoring.scores import held_out, usable_k
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.moved import nearest_when_moved
 from metricviz.core.neighbours import nearest
 from metricviz.core.targets import Targets
+from metricviz.estimators.by_column import Cosine
 from metricviz.evaluation.distances import EUCLIDEAN, Distance, MetricSettings, Recipe
 from metricviz.evaluation.folds import Fold
 from metricviz.evaluation.intervals import row_weights
@@ -26,10 +27,9 @@ from metricviz.wording import abridged, listed
 
 COPY_CORRELATION = 0.99
 COPY_ROWS = 1_000
-MAX_COMPARISONS = 80_000_000  # in a fold, of a shuffled row with a training row
+MAX_COMPARISONS = 50_000_000  # in a fold, of a shuffled row with a training row
 MIN_SHUFFLED_ROWS = 40  # in a fold
 STEADY_SHUFFLES = 200  # a fold with fewer rows is shuffled several times
-BLOCKS_A_SEARCH = 32
 RANKED_ROWS = 200  # the training rows that a hidden row ranks, to be judged by a given matrix
 RANKING_COST = 100  # of ranking one of them, in comparisons
 CLEAR_LOSS = 3.0  # standard errors, since a table offers many columns
@@ -103,27 +103,30 @@ def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) 
 
 
 @once_per_scoring
-def hidden_neighbours(study: Study, recipe: Recipe | None, number: int, k: int) -> Indexes:
-    """For each hidden row of a fold, its neighbours' places among the fold's training rows."""
-    fold, fitted = study.fold(number), fitted_map(study, recipe, number)
-    return nearest(fitted.apply(fold.X_train), fitted.apply(fold.X_test), k)
+def hidden_neighbours(study: Study, recipe: Recipe | None, k: int) -> Indexes:
+    """Each scored row's neighbours, from the fold that hid it, with or without a target."""
+    if study.dataset.is_scored:
+        return held_out(study, recipe).neighbours[:, :k]
+    found = np.empty((len(study.folds.rows), k), dtype=np.intp)
 
+    def search(number: int) -> None:
+        fold, mapped = study.fold(number), fitted_map(study, recipe, number).apply
+        found[fold.test] = fold.train[nearest(mapped(fold.X_train), mapped(fold.X_test), k)]
 
-def _by_column(values: Floats, owners: list[str], study: Study) -> pd.Series:
-    sums = pd.Series(values).groupby(np.array(owners, dtype=object)).sum()
-    return sums.reindex(study.dataset.feature_columns, fill_value=0.0)
+    map_folds(search, len(study.folds))
+    return found
 
 
 def _match(study: Study, recipe: Recipe | None, k: int) -> pd.Series:
-    def squared_differences(number: int) -> list[pd.Series]:
-        fold, found = study.fold(number), hidden_neighbours(study, recipe, number, k)
+    neighbours, parts = hidden_neighbours(study, recipe, k), []
+    for fold in map(study.fold, range(len(study.folds))):
         train, test = fold.X_train, fold.X_test
-        near = sum(np.sum((test - train[rows]) ** 2, axis=0) for rows in found.T) / k
+        found = pd.Index(fold.train).get_indexer(neighbours[fold.test].T.ravel()).reshape(k, -1)
+        near = sum(np.sum((test - train[rows]) ** 2, axis=0) for rows in found) / k
         far = np.sum((test - train.mean(axis=0)) ** 2 + train.var(axis=0), axis=0)
-        return [_by_column(sums, fold.encoder.owners_, study) for sums in (near, far)]
-
-    near, far = map(sum, zip(*map_folds(squared_differences, len(study.folds)), strict=True))
-    return (1 - near / far).fillna(1.0)
+        parts.append(pd.DataFrame({"near": near, "far": far}, fold.encoder.owners_))
+    sums = pd.concat(parts).groupby(level=0).sum().reindex(study.dataset.feature_columns)
+    return (1 - sums.near / sums.far).fillna(1.0)
 
 
 @once_per_scoring
@@ -170,22 +173,19 @@ def _voted_scores(
 ) -> Floats:
     """(blocks, rows), for as many of the fold's hidden rows as can be afforded."""
     train, n_hidden = fitted.apply(fold.X_train), len(fold.test)
-    linear = fitted.step is None or fitted.components is not None
-    n_rows = _affordable(
-        fold, len(blocks) * len(train) * (1 if linear else train.shape[1] / 20 + 1)
-    )
+    step, A, asked = fitted.step, fitted.components, fitted.apply(fold.X_test)
+    if isinstance(step, Cosine) and len(step.blocks_) == 1 and train.any(axis=1).all():
+        # Among rows of length 1, a query finds the same neighbours whatever its own length.
+        A, asked = np.eye(fold.X_test.shape[1])[step.blocks_[0]], fold.X_test[:, step.blocks_[0]]
+    n_rows = _affordable(fold, len(blocks) * len(train))
     n_shuffles = max(min(STEADY_SHUFFLES // n_hidden, n_hidden - 1), 1)
     shifts, rows = np.divmod(np.arange(n_shuffles * n_rows), n_rows)
     # The scored rows are in random order, so a shift is a shuffle that moves every row.
     X, donors = fold.X_test[rows], fold.X_test[rows - 1 - shifts]
-    if linear:
-        found = nearest_when_moved(train, fitted.apply(X), fitted.components, donors - X, blocks, k)
-    else:  # a search has a set-up, which several blocks share
-        batches = (
-            blocks[at : at + BLOCKS_A_SEARCH] for at in range(0, len(blocks), BLOCKS_A_SEARCH)
-        )
-        asked = (np.vstack([*_shuffled(fitted, X, donors, batch)]) for batch in batches)
-        found = np.vstack([nearest(train, queries, k) for queries in asked]).reshape(-1, len(X), k)
+    if step is None or A is not None:
+        found = nearest_when_moved(train, asked[rows], A, donors - X, blocks, k)
+    else:
+        found = np.array([nearest(train, test, k) for test in _shuffled(fitted, X, donors, blocks)])
     votes = (targets.predict(fold.train[neighbours])[-1] for neighbours in found)
     scores = np.array([targets.row_scores(vote, fold.test[rows]) for vote in votes], dtype=float)
     return scores.reshape(len(blocks), n_shuffles, n_rows).mean(axis=1)

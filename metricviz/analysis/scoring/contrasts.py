@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from metricviz.analysis.metrics.why import hidden_neighbours
 from metricviz.analysis.scoring.scores import held_out, usable_k
 from metricviz.analysis.study import Study
@@ -34,10 +32,7 @@ def against_cosine(
     if not study.dataset.vectors or distance is COSINE:
         return None
     recipes, k = (distance.recipe(settings), COSINE.recipe(settings)), usable_k(study, k)
-    ours, theirs = (
-        np.vstack([hidden_neighbours(study, recipe, n, k) for n in range(len(study.folds))])
-        for recipe in recipes
-    )
+    ours, theirs = (hidden_neighbours(study, recipe, k) for recipe in recipes)
     gain = _gain(study, *recipes, k) if study.dataset.is_scored else None
     return AgainstCosine(gain, float(shared_neighbours(ours, theirs)[-1].mean()))
 

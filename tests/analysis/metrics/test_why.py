@@ -38,7 +38,9 @@ def test_the_three_columns_of_twenty_that_decide_the_target_lead(seed, classes):
 
 
 @pytest.mark.parametrize("name", ["euclidean", "cosine", "penalized_within"])
-def test_importance_and_match_are_the_literal_formulas(name, monkeypatch):
+@pytest.mark.parametrize("insist", [(), (("x0", 0.3),)], ids=["", "insisting"])
+def test_importance_and_match_are_the_literal_formulas(name, insist, monkeypatch):
+    settings = MetricSettings(insist=insist)
     monkeypatch.setattr(why, "STEADY_SHUFFLES", 1)
     frame = three_of_twenty(0, 120)[["x4", "x9", "x0", "kind", "label"]]
     study = study_of(frame)
@@ -47,7 +49,7 @@ def test_importance_and_match_are_the_literal_formulas(name, monkeypatch):
     for number in range(5):
         fold, fitted = (
             study.fold(number),
-            fitted_map(study, DISTANCES[name].recipe(SETTINGS), number),
+            fitted_map(study, DISTANCES[name].recipe(settings), number),
         )
         knn = KNeighborsRegressor(5).fit(fitted.apply(fold.X_train), y[fold.train])
         hidden = table.iloc[fold.test]
@@ -63,7 +65,7 @@ def test_importance_and_match_are_the_literal_formulas(name, monkeypatch):
             squares = np.sum((fold.X_test[:, None, own] - fold.X_train[:, own]) ** 2, axis=2)
             near[column] += np.take_along_axis(squares, found, axis=1).mean(axis=1).sum()
             far[column] += squares.mean(axis=1).sum()
-    found = frame_of(study, name).loc[lost.index]
+    found = why.why_frame(study, DISTANCES[name], settings, 5).loc[lost.index]
     assert found.importance.to_numpy() == pytest.approx(lost.to_numpy())
     assert found.match.to_numpy() == pytest.approx(1 - (near / far).to_numpy())
 
