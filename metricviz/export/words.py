@@ -64,7 +64,7 @@ def definition(distance: Distance) -> str:
 def _cosine_sentence(result: Diagnosis) -> str:
     if not (found := against_cosine(result.study, result.distance, result.settings, result.k)):
         return ""
-    kept = f"keeps {found.kept:.0%} of its neighbours"
+    kept = f"keeps {found.kept:.0%} of cosine's neighbours"
     if found.gain:
         kept = f"scores {_signed(found.gain)} and {kept}"
     return f"Against the cosine of the raw vectors, {result.distance.label} {kept}."
@@ -110,8 +110,8 @@ def _matches(why: Why) -> str:
     leading = why.columns.loc[[name for name in why.families if name in why.clear][:2]]
     names = _families(why, leading.index.tolist())
     if leading.empty:
-        opening = "It clearly needs no single column"
-    elif (leading.match < leading.euclidean_match - LOOSER).all():
+        return "No single column clearly matters."
+    if (leading.match < leading.euclidean_match - LOOSER).all():
         opening = f"It relies on how {names} combine with other columns, more than on a close match"
     else:
         close = leading.match.min() >= CLOSE_MATCH

@@ -1,0 +1,93 @@
+"""What the summary, the report, the notebook view and the JSON all say."""
+
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+import metricviz
+from tests.making import clean_frame, result_of, study_of
+
+
+def assert_every_output_says(result, *phrases):
+    report = result.to_html().split("<body>")[-1]
+    for output in (repr(result), unescape(report), unescape(result._repr_html_())):
+        for phrase in phrases:
+            assert phrase in " ".join(output.split())
+
+
+def homes():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 4)), columns=["area", "age", "porch", "north"])
+    return frame.assign(price=3 * frame.area - 2 * frame.age + rng.normal(0, 0.2, 200))
+
+
+def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
+    result = result_of(study_of(homes().drop(columns="north"), "price"))
+    why, errors = result.to_dict()["why"], result.scores.rmse
+    assert why["message"] == (
+        f"Its neighbours typically miss “price” by {errors[why['distance']]:.3g}, against "
+        f"{errors['euclidean']:.3g} for Euclidean. It matches closely on “area” and “age”, and "
+        "stops matching on “porch”."
+    )
+    assert pd.DataFrame(why["columns"]).T.to_numpy() == pytest.approx(result.why(), abs=1e-9)
+    assert_every_output_says(result, why["message"], "No row stands apart.")
+
+
+def test_noise_has_no_column_that_matters():
+    frame = homes().assign(price=np.random.default_rng(1).normal(size=200))
+    message = result_of(study_of(frame, "price")).to_dict()["why"]["message"]
+    assert message.endswith("for guessing. No single column clearly matters.")
+
+
+def test_insisting_is_stated_with_its_cost():
+    study = study_of(homes(), "price")
+    result = result_of(study, insist=((("porch", "north"), 0.25),))
+    name, document = result.verdict.distance, result.to_dict()
+    change = result.scores.loc[name, "mean"] - result_of(study).scores.loc[name, "mean"]
+    assert document["insist"] == [{"columns": ["porch", "north"], "share": 0.25}]
+    assert document["insist_gain"]["mean"] == pytest.approx(change, abs=1e-9) and change < 0
+    assert_every_output_says(result, "25% to “porch” and “north”", f"R² by −{-change:.3f}")
+
+
+def test_a_vector_is_compared_with_its_raw_cosine():
+    frame = homes()
+    raw = frame.iloc[:, :4].to_numpy() + 2
+    result = metricviz.diagnose(pd.DataFrame({"v": list(raw), "y": frame.price}), "y")
+    folds, kept, scores = result.study.folds, [], result.scores["mean"]
+    for number in range(5):
+        known, hidden = (folds.rows[part] for part in folds.parts(number))
+        rows = result.study.dataset.frame
+        ours = result.pipeline().fit(rows.iloc[known], rows.y.iloc[known]).transform(rows)
+        for distances in zip(
+            cdist(ours[hidden], ours[known]), cdist(raw[hidden], raw[known], "cosine"), strict=True
+        ):
+            kept.append(len(np.intersect1d(*np.argsort(distances)[:, :5])) / 5)
+    found = result.to_dict()["cosine"]
+    assert found["neighbours_kept"] == pytest.approx(np.mean(kept))
+    assert found["gain"]["mean"] == pytest.approx(scores[result.verdict.distance] - scores.cosine)
+    assert_every_output_says(result, f"keeps {np.mean(kept):.0%} of cosine's neighbours")
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_pairs_are_written_out(listed):
+    frame = clean_frame().drop(columns="label")
+    pairs = cdist(frame[["b"]], frame[["b"]])
+    if listed:
+        first, second = np.random.default_rng(0).permutation(np.argwhere(np.triu(pairs)))[:900].T
+        pairs = pd.DataFrame({"row": first, "other": second, "alike": pairs[first, second] < 1})
+    result = metricviz.diagnose(frame, pairs=pairs)
+    document = result.to_dict()
+    assert document["task"] == "pairs" and next(iter(document["why"]["columns"])) == "b"
+    assert_every_output_says(result, result.verdict.headline, document["why"]["message"])
+
+
+def test_an_odd_row_is_named_where_only_a_sample_is_scored():
+    frame = clean_frame(120).drop(columns="label")
+    frame.insert(0, "ring id", [f"R{number}" for number in range(120)])
+    odd = study_of(frame, None, sample=60).folds.rows[0]
+    frame.loc[odd, "c"] = 40
+    result = result_of(study_of(frame, None, sample=60))
+    assert_every_output_says(result, "1 row stands apart among the 60", f"R{odd}", "most closely")
