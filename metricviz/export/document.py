@@ -42,7 +42,7 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
         "roles": result.roles,
         "penalty": float(f"{result.penalty:.{DIGITS}g}"),
         "why": _why(result),
-        "insist": [{"columns": on, "share": share} for on, share in words.insisted(result)],
+        "insist": dict(result.settings.insist),
         "unusual": headline(study),
     }
     if result.settings.insist and dataset.is_scored:

@@ -112,7 +112,7 @@ def _matches(why: Why) -> str:
     if leading.empty:
         return "No single column clearly matters."
     if (leading.match < leading.euclidean_match - LOOSER).all():
-        opening = f"It relies on how {names} combine with other columns, more than on a close match"
+        opening = f"It matches on a blend of columns more than on each alone, led by {names}"
     else:
         close = leading.match.min() >= CLOSE_MATCH
         opening = f"It {'matches closely' if close else 'relies most'} on {names}"
@@ -144,12 +144,8 @@ def why_table(why: Why) -> Rows:
     ]
 
 
-def insisted(result: Diagnosis) -> list[tuple[list[str], float]]:
-    return [([on] if isinstance(on, str) else [*on], share) for on, share in result.settings.insist]
-
-
 def insist_sentences(result: Diagnosis) -> str:
-    shares = [f"{100 * share:.3g}% to {listed(names)}" for names, share in insisted(result)]
+    shares = [f"{100 * share:.3g}% to {quoted(name)}" for name, share in result.settings.insist]
     if not shares:
         return ""
     cost = insist_cost(result, result.distance)

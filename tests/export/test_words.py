@@ -29,8 +29,8 @@ def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
     why, errors = result.to_dict()["why"], result.scores.rmse
     assert why["message"] == (
         f"Its neighbours typically miss “price” by {errors[why['distance']]:.3g}, against "
-        f"{errors['euclidean']:.3g} for Euclidean. It matches closely on “area” and “age”, and "
-        "stops matching on “porch”."
+        f"{errors['euclidean']:.3g} for Euclidean. It matches on a blend of columns more than on "
+        "each alone, led by “area” and “age”, and stops matching on “porch”."
     )
     assert pd.DataFrame(why["columns"]).T.to_numpy() == pytest.approx(result.why(), abs=1e-9)
     assert_every_output_says(result, why["message"], "No row stands apart.")
@@ -44,12 +44,12 @@ def test_noise_has_no_column_that_matters():
 
 def test_insisting_is_stated_with_its_cost():
     study = study_of(homes(), "price")
-    result = result_of(study, insist=((("porch", "north"), 0.25),))
+    result = result_of(study, insist=(("porch", 0.125), ("north", 0.2)))
     name, document = result.verdict.distance, result.to_dict()
     change = result.scores.loc[name, "mean"] - result_of(study).scores.loc[name, "mean"]
-    assert document["insist"] == [{"columns": ["porch", "north"], "share": 0.25}]
+    assert document["insist"] == {"porch": 0.125, "north": 0.2}
     assert document["insist_gain"]["mean"] == pytest.approx(change, abs=1e-9) and change < 0
-    assert_every_output_says(result, "25% to “porch” and “north”", f"R² by −{-change:.3f}")
+    assert_every_output_says(result, "12.5% to “porch” and 20% to “north”", f"R² by −{-change:.3f}")
 
 
 def test_a_vector_is_compared_with_its_raw_cosine():
