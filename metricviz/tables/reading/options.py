@@ -66,7 +66,8 @@ def describe_reading(reading: Reading) -> str:
         {None: "", 0: "no header"}.get(row, f"header in row {row}"),
         f"keeping {joined(reading.keep)}" if reading.keep else "",
     ]
-    return f"Read as {', '.join(part for part in parts if part)}."
+    words = ", ".join(part for part in parts if part)
+    return f"Read as {words.replace('an array,', 'an array, and its labels with', 1)}."
 
 
 def checked(asked: Reading) -> Reading:

@@ -1,5 +1,6 @@
 """Uploading a file, and correcting how it is read."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +17,7 @@ from metricviz.tables.reading import (
 from metricviz.tables.roles import Role
 from metricviz.ui.server import keep_private
 from metricviz.ui.session import state
-from metricviz.ui.session.upload import ReadOptions, SecondFile, Upload
+from metricviz.ui.session.upload import NamedFile, ReadOptions, Upload
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import quoted, shortened
@@ -40,73 +41,71 @@ SECOND_FILES = {
 
 
 def uploader() -> None:
-    keep_private()  # also when the app was started with `streamlit run`
-    key = f"file {state.session().n_dropped}"  # a new box forgets the file that failed
-
-    def accept() -> None:
-        file = st.session_state[key]
-        release_earlier_file(file and file.file_id)
-        if file is None:
-            state.close_upload()
-        else:
-            state.use_upload(Upload(file.name, file.getvalue()))
-
-    st.file_uploader(
+    file_box(
         "Your own CSV, text, Excel, Parquet, ARFF or .npy file. Nothing is stored or sent on.",
-        key=key,
-        on_change=accept,
+        lambda file: state.use_upload(Upload(*file)),
         help="A gzip or zip file around one table works too.",
     )
 
 
-def release_earlier_file(file_id: str | None) -> None:
+def file_box(label: str, accept: Callable[[NamedFile], None], help: str | None = None) -> None:
+    """Hands a file over, and is empty again.
+
+    A box that kept its file would lose it on a page switch, and reports a file that is being
+    replaced just as one that was removed.
+    """
+    keep_private()  # also when the app was started with `streamlit run`
+    key = f"{label} {st.session_state.setdefault('files given', 0)}"
+
+    def hand_over() -> None:
+        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
+            st.session_state["files given"] += 1
+            accept(NamedFile(file.name, file.getvalue()))
+            # No public call frees the file, which is why requirements.txt bounds Streamlit.
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+    st.file_uploader(label, key=key, on_change=hand_over, help=help)
+
+
+def release_earlier_file(file_id: str) -> None:
     """Streamlit never frees a file whose box went away on a page switch."""
-    if (earlier := st.session_state.get("file id")) not in (None, file_id):
-        _release(earlier)
+    context, earlier = get_script_run_ctx(), st.session_state.get("file id")
+    if context and earlier not in (None, file_id):
+        context.uploaded_file_mgr.remove_file(context.session_id, earlier)  # type: ignore[attr-defined]
     st.session_state["file id"] = file_id
-
-
-def _release(file_id: str) -> None:
-    """Streamlit has no public call for this, which is why requirements.txt bounds its version."""
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
 
 
 def reading_form(upload: Upload) -> None:
     start, is_refused = upload.start, isinstance(upload.outcome, str)
-    if upload.labels or start.format == "npy":
-        _second_file(upload, "labels")
-    if start.format != "npy":
-        is_open = (is_refused and not upload.pairs) or upload.options != ReadOptions()
-        with st.expander("Correct how the file is read", expanded=is_open):
-            _options(upload)
-            if start.lines:
-                with st.expander("The file's first lines", expanded=is_refused):
-                    lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
-                    st.code("\n".join(lines), language=None, line_numbers=True)
-    if upload.pairs:
-        _second_file(upload, "pairs")
-    elif not is_refused:
-        with st.expander("Say which rows are alike, in place of a target"):
-            _second_file(upload, "pairs")
-
-
-def _second_file(upload: Upload, kind: str) -> None:
-    """The box gives way to a button, which unlike the box outlasts a page switch."""
-    if given := getattr(upload, kind):
-        label = markdown_text(f"Remove the {kind} in {quoted(given.name)}")
-        st.button(label, icon=":material/close:", on_click=partial(_change, **{kind: None}))
+    with st.container(horizontal=True):
+        _closer("Close", upload.name, state.close_upload)
+        for kind in SECOND_FILES:
+            if file := getattr(upload, kind):
+                _closer(f"Remove the {kind} in", file.name, partial(_change, **{kind: None}))
+        if not (upload.pairs or is_refused):
+            with st.popover("Say which rows are alike, in place of a target"):
+                file_box(SECOND_FILES["pairs"], _use_pairs)
+    if start.format == "npy":
+        if not upload.labels:
+            file_box(SECOND_FILES["labels"], lambda file: _change(labels=file))
         return
+    is_open = (is_refused and not upload.pairs) or upload.options != ReadOptions()
+    with st.expander("Correct how the file is read", expanded=is_open):
+        _options(upload)
+        if start.lines:
+            with st.expander("The file's first lines", expanded=is_refused):
+                lines = (shortened(line, MAX_PREVIEW_CHARACTERS) for line in start.lines)
+                st.code("\n".join(lines), language=None, line_numbers=True)
 
-    def accept() -> None:
-        if file := st.session_state[kind]:
-            _change(**{kind: SecondFile(file.name, file.getvalue())})
-            _release(file.file_id)
-            if kind == "pairs":  # a target that was chosen would be used in their place
-                roles = state.chosen().view.roles
-                state.change(roles=tuple(item for item in roles if item[1] != Role.TARGET))
 
-    st.file_uploader(SECOND_FILES[kind], key=kind, on_change=accept)
+def _closer(verb: str, name: str, close: Callable[[], None]) -> None:
+    st.button(markdown_text(f"{verb} {quoted(name)}"), icon=":material/close:", on_click=close)
+
+
+def _use_pairs(file: NamedFile) -> None:
+    """A target that was chosen would be used in their place."""
+    _change(pairs=file)
+    state.change(roles=tuple(item for item in state.chosen().view.roles if item[1] != Role.TARGET))
 
 
 def _options(upload: Upload) -> None:

@@ -28,7 +28,7 @@ class ReadOptions:
     day_first: bool | None = None
 
 
-class SecondFile(NamedTuple):
+class NamedFile(NamedTuple):
     name: str
     content: bytes
 
@@ -38,8 +38,8 @@ class Upload:
     name: str
     content: bytes = field(repr=False)
     options: ReadOptions = ReadOptions()
-    labels: SecondFile | None = field(default=None, repr=False)  # the other columns of an array
-    pairs: SecondFile | None = field(default=None, repr=False)
+    labels: NamedFile | None = field(default=None, repr=False)  # the other columns of an array
+    pairs: NamedFile | None = field(default=None, repr=False)
     _latest: dict[Hashable, Study] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

@@ -41,10 +41,10 @@ def test_pairs_come_from_a_second_file_and_can_be_removed(open_app):
     assert dataset(app.click("Remove the pairs")).has_target
 
 
-def test_taking_the_file_out_of_its_box_closes_it(open_app):
+def test_a_refused_file_is_closed_before_the_one_that_is_open(open_app):
     app = open_app().upload("own.csv", csv_bytes(FRAME))
-    assert app.view.data == UPLOAD
-    assert app.file_uploader[0].set_value(None).run().view.data != UPLOAD
+    assert app.upload("bad.csv", b"a,b\n").click("Close “bad").view.data == UPLOAD
+    assert app.click("Close “own").view.data != UPLOAD
     assert "own.csv" not in app.text + str(app.widget("selectbox", "Data set").options)
 
 
