@@ -30,11 +30,11 @@ from metricviz.figures.chart import (
     plotly_text,
 )
 from metricviz.figures.palette import colour_of
-from metricviz.figures.points import group_traces, hover_names, sample_note
+from metricviz.figures.points import group_traces, hover_names
 
 MAX_BARS = 8
-MAP_HEIGHT = 170
-MIN_REACH = 0.5  # of a close-up, in standard deviations of the widest direction
+MAP_HEIGHT = 150
+MIN_REACH = 0.2  # of a close-up, in standard deviations of the widest direction
 
 
 def neighbour_chart(
@@ -72,8 +72,8 @@ def neighbour_chart(
     return Chart(
         f"{view.groups.row_names[rows[0]]} and its neighbours: {distance.label}",
         figure(traces, MAP_HEIGHT, margin=margin(0, 0, 0, 0), **layout),
-        f"A flat close-up with {view.shares.sum():.0%} of the spread. Click a point to open it."
-        + sample_note(len(shown), view.groups),
+        "★ this row · ○ near under both distances · □ only here"
+        + f" · {len(shown):,} rows drawn" * (len(shown) < view.groups.n_rows),
     )
 
 

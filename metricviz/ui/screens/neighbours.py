@@ -58,8 +58,8 @@ def sides(k: int) -> list[Side]:
     ]
     for (label, name, default), column in zip(choices, st.columns(2), strict=True):
         with column:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                looks = {"label_visibility": "collapsed", "width": 230}
+            with (heading := st.container(horizontal=True, vertical_alignment="center")):
+                looks = {"label_visibility": "collapsed", "width": 210}
                 distance = controls.distance_choice(label, name, offered, default, **looks)
                 try:
                     st.caption(markdown_text(facts(distance, k)))
@@ -67,7 +67,7 @@ def sides(k: int) -> list[Side]:
                     st.warning(markdown_text(str(failure)))
                     continue
             area = st.container(gap="xsmall")
-        found.append(Side(name, distance, distance.recipe(view.metric_settings), area))
+        found.append(Side(name, distance, distance.recipe(view.metric_settings), heading, area))
     return found
 
 

@@ -27,6 +27,8 @@ from metricviz.wording import counted, rounded
 
 MAX_OFFERED = 200
 SCALES = "Each distance has a scale of its own, so compare figures only within one."
+MAPS = "A map is a flat close-up, so neighbours need not look nearest. Click a point to open it."
+LIST_WIDTH = 240
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Side:
     name: str  # the field of the view that holds it
     distance: Distance
     recipe: Recipe | None
+    heading: DeltaGenerator
     area: DeltaGenerator
 
 
@@ -54,17 +57,17 @@ def nearest(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
                 few = f"Only {counted(n_found, 'row')}" if n_found else "No row"
                 st.info(markdown_text(f"{few} {'have' if n_found > 1 else 'has'} {restriction}."))
             _show(side, own, other, sides[-1], restriction.columns)
-            st.download_button(
-                "Download this list",
-                partial(neighbours_csv, study, own),
-                f"{PurePath(study.dataset.source.file_name).stem}-like-row-{row + 1}.csv",
-                key=f"list {side.name}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+        side.heading.download_button(
+            "Download",
+            partial(neighbours_csv, study, own),
+            f"{PurePath(study.dataset.source.file_name).stem}-like-row-{row + 1}.csv",
+            key=f"list {side.name}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
     among = f"the rows with {restriction}" if restriction else "all other rows"
     among += " that have a target" * (len(study.dataset) < len(own_names(study)))
-    st.caption(markdown_text(f"The nearest of {among}, by a fit on the whole table. {SCALES}"))
+    st.caption(markdown_text(f"The nearest of {among}, by a fit on all rows. {SCALES} {MAPS}"))
 
 
 def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
@@ -89,7 +92,7 @@ def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
         with side.area:
             st.markdown(f"**{side.distance.label}** {_outcome(own)}")
             _show(side, own, other, sides[-1], [])
-    st.caption(f"{how} {SCALES}")
+    st.caption(f"{how} {SCALES} {MAPS}")
 
 
 def why(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
@@ -111,7 +114,8 @@ def why(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
                 drawn = shares_chart(measured.shares, side.distance, curve_of(study))
                 display.show(drawn, titled=False, key=f"shares {side.name}")
     rows = np.array([row, other])
-    _drawings(sides[-1], rows, names[other])
+    _pictures(rows)
+    _curves(sides[-1], rows, names[other])
     leading = inspection.leading_columns(study, sides[-1].recipe)
     row_table({"Row": names.take(rows)}, listed_cells(study, rows, leading))
     st.caption(SCALES)
@@ -149,6 +153,7 @@ def _restriction() -> Restriction:
         options=[name for name in matchable if name != before],
         placeholder="Any row",
         select_all=False,
+        width=LIST_WIDTH,
     )
     controls.setting(
         st.selectbox,
@@ -157,6 +162,7 @@ def _restriction() -> Restriction:
         before,
         options=[None, *orderable],
         format_func=lambda name: "Any time" if name is None else name,
+        width=LIST_WIDTH,
     )
     return Restriction(tuple(same), before)
 
@@ -176,6 +182,7 @@ def _offer(side: Side, other: Side, current: int | None, k: int) -> None:
         format_func=own_names(study).__getitem__,
         placeholder="Choose a row" if offered else "No such row",
         disabled=not offered,
+        width=LIST_WIDTH,
     )
 
 
@@ -210,7 +217,7 @@ def _show(
     """The map and the list. Both lists take their order of columns from one distance."""
     study, changed = state.study(), ~np.isin(found.neighbours, other.neighbours)
     _map(side, found.rows, changed)
-    _drawings(side, found.rows, "its neighbours")
+    _pictures(found.rows)
     marks, names = ["★", *np.where(changed, "□", "○")], own_names(study).take(found.rows)
     leading = {
         "Row": [f"{mark} {name}" for mark, name in zip(marks, names, strict=True)],
@@ -219,12 +226,17 @@ def _show(
     order = [*first, *inspection.leading_columns(study, ordering.recipe)]
     plain = {"Distance": st.column_config.NumberColumn(format="%.3g")}
     row_table(leading, listed_cells(study, found.rows, order), column_config=plain)
+    _curves(side, found.rows, "its neighbours")
 
 
-def _drawings(side: Side, rows: Indexes, others: str) -> None:
+def _pictures(rows: Indexes) -> None:
+    names = own_names(state.study()).take(rows[1:])
+    row_pictures(state.study().dataset.source.frame.iloc[rows], ["This row", *names])
+
+
+def _curves(side: Side, rows: Indexes, others: str) -> None:
     study = state.study()
     table, names = study.dataset.source.frame.iloc[rows], own_names(study).take(rows)
-    row_pictures(table, ["This row", *names[1:]])
     if curve := curve_of(study):
         drawn = curves_chart(curve, curves(study, curve, table), names, side.distance, others)
         display.show(drawn, titled=False, key=f"curves {side.name}")

@@ -17,9 +17,10 @@ from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import counted
 
 MAX_LISTED_ROWS = 2_000  # a longer list is slow in the browser, and the search reaches the rest
+SEARCH_WIDTH = 150
 IMAGE_ZOOM = 8
-IMAGE_MARGIN = 4
-ROW_HEIGHT = 30
+IMAGE_MARGIN = 14
+ROW_HEIGHT = 28
 
 
 def row_picker(
@@ -52,7 +53,8 @@ def row_picker(
             search,
             label=label,
             type="search",
-            placeholder="Name or number" if names.column else "Number",
+            placeholder="Search" if names.column else "Number",
+            width=SEARCH_WIDTH,
         )
         controls.mirrored(
             st.selectbox,
