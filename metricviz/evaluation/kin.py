@@ -268,7 +268,9 @@ class _Jury:
             clock = np.nan_to_num(tie.marks)[:, None]
             by_clock = sample.voters(self.barred, clock)
             if sample.skill(by_clock) >= ABOUT_AS_MUCH * sample.skill(self.seen):
-                yield by_clock, max(new, sample.voters(apart, clock), key=sample.skill)
+                # A number that is named like a time may be a measurement, whose trend is skill.
+                trend = new if dated.any() else sample.voters(apart, clock)
+                yield by_clock, max(new, trend, key=sample.skill)
         else:
             by_code = self._looked_up(tie)
             if sample.skill(by_code) > sample.skill(self.seen):

@@ -23,20 +23,22 @@ def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:
     not enough, since features that drift are a clock. There the neighbours must outdo the rows
     nearest in time, or follow the target's moves from one row to the next.
     """
-    likeness, measure = _Likeness(folds), folds.dataset.target.measure
-
-    def convincing(tests: Iterable[Floats], least: float = MIN_EVIDENCE) -> bool:
-        return any(Estimate(values, folds, measure).evidence >= least for values in tests)
-
+    likeness = _Likeness(folds)
     resemblances = map(likeness.beyond_chance, neighbour_sets)
     if folds.times is None:
-        return convincing(resemblances)
+        return is_convincing(folds, resemblances)
     by_clock = likeness.beyond_chance(_nearest_in_time(folds, neighbour_sets[0].shape[1]))
     if by_clock.mean() < 0:
         by_clock = np.zeros_like(by_clock)
-    return convincing(likeness.in_moves(found, folds.times) for found in neighbour_sets) or (
-        convincing((values - by_clock for values in resemblances), MIN_EVIDENCE_OVER_CLOCK)
-    )
+    moves = (likeness.in_moves(found, folds.times) for found in neighbour_sets)
+    over_clock = (values - by_clock for values in resemblances)
+    return is_convincing(folds, moves) or is_convincing(folds, over_clock, MIN_EVIDENCE_OVER_CLOCK)
+
+
+def is_convincing(folds: Folds, tests: Iterable[Floats], least: float = MIN_EVIDENCE) -> bool:
+    """Whether the mean of any test's values, one for each row, lies clearly above zero."""
+    measure = folds.dataset.target.measure
+    return any(Estimate(values, folds, measure).evidence >= least for values in tests)
 
 
 class _Likeness:

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from metricviz.core.arrays import Floats, Indexes, row_blocks
-from metricviz.core.neighbours import nearest
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.neighbours import search
 
 MAX_TWINS = 12  # of one row
 # How far a twin may be, as a share of the distance to the nearest row that is none, and the share
@@ -49,8 +49,5 @@ def _joined(X: Floats, gap: float, min_units: int) -> Indexes | None:
 
 def _leaps(X: Floats, rows: Indexes) -> tuple[Indexes, Floats]:
     """Each row's neighbours, and each neighbour's distance over that of the next."""
-    found = nearest(X, X[rows], MAX_TWINS + 1, own=rows)
-    distances = np.empty(found.shape)
-    for block in row_blocks(len(rows), found.shape[1] * X.shape[1]):
-        distances[block] = np.linalg.norm(X[found[block]] - X[rows[block], None], axis=2)
-    return found, (distances[:, :-1] + 1e-300) / (distances[:, 1:] + 1e-300)
+    found = search(X, X[rows], MAX_TWINS + 1, own=rows)
+    return found.rows, (found.distances[:, :-1] + 1e-300) / (found.distances[:, 1:] + 1e-300)

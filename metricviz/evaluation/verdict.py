@@ -87,13 +87,13 @@ def reach_verdict(
     sentences = [_gain_sentence(learned, rival, gain, measure)]
     if confidence == Confidence.NO_SIGNAL:
         headline = "No signal: keep Euclidean"
-        sentences.insert(0, "Under no distance do neighbours clearly predict the target.")
+        sentences.insert(0, "No distance does clearly better than guessing.")
     elif skill.mean <= 0:
-        headline = "A toss-up: the neighbours do no better than guessing"
+        headline = "A toss-up: there is a faint signal, but guessing does as well"
         confidence = Confidence.TOSS_UP
         sentences.append(
-            f"{label} is the best bet, but its vote is no better than guessing. Try more "
-            "neighbours, or another kind of model."
+            f"{label} is the best bet, but scores no better than guessing. Try more neighbours, "
+            "or another kind of model."
         )
     elif confidence == Confidence.TOSS_UP:
         headline = f"A toss-up: Euclidean does as well as {rival}"

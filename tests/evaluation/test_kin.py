@@ -1,5 +1,7 @@
 """Which rows are taken for kin, and what is done about it."""
 
+import calendar
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -122,7 +124,7 @@ def test_a_copy_of_many_classes_is_a_leak_and_no_subject():
         {"year": 2020 + STEPS // 60, "month": 1 + STEPS // 5 % 12, "day": 1 + STEPS % 5},
         {
             "year": 2020 + STEPS // 60,
-            "month": pd.to_datetime(1 + STEPS // 5 % 12, format="%m").month_name(),
+            "month": np.take(calendar.month_name[1:], STEPS // 5 % 12),
         },
         {"date": DAYS[STEPS // 24].to_numpy(), "clock": [f"{step % 24}:00" for step in STEPS]},
     ],

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import sem, t
 
+from metricviz import diagnose
 from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.verdict import reach_verdict
 from metricviz.tables.target import Measure
@@ -132,3 +134,15 @@ def test_a_rival_that_cannot_be_fitted_is_left_out_with_a_note():
     result = result_of(study_of(frame), rivals=True)
     assert "lda" not in result.scores.index and "nca" in result.scores.index
     assert any(note.startswith("LDA is left out") for note in result.notes)
+
+
+@pytest.mark.parametrize("at_random", [False, True])
+def test_judged_pairs_have_a_signal_unless_they_are_random(at_random):
+    rng, frame = np.random.default_rng(0), clean_frame(120)
+    row, other = rng.choice(np.array(np.triu_indices(120, 1)), 900, replace=False, axis=1)
+    alike = np.abs(frame["a"].to_numpy()[row] - frame["a"].to_numpy()[other]) < 1
+    alike = rng.permutation(alike) if at_random else alike
+    pairs = pd.DataFrame({"row": row, "other": other, "alike": alike})
+    result = diagnose(frame.drop(columns="label"), pairs=pairs)
+    assert result.verdict.confidence == ("no_signal" if at_random else "clear")
+    assert "-NN" not in result.notes[0]

@@ -24,10 +24,11 @@ from metricviz.evaluation.distances import (
     MetricSettings,
     RivalFailed,
 )
-from metricviz.evaluation.signal import has_signal
+from metricviz.evaluation.signal import has_signal, is_convincing
 from metricviz.evaluation.verdict import Verdict, reach_verdict
 from metricviz.findings import check_scores
 from metricviz.tables.finding import Severity
+from metricviz.tables.pairs import PairTarget
 from metricviz.wording import counted, rounded
 
 
@@ -107,8 +108,13 @@ def compare(
         except RivalFailed as failure:
             left_out.append(f"{distance.label} is left out: {failure.args[0]}.")
         done += distance.cost
-    signal = has_signal(study.folds, [result.neighbours[:, :k] for result in found.values()])
     row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
+    if isinstance(study.dataset.target, PairTarget):
+        signal = is_convincing(
+            study.folds, (s - baseline_scores(study) for s in row_scores.values())
+        )
+    else:
+        signal = has_signal(study.folds, [result.neighbours[:, :k] for result in found.values()])
     unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
     verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
     return Comparison(
@@ -139,7 +145,9 @@ def describe_rows(study: Study) -> str:
 
 def describe_method(study: Study, k: int) -> str:
     dataset = study.dataset
-    what = f"{k}-NN {dataset.target.measure.label}" if dataset.has_target else f"{k} neighbours"
+    what = f"{k} neighbours"
+    if dataset.is_scored:
+        what = f"{f'{k}-NN' if dataset.has_target else 'The'} {dataset.target.measure.label}"
     return (
         f"{what} over {len(study.folds)} folds of {describe_rows(study)} (seed "
         f"{study.scoring.seed}). {study.folds.describe()} Imputing, scaling and the metric are "
@@ -148,14 +156,17 @@ def describe_method(study: Study, k: int) -> str:
 
 
 def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:
-    caveats = []
-    if k >= study.folds.training_sizes.min():
+    caveats, folds, target = [], study.folds, study.dataset.target
+    if isinstance(target, PairTarget):
+        hidden = [folds.rows[folds.parts(number)[1]] for number in range(len(folds))]
+        caveats += target.notes(hidden, study.dataset.n_features)
+    elif k >= folds.training_sizes.min():
         caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
     label = BY_SCATTER[settings.scatter].label
     if settings.penalty is not None:
         caveats.append(
-            f"{label} uses the λ that you set, {rounded(settings.penalty, 6)}. If you chose it from "
-            "the kNN curve, its score is optimistic."
+            f"{label} uses the λ that you set, {rounded(settings.penalty, 6)}. If you chose it "
+            "from the kNN curve, its score is optimistic."
         )
     if settings.n_components is not None:
         caveats.append(f"{label} keeps the top {counted(settings.n_components, 'component')}.")
@@ -165,9 +176,7 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
     optimal = BY_PROJECTION["optimal"]
     if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
-        caveats.append(
-            f"In the folds, {optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}."
-        )
+        caveats.append(f"{optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}.")
     n_training = int(study.folds.training_sizes.max())
     if n_training > TUNING_ANCHORS:
         caveats.append(
@@ -175,7 +184,7 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         )
     caveats += [
         f"{distance.label} is fitted on {distance.fitted_on(n_training)} of a training fold."
-        for distance in DISTANCES.values()
+        for distance in _wanted(study, rivals)
         if n_training > distance.fitted_rows
     ]
     caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(study, rivals)))

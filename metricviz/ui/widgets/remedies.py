@@ -10,6 +10,7 @@ import streamlit as st
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.kinship import prefixes
 from metricviz.tables.roles import Role, feature_role, usual_role
+from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
 from metricviz.ui.widgets.roles_form import give_roles
 from metricviz.ui.widgets.text import markdown_text
@@ -29,6 +30,8 @@ def findings_list(findings: Sequence[Finding]) -> None:
             with st.container(border=True, gap="xsmall"):
                 _show(finding)
                 _buttons(finding, number)
+                if finding.code == "odd_rows":
+                    st.page_link(script_of("unusual"), label="See those rows")
     if notes:
         with st.expander(f"{counted(len(notes), 'note')}, with nothing for you to do"):
             for finding in notes:
@@ -74,7 +77,3 @@ def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
     elif finding.code in ("ungrouped", "time_order") and not finding.remedy:
         usual = {profile.name: usual_role(source, profile) for profile in profiles}
         yield "Shuffle the rows instead", partial(give_roles, usual, row_order=False)
-
-
-def remedy_buttons(finding: Finding) -> None:
-    _buttons(finding, hash(finding))
