@@ -32,8 +32,7 @@ from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, Metr
 from metricviz.evaluation.parallel import Progress
 from metricviz.evaluation.verdict import Verdict
 from metricviz.tables.columns import find_column
-from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.names import name_column, row_names
+from metricviz.tables.finding import Finding
 from metricviz.tables.source import Source
 
 
@@ -174,11 +173,6 @@ class Diagnosis:
         return self.study.dataset.is_scored
 
     @property
-    def serious(self) -> list[Finding]:
-        """These undermine the scores, so they stand beside the verdict."""
-        return [finding for finding in self.findings if finding.severity == Severity.SERIOUS]
-
-    @property
     def distance(self) -> Distance:
         """The verdict's. With no target there is none, and the penalized distance stands in."""
         verdict = self.verdict
@@ -230,11 +224,6 @@ class Diagnosis:
                 f"Use one of {', '.join(map(repr, offered))}."
             )
         return offered[distance]
-
-    def names(self, source: Source | None = None) -> pd.Index:
-        """What each row of the table is called, or each row of a second batch."""
-        dataset = self.study.dataset
-        return row_names(source or dataset.source, name_column(dataset))
 
     def _rows_of(self, new: Any) -> Source:
         dataset = self.study.dataset

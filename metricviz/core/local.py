@@ -16,6 +16,7 @@ from metricviz.core.local_pairs import (
     near_pairs,
 )
 from metricviz.core.local_solve import diagonal_change, full_change
+from metricviz.core.penalty import tuning_anchors
 from metricviz.core.spectrum import Spectrum, group_sums, within_spectrum
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
@@ -59,7 +60,8 @@ def fit_local(
 
     spectrum = within_spectrum(rows, targets.groups())
     coordinates = spectrum.coordinates(rows)
-    penalty = _best_penalty(spectrum, coordinates, targets, new_anchors(), k)
+    anchors = new_anchors()[: tuning_anchors(X.shape[1])]
+    penalty = _best_penalty(spectrum, coordinates, targets, anchors, k)
     whitening = _whitening(spectrum, penalty)
     widest = np.argsort(-coordinates.std(axis=0) * whitening, kind="stable")
     mapping = (spectrum.directions * whitening * scales[:, None])[:, widest]

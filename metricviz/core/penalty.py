@@ -11,6 +11,7 @@ END_MARGIN = 100.0  # λ this far past the spectrum is within 0.5% of the limiti
 TUNING_CANDIDATES = 13
 TUNING_NEIGHBOURS = 7
 TUNING_ANCHORS = 1_000
+MANY_DIRECTIONS, FEW_ANCHORS = 200, 400
 TUNING_ROWS = 5_000
 
 
@@ -22,6 +23,11 @@ def penalty_grid(spectrum: Spectrum, n_values: int, margin: float = END_MARGIN) 
     return np.geomspace(positive.min() / margin, positive.max() * margin, n_values)
 
 
+def tuning_anchors(n_features: int) -> int:
+    """How many rows judge a λ. Each candidate takes a search, which is slow on a wide table."""
+    return TUNING_ANCHORS if n_features <= MANY_DIRECTIONS else FEW_ANCHORS
+
+
 def leave_one_out_penalty(
     spectrum: Spectrum, X: Floats, targets: Targets, balanced: bool = False
 ) -> float:
@@ -30,11 +36,11 @@ def leave_one_out_penalty(
     A tie goes to the larger λ, the one nearer to Euclidean distance. A large table is judged
     on a fixed-seed sample of its rows. `balanced` counts every class alike.
     """
-    rows = np.arange(len(X))
-    if len(X) > TUNING_ANCHORS:
+    rows, n_anchors = np.arange(len(X)), tuning_anchors(X.shape[1])
+    if len(X) > n_anchors:
         rows = np.random.default_rng(0).permutation(rows)[:TUNING_ROWS]
     points, targets = spectrum.coordinates(X[rows]), targets.take(rows)
-    anchors = np.arange(min(len(rows), TUNING_ANCHORS))
+    anchors = np.arange(min(len(rows), n_anchors))
     candidates = penalty_grid(spectrum, TUNING_CANDIDATES, margin=10.0)[::-1]
     neighbours = nearest_under_scalings(
         points,
