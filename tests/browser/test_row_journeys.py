@@ -2,40 +2,45 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics.pairwise import haversine_distances
 
-from tests.driving import open_page, settle, upload, visit
-from tests.making import csv_bytes
+from metricviz.tables.examples import SHIPPED
+from tests.driving import choose, open_page, settle, visit
 from tests.rows import read_csv
 
 
-def text(page):
-    return page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
-
-
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
-    return read_csv(Path(download.value.path()).read_bytes())
-
-
-def test_the_inspector_follows_a_search_of_a_large_table_and_a_click(page, url):
-    values = np.random.default_rng(0).normal(size=(2_500, 3)).round(3)
-    frame = pd.DataFrame(values, columns=list("abc")).assign(id=[f"P{n}x" for n in range(2_500)])
-    visit(page, url)
-    upload(page, "many.csv", csv_bytes(frame))
+def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
+    visit(page, f"{url}/compare?v=1&data=houses&sample=600")
+    assert "living area" in page.get_by_test_id("stMain").inner_text()
+    for column in ("latitude", "longitude"):
+        choose(page, "Insist on", column)
+        page.keyboard.press("Escape")
     open_page(page, "Neighbours")
-    row = page.get_by_role("combobox", name="Row (type")
-    row.click()
-    row.fill("p234")
-    row.press("Enter")
-    page.get_by_text("matches 11 rows").wait_for()
-    settle(page)
-    assert row.input_value() == "P234x"
+    page.get_by_text("insists on").last.wait_for()
+    chart = page.locator(".js-plotly-plot").last
+    assert chart.bounding_box()["y"] + chart.bounding_box()["height"] < 720
 
-    chart = page.locator(".js-plotly-plot").first
-    chart.scroll_into_view_if_needed()
-    ring = chart.locator(".scatterlayer .trace").nth(2).locator(".point").last.bounding_box()
-    page.mouse.click(ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2, delay=100)
-    page.wait_for_function("() => !document.querySelector('input[value=P234x]')")
+    search = page.get_by_role("searchbox", name="Row")
+    search.fill("2500")  # past the end of the list beside it
+    search.press("Enter")
+    page.wait_for_url("**row=2500*")
     settle(page)
-    assert row.input_value().startswith("P")
+    choose(page, "Only rows with the same", "type")
+    page.keyboard.press("Escape")
+    choose(page, "Only rows with an earlier", "sold")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").last.click()
+    found = read_csv(Path(download.value.path()).read_bytes())
+
+    sales = pd.read_csv(SHIPPED / "houses.csv", index_col="sale id").loc[found["sale id"]]
+    assert found["rank"].tolist() == [0, 1, 2, 3, 4, 5] and sales.index[0] == 2500
+    assert found["price"].tolist() == sales["price"].tolist()
+    assert sales["type"].nunique() == 1 and (sales["sold"][1:] < sales["sold"].iloc[0]).all()
+    miles = 3_959 * haversine_distances(np.radians(sales[["latitude", "longitude"]]))[0]
+    assert miles.max() < 1
+
+    box = chart.locator(".scatterlayer .trace:nth-last-child(-n+3) .point").first.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
+    page.wait_for_url(lambda address: "row=2500" not in address)
+    settle(page)
+    assert search.input_value() == ""

@@ -95,9 +95,9 @@ def page() -> None:
     display.heading("Which rows are like this one?")
     panel, container = controls.panels(panels())
     with container:
-        bar = st.container(horizontal=True, vertical_alignment="bottom")
-        asking = bar.container(horizontal=True, vertical_alignment="bottom")
-        with bar, st.container(width=170):
+        left, right = st.columns([6, 1], vertical_alignment="bottom")
+        asking = left.container(horizontal=True, vertical_alignment="bottom")
+        with right:
             k = controls.neighbours_slider()
         if not (shown := sides(k)):
             return
