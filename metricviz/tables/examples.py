@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from metricviz.tables import generated
+from metricviz.tables.generated_pairs import tasted_blends
+from metricviz.tables.given_pairs import with_pairs
 from metricviz.tables.source import Source
 from metricviz.tables.synthetic import Synthetic
 
@@ -24,6 +26,7 @@ class Example:
     target: str | None = "class"
     image_shape: tuple[int, int] | None = None
     aside: tuple[str, ...] = ()
+    pairs: Callable[[int], pd.DataFrame] | None = None  # dissimilarities, in place of a target
 
 
 def _from_scikit_learn(loader: str, target: str, _seed: int, **options: bool) -> pd.DataFrame:
@@ -114,6 +117,13 @@ EXAMPLES = {
     ),
     "cafes": replace(_generated("Cafés, with no target", generated.cafes), target=None),
     "visits": replace(_generated("Patients' repeated visits", generated.visits), target="outcome"),
+    "juices": Example(
+        "Juices, with rated pairs",
+        f"Generated. {tasted_blends.__doc__}",
+        lambda seed: tasted_blends(seed)[0],
+        target=None,
+        pairs=lambda seed: tasted_blends(seed)[1],
+    ),
     "two-features": _generated("Two features", generated.two_features),
     "echoes": _generated("Lesson: repeated size", generated.echoes),
     "faint-noise": _generated("Lesson: faint noise", generated.faint_noise),
@@ -131,7 +141,7 @@ EXAMPLES = {
 
 def example_source(key: str, seed: int = 0) -> Source:
     example = EXAMPLES[key]
-    return Source(
+    source = Source(
         example.name,
         f"{key}.csv",
         example.load(seed),
@@ -140,6 +150,7 @@ def example_source(key: str, seed: int = 0) -> Source:
         aside=example.aside,
         image_shape=example.image_shape,
     )
+    return with_pairs(source, example.pairs(seed), f"{key}-pairs.csv") if example.pairs else source
 
 
 def synthetic_source(setup: Synthetic) -> Source:

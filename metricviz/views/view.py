@@ -71,4 +71,5 @@ class View:
             solver=self.solver,
             scatter=self.scatter,
             seed=self.seed,
+            insist=self.insist,
         )

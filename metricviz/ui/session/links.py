@@ -113,7 +113,7 @@ def _by_column(text: str) -> ByColumn:
 def _shares(text: str) -> ByColumn:
     insisted = _by_column(text)
     shares = dict(insisted).values()
-    if len(shares) < len(insisted) or min(shares) < 0 or math.fsum(shares) > 1:
+    if len(shares) < len(insisted) or min(shares) < 0 or math.fsum(shares) >= 1:
         raise ValueError(text)
     return insisted
 

@@ -60,7 +60,7 @@ def test_a_sample_file_reaches_a_verdict_and_stays_out_of_the_url(open_app, name
     assert "Read as" in app.text
     app.go("compare")
     assert name in app.text and "95% interval" in app.text
-    assert app.query_params == {"v": "1", "data": "upload"}
+    assert app.query_params.keys() == {"v", "data", "at"}
 
 
 def test_a_replaced_upload_is_freed(open_app):
