@@ -48,6 +48,7 @@ def answer(result: Diagnosis) -> tuple[str, str]:
             f"This is how much the choice matters: of a row's {usable_k(result.study, result.k)} "
             f"neighbours under {result.distance.label}, Euclidean distance would pick "
             f"{shared['euclidean']:.0%} too, and Mahalanobis distance {shared['mahalanobis']:.0%}."
+            " Name a target to get scores."
         )
     return title, f"{explanation} {_cosine_sentence(result)}".strip()
 
