@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler
@@ -19,8 +20,10 @@ from benchmarks import families, sets
 from benchmarks.measuring import print_header, print_row
 from benchmarks.sets import Set
 from metricviz import ClosedFormMetric
-from metricviz.estimators.targets import encode_targets
 from metricviz.evaluation.distances import DISTANCES, Distance, MetricSettings
+from metricviz.tables.dataset import build_dataset
+from metricviz.tables.frames import frame_source
+from metricviz.tables.roles import Role, changes_for
 
 K = 3
 NOISE_DRAWS = 10
@@ -28,19 +31,24 @@ NOISE_DRAWS = 10
 
 def score(data: Set, distance: Distance) -> float:
     recipe, scores = distance.recipe(MetricSettings()), []
+    source = frame_source(pd.DataFrame(data.X).assign(y=data.y))
+    roles = dict.fromkeys(source.frame, Role.NUMBER) | {"y": Role.TARGET}
+    task = "numeric" if data.y.dtype.kind == "f" else "classes"
+    dataset = build_dataset(source, changes_for(source, roles), task)
     knn = KNeighborsRegressor(K) if data.y.dtype.kind == "f" else KNeighborsClassifier(K)
     for fold in np.unique(data.fold_of):
         train = data.fold_of != fold
         X = MinMaxScaler().fit(data.X[train]).transform(data.X)
         if recipe:
-            X = recipe.fit(X[train], encode_targets(data.y[train], "auto")).transform(X)
+            X = recipe.step(dataset, standardised=False).fit(X[train], data.y[train]).transform(X)
         scores.append(knn.fit(X[train], data.y[train]).score(X[~train], data.y[~train]))
     return float(np.mean(scores))
 
 
 def report(title: str, group: Sequence[Set], each_set: bool = True) -> None:
     numeric = group[0].y.dtype.kind == "f"
-    distances = [d for d in DISTANCES.values() if d.linear and not (numeric and d.rival)]
+    linear = [d for d in DISTANCES.values() if d.linear and not d.needs_pairs]
+    distances = [d for d in linear if not (numeric and d.rival)]
     print_header(title, ["set", *(distance.label for distance in distances)])
     jobs = (delayed(score)(data, distance) for data in group for distance in distances)
     table = np.reshape(Parallel(n_jobs=-1)(jobs), (len(group), -1))

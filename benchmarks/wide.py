@@ -75,12 +75,12 @@ class Run:
     scores: dict[str, float]
 
 
-def run_command(path: Path, checkout: Path = ROOT) -> Run:
+def run_command(path: Path, checkout: Path = ROOT, *flags: str) -> Run:
     command = [sys.executable, "-m", "metricviz", "diagnose", str(path), "--target", "y", "--json"]
     environment = os.environ | {"PYTHONPATH": str(checkout)}
     start = time.perf_counter()
     with subprocess.Popen(
-        command, cwd=checkout, env=environment, stdout=subprocess.PIPE
+        [*command, *flags], cwd=checkout, env=environment, stdout=subprocess.PIPE
     ) as process:
         assert process.stdout
         scores = json.load(process.stdout)["scores"]
@@ -112,6 +112,28 @@ def ten_times_the_rows(path: Path) -> None:
         print_row(n_features, *(f"{t:.1f} s" for t in times), f"{times[1] / times[0]:.1f}×")
 
 
+def other_models(path: Path) -> None:
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2_000, 20))
+    Y = X @ rng.normal(size=(20, 100)) + rng.normal(size=(2_000, 100))
+    ranks = Y[:, 0].argsort().argsort()
+    targets = {
+        "3 classes": {"y": [f"class {rank * 3 // len(X)}" for rank in ranks]},
+        "40 classes": {"y": [f"class {rank * 40 // len(X)}" for rank in ranks]},
+        "300 classes": {"y": [f"class {rank * 300 // len(X)}" for rank in ranks]},
+        "100 targets": {f"y{n or ''}": column for n, column in enumerate(Y.T)},
+    }
+    print_header("`--models` on 2,000×20", ["target", "time", "over 3 classes"])
+    times = []
+    for name, columns in targets.items():
+        pd.DataFrame(X).add_prefix("x").join(pd.DataFrame(columns)).round(4).to_csv(
+            path, index=False
+        )
+        flags = [f"--target={column}" for column in columns]
+        times.append(run_command(path, ROOT, "--models", *flags).seconds)
+        print_row(name, f"{times[-1]:.1f} s", f"{times[-1] / times[0]:.1f}×")
+
+
 def each_table(path: Path, earlier: Path | None) -> None:
     beside = ["earlier", "faster by", "largest fall in a score"] if earlier else []
     print_header("The whole command", ["table", "time", "peak memory", *beside])
@@ -130,4 +152,5 @@ if __name__ == "__main__":
         table = Path(folder) / "table.csv"
         beside_a_forest(table)
         ten_times_the_rows(table)
+        other_models(table)
         each_table(table, Path(sys.argv[1]).resolve() if sys.argv[1:] else None)

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
-from sklearn.preprocessing import normalize
 from sklearn.utils.validation import has_fit_parameter
 
 from metricviz.core.arrays import Floats, Indexes
@@ -35,7 +34,7 @@ class Cosine(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Versioned):
 
     def transform(self, X: ArrayLike) -> Floats:
         rows = new_rows(self, X)
-        return np.hstack([normalize(rows[:, block]) for block in self.blocks_])
+        return np.hstack([_unit(rows[:, block]) for block in self.blocks_])
 
 
 class Insisting(LinearMetric):
@@ -106,6 +105,12 @@ def _features_of(column: str, X: Any) -> Indexes:
             'This step finds columns by name. Give the encoder set_output(transform="pandas").'
         )
     return np.flatnonzero([name == column or name.startswith(f"{column} = ") for name in X.columns])
+
+
+def _unit(rows: Floats) -> Floats:
+    """scikit-learn's `normalize` would take a very short row for one of zeros."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)
 
 
 def _scale(block: Floats, share: float) -> float:

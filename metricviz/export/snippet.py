@@ -136,7 +136,9 @@ def _table_lines(dataset: Dataset, kinds: dict[str, list[str]]) -> list[str]:
     if any(source.frame[name].dtype != dataset.frame[name].dtype for name in target.names):
         numbers = f"TableEncoder(targets, decimal={source.decimal!r}).numbers_of(table)"
         lines.append(f"table[targets] = {numbers}")
-    lines.append("table = table.replace([np.inf, -np.inf], np.nan).dropna(subset=targets)")
+    lines.append(
+        "table = table[(table[targets].notna() & ~table[targets].isin([np.inf, -np.inf])).all(axis=1)]"
+    )
     y = "table[targets[0]]" if len(target.names) == 1 else "table[targets]"
     if isinstance(target, ClassTarget) and target.labels.dtype.kind == "i":
         y += ".astype(int)"
