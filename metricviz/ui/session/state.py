@@ -48,7 +48,6 @@ class Session:
     page: str = ""
     draft: Choice | None = None
     problem: str | None = None  # why the draft cannot be analysed
-    n_dropped: int = 0  # files that were refused or closed
     previous_view: View = field(default_factory=View)  # of the open table
     tables: dict[str, Choice] = field(default_factory=dict)  # each as it was left
     pages: dict[str, dict[str, Any]] = field(default_factory=dict)  # likewise, for the open table
@@ -113,15 +112,12 @@ def close_upload() -> None:
         return
     current.tables.pop(UPLOAD, None)
     current.tickets.clear()
-    current.n_dropped += 1
     if current.open.upload:
         change(data=View.data)
 
 
 def drop_draft() -> None:
-    current = session()
-    current.n_dropped += current.problem is not None
-    current.draft = current.problem = None
+    session().draft = session().problem = None
 
 
 def undo() -> None:
@@ -183,6 +179,8 @@ def _turn_to(page: str) -> None:
 def _apply(settings: dict[str, Any]) -> None:
     current = session()
     if data := settings.get("data"):
+        if data == UPLOAD and data not in current.tables:
+            return  # the browser's list still had the file that has just been closed
         table = current.tables.get(data) or Choice.first(data)
         _propose(table.changed(**(_of_view(PLACE_FIELDS) | {"row": None, "other": None} | settings)))
     elif settings.keys() & ROLE_FIELDS:

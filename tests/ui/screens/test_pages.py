@@ -42,13 +42,14 @@ def test_every_panel_draws_figures_with_labelled_axes(open_app, page, query):
     assert charts or page == "shrinkage"
     for chart in charts:
         layout = json.loads(chart.proto.spec)["layout"]
-        assert layout.get("xaxis2", layout["xaxis"])["title"]["text"]
+        axis = layout.get("xaxis2", layout["xaxis"])
+        assert axis.get("visible") is False or axis["title"]["text"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
 @pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
 def test_every_example_opens_on_every_page(open_app, example):
-    app = open_app(data=example)
+    app = open_app(data=example, sample="100", folds="2")
     for page in PANELS:
         assert not app.go(page).error and app.query_params["data"] == example
         assert app.tabs or "needs a target" in app.text

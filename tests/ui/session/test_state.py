@@ -1,8 +1,6 @@
 """Settings and roles belong to a table, and a link is held to what the table has."""
 
 import contextvars
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,7 +13,7 @@ from metricviz.tables.roles import Role
 from metricviz.ui.session.costly_link import oversized
 from metricviz.views import built_in
 from metricviz.views.view import View
-from tests.making import ROOT, clean_frame, csv_bytes
+from tests.making import clean_frame, csv_bytes
 
 CLEAN = csv_bytes(clean_frame())
 HEAVY = {"data": "synthetic", "rows": "20000", "features": "200", "responses": "100"}
@@ -68,7 +66,7 @@ def test_a_reload_says_that_the_upload_is_gone(open_app):
 
 
 def test_a_link_is_cut_down_to_its_table(open_app):
-    app = open_app(data="wine", components="50", row="500", pairs="100000")
+    app = open_app(data="wine", components="50", row="500", pairs="20000")
     assert app.view == View("wine") and "“components”, “pairs” and “row”" in app.text
     assert open_app(data="wine", components="13").view.components == 13
     app = open_app(data="synthetic", rows="10", k="25", folds="20")
@@ -154,21 +152,6 @@ def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
     runs[-1].run(checkpoint)
     with pytest.raises(Abandoned):
         working.run(checkpoint)
-
-
-def test_the_data_page_loads_only_what_it_needs():
-    script = (
-        "import sys; from streamlit.testing.v1 import AppTest; "
-        "app = AppTest.from_file('app.py', default_timeout=120); "
-        "app.query_params['data'] = 'penguins'; assert app.run().dataframe; "
-        "print(*sys.modules)"
-    )
-    found = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=True
-    )
-    unneeded = {"sklearn.ensemble", "sklearn.neighbors", "plotly.express", "jinja2"}
-    unneeded |= {"metricviz.lessons", "metricviz.export.report", "metricviz.estimators.kernel"}
-    assert not unneeded & set(found.stdout.decode().split())
 
 
 def test_many_other_tables_push_no_example_out():

@@ -58,6 +58,12 @@ function keepFocus() {
   }).observe(document.body, { childList: true, subtree: true });
 }
 
+/** Streamlit makes a chart that takes clicks pan under a finger, which should scroll the page. */
+function scrollOverCharts() {
+  const keepFromPlotly = (event) => event.target.closest?.(".draglayer") && event.stopPropagation();
+  document.addEventListener("touchstart", keepFromPlotly, true);
+}
+
 export default function mendOnce({ data: { query, pages, pageFields } }) {
   if (document.hasPageMenu) return;
   document.hasPageMenu = true;
@@ -66,4 +72,5 @@ export default function mendOnce({ data: { query, pages, pageFields } }) {
   shareTheme(pages);
   closeDrawerAfterChoice();
   keepFocus();
+  scrollOverCharts();
 }
