@@ -132,7 +132,8 @@ def as_labels(column: pd.Series) -> pd.Series:
 def _holds_tags(cell: Any) -> bool:
     if isinstance(cell, str):
         return bool(_WRITTEN_TAGS.fullmatch(cell))
-    return isinstance(cell, _LISTS) and all(isinstance(item, str | Integral) for item in cell)
+    is_list = isinstance(cell, _LISTS) and pd.api.types.is_list_like(cell)
+    return is_list and all(isinstance(item, str | Integral) for item in cell)
 
 
 def _joined(cell: Any) -> Any:

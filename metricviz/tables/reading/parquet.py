@@ -1,10 +1,14 @@
 """Read Parquet, whose columns have types already."""
 
+from typing import Any
+
 import pandas as pd
 import pyarrow as pa
 
 from metricviz.errors import InputError
 from metricviz.tables.reading.sizes import check_shape
+
+BATCH_ROWS = 20_000
 
 
 def read_parquet(content: bytes) -> pd.DataFrame:
@@ -13,11 +17,8 @@ def read_parquet(content: bytes) -> pd.DataFrame:
 
     try:
         file = pq.ParquetFile(pa.BufferReader(content))
-        groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
-        n_cells = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
-        n_rows = file.metadata.num_rows
-        check_shape(n_rows, n_cells // max(n_rows, 1))  # each number of a vector counts
-        table = file.read()
+        check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        table = _within_limits(file)
         table.validate(full=True)
         # Parquet itself keeps a category of numbers as plain numbers.
         described = (table.schema.pandas_metadata or {}).get("columns", [])
@@ -31,6 +32,20 @@ def read_parquet(content: bytes) -> pd.DataFrame:
     except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError("The Parquet file is damaged or cut short. Export it again.") from None
     return frame.assign(**{name: frame[name].astype("category") for name in categories & {*frame}})
+
+
+def _within_limits(file: Any) -> pa.Table:
+    """Each item of a list counts as a cell. The file states their number too, but Arrow ends the
+    whole process if it is asked for that and the file is damaged."""
+    batches, n_rows, n_cells = [], 0, 0
+    for batch in file.iter_batches(BATCH_ROWS):
+        batches.append(batch)
+        n_rows += len(batch)
+        n_cells += sum(
+            len(c.flatten() if hasattr(c.type, "value_field") else c) for c in batch.columns
+        )
+        check_shape(n_rows, n_cells // max(n_rows, 1))
+    return pa.Table.from_batches(batches, file.schema_arrow)
 
 
 def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray:
