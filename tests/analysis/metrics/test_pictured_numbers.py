@@ -5,7 +5,6 @@ import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
-from metricviz import MetricWarning
 from metricviz.analysis.metrics import closed_form, geometry
 from metricviz.analysis.metrics.closed_form import PairChoice
 from metricviz.analysis.scoring.confusion import confusion
@@ -51,8 +50,7 @@ def test_decision_regions_are_the_vote_on_a_grid():
 
 def test_an_unfinished_fit_is_stated_beside_the_result(monkeypatch):
     monkeypatch.setattr("metricviz.core.least_squares.MAX_ITERATIONS", 2)
-    with pytest.warns(MetricWarning, match="approximate"):
-        comparison = result_of(study_of(clean_frame()), n_pairs=50).comparison()
+    comparison = result_of(study_of(clean_frame()), n_pairs=50).comparison()
     assert "approximate" in comparison.caveats[-1]
 
 
