@@ -12,19 +12,24 @@ from metricviz.views.built_in import built_in_study
 from metricviz.views.view import UPLOAD, View
 from metricviz.wording import listed
 
-LARGEST = {"rows": 2_000, "features": 50, "responses": 20, "pairs": 25_000, "folds": 10}
-MOST_ROWS_FOR_RIVALS = 1_000
-MOST_FEATURES_FROM_ROLES = 200  # a column of numbers that is made a category gives one for each
+LARGEST = {"rows": 2_000, "features": 50, "responses": 20, "pairs": 25_000}
+MANY_ROWS = 1_000
+LARGEST_ON_MANY_ROWS = {"folds": 10, "rivals": False}
+MOST_FEATURES_FROM_ROLES = 200  # a column of numbers that is made a category gives many
+
+
+def _past(bounds: dict[str, int], view: View) -> list[str]:
+    return [name for name, most in bounds.items() if (getattr(view, name) or 0) > most]
 
 
 def oversized(view: View) -> list[str]:
     """The settings that are past their bounds. No table is made until its sizes have passed."""
-    found = [name for name, most in LARGEST.items() if (getattr(view, name) or 0) > most]
+    found = _past(LARGEST, view)
     if found or view.data == UPLOAD:
         return found
     plain = built_in_study(replace(view, roles=(), task="auto", missing=())).dataset
-    if view.rivals and min(len(plain), view.sample) > MOST_ROWS_FOR_RIVALS:
-        found.append("rivals")
+    if min(len(plain), view.sample) > MANY_ROWS:
+        found = _past(LARGEST_ON_MANY_ROWS, view)
     with suppress(InputError):  # the link will open without its roles
         if built_in_study(view).dataset.n_features > plain.n_features + MOST_FEATURES_FROM_ROLES:
             found.append("roles")

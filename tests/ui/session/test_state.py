@@ -111,7 +111,7 @@ def test_a_costly_link_can_be_followed_or_lightened(open_app):
 
 def test_every_way_to_a_long_run_counts_and_no_example_does():
     assert not any(oversized(View(data)) for data in [*EXAMPLES, "synthetic"])
-    assert not oversized(View("wine", rivals=True, folds=10, sample=100_000))
+    assert not oversized(View("wine", rivals=True, folds=20, sample=100_000))
     as_categories = tuple((position, Role.CATEGORY) for position in range(64))
     for name, view in {
         "pairs": View("digits", pairs=200_000),
