@@ -29,6 +29,10 @@ def missing_code_findings(dataset: Dataset) -> Iterator[Finding]:
     for place in np.flatnonzero(np.isin(ends, CODES).any(axis=0)):
         for code in _codes_in(sample[:, place]):
             holders[code].append(names[place])
+    if given := dataset.source.missing:
+        places = [f"{rounded(code, 12)} in {quoted(name)}" for name, code in given]
+        message = f"As you asked, these count as empty cells: {joined(places)}."
+        yield Finding("given_missing", tuple(name for name, _ in given), message)
     for code, columns in holders.items():
         counts = dataset.frame[columns].eq(code).sum()
         if counts.sum() < MIN_CELLS:

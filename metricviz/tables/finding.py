@@ -9,6 +9,8 @@ TITLES = {
     "ungrouped": "Several rows for each subject",
     "time_order": "The target drifts over time",
     "missing_code": "A number that seems to mean “missing”",
+    "given_missing": "Numbers treated as missing",
+    "by_position": "Columns matched by their order",
     "near_duplicates": "Rows that are nearly copies",
     "duplicate_rows": "Repeated rows",
     "slipped_cells": "Cells seem to have slipped",

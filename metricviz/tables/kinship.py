@@ -73,7 +73,11 @@ def prefixes(column: pd.Series) -> pd.Series | None:
         return None
     parts = column.astype(object).str.extract(_PREFIX)
     found = parts[0].where(parts[0].notna(), parts[1])
-    return found if found.count() >= 0.9 * column.count() and _repeats(found) else None
+    return (
+        found
+        if found.count() >= 0.9 * column.count() and _repeats(pd.factorize(found)[0])
+        else None
+    )
 
 
 def group_codes(column: pd.Series) -> Indexes:
@@ -95,18 +99,18 @@ def are_met_by_chance(column: pd.Series) -> bool:
 def possible_subjects(frame: pd.DataFrame) -> Iterator[tuple[str, Indexes]]:
     """Text or whole numbers with enough repeated values, and the prefixes of IDs."""
     for name, column in frame.items():
-        if is_text(column) or (column.dtype.kind == "f" and not (column % 1 > 0).any()):
+        if is_text(column) or (column.dtype.kind == "f" and _are_whole(column)):
             codes = group_codes(column)
-            if _repeats(pd.Series(codes[codes >= 0])):
+            if _repeats(codes):
                 yield str(name), codes
 
 
 def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
     """Dates and years, or else numbers that count time. Each comes with its finer parts."""
-    units = {name: unit for name in frame if (unit := _unit(frame[name])) is not None}
+    units = {name: unit for name, cells in frame.items() if (unit := _unit(cells)) is not None}
     starts = [name for name, unit in units.items() if unit in (_YEAR, _DATE)]
     if _DATE not in units.values():
-        starts += [name for name in frame if _counts_time(frame[name])]
+        starts += [name for name, cells in frame.items() if _counts_time(cells)]
         starts += [name for name, unit in units.items() if unit == _CLOCK]
     times: list[list[str]] = []
     for start in sorted(starts, key=lambda name: units.get(name, 0)):
@@ -120,8 +124,13 @@ def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
     return list(map(tuple, times))
 
 
-def _repeats(values: pd.Series) -> bool:
-    return bool((values.value_counts() > 1).sum() >= MIN_VALUES)
+def _repeats(codes: Indexes) -> bool:
+    return bool(np.sum(np.bincount(codes[codes >= 0]) > 1) >= MIN_VALUES)
+
+
+def _are_whole(column: pd.Series) -> bool:
+    values = column.to_numpy()
+    return not np.any(values > np.floor(values))
 
 
 def _counts_time(column: pd.Series) -> bool:
@@ -147,10 +156,14 @@ def _unit(column: pd.Series) -> float | None:
             if re.fullmatch(names, word) and (is_text(column) or column.dtype.kind == "f"):
                 values = _as_sortable(column).dropna()
                 least = YEARS[0] if unit == _YEAR and _words(column) != [word] else 0
-                whole = unit == _YEAR or (values % 1 == 0).all()
+                whole = unit == _YEAR or _are_whole(values)
                 return unit if whole and least <= values.min() <= values.max() <= greatest else None
     # Years under any name, in any language: such values, at even steps.
-    if column.dtype.kind == "f" and YEARS[0] <= column.min() < column.max() <= YEARS[1]:
+    cells = column.to_numpy()
+    if (
+        cells.dtype.kind == "f"
+        and YEARS[0] <= np.fmin.reduce(cells) < np.fmax.reduce(cells) <= YEARS[1]
+    ):
         steps = np.diff(np.unique(column.dropna()))
         return _YEAR if np.ptp(steps) < steps.min() / 10 else None
     return None

@@ -28,26 +28,22 @@ def findings_list(findings: Sequence[Finding]) -> None:
     for number, finding in enumerate(findings):
         if finding not in notes:
             with st.container(border=True, gap="xsmall"):
-                _show(finding)
-                _buttons(finding, number)
-                if finding.code == "odd_rows":
-                    st.page_link(script_of("unusual"), label="See those rows")
+                _show(finding, number)
     if notes:
         with st.expander(f"{counted(len(notes), 'note')}, with nothing for you to do"):
-            for finding in notes:
-                _show(finding)
+            for number, finding in enumerate(notes, len(findings)):
+                _show(finding, number)
 
 
-def _show(finding: Finding) -> None:
+def _show(finding: Finding, number: int) -> None:
     def control(flag: re.Match[str]) -> str:
         name = _CONTROLS.get(flag[1], flag[1].capitalize())
         return "" if finding.missing else f" (“{name}”, under “Correct how the file is read”)"
 
     title = f"{_BADGES.get(finding.severity, '')}**{markdown_text(finding.title)}**"
     st.markdown(f"{title}  \n{markdown_text(_FLAG.sub(control, finding.message))}")
-
-
-def _buttons(finding: Finding, number: int) -> None:
+    if finding.code == "odd_rows":
+        st.page_link(script_of("unusual"), label="See those rows")
     if state.session().problem or not (choices := list(_choices(finding))):
         return
     with st.container(horizontal=True, gap="xsmall"):
@@ -64,6 +60,8 @@ def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
     if finding.missing:
         codes = (*state.view().missing, *zip(columns, finding.missing, strict=True))
         yield "Treat as missing", partial(state.change, missing=codes)
+    if finding.code == "given_missing":
+        yield "Treat them as numbers again", partial(state.change, missing=())
     leaves_a_feature = finding.remedy == Role.TIME or set(dataset.feature_columns) - set(columns)
     if finding.remedy and leaves_a_feature:
         role = Role(finding.remedy)
