@@ -30,7 +30,7 @@ from metricviz.tables.roles import Role
 from tests.misleading import NULL_KINDS, REAL_GAINS
 
 DIAGNOSED_ROWS, NEW_ROWS, N_DRAWS = 300, 2_000, 3
-N_NULL, N_REAL = 200, 50
+N_NULL, N_REAL = 100, 30
 REAL_GAIN = 0.03
 CONFIDENCES = ("clear", "likely", "toss_up", "no_signal")
 

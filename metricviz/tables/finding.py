@@ -23,6 +23,7 @@ TITLES = {
     "identifier": "Names or IDs",
     "date": "Dates",
     "text": "Texts",
+    "many_categories": "Very many labels",
     "collinear": "Columns that repeat each other",
     "wide": "More features than rows",
     "underdetermined": "Too few pairs for the closed form",
