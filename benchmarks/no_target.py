@@ -28,7 +28,7 @@ def scores(table: MixedTable) -> list[float]:
 
 
 if __name__ == "__main__":
-    groups = {"design": load_mixed(folder) for folder in sys.argv[1:]}
+    groups = {"design": load_mixed(sys.argv[1])} if sys.argv[1:] else {}
     print_header("Mean accuracy or R²", ["tables", "the default", "Euclidean", "Ledoit-Wolf"])
     for name, tables in (groups | {"other": load_final_check()}).items():
         means = np.mean([scores(table) for table in tables], axis=0)

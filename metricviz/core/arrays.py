@@ -35,14 +35,6 @@ def row_dots(A: Floats, B: Floats) -> Floats:
     return np.einsum("ij,ij->i", A, B)
 
 
-def leading_products(points: Singles, n_leading: int, out: Singles) -> Singles:
-    """points[:n_leading] @ points.T. NumPy computes only half of the part that is symmetric."""
-    leading = points[:n_leading]
-    np.matmul(leading, leading.T, out=out[:, :n_leading])
-    np.matmul(leading, points[n_leading:].T, out=out[:, n_leading : len(points)])
-    return out
-
-
 def with_fixed_signs(directions: Floats) -> Floats:
     """Make each column's largest entry positive, so that every route gives the same axes."""
     sizes = np.abs(directions)

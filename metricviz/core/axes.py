@@ -6,7 +6,6 @@ from metricviz.core.arrays import EPSILON, Floats, row_blocks, with_fixed_signs
 from metricviz.core.interruption import checkpoint
 
 GRAM_CONDITION_LIMIT = 1e6  # up to here the Gram route keeps ten digits of every eigenvalue
-UNCORRELATED = 1e-10  # columns with no larger correlation are already principal axes
 
 Axes = tuple[Floats, Floats]  # eigenvalues, descending, and one column for each direction
 
@@ -66,12 +65,6 @@ def _svd_axes(rows: Floats) -> Axes:
     directions, singular, _ = np.linalg.svd(triangle(rows).T, full_matrices=False)
     singular, directions = _above(singular[0] * rank_cut(rows.shape), singular, directions)
     return singular**2, directions
-
-
-def is_diagonal(gram: Floats) -> bool:
-    norms = np.sqrt(gram.diagonal())
-    correlated = np.abs(gram) > np.outer(UNCORRELATED * norms, norms)
-    return np.count_nonzero(correlated) == np.count_nonzero(norms)
 
 
 def _descending(gram: Floats) -> Axes:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from metricviz.core.arrays import Floats, Indexes, centred, row_blocks, row_dots, with_fixed_signs
-from metricviz.core.axes import is_diagonal, principal_axes, rank_cut
+from metricviz.core.axes import principal_axes, rank_cut
 from metricviz.core.interruption import checkpoint
 from metricviz.core.least_squares import solve_all_pairs, solve_chosen_pairs
 from metricviz.core.pairs import (
@@ -161,12 +161,6 @@ def _whitened(X: Floats) -> tuple[Floats, Floats, Floats, Floats]:
 def _eigenform(W: Floats, M: Floats) -> Eigenform:
     """Decompose WMWᵀ at size r. Large entries go first, which keeps small eigenvalues accurate."""
     checkpoint()
-    gram = W.T @ W
-    if is_diagonal(gram):  # as for standardised columns: W needs no QR
-        lengths = np.sqrt(gram.diagonal())[::-1]  # the longest first
-        eigenvalues, rotation = np.linalg.eigh(M[::-1, ::-1] * np.outer(lengths, lengths))
-        directions = (W[:, ::-1] / lengths) @ np.ascontiguousarray(rotation[:, ::-1])
-        return Eigenform(eigenvalues[::-1], with_fixed_signs(directions))
     order = np.argsort(-np.abs(W).max(axis=1), kind="stable")
     basis, triangle, pivots = qr(W[order], mode="economic", pivoting=True)
     checkpoint()

@@ -2,19 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from metricviz.core.arrays import Floats, Indexes, centred, with_fixed_signs
-from metricviz.core.local_pairs import (
-    MAX_STORED_PRODUCTS,
-    WIDE_COLUMNS,
-    FixedColumns,
-    NearPairs,
-    near_pairs,
-)
+from metricviz.core.local_pairs import WIDE_COLUMNS, NearPairs, near_pairs
 from metricviz.core.local_solve import diagonal_change, full_change
 from metricviz.core.penalty import tuning_anchors
 from metricviz.core.spectrum import Spectrum, group_sums, within_spectrum
@@ -52,8 +44,8 @@ def fit_local(
     def new_anchors() -> Indexes:
         return rng.permutation(len(X))[:MAX_ANCHORS]
 
-    def pairs_among(points: Floats, fixed: FixedColumns | None = None) -> NearPairs:
-        return near_pairs(points, targets, new_anchors(), k, fixed)
+    def pairs_among(points: Floats) -> NearPairs:
+        return near_pairs(points, targets, new_anchors(), k)
 
     scales *= _stretch(diagonal_change(pairs_among(rows * scales)))
     rows *= scales
@@ -89,12 +81,7 @@ def most_useful(components: Floats, X: Floats, targets: Targets, n_components: i
 def _best_penalty(
     spectrum: Spectrum, coordinates: Floats, targets: Targets, anchors: Indexes, k: int
 ) -> float:
-    points: NDArray[Any] = coordinates
-    if coordinates.shape[1] > WIDE_COLUMNS:
-        # With the anchors first, their products with each other are computed only once.
-        order = np.append(anchors, np.delete(np.arange(len(points)), anchors))
-        points, targets = coordinates.astype(np.float32)[order], targets.take(order)
-        anchors = np.arange(len(anchors))
+    points = coordinates.astype(np.float32 if coordinates.shape[1] > WIDE_COLUMNS else np.float64)
 
     def mismatch(penalty: float) -> float:
         whitened = points * _whitening(spectrum, penalty).astype(points.dtype)
@@ -112,25 +99,19 @@ def _stretch(change: Floats) -> Floats:
     return np.exp(np.clip(2 * change, -1, 1))
 
 
-def _reshape(
-    points: Floats, pairs_among: Callable[[Floats, FixedColumns | None], NearPairs]
-) -> tuple[Floats, float]:
+def _reshape(points: Floats, pairs_among: Callable[[Floats], NearPairs]) -> tuple[Floats, float]:
     """The map of the leading columns, and the factor for the rest.
 
     Each round picks the neighbours anew and solves again. Late rounds overfit a small table, so
     the result is the mean of the metrics along the way, each at a total variance of 1.
     """
-    start, others = points[:, :MAX_RESHAPED].copy(), points[:, MAX_RESHAPED:]
-    fixed, fixed_variance = None, 0.0
-    if others.shape[1] > WIDE_COLUMNS and len(points) ** 2 <= MAX_STORED_PRODUCTS:
-        fixed, fixed_variance = FixedColumns.of(others), others.var(axis=0).sum()
-        points = start.copy()
-    path = [(np.eye(start.shape[1]), 1 / (points.var(axis=0).sum() + fixed_variance))]
+    start = points[:, :MAX_RESHAPED].copy()
+    path = [(np.eye(start.shape[1]), 1 / points.var(axis=0).sum())]
     for _ in range(ROUNDS):
-        changes, axes = np.linalg.eigh(full_change(pairs_among(points, fixed), MAX_RESHAPED))
+        changes, axes = np.linalg.eigh(full_change(pairs_among(points), MAX_RESHAPED))
         so_far = path[-1][0] @ axes * _stretch(changes)
         points[:, :MAX_RESHAPED] = start @ so_far
-        path.append((so_far, 1 / (points.var(axis=0).sum() + fixed_variance)))
+        path.append((so_far, 1 / points.var(axis=0).sum()))
     mean_metric = np.mean([weight * step @ step.T for step, weight in path], axis=0)
     eigenvalues, axes = np.linalg.eigh(mean_metric)
     rest = float(np.sqrt(np.mean([weight for _, weight in path])))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from metricviz.core.arrays import Floats, Indexes, Singles, leading_products, row_blocks
+from metricviz.core.arrays import Floats, Indexes, Singles, row_blocks
 from metricviz.core.neighbours import Barred
 from metricviz.core.targets import Classes, Targets
 
@@ -27,21 +27,6 @@ REMOTE_FLOOR = 1e-3  # of the nearest squared distance, for an anchor far from a
 ROUNDING_FLOOR = 1e-6  # about ten roundings of single precision, for a table of only duplicates
 
 WIDE_COLUMNS = 64  # past this many, products take most of the time and are worth arranging
-MAX_STORED_PRODUCTS = 25_000_000  # 100 MB
-
-
-@dataclass(frozen=True)
-class FixedColumns:
-    """Further columns that stay the same over several searches, so they are multiplied once."""
-
-    products: Singles  # of every two rows, over size²
-    size: float  # the largest entry
-
-    @classmethod
-    def of(cls, columns: Floats) -> "FixedColumns":
-        size = float(np.abs(columns).max())
-        singles = (columns / size).astype(np.float32)
-        return cls(singles @ singles.T, size)
 
 
 @dataclass(frozen=True)
@@ -89,18 +74,12 @@ class NearPairs:
         return differences.reshape(-1, points.shape[1])
 
 
-def near_pairs(
-    points: NDArray[Any],
-    targets: Targets,
-    anchors: Indexes,
-    k: int,
-    fixed: FixedColumns | None = None,
-) -> NearPairs:
+def near_pairs(points: NDArray[Any], targets: Targets, anchors: Indexes, k: int) -> NearPairs:
     """Pair each anchor with its k nearest strangers. The points are centred, and not all alike."""
-    size = max(points.max(), -points.min(), fixed.size if fixed else 0)
+    size = max(points.max(), -points.min())
     singles = (points / size).astype(np.float32, copy=False)
     k, barred = min(k, targets.n_strangers), targets.barred(anchors)
-    neighbours, distances = _nearest_unordered(singles, anchors, k, barred, fixed, float(size))
+    neighbours, distances = _nearest_unordered(singles, anchors, k, barred)
     nearest = distances.min(axis=1, keepdims=True)
     reaches = distances.max(axis=1, keepdims=True) - nearest
     reaches += REACH_FLOOR * reaches.mean() + REMOTE_FLOOR * nearest + ROUNDING_FLOOR
@@ -111,31 +90,20 @@ def near_pairs(
 
 
 def _nearest_unordered(
-    points: Singles,
-    anchors: Indexes,
-    k: int,
-    barred: Barred | None,
-    fixed: FixedColumns | None,
-    size: float,
+    points: Singles, anchors: Indexes, k: int, barred: Barred | None
 ) -> tuple[Indexes, Singles]:
     norms = np.einsum("ij,ij->i", points, points)
-    fixed_share = (fixed.size / size) ** 2 if fixed else 0.0
-    if fixed:
-        norms += fixed_share * fixed.products.diagonal()
-    products = _all_products(points, anchors)
-    right = np.ascontiguousarray(-2 * points.T) if products is None else points[:0]
+    right = np.ascontiguousarray(-2 * points.T)
     neighbours = np.empty((len(anchors), k), dtype=np.intp)
     distances = np.empty((len(anchors), k), dtype=np.float32)
-    for block in row_blocks(len(anchors), len(points), min_rows=64):
+    for block in row_blocks(len(anchors), len(points), min_rows=max(64, points.shape[1])):
         own = anchors[block]
-        shifted = points[own] @ right if products is None else -2 * products[block]
-        if fixed:
-            shifted -= 2 * fixed_share * fixed.products[own]
+        shifted = points[own] @ right
         shifted += norms
         shifted[np.arange(len(own)), own] = np.inf
         if barred:
             shifted[barred(block)] = np.inf
-        neighbours[block] = _smallest_unordered(shifted, k, bool(fixed) or products is not None)
+        neighbours[block] = _smallest_unordered(shifted, k, points.shape[1] > WIDE_COLUMNS)
         distances[block] = np.take_along_axis(shifted, neighbours[block], axis=1)
     return neighbours, np.maximum(distances + norms[anchors, None], 0)
 
@@ -146,13 +114,3 @@ def _smallest_unordered(values: Singles, k: int, ties_are_rare: bool) -> Indexes
         if len(cells) == k * len(values):
             return cells.reshape(-1, k) % values.shape[1]
     return np.argpartition(values, k - 1, axis=1)[:, :k]
-
-
-def _all_products(points: Singles, anchors: Indexes) -> Singles | None:
-    """Of every anchor with every point, where one large product beats many small ones."""
-    if points.shape[1] <= WIDE_COLUMNS or len(anchors) * len(points) > MAX_STORED_PRODUCTS:
-        return None
-    if np.array_equal(anchors, np.arange(len(anchors))):
-        out = np.empty((len(anchors), len(points)), dtype=np.float32)
-        return leading_products(points, len(anchors), out)
-    return points[anchors] @ points.T

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from metricviz.core.arrays import Floats, Indexes, Singles, leading_products, row_blocks, row_dots
+from metricviz.core.arrays import Floats, Indexes, Singles, row_blocks, row_dots
 
 MIN_BLOCK_QUERIES = 32
 # From this many columns the product outweighs the sorting, and single precision halves it.
@@ -137,10 +137,7 @@ class _SingleSearch(_DoubleSearch):
     ) -> None:
         super().__init__(reference, queries, k, own, barred)
         self._step = max(SINGLE_BLOCK_CELLS // self.width, MIN_BLOCK_QUERIES)
-        self._queries_lead = len(queries) <= self._step and np.array_equal(
-            queries, reference[: len(queries)]
-        )
-        rows = reference if self._queries_lead else np.vstack([reference, queries])
+        rows = np.vstack([reference, queries])
         # No entry passes 1, so that none overflows whatever the units.
         self._sizes = np.maximum(rows.max(axis=0), -rows.min(axis=0)) + np.finfo(float).tiny
         rows = rows / self._sizes
@@ -155,16 +152,13 @@ class _SingleSearch(_DoubleSearch):
         factors = scaling * self._sizes
         points = np.multiply(self._singles, factors.astype(np.float32), out=self._points)
         norms = self._squares @ factors**2
-        asking = slice(n_queries) if self._queries_lead else slice(n_reference, None)
+        asking = slice(n_reference, None)
         halves = np.pad(norms[:n_reference] / 2, (0, self.width - n_reference)).astype(np.float32)
         found = np.empty((n_queries, self.k), dtype=np.intp)
         for block in row_blocks(n_queries, self.width, self._step):
             queries = points[asking][block]
             rough = self._products[: len(queries)]
-            if self._queries_lead:
-                leading_products(points, n_queries, out=rough)
-            else:
-                np.matmul(queries, points[:n_reference].T, out=rough[:, :n_reference])
+            np.matmul(queries, points[:n_reference].T, out=rough[:, :n_reference])
             np.subtract(halves, rough, out=rough)  # (distance² − ‖a‖²) / 2
             self._bar(rough, block)
             settled = self._settle(rough, block, norms[asking][block], norms.max(), scaling)

@@ -1,7 +1,7 @@
 """Classical scaling: points whose distances are given ones, as nearly as any points' can be."""
 
 import numpy as np
-from scipy.linalg import eigh, hadamard
+from scipy.linalg import hadamard
 
 from metricviz.core.arrays import Floats
 
@@ -11,10 +11,10 @@ MAX_DIMENSIONS = 64
 def scaled_points(distances: Floats) -> Floats:
     """Turned so that all columns have one variance. Whatever then weighs the columns equally
     weighs the principal axes by their variances."""
-    n_rows = len(distances)
-    leading = (max(n_rows - MAX_DIMENSIONS, 0), n_rows - 1)
-    eigenvalues, axes = eigh(_products(distances), subset_by_index=leading, overwrite_a=True)
-    keep = eigenvalues > 1e-12 * max(eigenvalues[-1], 0)
+    eigenvalues, axes = np.linalg.eigh(_products(distances))
+    # Noise gives as many positive eigenvalues as negative ones, and of like size (Sibson's rule).
+    keep = eigenvalues > max(-eigenvalues[0], 1e-12 * eigenvalues[-1])
+    keep[:-MAX_DIMENSIONS], keep[-1] = False, True
     width = 1 << max(int(keep.sum()) - 1, 0).bit_length()
     turn = hadamard(width)[: keep.sum()] / np.sqrt(width)
     return axes[:, keep] * np.sqrt(eigenvalues[keep]) @ turn

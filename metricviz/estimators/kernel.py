@@ -17,7 +17,7 @@ from metricviz.core.kernel_ridge import (
     kernel_product,
     landmark_path,
 )
-from metricviz.core.targets import Classes, Responses
+from metricviz.core.targets import Responses
 from metricviz.core.trust import trust_in
 from metricviz.estimators.predictors import Classifier, Predictor, Regressor
 from metricviz.estimators.targets import kin_codes
@@ -110,19 +110,11 @@ class KernelClassifier(Classifier, _KernelModel):
         self._slope, self._offsets = fit_softmax(
             tamed[best], codes[self.judged_rows_], self.intercept_, caution
         )
-        misses = Classes(codes, len(self.classes_)).squared_errors(
-            self._probabilities(tamed[best]), self.judged_rows_
-        )
-        weights = self._weights[codes[self.judged_rows_]]
-        self.left_out_error_ = float(np.average(misses, weights=weights))
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each class's probability, for each row."""
-        return self._probabilities(self._scores(X))
-
-    def _probabilities(self, scores: Floats) -> Floats:
-        calibrated = softmax(scores * self._slope + self._offsets, axis=1)
+        calibrated = softmax(self._scores(X) * self._slope + self._offsets, axis=1)
         weighted = (self.trust_ * calibrated + (1 - self.trust_) * self.intercept_) * self._weights
         return weighted / weighted.sum(axis=1, keepdims=True)
 
@@ -169,19 +161,15 @@ class KernelRegressor(Regressor, _KernelModel):
         self.intercept_ = means[chosen]
         self.left_out_ = path.left_out[best, :, chosen].T * spreads[chosen] + self.intercept_
         self._shortfall = shortfalls[best, 0, responses]
-        misses = Responses(Y).squared_errors(self._responses(self.left_out_), self.judged_rows_)
-        self.left_out_error_ = float(misses.mean())
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """One value for each row, or a column for each response if y had columns."""
-        return self._shaped_like_y(self._responses(self._scores(X) + self.intercept_))
-
-    def _responses(self, fit: Floats) -> Floats:
+        fit = self._scores(X) + self.intercept_
         values = np.where(self.power_ == 1, fit, _squared(fit) + self._shortfall)
         # The linear part would follow one far row to any value.
         values = np.clip(values, *self._range)
-        return self._mean + self.trust_ * (values - self._mean)
+        return self._shaped_like_y(self._mean + self.trust_ * (values - self._mean))
 
 
 def _squared(roots: Floats) -> Floats:

@@ -16,8 +16,6 @@ from metricviz.estimators.saving import Versioned
 
 
 class Predictor(Versioned):
-    left_out_error_: float  # mean squared, of training rows that are predicted from the others
-
     def _new_rows(self, X: ArrayLike) -> Floats:
         return new_rows(self, X)
 

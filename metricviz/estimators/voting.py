@@ -42,7 +42,7 @@ class _TunedNeighbours(Predictor):
                 misses = targets.squared_errors(self._vote(found, k, weighting), judged)
                 errors[k, weighting] = float(np.average(misses, weights=row_weights[judged]))
         self.n_neighbors_, self.weights_ = min(errors, key=errors.__getitem__)
-        self.n_judged_, self.left_out_error_ = len(judged), min(errors.values())
+        self.n_judged_ = len(judged)
 
     def _vote(self, found: Found, k: int, weighting: str) -> Floats:
         neighbours, distances = found.rows[:, :k], found.distances[:, :k]

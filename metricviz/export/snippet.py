@@ -137,7 +137,7 @@ def _table_lines(dataset: Dataset, kinds: dict[str, list[str]]) -> list[str]:
         numbers = f"TableEncoder(targets, decimal={source.decimal!r}).numbers_of(table)"
         lines.append(f"table[targets] = {numbers}")
     lines.append(
-        "table = table[(table[targets].notna() & ~table[targets].isin([np.inf, -np.inf])).all(axis=1)]"
+        "table = table[table[targets].replace([np.inf, -np.inf], np.nan).notna().all(axis=1)]"
     )
     y = "table[targets[0]]" if len(target.names) == 1 else "table[targets]"
     if isinstance(target, ClassTarget) and target.labels.dtype.kind == "i":

@@ -15,12 +15,13 @@ from metricviz.core.arrays import Floats
 from metricviz.core.interruption import checkpoint
 from metricviz.estimators.by_column import fit_step
 from metricviz.evaluation.distances import Distance, MetricSettings, Recipe
-from metricviz.evaluation.intervals import Estimate, Interval, score_interval
+from metricviz.evaluation.intervals import Estimate, Interval, row_weights, score_interval
 from metricviz.evaluation.models import MODELS, USUAL_ROUNDS, Model, boosting_rounds, model_step
 from metricviz.evaluation.parallel import Progress, map_folds
 from metricviz.tables.target import Measure
 
 OURS = tuple(name for name, model in MODELS.items() if model.ours)
+DECIDING_ROWS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +81,26 @@ def _best(study: Study, row_scores: dict[str, Floats], ours: bool) -> Model:
     return MODELS[max(means, key=lambda name: round(means[name], 9))]
 
 
-def better_model(study: Study, recipe: Recipe | None, progress: Progress | None = None) -> Model:
-    """Of tuned neighbours and the kernel, by the errors that their tuning in one fold has found."""
-    if not study.fold(0).has_something_to_learn:
-        return MODELS[OURS[0]]
-    errors = map_folds(
-        lambda place: _fitted_model(study, recipe, OURS[place], 0).left_out_error_, 2, progress
-    )
-    return MODELS[OURS[int(np.argmin(errors))]]
+@once_per_scoring
+def better_model(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> Model:
+    """Of tuned neighbours and the kernel, on the hidden rows of as many folds as that takes.
+
+    The kernel usually wins, so neighbours that lead in only some folds must lead by more than noise.
+    """
+    folds = study.folds
+    n_folds = min(len(folds), -(-DECIDING_ROWS * len(folds) // len(folds.rows)))
+
+    def leads(number: int) -> Floats:
+        fold = study.fold(number)
+        found = (_predict(study, recipe, name, number, fold.X_test) for name in OURS)
+        neighbours, kernel = (folds.targets.row_scores(each, fold.test) for each in found)
+        return (1.0 * neighbours - kernel) * row_weights(folds, study.dataset.target.measure)[
+            fold.test
+        ]
+
+    lead = np.concatenate(map_folds(leads, n_folds, progress))
+    noise = 0 if n_folds == len(folds) else lead.std() / np.sqrt(len(lead))
+    return MODELS["neighbours" if round(lead.mean(), 9) >= noise else "kernel"]
 
 
 @once_per_scoring

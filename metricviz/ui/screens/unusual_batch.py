@@ -162,7 +162,7 @@ def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
     method = f"The nearest known rows are by {result.distance.label}."
     if result.has_target:
         with display.progress_bar("Choosing a model…") as progress:
-            model = better_model(study, result.recipe(), progress)
+            model = better_model(study, result.recipe(), progress=progress)
         method += f" Predictions are by “{model.label}” on that distance, the one Compare advises."
         method += " Trust a marked row's less: the model has seen none like it."
     predicted = predictions(result, batch.source.frame.iloc[rows])
