@@ -12,7 +12,6 @@ from metricviz.tables.finding import Severity
 from metricviz.tables.reading import describe_reading
 from metricviz.tables.roles import Role
 from metricviz.tables.source import Source
-from metricviz.tables.target import ClassTarget
 from metricviz.ui.pages import script_of
 from metricviz.ui.screens import first_visit
 from metricviz.ui.screens.data_reading import reading_form, uploader
@@ -25,6 +24,14 @@ from metricviz.wording import listed, rounded
 
 PREVIEW_ROWS = 100
 PREVIEW_COLUMNS = 100
+# The same whatever the roles: other tabs would be drawn anew, and an edit would lose the focus.
+PANELS = {
+    "preview": "Preview",
+    "columns": "Features and roles",
+    "correlations": "Correlations",
+    "rank": "Spectrum",
+    "balance": "Target",
+}
 
 
 def findings() -> None:
@@ -77,27 +84,23 @@ def preview(source: Source) -> None:
 
 def details(source: Source) -> None:
     study = state.study()
-    labels = {"preview": "Preview", "columns": "Features and roles"}
-    if study.dataset.plain_columns:
-        labels["correlations"] = "Correlations"
-    if study.dataset.plain_columns or study.dataset.vectors:
-        labels["rank"] = "Spectrum"
-    if study.dataset.has_target:
-        classes = isinstance(study.dataset.target, ClassTarget)
-        labels["balance"] = "Class balance" if classes else "Target"
-    panel, container = controls.panels(labels)
+    panel, container = controls.panels(PANELS)
     with container:
         if panel == "preview":
             preview(source)
         elif panel == "columns":
             feature_form()
-        elif panel == "balance":
+        elif panel == "balance" and study.dataset.has_target:
             display.chart(balance_chart, described.balance(study))
+        elif panel == "balance":
+            st.info("Choose a target above to see how its values are spread.")
         else:
-            draw = correlation_chart if panel == "correlations" else rank_chart
             with st.spinner("Decomposing the table…", show_time=True):
                 structure = described.structure(study)
-            display.chart(draw, structure)
+            if structure and (panel == "rank" or structure.correlated_names):
+                display.chart(rank_chart if panel == "rank" else correlation_chart, structure)
+            else:
+                st.info("This is drawn for numbers and small categories, and the table has none.")
 
 
 def page() -> None:
