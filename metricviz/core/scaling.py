@@ -6,14 +6,16 @@ from scipy.linalg import hadamard
 from metricviz.core.arrays import Floats
 
 MAX_DIMENSIONS = 64
+# Noise gives eigenvalues of both signs, which reach about this many times their median size.
+NOISE_REACH = 3.0
 
 
 def scaled_points(distances: Floats) -> Floats:
     """Turned so that all columns have one variance. Whatever then weighs the columns equally
     weighs the principal axes by their variances."""
     eigenvalues, axes = np.linalg.eigh(_products(distances))
-    # Noise gives as many positive eigenvalues as negative ones, and of like size (Sibson's rule).
-    keep = eigenvalues > max(-eigenvalues[0], 1e-12 * eigenvalues[-1])
+    noise = min(NOISE_REACH * np.median(np.abs(eigenvalues)), -eigenvalues[0])
+    keep = eigenvalues > max(noise, 1e-12 * eigenvalues[-1])
     keep[:-MAX_DIMENSIONS], keep[-1] = False, True
     width = 1 << max(int(keep.sum()) - 1, 0).bit_length()
     turn = hadamard(width)[: keep.sum()] / np.sqrt(width)

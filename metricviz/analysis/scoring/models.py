@@ -85,7 +85,7 @@ def _best(study: Study, row_scores: dict[str, Floats], ours: bool) -> Model:
 def better_model(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> Model:
     """Of tuned neighbours and the kernel, on the hidden rows of as many folds as that takes.
 
-    The kernel usually wins, so neighbours that lead in only some folds must lead by more than noise.
+    The kernel usually wins, so a lead over it in only some folds must be more than noise.
     """
     folds = study.folds
     n_folds = min(len(folds), -(-DECIDING_ROWS * len(folds) // len(folds.rows)))
