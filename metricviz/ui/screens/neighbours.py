@@ -51,7 +51,8 @@ def sides(k: int) -> list[Side]:
     """A column for each distance, under its list. One that fails says why, and stays empty."""
     study, view, found = state.study(), state.view(), []
     offered = contenders(study, view.rivals)
-    second = DISTANCES[View.right] if DISTANCES[View.right] in offered else BY_SCATTER["total"]
+    learned = (DISTANCES[View.right], DISTANCES["pairs"], BY_SCATTER["total"])
+    second = next(distance for distance in learned if distance in offered)
     choices = [
         ("First distance", "left", DISTANCES[View.left]),
         ("Second distance", "right", second),

@@ -99,6 +99,7 @@ def test_uploaded_spectra_are_curves(open_app):
     [
         {"data": "penguins", "roles": "2-target_1-aside", "row": "4", "standardise": "0"},
         {"data": "synthetic", "rows": "10", "features": "1", "responses": "2", "penalty": "0"},
+        {"data": "juices", "right": "cosine"},
         {"data": "visits", "sample": "60", "row": "999999", "penalty": "1e300"},
     ],
     ids=lambda query: query["data"],
