@@ -31,7 +31,7 @@ def nearest_when_moved(
     pulls = -2 * (rows if components is None else rows @ components).T
     parts = [(changes[:, block], np.ascontiguousarray(pulls[block])) for block in blocks]
     found = np.empty((len(blocks), len(queries), k), dtype=np.intp)
-    for some in row_blocks(len(queries), 2 * width, min_rows=4):
+    for some in row_blocks(len(queries), width, min_rows=4):
         unmoved = norms - 2 * (queries[some] - origin) @ rows.T
         moved = np.empty_like(unmoved)
         for number, (change, pull) in enumerate(parts):

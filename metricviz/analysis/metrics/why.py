@@ -27,7 +27,7 @@ from metricviz.wording import abridged, listed
 
 COPY_CORRELATION = 0.99
 COPY_ROWS = 1_000
-MAX_COMPARISONS = 50_000_000  # in a fold, of a shuffled row with a training row
+MAX_COMPARISONS = 37_000_000  # in a fold, of a shuffled row with a training row
 MIN_SHUFFLED_ROWS = 40  # in a fold
 STEADY_SHUFFLES = 200  # a fold with fewer rows is shuffled several times
 RANKED_ROWS = 200  # the training rows that a hidden row ranks, to be judged by a given matrix
@@ -80,9 +80,9 @@ def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) 
     columns = pd.DataFrame({"match": match, "euclidean_match": euclidean}).rename_axis("column")
     measure, clear, notes = None, frozenset[str](), []
     if study.dataset.is_scored:
-        losses = _losses(study, recipe, k)
-        lost, errors = losses.mean(axis=1), losses.std(axis=1) / np.sqrt(losses.shape[1])
         family_of = pd.Series({name: at for at, names in enumerate(families) for name in names})
+        losses = _losses(study, recipe, k, family_of)
+        lost, errors = losses.mean(axis=1), losses.std(axis=1) / np.sqrt(losses.shape[1])
         places = family_of[columns.index].to_numpy()
         columns.insert(0, "importance", lost[places])
         measure = study.dataset.target.measure.label
@@ -150,15 +150,16 @@ def _families(study: Study) -> list[Family]:
     return families
 
 
-def _losses(study: Study, recipe: Recipe | None, k: int) -> Floats:
+def _losses(study: Study, recipe: Recipe | None, k: int, family_of: pd.Series) -> Floats:
     """(families, rows): the score that a hidden row loses when it takes another's values."""
-    families, folds, target = _families(study), study.folds, study.dataset.target
+    folds, target = study.folds, study.dataset.target
     weights = row_weights(folds, target.measure)
 
     def fold_losses(number: int) -> Floats:
         fold, fitted = study.fold(number), fitted_map(study, recipe, number)
-        owners = np.array(fold.encoder.owners_)
-        blocks = [np.flatnonzero(np.isin(owners, names)) for names in [(), *families]]
+        owners = family_of[fold.encoder.owners_].to_numpy()
+        # The first block is empty, and gives the scores before any shuffle.
+        blocks = [np.flatnonzero(owners == at) for at in range(-1, family_of.max() + 1)]
         if isinstance(target, PairTarget):
             scores = _pair_scores(target, folds.rows[fold.test], fold, fitted, blocks)
         else:
