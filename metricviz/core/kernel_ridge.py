@@ -7,7 +7,7 @@ Leaving a group g out turns its errors into (I − H_gg)⁻¹e_g.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh, solve_triangular
+from scipy.linalg import solve_triangular
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
 from metricviz.core.kernel import Kernel, ridge_factor
@@ -82,7 +82,7 @@ def kernel_product(kernel: Kernel, X: Floats, centres: Floats, coefficients: Flo
 
 
 def _decomposed(matrix: Floats) -> tuple[Floats, Floats]:
-    eigenvalues, vectors = eigh(matrix.T, driver="evd", overwrite_a=True, check_finite=False)
+    eigenvalues, vectors = np.linalg.eigh(matrix)  # unlike SciPy's, it lets other threads run
     return np.maximum(eigenvalues, 0), vectors
 
 
