@@ -34,9 +34,9 @@ lint: .venv/tools-installed
 	touch $@
 
 # Each lower bound is taken as the version. Those have wheels for Python 3.11 and 3.12.
-.venv-lowest/installed: requirements.txt
+.venv-lowest/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv-lowest
 	sed 's/>=/==/' requirements.txt > .venv-lowest/requirements.txt
 	.venv-lowest/bin/pip install --quiet --no-compile --requirement .venv-lowest/requirements.txt \
-		hypothesis odfpy openpyxl pytest pytest-xdist xlwt
+		--editable . hypothesis odfpy openpyxl pytest pytest-xdist xlwt
 	touch $@
