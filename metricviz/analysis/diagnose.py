@@ -175,7 +175,7 @@ def open_diagnosis(
         raise InputError("Both a target and pairs are given, and pairs stand in for one. Keep one.")
     source = replace(source, targets=())
     dataset = settled_dataset(source, changes_for(source, roles), task or "auto")
-    if dataset.target.kind == "numeric" and looks_like_pairs(dataset.targets.values):
+    if dataset.target.kind == "numeric" and looks_like_pairs(np.asarray(dataset.targets.values)):
         raise InputError(
             "The target is square and symmetric, with 0 on its diagonal, so it seems to hold the "
             "rows' distances from each other. Give it as pairs (pairs=, or --pairs) instead."
