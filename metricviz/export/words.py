@@ -2,7 +2,7 @@
 
 from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.metrics.shrinkage import overlap_in_use
-from metricviz.analysis.metrics.why import LOOSER, Why, explain
+from metricviz.analysis.metrics.why import LOOSER, N_NAMED, Why, explain
 from metricviz.analysis.rows.batch import Batch
 from metricviz.analysis.rows.unusual import headline, scored_oddness
 from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
@@ -108,7 +108,7 @@ def _misses(result: Diagnosis, distance: Distance) -> str:
 
 
 def _matches(why: Why) -> str:
-    leading = why.columns.loc[[name for name in why.families if name in why.clear][:2]]
+    leading = why.columns.loc[[name for name in why.families if name in why.clear][:N_NAMED]]
     names = _families(why, leading.index.tolist())
     if leading.empty:
         return "No single column clearly matters."

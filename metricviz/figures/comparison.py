@@ -41,12 +41,13 @@ def ranked_chart(
     """`scores` are drawn in the order given, from the top."""
     marked = [at for at, score in enumerate(scores) if advised and score.distance is advised]
     euclidean = next(score.interval.mean for score in scores if score.distance is EUCLIDEAN)
+    voters = "" if measure in (Measure.AUROC, Measure.RANK_CORRELATION) else f"{k}-NN "
     drawn = _dots_with_intervals(
         [score.label for score in scores],
         [score.interval for score in scores],
         [colour_of(score.distance) if score.distance else NEUTRAL for score in scores],
         [symbol_of(score.distance) if score.distance else "circle-open" for score in scores],
-        axis(f"held-out {k}-NN {measure.label}", showgrid=True, range=_span(scores)),
+        axis(f"held-out {voters}{measure.label}", showgrid=True, range=_span(scores)),
         line([euclidean] * 2, [-0.7, len(scores)], FAINT, dash="dash"),
         marked=next(iter(marked), None),
     )
@@ -104,6 +105,7 @@ def _dots_with_intervals(
             hovertemplate="%{text} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
         ),
     ]
+    label_room = label_width(labels, 13) + 8
     marks: Spec = {}
     if marked is not None:
         labels = [*labels[:marked], f"<b>{labels[marked]}</b> · advised", *labels[marked + 1 :]]
@@ -115,7 +117,7 @@ def _dots_with_intervals(
         height=64 + 27 * len(labels),
         **marks,
         xaxis=xaxis,
-        margin=margin(left=label_width(labels, 13) + 8, right=60),
+        margin=margin(left=label_room, right=60),
         annotations=[
             note(text, 1, place, xref="paper", xanchor="left") for place, text in enumerate(printed)
         ],

@@ -33,9 +33,8 @@ def why_chart(why: Why) -> Chart:
         for under, x in dict(zip((EUCLIDEAN, distance), matches.T, strict=True)).items()
     ]
     span = [max(min(matches.min(), 0), -1) - 0.04, 1.04]
-    ends = {"tickvals": [0, 0.5, 1], "ticktext": ["chance", "0.5", "same"], "showgrid": True}
-    layout = {"xaxis": axis("how well neighbours match", range=span, **ends)}
-    caption = "Dots: how alike a row and its neighbours are in the column."
+    layout = {"xaxis": axis("match", range=span, tickvals=[0, 0.5, 1], showgrid=True)}
+    caption = "Match: 0 if neighbours are no closer than strangers, 1 if equal."
     if why.measure:
         lost = shown.importance.to_numpy()
         opacities = [1 if name in why.clear else 0.4 for name in shown.index]
@@ -44,9 +43,9 @@ def why_chart(why: Why) -> Chart:
         hover = "%{y}: %{x:.3f}<extra></extra>"
         traces.append(bars | {"marker": marker, "showlegend": False, "hovertemplate": hover})
         reach = [min(lost.min(), 0), max(lost.max(), 0.01)]
-        layout["xaxis"]["domain"] = [0.47, 1]
-        layout["xaxis2"] = axis("importance", domain=[0, 0.4], range=reach, nticks=4, anchor="y")
-        caption += f" Bars: the {why.measure} lost by shuffling it, pale if that may be noise."
+        layout["xaxis"]["domain"] = [0.5, 1]
+        layout["xaxis2"] = axis("importance", domain=[0, 0.4], range=reach, nticks=3, anchor="y")
+        caption += f" Importance: the {why.measure} lost by shuffling, pale if unsure."
     if len(shown) < len(why.families):
         caption += f" {len(shown)} of {len(why.columns):,} columns."
     names = axis(

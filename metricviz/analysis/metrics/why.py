@@ -34,7 +34,7 @@ RANKED_ROWS = 200  # the training rows that a hidden row ranks, to be judged by 
 RANKING_COST = 100  # of ranking one of them, in comparisons
 CLEAR_LOSS = 3.0  # standard errors, since a table offers many columns
 LOOSER = 0.15  # a match this far under Euclidean's is worth a word
-N_SHOWN, N_GIVEN_UP = 7, 2
+N_SHOWN, N_NAMED = 7, 2
 
 Family = tuple[str, ...]  # a column and its near copies
 
@@ -46,6 +46,7 @@ class Why:
     columns: pd.DataFrame  # importance, match and euclidean_match, the weightiest column first
     families: dict[str, Family]  # by their first column, in the same order
     clear: frozenset[str]  # the columns whose importance is more than noise
+    insisted: tuple[str, ...]
     note: str  # of any sample, and of copies
 
     def label(self, name: str, length: int = 30) -> str:
@@ -57,12 +58,14 @@ class Why:
         """Columns of no clear use that Euclidean distance matches more closely, by how much."""
         idle = self.columns.loc[[name for name in self.families if name not in self.clear]]
         drops = (idle.euclidean_match - idle.match).sort_values(ascending=False, kind="stable")
-        return drops.index[drops > LOOSER][:N_GIVEN_UP].tolist()
+        return drops.index[drops > LOOSER][:N_NAMED].tolist()
 
     @property
     def shown(self) -> pd.DataFrame:
-        """A line for each of the leading families, and for those that are given up."""
-        wanted = [*dict.fromkeys([*self.given_up, *self.families])][:N_SHOWN]
+        """A line for each leading family, and for those that are given up or insisted on."""
+        first = [*self.families][:N_NAMED]
+        insisted = [name for name, names in self.families.items() if {*names} & {*self.insisted}]
+        wanted = [*dict.fromkeys([*first, *self.given_up, *insisted, *self.families])][:N_SHOWN]
         return self.columns.loc[[name for name in self.families if name in wanted]]
 
 
@@ -81,25 +84,29 @@ def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) 
     measure, clear, notes = None, frozenset[str](), []
     if study.dataset.is_scored:
         family_of = pd.Series({name: at for at, names in enumerate(families) for name in names})
-        losses = _losses(study, recipe, k, family_of)
-        lost, errors = losses.mean(axis=1), losses.std(axis=1) / np.sqrt(losses.shape[1])
+        rows, losses = _losses(study, recipe, k, family_of)
+        lost = losses.mean(axis=1)
+        by_unit = pd.DataFrame(losses.T - lost).groupby(study.folds.units[rows]).sum()
+        errors = np.linalg.norm(by_unit, axis=0) / len(rows)  # a group's rows err together
         places = family_of[columns.index].to_numpy()
         columns.insert(0, "importance", lost[places])
         measure = study.dataset.target.measure.label
         clear = frozenset(columns.index[(lost > CLEAR_LOSS * errors + 1e-9)[places]])
-        if (n_rows := losses.shape[1]) < (n_scored := len(study.folds.rows)):
+        if (n_rows := len(rows)) < (n_scored := len(study.folds.rows)):
             notes.append(f"Importance is measured on {n_rows:,} of the {n_scored:,} hidden rows.")
         matrix = isinstance(study.dataset.target, PairMatrix)
         if matrix and study.folds.training_sizes.max() > RANKED_ROWS:
             notes.append(f"For importance, a hidden row ranks {RANKED_ROWS} sampled training rows.")
-    columns = columns.sort_values(columns.columns[0], ascending=False, kind="stable")
+    columns = columns.sort_values([*columns], ascending=False, kind="stable")
     leaders = {names[0]: names for names in families}
     leaders = {name: leaders[name] for name in columns.index if name in leaders}
     copies = [names for names in leaders.values() if len(names) > 1]
     if copies and measure:
         example = listed(copies[0][:2])
         notes.append(f"Near copies, such as {example}, are shuffled together and share one figure.")
-    return Why(distance, measure, columns, leaders, clear, " ".join(notes))
+    return Why(
+        distance, measure, columns, leaders, clear, tuple(dict(settings.insist)), " ".join(notes)
+    )
 
 
 @once_per_scoring
@@ -150,12 +157,14 @@ def _families(study: Study) -> list[Family]:
     return families
 
 
-def _losses(study: Study, recipe: Recipe | None, k: int, family_of: pd.Series) -> Floats:
-    """(families, rows): the score that a hidden row loses when it takes another's values."""
+def _losses(
+    study: Study, recipe: Recipe | None, k: int, family_of: pd.Series
+) -> tuple[Indexes, Floats]:
+    """Some hidden rows, and for each family the score that they lose with another row's values."""
     folds, target = study.folds, study.dataset.target
     weights = row_weights(folds, target.measure)
 
-    def fold_losses(number: int) -> Floats:
+    def fold_losses(number: int) -> tuple[Indexes, Floats]:
         fold, fitted = study.fold(number), fitted_map(study, recipe, number)
         owners = family_of[fold.encoder.owners_].to_numpy()
         # The first block is empty, and gives the scores before any shuffle.
@@ -164,9 +173,11 @@ def _losses(study: Study, recipe: Recipe | None, k: int, family_of: pd.Series) -
             scores = _pair_scores(target, folds.rows[fold.test], fold, fitted, blocks)
         else:
             scores = _voted_scores(folds.targets, k, fold, fitted, blocks)
-        return (scores[0] - scores[1:]) * weights[fold.test[: scores.shape[1]]]
+        rows = fold.test[: scores.shape[1]]
+        return rows, (scores[0] - scores[1:]) * weights[rows]
 
-    return np.hstack(map_folds(fold_losses, len(folds), n_cells=len(weights) * study.X.shape[1]))
+    found = map_folds(fold_losses, len(folds), n_cells=len(weights) * study.dataset.n_features)
+    return np.hstack([rows for rows, _ in found]), np.hstack([losses for _, losses in found])
 
 
 def _voted_scores(

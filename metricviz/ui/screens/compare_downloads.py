@@ -25,7 +25,7 @@ def downloads(result: Diagnosis, distance: Distance) -> None:
         )
     if source.reading is None:
         files.append(("The example itself (CSV)", source.file_name, lambda: source_csv(source)))
-    with st.popover("Download", icon=":material/download:", type="primary"):
+    with st.popover("Download", icon=":material/download:", type="primary").container(width=300):
         for label, name, make in files:
             st.download_button(label, make, name, on_click="ignore", width="stretch")
         st.caption(

@@ -8,6 +8,7 @@ from metricviz.analysis.fitted import fitted_map
 from metricviz.analysis.metrics import why
 from metricviz.core.moved import nearest_when_moved
 from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.tables.roles import Role
 from tests import oracles
 from tests.making import clean_frame, study_of
 
@@ -91,6 +92,15 @@ def test_copies_share_their_importance_and_are_named(name):
     assert found.importance["kind"] == found.importance["sort"] > 0.2
     assert found.importance["x0"] == found.importance["again"] < 0.1
     assert "copies, such as" in found.attrs["note"]
+
+
+def test_columns_that_only_tell_groups_apart_are_not_called_important():
+    for seed in range(3):
+        rng, site = np.random.default_rng(seed), np.arange(600) // 15
+        frame = pd.DataFrame(rng.normal(size=(40, 7))[site], columns=[*"abcdef", "label"])
+        frame[[*"abcdef"]] += rng.normal(0, 0.1, (600, 6))
+        study = study_of(frame.assign(site=site), roles={"site": Role.GROUP})
+        assert not why.explain(study, DISTANCES["euclidean"], SETTINGS, 5).clear
 
 
 def test_a_sample_of_the_hidden_rows_is_stated(monkeypatch):
