@@ -64,7 +64,7 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
         document["notes"] = [*result.notes, *models.caveats]
     if batch:
         document["new"] = {
-            "rows": len(batch.X),
+            "rows": len(batch.source.frame),
             "flagged": int(batch.oddness.flagged().sum()),
             "stands_clear": int(batch.oddness.clear.sum()),
             "differs": bool(batch.differs),
