@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
-from scipy.special import bdtrc, ndtri_exp, stdtr, stdtrit
+from scipy.special import bdtrc, ndtri, ndtri_exp, stdtr, stdtrit
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
 from metricviz.core.neighbours import nearest_under_scalings, search
@@ -16,11 +16,11 @@ from metricviz.core.unusual import (
     BLEND,
     FALSE_ALARM_RATE,
     MIN_SPREAD,
-    N_BLAMED,
     N_NEIGHBOURS,
     Examination,
     largest_shares,
 )
+from metricviz.core.unusual_fit import shares_of
 
 EFFICIENCY = 0.37  # of a median absolute deviation: n rows fix the spread as well as 0.37·n would
 MAX_CHAINED = 500
@@ -31,7 +31,8 @@ class Yardstick:
     """Scores rows by two distances at each λ, each on the scale of a standard normal variable.
 
     A row's reach exposes it even in a clump. The distance to its nearest rows exposes a row in a
-    hole, or off a curve. `penalties` are λ over the number of rows, and None is the blend.
+    hole, or off a curve. `penalties` are λ over the number of rows. None is the blend, with the
+    city-block distance to the nearest rows, which notices a row that is a little off everywhere.
     """
 
     def __init__(
@@ -40,32 +41,34 @@ class Yardstick:
         penalties: Sequence[float] | Floats | None = None,
         n_neighbours: int = N_NEIGHBOURS,
     ) -> None:
-        self.core = core
+        self.core, self._blended = core, penalties is None
         self._penalties = np.asarray(BLEND if penalties is None else penalties, dtype=np.float64)
         self._k = min(n_neighbours, len(core.X) - int(np.bincount(core.folds).max()))
         self._freedom = EFFICIENCY * len(core.X)
-        distances = np.empty((2, len(self._penalties), len(core.X)))
-        for rows, measured in self._measure(core.X, core.folds, np.arange(len(core.X))):
-            distances[..., rows] = measured.distances
-        self._far = ReachScale.of(distances[0][:, core.inside])
-        logs = np.log(np.hypot(distances[1], core.step))
+        parts = list(self._measure(core.X, core.folds, np.arange(len(core.X))))
+        order = np.argsort(np.concatenate([part.rows for part in parts]))
+        far = np.hstack([part.far for part in parts])[:, order]
+        near = np.hstack([part.near for part in parts])[:, order]
+        self._far = ReachScale.of(far[:, core.inside])
+        logs = np.log(np.hypot(near, core.step))
         self._centre, high = np.quantile(logs, [0.5, 0.9], axis=1, keepdims=True)
         # No less than what one step adds, so that a rare label or whole number alone is never odd.
         one_step = np.log(np.hypot(np.exp(self._centre), core.step)) - self._centre
         self._spread = np.maximum(high - self._centre, one_step + MIN_SPREAD)
-        self.scores_by_penalty = self._scores(distances).max(axis=0)  # of the core's own table
+        self._known = [self._judged(part) for part in parts]
+        each = self._scores(far, near)[: 2 * len(far)]
+        self.scores_by_penalty = each.reshape(2, *far.shape).max(axis=0)  # of the known rows
 
     def examine(self, X: Floats, folds: Indexes, rate: float = FALSE_ALARM_RATE) -> Examination:
         """Each row meets the ruler of its fold. Equal rows get the answer of the first of them."""
-        hashes = pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False)
+        n_known = len(self.core.X)
+        hashes = np.concatenate([_hashes(self.core.X), _hashes(X)])
         _, firsts, copies = np.unique(hashes, return_index=True, return_inverse=True)
-        shape = len(X), min(N_BLAMED, X.shape[1])
-        scores, columns, shares = np.empty(len(X)), np.empty(shape, np.intp), np.empty(shape)
-        for rows, measured in self._measure(X, folds, np.sort(firsts)):
-            each = self._scores(measured.distances).reshape(-1, len(rows))
-            scores[rows] = each.max(axis=0)
-            columns[rows], shares[rows] = largest_shares(measured.shares(each.argmax(axis=0)))
-        scores, columns, shares = (part[firsts[copies]] for part in (scores, columns, shares))
+        others = self._measure(X, folds, np.sort(firsts[firsts >= n_known]) - n_known)
+        judged = [*self._known, *(self._judged(part, n_known) for part in others)]
+        rows, *answers = map(np.concatenate, zip(*judged, strict=True))
+        places = pd.Index(rows).get_indexer(firsts[copies[n_known:]])
+        scores, columns, shares = (each[places] for each in answers)
         p_values = np.minimum(len(X) * stdtr(self._freedom, -scores), 1)
         return Examination(scores, p_values, columns, shares, p_values <= rate)
 
@@ -77,7 +80,8 @@ class Yardstick:
         oddest = p_values * len(self.core.X) <= 1
         beyond = self.examine(X, np.zeros(len(X), dtype=np.intp)).flagged
         beyond &= oddest | (p_values <= FALSE_ALARM_RATE)
-        usual = np.mean(self.scores_by_penalty.max(axis=0) > self.line(len(X), FALSE_ALARM_RATE))
+        known = np.concatenate([scores for _, scores, _, _ in self._known])
+        usual = np.mean(known > self.line(len(X), FALSE_ALARM_RATE))
         more_than_usual = bdtrc(beyond.sum() - 1, len(X), usual) <= FALSE_ALARM_RATE
         return beyond & (oddest | more_than_usual)
 
@@ -85,58 +89,60 @@ class Yardstick:
         """The score that a clean table of this size passes with a chance of about `rate`."""
         return float(-stdtrit(self._freedom, rate / n_rows))
 
-    def _scores(self, distances: Floats) -> Floats:
-        far = self._far.scores(distances[0])
-        near = (np.log(np.hypot(distances[1], self.core.step)) - self._centre) / self._spread
+    def _scores(self, far: Floats, near: Floats) -> Floats:
+        near = (np.log(np.hypot(near, self.core.step)) - self._centre) / self._spread
         # The log distance to near rows has an exponential tail, from a half at 0 to a tenth at 1.
         tail = -ndtri_exp(np.log(0.5) - np.log(5) * np.maximum(near, 0))
-        return np.stack([far, np.where(near > 0, tail, 1.28 * near)])
+        return np.vstack([self._far.scores(far), np.where(near > 0, tail, ndtri(0.9) * near)])
 
-    def _measure(
-        self, X: Floats, folds: Indexes, wanted: Indexes
-    ) -> Iterator[tuple[Indexes, "_Measured"]]:
+    def _judged(self, part: "_Measured", start: int = 0) -> tuple[Indexes, Floats, Indexes, Floats]:
+        """The rows, their largest scores, and the columns to blame for those."""
+        each, n_penalties = self._scores(part.far, part.near), len(part.far)
+        chosen = np.minimum(each.argmax(axis=0), 2 * n_penalties - 1)  # city block: the last λ
+        is_near, penalty = np.divmod(chosen, n_penalties)
+        neighbours = part.found[penalty, np.arange(len(chosen))]
+        # A long reach is blamed from the core's centre, since the nearest rows may be as odd.
+        centres = part.others[neighbours].mean(axis=1) * is_near[:, None]
+        scalings = part.ruler.scalings(self._penalties)[penalty]
+        shares = shares_of(part.ruler.by_column((part.points - centres) * scalings))
+        return start + part.rows, each.max(axis=0), *largest_shares(shares)
+
+    def _measure(self, X: Floats, folds: Indexes, wanted: Indexes) -> Iterator["_Measured"]:
         core = self.core
         for fold, ruler in enumerate(core.rulers):
             if not len(members := wanted[folds[wanted] == fold]):
                 continue
             table, scalings = ruler.points(core.X), ruler.scalings(self._penalties)
             others, landmarks = table[core.folds != fold], table[core.landmarks]
+            raw = core.X[core.folds != fold]
             for block in row_blocks(len(members), table.shape[1], MIN_BLOCK_ROWS):
-                points = ruler.points(X[members[block]])
+                rows = members[block]
+                points = ruler.points(X[rows])
                 found = nearest_under_scalings(others, points, scalings, self._k)
-                far = [reach(points * scaling, landmarks * scaling) for scaling in scalings]
+                far = np.array([reach(points * by, landmarks * by) for by in scalings])
                 near = [
-                    np.mean(
-                        [np.sqrt((others[rows] - points) ** 2 @ scaling**2) for rows in each.T],
-                        axis=0,
-                    )
-                    for each, scaling in zip(found, scalings, strict=True)
+                    sum(np.sqrt((others[at] - points) ** 2 @ by**2) for at in each.T)
+                    for each, by in zip(found, scalings, strict=True)
                 ]
-                distances = np.array([far, near])
-                yield members[block], _Measured(distances, ruler, points, others, found, scalings)
+                if self._blended:  # on the scale where a change of label is still one step
+                    by = 1 / (ruler.units * np.sqrt(2))
+                    near.append(sum(np.abs(raw[at] - X[rows]) @ by for at in found[-1].T))
+                yield _Measured(rows, far, np.array(near) / self._k, ruler, points, others, found)
 
 
 @dataclass(frozen=True, eq=False)
 class _Measured:
-    distances: Floats  # (reach and near distance, λ, rows)
+    rows: Indexes
+    far: Floats  # (λ, rows): the reaches
+    near: Floats  # (λ and then any city block, rows): the mean distances to the nearest rows
     ruler: Ruler
     points: Floats
-    others: Floats
-    found: Indexes  # (λ, rows, k)
-    scalings: Floats
+    others: Floats  # the known rows' points
+    found: Indexes  # (λ, rows, k): the nearest of those
 
-    def shares(self, chosen: Indexes) -> Floats:
-        """Each column's share of the distance that was chosen for each row.
 
-        For the reach it is measured from the core's centre, as the nearest rows may be as odd.
-        """
-        is_near, penalty = np.divmod(chosen, len(self.scalings))
-        neighbours = self.found[penalty, np.arange(len(chosen))]
-        centres = sum(self.others[rows] for rows in neighbours.T) / neighbours.shape[1]
-        differences = (self.points - centres * is_near[:, None]) * self.scalings[penalty]
-        squares = self.ruler.by_column(differences) ** 2
-        totals = squares.sum(axis=1, keepdims=True)
-        return np.divide(squares, totals, out=np.zeros_like(squares), where=totals > 1e-12)
+def _hashes(X: Floats) -> np.ndarray:
+    return pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
 
 
 def largest_group(core: Core, X: Floats) -> tuple[Indexes, Floats]:

@@ -22,8 +22,9 @@ ADMITTED = 2.5  # in spreads of the log reach
 CORE_PENALTY = 0.01
 CAUTION = 1.25
 TAILS = (0.9, 0.98)
-N_ROUNDS = 2  # of narrowing the core, and then of widening it
-LEAST_BLUR = 0.15  # in standard deviations: rows that are closer than this count as alike
+MAX_ROUNDS = 3
+NEARLY_ALL = 0.97  # of the rows: with so few left out, another round would change little
+LEAST_BLUR = 0.2  # in standard deviations: rows that are closer than this count as alike
 LABEL_STEP = np.sqrt(2)  # how far a change of label moves one column, in standard deviations
 
 
@@ -39,8 +40,8 @@ class Ruler:
         self.units = np.where(measured & (spreads > SAME_VALUE * units), spreads, units)
         self._measured = measured
         self._variances, self._directions = np.zeros(0), np.zeros((measured.sum(), 0))
-        if rows[:, measured].any():
-            spectrum = total_spectrum((rows / self.units)[:, measured], center=False)
+        if (measures := (rows / self.units).compress(measured, axis=1)).any():
+            spectrum = total_spectrum(measures, center=False)
             self._variances, self._directions = spectrum.eigenvalues / len(X), spectrum.directions
         self._n_outside = 0 if len(self._variances) == measured.sum() else int(measured.sum())
 
@@ -50,7 +51,7 @@ class Ruler:
     def points(self, X: Floats) -> Floats:
         """The principal coordinates, the part that those do not span, and the other columns."""
         rows = self.standardised(X)
-        measures = rows[:, self._measured]
+        measures = rows.compress(self._measured, axis=1)
         inside = measures @ self._directions
         outside = [measures - inside @ self._directions.T] if self._n_outside else []
         return np.hstack([inside, *outside, rows[:, ~self._measured]])
@@ -122,13 +123,19 @@ class Core:
 
         points = (X - np.median(X, axis=0)) / self._units
         self._along = points[:, np.argmax(np.abs(points).mean(axis=0))]
-        reaches = reach(points, points[_evenly(np.argsort(self._along))], 0.5)
-        for _ in range(N_ROUNDS):
-            self._settle(reaches <= np.quantile(reaches, CORE_SHARE))
-            reaches = self._left_out_reaches()
-        self._settle(_admitted(reaches))
-        if not self.inside.all():
+        self._penalty = np.array([CORE_PENALTY + (self._measured.sum() / len(X)) ** 2])
+        inside = np.ones(len(X), dtype=bool)
+        for number, remoteness in enumerate([_half_reach, _sideways, _half_reach]):
+            if number:
+                ruler = Ruler(X[inside], self._units, self._measured)
+                points = ruler.points(X) * ruler.scalings(self._penalty)
+            remote = remoteness(points, points[self._landmarks(inside)])
+            inside = remote <= np.quantile(remote, CORE_SHARE)
+        self._settle(inside)
+        for _ in range(MAX_ROUNDS):
             self._settle(_admitted(self._left_out_reaches()))
+            if self.inside.mean() >= NEARLY_ALL:
+                break
 
     def _settle(self, inside: Mask) -> None:
         self.inside, self.rulers = inside, []
@@ -137,14 +144,17 @@ class Core:
             # One large group can hold nearly all of the core, and is then its own measure.
             fitted = others if others.sum() >= inside.sum() / 4 else inside
             self.rulers.append(Ruler(self.X[fitted], self._units, self._measured))
-        # Rows taken evenly from this order keep the shares of a clump and of each cluster.
-        self.landmarks = _evenly(np.lexsort((self._along, inside)))
+        self.landmarks = self._landmarks(inside)
+
+    def _landmarks(self, inside: Mask) -> Indexes:
+        """Rows taken evenly from this order keep the shares of a clump and of each cluster."""
+        order = np.lexsort((self._along, inside))
+        return order[np.linspace(0, len(order) - 1, min(len(order), MAX_LANDMARKS)).astype(np.intp)]
 
     def _left_out_reaches(self) -> Floats:
-        penalty = CORE_PENALTY + (self._measured.sum() / len(self.X)) ** 2
         reaches = np.empty(len(self.X))
         for fold, ruler in enumerate(self.rulers):
-            rows, scaling = self.folds == fold, ruler.scalings(np.array([penalty]))
+            rows, scaling = self.folds == fold, ruler.scalings(self._penalty)
             points, landmarks = (ruler.points(self.X[part]) for part in (rows, self.landmarks))
             reaches[rows] = reach(points * scaling, landmarks * scaling)
         return reaches
@@ -170,8 +180,18 @@ def reach(points: Floats, landmarks: Floats, share: float = REACH_SHARE) -> Floa
     return np.sqrt(np.maximum(squares, 0))
 
 
-def _evenly(order: Indexes) -> Indexes:
-    return order[np.linspace(0, len(order) - 1, min(len(order), MAX_LANDMARKS)).astype(np.intp)]
+def _half_reach(points: Floats, landmarks: Floats) -> Floats:
+    return reach(points, landmarks, 0.5)
+
+
+def _sideways(points: Floats, landmarks: Floats) -> Floats:
+    """Stahel and Donoho's outlyingness: how far out a point is along any landmark's direction.
+
+    A tight clump beside the trend is near the middle by any distance, and shows only in this way.
+    """
+    along = points @ landmarks.T
+    spreads = median_abs_deviation(along) + SAME_VALUE
+    return np.max(np.abs(along - np.median(along, axis=0)) / spreads, axis=1)
 
 
 def _usual_step(column: Floats) -> tuple[float, int]:

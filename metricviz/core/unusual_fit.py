@@ -92,9 +92,7 @@ class KnownRows:
         neighbours = placed.neighbours[chosen, np.arange(len(chosen))]
         centres = sum(self._coordinates[found] for found in neighbours.T) / neighbours.shape[1]
         inside = (placed.coordinates - centres) / np.sqrt(self.variances + penalty)
-        squares = (inside @ self._directions.T + placed.outside / np.sqrt(penalty)) ** 2
-        totals = squares.sum(axis=1, keepdims=True)
-        return np.divide(squares, totals, out=np.zeros_like(squares), where=totals > SAME_VALUE)
+        return shares_of(inside @ self._directions.T + placed.outside / np.sqrt(penalty))
 
     def _standardised(self, X: Floats) -> Floats:
         rows = (X - self._mean) / self._spreads
@@ -104,3 +102,10 @@ class KnownRows:
         differs = np.abs(X[:, self._constant] - usual) > 10 * SAME_VALUE * np.abs(usual)
         rows[:, self._constant] = differs * np.sqrt(len(self._coordinates))
         return rows
+
+
+def shares_of(differences: Floats) -> Floats:
+    """Each entry's share of its row's squared length; zeros for a row of no length."""
+    squares = differences**2
+    totals = squares.sum(axis=1, keepdims=True)
+    return np.divide(squares, totals, out=np.zeros_like(squares), where=totals > SAME_VALUE)

@@ -39,6 +39,13 @@ def test_a_far_clump_is_flagged_and_no_other_row(shape, share):
     assert found.flagged[clump].all() and found.flagged[~clump].sum() <= 1
 
 
+@pytest.mark.parametrize("n_rows", [3, 15, 45])
+def test_a_tight_clump_beside_the_trend_is_flagged_though_each_value_is_usual(n_rows):
+    X = normal((300, 1)) + 0.1 * normal((300, 6), seed=1)
+    X[:n_rows] = 0.3 * X[:n_rows] + [1, -1, 0, 0, 0, 0]
+    assert np.flatnonzero(own(X).flagged).tolist() == [*range(n_rows)]
+
+
 @pytest.mark.parametrize("shape", [(300, 1), (300, 6), (60, 40), (40, 200)])
 def test_clean_tables_get_next_to_no_flags(shape):
     assert sum(own(normal(shape, seed)).flagged.sum() for seed in range(8)) <= 4

@@ -312,7 +312,7 @@ def test_planted_wrong_values_are_disputed_and_clean_labels_are_not():
 
 
 def test_swapped_labels_are_found_outside_the_scored_sample_and_written_as_numbers():
-    frame = normal_frame(1_200).assign(y=np.arange(1_200) % 2 * 2 - 1)
+    frame = normal_frame(3_000).assign(y=np.arange(3_000) % 2 * 2 - 1)
     frame["a"] += 6 * frame["y"]
     frame.loc[:9, "y"] *= -1
     study = study_of(frame, "y", sample=200)
