@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -85,7 +86,7 @@ class _Tie:
 
     columns: tuple[str, ...]
     role: Role
-    marks: Floats
+    marks: NDArray[Any]
     reach: float = 0.0
     is_number: bool = False  # it may be a measurement
 
@@ -112,7 +113,7 @@ def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
     ties = list(sample.ties(ordinary))
     if not ties:
         return ()
-    jury = _Jury(sample, [_Tie((), Role.GROUP, 1.0 * dataset.repeats.units[sample.rows])])
+    jury = _Jury(sample, [_Tie((), Role.GROUP, dataset.repeats.units[sample.rows])])
     losses = list(filter(None, map(jury.loss, ties)))
     kin: list[Kin] = []
     while losses:
@@ -171,13 +172,13 @@ class _Sample:
     @cached_property
     def twins(self) -> _Tie | None:
         codes = twin_codes(self.X, MIN_VALUES)
-        return None if codes is None else _Tie((), Role.GROUP, 1.0 * codes)
+        return None if codes is None else _Tie((), Role.GROUP, codes)
 
     @cached_property
     def _values(self) -> Floats:
         """Classes as one-hot rows, and numbers by rank, so that a few far ones cannot decide."""
         if isinstance(self.targets, Classes):
-            return np.float32(self.targets.values[:, None] == np.unique(self.targets.values))
+            return np.equal.outer(self.targets.values, np.unique(self.targets.values)).astype(float)
         return pd.DataFrame(self.targets.values).rank(pct=True).to_numpy()
 
     @cached_property

@@ -96,7 +96,8 @@ def _single_columns(dataset: Dataset, rows: Indexes, test: "_ClassLeaks | _Numbe
 
 
 def _formulas(dataset: Dataset, names: list[str], rows: Indexes, evidence: float) -> Reasons:
-    table, values = dataset.comparable.iloc[rows][names], dataset.targets.values[rows]
+    table = dataset.comparable.iloc[rows][names]
+    values: np.ndarray = dataset.targets.values[rows]
     numbers = table[[name for name in names if name in dataset.numbers]]
     numbers = numbers.where(np.isfinite(numbers))
     guessing = 0
