@@ -21,7 +21,10 @@ _STYLE = Template("""<style>
   padding: 3.9rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
 }
 [data-testid="stMainBlockContainer"] h1 { padding: 0.2rem 0; }
-@media (max-width: 640px) { [data-testid="stMainBlockContainer"] h1 { padding-bottom: 0.8rem; } }
+@media (max-width: 640px) {
+  [data-testid="stMainBlockContainer"] h1 { padding-bottom: 0.8rem; font-size: 1.45rem; }
+  [data-testid="stHorizontalBlock"] { row-gap: 1rem; }
+}
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 [data-testid="stMetricLabel"] * { white-space: normal; }
 .st-key-overview button { min-height: 0; color: $accent; }
@@ -37,7 +40,7 @@ _STYLE = Template("""<style>
 [data-testid="stExpandSidebarButton"] { width: auto; color: inherit; }
 [data-testid="stExpandSidebarButton"]::after { content: "Pages"; padding-right: 0.3rem; }
 .stApp:has([data-testid="stExpandSidebarButton"]) [data-testid="stSidebar"] { visibility: hidden; }
-[data-testid="stBaseButton-primary"]:enabled { color: light-dark(white, black); }
+button[kind="primary"]:enabled { color: light-dark(white, black); }
 /* A matrix keeps its width on a phone, and scrolls. */
 .stElementContainer:has(.colorbar) { min-width: 540px; }
 :has(> .stElementContainer .colorbar) { overflow-x: auto; }

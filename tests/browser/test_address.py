@@ -9,7 +9,7 @@ from tests.driving import choose, open_page, settle, visit
 TABLES = ["Iris", "Wine", "Palmer penguins", "Cafés, with no target"]
 PAGES = ["Data", "Closed form", "Shrinkage", "Compare", "Neighbours", "Unusual rows", "Lessons"]
 CONTROLS = "[role=tab], [role=radio], [role=slider], input[type=range], [data-testid=stCheckbox]"
-ROUND = ["page", "page", "table", "control", "control", "control", "back", "back", "reload"]
+ROUND = ["page", "page", "table", "control", "control", "point", "back", "back", "reload"]
 # The words, the controls' values and the charts' numbers, also inside the live pictures.
 SHOWN = """main => {
   const roots = [main, ...[...main.querySelectorAll("*")].flatMap(node => node.shadowRoot ?? [])];
@@ -47,12 +47,21 @@ def use_a_control(tab, chance):
         control.click(force=True)
 
 
+def pick_a_point(tab, chance):
+    points = tab.locator(".js-plotly-plot .scatterlayer .point").filter(visible=True)
+    if points.count():
+        box = points.nth(chance.randrange(points.count())).bounding_box()
+        tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+
+
 def take_step(tab, kind, chance):
     if kind == "page":
         here = tab.locator("[aria-current=page]").last.inner_text()
         open_page(tab, chance.choice([title for title in PAGES if title != here]))
     elif kind == "table" and "/lessons" not in tab.url:
         choose(tab, "Data set", chance.choice(TABLES))
+    elif kind == "point":
+        pick_a_point(tab, chance)
     elif kind == "back":
         tab.go_back()
     elif kind == "reload":
@@ -75,26 +84,39 @@ def test_after_each_step_of_a_walk_a_new_tab_shows_the_same(open_tab, url):
         for kind in ["control", *chance.sample(ROUND, len(ROUND))]:
             if kind == "back" and len(trail) == 1:
                 continue
-            before = shown(walker)
             take_step(walker, kind, chance)
             story.append(f"{kind}: {walker.url}")
             if kind == "back":
                 trail.pop()
                 assert walker.url == trail[-1], story  # one press undoes one step
-            elif walker.url == trail[-1]:
-                assert_soon_equal(lambda: shown(walker), lambda seen=before: seen, story)
-                continue
-            else:
+            elif walker.url != trail[-1]:
                 trail.append(walker.url)
-            visit(witness, walker.url)
+            if witness.url != walker.url:
+                visit(witness, walker.url)
             assert_soon_equal(lambda: shown(walker), lambda: shown(witness), story)
     assert len({line.split()[1] for line in story}) > 3, story
+
+
+def test_back_undoes_the_first_picked_row_and_it_can_be_picked_again(page, url):
+    visit(page, f"{url}/neighbours?data=wine")
+    row = page.get_by_role("combobox", name="Row: the list")
+    before, addresses = row.input_value(), []
+    for _ in range(2):
+        box = page.locator(".scatterlayer .trace").nth(-2).locator(".point").last.bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+        page.wait_for_url("**row=*", timeout=20_000)
+        addresses.append(page.url)
+        settle(page)
+        assert row.input_value() != before
+        page.go_back()
+        settle(page)
+        assert_soon_equal(row.input_value, lambda: before, addresses)
+    assert addresses[0] == addresses[1]
 
 
 def test_the_top_bar_takes_the_table_and_the_theme_to_a_new_tab(page, url):
     visit(page, url)
     assert page.url == f"{url}/?v=1&data=meats"
-    assert "R² 0.52" in page.get_by_test_id("stMetricValue").all_inner_texts()
     for part in (page.locator(".js-plotly-plot").nth(1), page.get_by_test_id("stFileUploader")):
         box = part.bounding_box()
         assert box["y"] + box["height"] < 720

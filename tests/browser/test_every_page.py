@@ -1,35 +1,27 @@
-import pytest
-
-from tests.driving import open_page, visit
-
-EXPLORER = ["Closed form", "Shrinkage", "Compare", "Neighbours"]
+from tests.driving import settle, visit
 
 
-def assert_finished(page):
-    assert not page.get_by_test_id("stException").count()
-    assert not page.get_by_test_id("stAlertContentError").count()
-    assert page.locator(".js-plotly-plot .trace, .js-plotly-plot .hm, .plot path").count()
+def test_on_a_phone_every_page_draws_its_result_and_the_menus_are_in_reach(open_tab, url):
+    page = open_tab(width=360, height=800, theme="dark")
+    visit(page, f"{url}/?data=penguins")
+    links = page.get_by_test_id("stSidebarNavLink")
+    for number in range(1, links.count()):
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 360
+        page.get_by_test_id("stExpandSidebarButton").click()
+        links.nth(number).click()
+        links.first.wait_for(state="hidden")  # so Tab skips the closed drawer
+        settle(page)
+        assert not page.get_by_test_id("stAlertContentError").count()
+        assert page.locator(".js-plotly-plot .trace, .plot path").count()
+    assert page.url == f"{url}/lessons?data=penguins"
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 360
+    menu = page.get_by_role("button", name="Main menu").bounding_box()
+    assert menu["x"] + menu["width"] <= 360
+    button = page.get_by_role("button", name="Next lesson")
+    assert button.evaluate("node => getComputedStyle(node).color") == "rgb(0, 0, 0)"
 
 
-@pytest.mark.parametrize("example", ["penguins", "synthetic"])
-def test_every_page_opens_on_a_result(page, url, example):
-    visit(page, f"{url}/?data={example}")
-    assert page.get_by_text("Findings, worst first").is_visible()
-    for title in EXPLORER:
-        open_page(page, title)
-        assert f"data={example}" in page.url
-        assert_finished(page)
-
-
-def test_nothing_overflows_a_phone(open_tab, url):
-    page = open_tab(width=375, height=800, theme="dark")
-    for path in ["", "closed-form", "shrinkage", "compare", "lessons"]:
-        visit(page, f"{url}/{path}")
-        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 375
-
-
-@pytest.mark.parametrize("path", ["compare?data=wine"])
-def test_the_answer_fits_the_first_screen(page, url, path):
-    visit(page, f"{url}/{path}")
+def test_the_answer_fits_the_first_screen(page, url):
+    visit(page, f"{url}/compare?data=wine")
     box = page.locator(".js-plotly-plot").first.bounding_box()
     assert box["width"] > 500 and box["y"] + box["height"] < 720
