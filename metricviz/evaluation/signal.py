@@ -11,12 +11,13 @@ from metricviz.core.targets import Classes
 from metricviz.evaluation.folds import Folds
 from metricviz.evaluation.intervals import Estimate
 
-# In standard errors, which are widened. About one table of pure noise in fifty reaches it.
-MIN_EVIDENCE = 2.5
+# In standard errors, which are widened. Few tables of pure noise reach it: see docs/advice.md.
+MIN_EVIDENCE = 2.4
+MANY_NEIGHBOURS = 15  # their mean is steadier, and shows a faint signal that a few do not
 MIN_EVIDENCE_OVER_CLOCK = 4.0  # drifting rows amount to only a few independent ones
 
 
-def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:
+def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes], k: int) -> bool:
     """Under some distance, held-out rows resemble their neighbours more than chance allows.
 
     That shows with far fewer rows than a lead over the commonest class does. In time folds it is
@@ -24,14 +25,14 @@ def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes]) -> bool:
     nearest in time, or follow the target's moves from one row to the next.
     """
     likeness = _Likeness(folds)
-    resemblances = map(likeness.beyond_chance, neighbour_sets)
     if folds.times is None:
-        return is_convincing(folds, resemblances)
-    by_clock = likeness.beyond_chance(_nearest_in_time(folds, neighbour_sets[0].shape[1]))
+        sets = (found[:, :n] for n in (k, MANY_NEIGHBOURS) for found in neighbour_sets)
+        return is_convincing(folds, map(likeness.beyond_chance, sets))
+    by_clock = likeness.beyond_chance(_nearest_in_time(folds, k))
     if by_clock.mean() < 0:
         by_clock = np.zeros_like(by_clock)
-    moves = (likeness.in_moves(found, folds.times) for found in neighbour_sets)
-    over_clock = (values - by_clock for values in resemblances)
+    moves = (likeness.in_moves(found[:, :k], folds.times) for found in neighbour_sets)
+    over_clock = (likeness.beyond_chance(found[:, :k]) - by_clock for found in neighbour_sets)
     return is_convincing(folds, moves) or is_convincing(folds, over_clock, MIN_EVIDENCE_OVER_CLOCK)
 
 

@@ -114,7 +114,7 @@ def compare(
             study.folds, (s - baseline_scores(study) for s in row_scores.values())
         )
     else:
-        signal = has_signal(study.folds, [result.neighbours[:, :k] for result in found.values()])
+        signal = has_signal(study.folds, [result.neighbours for result in found.values()], k)
     unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
     verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
     return Comparison(
