@@ -54,4 +54,4 @@ def test_with_no_target_a_page_offers_to_pick_one(open_app, page):
     if page == "compare":
         assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
     app.set("multiselect", "Target", ["species"])
-    assert "needs a target" not in app.text and app.get("plotly_chart")
+    assert "needs a target" not in app.text and "target “species”" in app.text
