@@ -13,21 +13,14 @@ from sklearn.utils.validation import check_is_fitted
 from metricviz.core.arrays import Floats, centred
 from metricviz.errors import InputError
 from metricviz.estimators import parts
-from metricviz.estimators.parts import EMPTY_LEVEL as EMPTY_LEVEL
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import name_key
 from metricviz.tables.cells import as_vectors, is_vector
-from metricviz.tables.dataset import (
-    MAX_TEXT_WIDTH,
-    Dataset,
-    check_magnitudes,
-    widest_block,
-    without_codes,
-)
+from metricviz.tables.dataset import Dataset, check_magnitudes, without_codes
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
-from metricviz.tables.profiles import FEW_LABELS
 from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.roles import Role
+from metricviz.tables.widths import cut_widths
 from metricviz.wording import listed, quoted
 
 RAW_SIZES = (1e-30, 1e30)  # past these, a metric's products leave the range of floats
@@ -110,12 +103,11 @@ class TableEncoder(TransformerMixin, Versioned):
             for name, part, cells in others
             if isinstance(part, parts.Indicators | parts.Spelling)
         }
-        width = widest_block(n_labels.values())
+        texts = [name for name, part, _ in others if isinstance(part, parts.Spelling)]
+        cut = cut_widths(n_labels, texts, len(frame))
         for name, part, cells in others:
-            if isinstance(part, parts.Spelling):
-                part = parts.Spelling(min(width, MAX_TEXT_WIDTH))
-            elif n_labels.get(name, 0) > max(width, FEW_LABELS):
-                part = parts.ManyLabels(width)
+            if name in cut:
+                part = (parts.Spelling if name in texts else parts.ManyLabels)(cut[name])
             self.parts_[name] = part.fit(cells)
             # As a whole, and not centred, so that the angles between vectors stay as they are.
             whole = self.standardise and isinstance(part, parts.Vector)
@@ -123,7 +115,8 @@ class TableEncoder(TransformerMixin, Versioned):
             scales.append(np.full(len(part.names_), spread))
         self.scale_ = np.concatenate(scales)
         self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
-        self.feature_names_in_ = np.array(self._names(), dtype=object)
+        places = _positions(column_names(as_frame(X).columns), self._names())
+        self.feature_names_in_ = np.array(self._names(), dtype=object)[places.argsort()]
         self.n_features_in_ = len(self.feature_names_in_)
         if not self.standardise:
             _check_raw_size(np.abs(np.asarray(self.transform(frame))).max(initial=0))

@@ -18,7 +18,6 @@ from metricviz.core.arrays import Floats, centred, with_fixed_signs
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import label_key
-from metricviz.tables.dataset import bearable_parts
 from metricviz.tables.profiles import MAX_TAGS, tag_separator, tags_in
 from metricviz.wording import quoted
 
@@ -74,7 +73,7 @@ class Spelling(Part):
         rows, repeats = self.weights_.transform(counts), np.bincount(codes)
         # A text counts by the root of its repeats, which leaves room for the rarer ones.
         weighted = sparse.diags_array(repeats**0.25) @ rows
-        width = min(self.width, bearable_parts(len(texts)), *rows.shape)
+        width = min(self.width, *rows.shape)
         _, sizes, axes = randomized_svd(weighted, width, n_iter=self.n_passes, random_state=0)
         axes = with_fixed_signs(axes[sizes > 1e-8 * sizes[0]].T)
         self.axes_ = axes / total_spread((rows @ axes)[codes])

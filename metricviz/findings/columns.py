@@ -37,7 +37,8 @@ def unused_findings(dataset: Dataset) -> Iterator[Finding]:
 def _reason(dataset: Dataset, profile: Profile) -> str | None:
     name, role = profile.name, dataset.roles[profile.name]
     if kind := dataset.features.get(name):
-        return "many_categories" if name in dataset.large_categories else kind.value
+        is_large = kind == Role.CATEGORY and name not in dataset.plain_columns
+        return "many_categories" if is_large else kind.value
     if role in FEATURE_ROLES or (role == Role.ASIDE and profile.obstacle == "constant"):
         return "constant"
     if role == Role.GROUP and profile.obstacle:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from metricviz.tables.cells import is_text
-from metricviz.tables.dataset import Dataset, read_as
+from metricviz.tables.dataset import Dataset, converted
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.roles import Role
 from metricviz.wording import counted, listed, quoted
@@ -28,9 +30,10 @@ def gap_findings(dataset: Dataset) -> Iterator[Finding]:
             "use them.",
             Severity.WARNING,
         )
-    counts = dict(zip(dataset.numbers, dataset.number_gaps.sum(axis=0).tolist(), strict=True))
-    others = (name for name in dataset.features if name not in counts)
-    counts |= {name: int(dataset.frame[name].isna().sum()) for name in others}
+    infinite = dict(
+        zip(dataset.numbers, np.isnan(dataset.number_values()).sum(axis=0), strict=True)
+    )
+    counts = dataset.frame[dataset.feature_columns].isna().sum().to_dict() | infinite
     sentences, columns, much = [], [], []
     for kinds, treatment in _TREATMENTS.items():
         if names := [name for name in dataset.of_kind(*kinds) if counts[name]]:
@@ -52,7 +55,7 @@ def _lost_text(dataset: Dataset) -> Iterator[Finding]:
     for name, cells in dataset.source.frame.items():
         made = {"f": Role.NUMBER, "M": Role.DATE}.get(dataset.frame[name].dtype.kind)
         if made and is_text(cells):
-            lost = cells[read_as(dataset.source, str(name), made).isna()].dropna()
+            lost = cells[converted(dataset.source, str(name), made).isna()].dropna()
             if len(lost):
                 yield Finding(
                     "stray_text",

@@ -14,8 +14,7 @@ SCALE_RATIO = 100
 
 
 def scale_findings(dataset: Dataset, standardise: bool) -> Iterator[Finding]:
-    columns = zip(dataset.number_values().T, dataset.number_gaps.T, strict=True)
-    spreads = np.array([column[~gaps].std() for column, gaps in columns])
+    spreads = np.nanstd(dataset.number_values(), axis=0)
     if standardise:
         advice = "Standardising, which is on, evens this out."
     else:

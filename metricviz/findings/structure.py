@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from metricviz.core.arrays import Floats, centred, row_dots
 from metricviz.core.spectrum import Spectrum, principal_axes
@@ -42,8 +43,8 @@ class Structure:
 
 def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure | None:
     """`X` is the whole table as the encoder gives it. None if it has nothing to measure."""
-    owners, names = np.array(encoder.owners_, object), encoder.get_feature_names_out()
-    kept = np.isin(owners, [*dataset.plain_columns, *dataset.vectors])
+    owners, names = pd.Index(encoder.owners_), encoder.get_feature_names_out()
+    kept = owners.isin([*dataset.plain_columns, *dataset.vectors])
     for name, part in encoder.parts_.items():
         if isinstance(part, Indicators):
             # Gaps that coincide across columns are no dependence between them.
@@ -52,9 +53,9 @@ def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Str
     owners, names = owners[kept], names[kept]
     if not kept.any():
         return None
-    plain = np.flatnonzero(np.isin(owners, dataset.plain_columns))
+    plain = np.flatnonzero(owners.isin(dataset.plain_columns))
     X = X if all(kept) else X[:, kept]
-    complete = ~dataset.number_gaps.any(axis=1)
+    complete = ~np.isnan(dataset.number_values()).any(axis=1)
     # A filled-in cell would break an exact dependence, so use complete rows if they suffice.
     if not complete.all():
         rows = X[complete]

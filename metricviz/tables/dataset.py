@@ -12,32 +12,18 @@ from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.labels import label_text
 from metricviz.tables.cells import as_vectors, vector_column
-from metricviz.tables.frames import as_labels, column_names
+from metricviz.tables.frames import column_names
 from metricviz.tables.kinship import Kin, group_codes
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
-from metricviz.tables.profiles import (
-    FEW_LABELS,
-    MAX_TAGS,
-    Profile,
-    tag_separator,
-    tags_in,
-    vector_codes,
-)
+from metricviz.tables.profiles import Profile, vector_codes
 from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.repeats import Repeats, find_repeats
 from metricviz.tables.roles import FEATURE_ROLES, Changes, Role, assign_roles, usual_role
 from metricviz.tables.source import Source
 from metricviz.tables.target import Target, make_target, proposed_task
+from metricviz.tables.widths import cut_widths, full_width
 from metricviz.wording import listed, quoted
 
-DATE_PARTS, CLOCK_PARTS = 14, 6
-ROWS_PER_PART, MIN_PARTS = 10, 16  # more parts of a text than the rows can bear are only noise
-MIN_WIDTH, MAX_WIDTH, SHARED_WIDTH = (
-    20,
-    100,
-    200,
-)  # features of one text or large category, and of all
-MAX_TEXT_WIDTH = 60  # more parts cost much time and tell little
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
     "date": (Role.DATE, Role.TIME, Role.GROUP, Role.NAME, Role.ASIDE),
@@ -53,7 +39,7 @@ class Dataset:
     frame: pd.DataFrame  # those rows, with floats, dates or vectors where a column serves as such
     features: dict[str, Role]  # the columns that are features and their kinds, in that order too
     widths: dict[str, int]  # the most features that each of them becomes
-    large_categories: tuple[str, ...]  # with more labels than features
+    plain_columns: tuple[str, ...]  # numbers, and categories with an indicator for each label
     target: Target
     repeats: Repeats
     kin: tuple[Kin, ...] = ()  # rows that give each other away, as `evaluation.kin` finds them
@@ -109,12 +95,6 @@ class Dataset:
         """Whether some column is more than a number or a few labels."""
         return len(self.plain_columns) < len(self.features)
 
-    @property
-    def plain_columns(self) -> list[str]:
-        """Those whose features each mean something to the user: a number, or a label."""
-        plain = self.of_kind(Role.NUMBER, Role.CATEGORY)
-        return [name for name in plain if name not in self.large_categories]
-
     @cached_property
     def comparable(self) -> pd.DataFrame:
         """The features with a code for each vector, so that pandas can tell which are equal."""
@@ -122,11 +102,6 @@ class Dataset:
 
     def with_role(self, role: Role) -> list[str]:
         return [name for name, held in self.roles.items() if held == role]
-
-    @cached_property
-    def number_gaps(self) -> np.ndarray:
-        """(rows, numbers): whether the cell is empty or infinite."""
-        return ~np.isfinite(self.frame[list(self.numbers)].to_numpy(dtype=np.float64))
 
     def number_values(self, rows: Indexes | slice = slice(None)) -> Floats:
         """The numeric features in their own units, with NaN for an empty or infinite cell."""
@@ -155,7 +130,7 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     frame = source.frame.copy(deep=False)
     for name, kind in needed.items():
         if kind in (Role.NUMBER, Role.DATE, Role.VECTOR) and profiles[name].kind != kind:
-            frame[name] = _converted(source, name, kind)
+            frame[name] = converted(source, name, kind)
     frame = without_codes(frame, source.missing)
     rows = np.flatnonzero(frame[names].replace([np.inf, -np.inf], np.nan).notna().all(axis=1))
     _check_row_count(len(rows), f"Rows with a value in {listed(names)} number", source)
@@ -165,22 +140,16 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
         _varying(frame, names)
     as_given = source.given.originals.get(names[0]) if source.given and names else None
     target = make_target(frame[names], task, None if as_given is None else as_given.iloc[rows])
-
     if source.pairs is not None and not names:
         target = source.pairs.take(rows)
 
     widths = dict.fromkeys(_varying(frame, [n for n in kinds if kinds[n] == Role.NUMBER]), 1)
-    widths |= {n: _width(frame[n], kind) for n, kind in kinds.items() if kind != Role.NUMBER}
-    widths = {name: widths[name] for name in roles if widths.get(name)}
-    features = {name: kinds[name] for name in widths}
-    spelt = [name for name in widths if kinds[name] in (Role.CATEGORY, Role.TEXT)]
-    most = widest_block(widths[name] for name in spelt)
-    large = tuple(
-        n for n in spelt if kinds[n] == Role.CATEGORY and widths[n] > max(most, FEW_LABELS)
-    )
-    for name in (*large, *(name for name in spelt if kinds[name] == Role.TEXT)):
-        own = most if name in large else min(most, MAX_TEXT_WIDTH)
-        widths[name] = min(widths[name], own, bearable_parts(len(frame)))
+    widths |= {n: full_width(frame[n], kind) for n, kind in kinds.items() if kind != Role.NUMBER}
+    features = {name: kinds[name] for name in roles if widths.get(name)}
+    counts = {n: widths[n] for n, kind in features.items() if kind in (Role.CATEGORY, Role.TEXT)}
+    cut = cut_widths(counts, [name for name in counts if kinds[name] == Role.TEXT], len(frame))
+    widths = {name: cut.get(name, widths[name]) for name in features}
+    plain = tuple(n for n in features if kinds[n] in (Role.NUMBER, Role.CATEGORY) and n not in cut)
     if not features:
         raise _no_feature(source, roles)
     _check_size(len(frame), widths)
@@ -192,17 +161,7 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
             f"The groups in {listed(holding(Role.GROUP))} join the rows into fewer than 3 blocks, "
             "too few to cross-validate. Set that column aside, or group by one with more values."
         )
-    return Dataset(source, roles, rows, frame, features, widths, large, target, repeats)
-
-
-def widest_block(n_labels: Iterable[int]) -> int:
-    """The most features for each text or category, given how many distinct cells each has."""
-    n_large = sum(count > FEW_LABELS for count in n_labels)
-    return int(np.clip(SHARED_WIDTH // max(n_large, 1), MIN_WIDTH, MAX_WIDTH))
-
-
-def bearable_parts(n_rows: int) -> int:
-    return max(n_rows // ROWS_PER_PART, MIN_PARTS)
+    return Dataset(source, roles, rows, frame, features, widths, plain, target, repeats)
 
 
 def without_codes(frame: pd.DataFrame, missing: Sequence[tuple[Hashable, float]]) -> pd.DataFrame:
@@ -223,20 +182,6 @@ def check_magnitudes(values: Floats, names: Iterable[str]) -> None:
         )
 
 
-def _width(column: pd.Series, kind: Role) -> int:
-    """0 for a column that does not vary."""
-    if kind == Role.VECTOR:
-        return len(column.dropna().iloc[0]) if vector_codes(column).nunique() > 1 else 0
-    if kind == Role.DATE:
-        has_clock = (column - column.dt.normalize()).nunique() > 1
-        return DATE_PARTS + CLOCK_PARTS * has_clock if column.nunique() > 1 else 0
-    labels = as_labels(column)
-    count = labels.nunique(dropna=False)
-    if kind == Role.TAGS and count > 1:
-        return min(tags_in(labels, tag_separator(labels)).nunique(), MAX_TAGS)
-    return count - 1 if count == 1 or (count, kind) == (2, Role.CATEGORY) else count
-
-
 def _comparable(frame: pd.DataFrame, features: dict[str, Role]) -> pd.DataFrame:
     codes = {n: vector_codes(frame[n]) for n, kind in features.items() if kind == Role.VECTOR}
     return frame[list(features)].assign(**codes)
@@ -252,17 +197,12 @@ def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role]) -> None:
             )
 
 
-def read_as(source: Source, name: str, kind: Role) -> pd.Series:
-    """As numbers or dates. A cell that is none becomes a gap."""
-    cells = source.frame[name]
-    return as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
-
-
-def _converted(source: Source, name: str, kind: Role) -> pd.Series:
+def converted(source: Source, name: str, kind: Role) -> pd.Series:
+    """As numbers, dates or vectors. A cell that is no number or no date becomes a gap."""
     cells = source.frame[name]
     if kind == Role.VECTOR:
         return vector_column(as_vectors(cells))
-    column = read_as(source, name, kind)
+    column = as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
     if column.isna().all() and cells.notna().any():
         remedy = "write them as 2024-01-31" if kind == Role.DATE else "check the decimal mark"
         raise InputError(

@@ -40,7 +40,6 @@ class Profile:
     n_missing: int  # infinite cells count as missing
     obstacle: Obstacle | None  # why it is no feature unless the user says so
     like_classes: bool
-    could_be_code: bool = False  # text, or whole numbers
     form: Form = "code"  # of text: plain labels or codes, names of rows, free text, or tags
 
 
@@ -68,7 +67,7 @@ def _profile(name: str, column: pd.Series, first: bool) -> Profile:
         obstacle = "identifier"
     if obstacle == "identifier" and _has_small_groups(column, n_distinct, n_present):
         obstacle = "repeated_identifier"
-    return Profile(name, "text", n_distinct, n_missing, obstacle, True, True, form)
+    return Profile(name, "text", n_distinct, n_missing, obstacle, True, form)
 
 
 def vector_codes(column: pd.Series) -> pd.Series:
@@ -140,7 +139,7 @@ def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
             obstacle = "repeated_identifier" if repeats else "identifier"
     like_classes = len(distinct) <= 2 or (whole and _like_class_codes(distinct, len(values)))
     n_missing = len(cells) - len(values)
-    return Profile(name, "number", len(distinct), n_missing, obstacle, like_classes, whole)
+    return Profile(name, "number", len(distinct), n_missing, obstacle, like_classes)
 
 
 def _named_obstacle(name: str, n_distinct: int, n_present: int) -> Obstacle | None:

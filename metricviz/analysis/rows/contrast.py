@@ -9,7 +9,7 @@ from metricviz.analysis.rows.appearance import day_or_moment, undrawn_columns
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
-from metricviz.estimators.encoder import EMPTY_LEVEL
+from metricviz.estimators.parts import EMPTY_LEVEL
 from metricviz.tables.cells import as_labels
 from metricviz.tables.roles import Role
 from metricviz.wording import rounded

@@ -202,7 +202,6 @@ def _role_table() -> None:
         {
             "Column": names,
             "Role": [ROLE_LABELS[role] for role in roles.values()],
-            "Holds": [profile.kind for profile in profiles],
             "Distinct": [profile.n_distinct for profile in profiles],
             "Missing": [profile.n_missing for profile in profiles],
             "Remark": [_REMARKS[profile.obstacle] for profile in profiles],
