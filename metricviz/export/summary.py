@@ -17,13 +17,11 @@ def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
     opening = [f"{source.name}: {overview(result.study)}"]
     opening += [describe_reading(source.reading)] if source.reading else []
     serious = [f"! {finding.heading} {finding.message}" for finding in words.doubts(result)]
-    (title, explanation), why = words.answer(result), words.why_of(result)
+    why = words.why_of(result)
     blocks = [
         _lines(*opening),
         _lines(*serious),
-        _lines(
-            title, explanation, words.definition(result.distance), words.insist_sentences(result)
-        ),
+        _lines(*words.answer(result), words.insist_sentences(result)),
         _aligned(words.score_table(result, detailed=result.rivals)),
         _lines("Why", words.why_sentences(result, why), why.note) + _aligned(words.why_table(why)),
     ]
@@ -31,10 +29,8 @@ def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
         models = result.model_comparison()
         lines = _lines("Are neighbours the right tool here?", models.advice)
         blocks.append(lines + _aligned(words.model_table(models)) + _lines(*models.caveats))
-    sentences, odd = words.odd_rows(result, batch)
-    blocks.append(
-        _lines(f"{batch.source.name}: {sentences}" if batch else sentences) + _aligned(odd)
-    )
+    sentence, odd = words.odd_rows(result, batch)
+    blocks.append(_lines(f"{batch.source.name}: {sentence}" if batch else sentence) + _aligned(odd))
     notes = [*result.notes, words.penalty_sentence(result), " ".join(words.role_sentences(result))]
     blocks += [_lines(*notes), findings_lines(result)]
     return "\n\n".join("\n".join(block) for block in blocks if block)

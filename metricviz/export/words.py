@@ -22,6 +22,7 @@ Rows = list[dict[str, str]]  # formatted cells, by their column's heading
 MAX_ERROR_COLUMNS = 3
 MAX_ODD_ROWS = 5
 CLOSE_MATCH, LOOSE_MATCH = 0.7, 0.35
+WHY_HEADINGS = {"importance": "Importance", "match": "Match", "euclidean_match": "Euclidean match"}
 ROLE_HEADINGS = {
     Role.TARGET: "Target",
     Role.NUMBER: "Numbers",
@@ -38,19 +39,21 @@ ROLE_HEADINGS = {
 
 
 def answer(result: Diagnosis) -> tuple[str, str]:
-    """The headline, and the sentences under it."""
+    """The headline, and the sentences under it: what the distance is, and how it does."""
+    distance = result.distance
     if verdict := result.verdict:
         title, explanation = verdict.headline, verdict.explanation
+        if explanation.startswith(f"{distance.label} scores"):
+            explanation = "It" + explanation.removeprefix(distance.label)
     else:
         shared = overlap_in_use(result.study, result.settings, result.k)
         title = "No target, so no distance can be called the best"
         explanation = (
-            f"This is how much the choice matters: of a row's {usable_k(result.study, result.k)} "
-            f"neighbours under {result.distance.label}, Euclidean distance would pick "
-            f"{shared['euclidean']:.0%} too, and Mahalanobis distance {shared['mahalanobis']:.0%}."
-            " Name a target to get scores."
+            f"Of a row's {usable_k(result.study, result.k)} neighbours under it, Euclidean "
+            f"distance would pick {shared['euclidean']:.0%} too, and Mahalanobis distance "
+            f"{shared['mahalanobis']:.0%}. Name a target to get scores."
         )
-    return title, f"{explanation} {_cosine_sentence(result)}".strip()
+    return title, f"{definition(distance)} {explanation} {_cosine_sentence(result)}".strip()
 
 
 def doubts(result: Diagnosis) -> list[Finding]:
@@ -111,7 +114,7 @@ def _matches(why: Why) -> str:
     leading = why.columns.loc[[name for name in why.families if name in why.clear][:N_NAMED]]
     names = _families(why, leading.index.tolist())
     if leading.empty:
-        return "No single column clearly matters."
+        return "No single column clearly matters on its own."
     if (leading.match < leading.euclidean_match - LOOSER).all():
         opening = f"It matches on a blend of columns more than on each alone, led by {names}"
     else:
@@ -130,19 +133,8 @@ def _families(why: Why, names: list[str]) -> str:
 
 
 def why_table(why: Why) -> Rows:
-    headings = {
-        "importance": "Importance",
-        "match": "Match",
-        "euclidean_match": "Euclidean's match",
-    }
-    return [
-        {"Column": why.label(name)}
-        | {
-            headings[key]: f"{value:z.{3 if key == 'importance' else 2}f}"
-            for key, value in row.items()
-        }
-        for name, row in why.shown.iterrows()
-    ]
+    cells = why.shown.map("{:z.3f}".format).rename(columns=WHY_HEADINGS).to_dict("index")
+    return [{"Column": why.label(name), **row} for name, row in cells.items()]
 
 
 def insist_sentences(result: Diagnosis) -> str:
@@ -162,11 +154,8 @@ def insist_cost(result: Diagnosis, distance: Distance) -> str:
 
 
 def penalty_sentence(result: Diagnosis) -> str:
-    how = (
-        "chosen by leave-one-out kNN"
-        if result.study.dataset.target.learned_as
-        else "the largest eigenvalue"
-    )
+    tuned = result.study.dataset.target.learned_as
+    how = "chosen by leave-one-out kNN" if tuned else "the largest eigenvalue"
     how = how if result.settings.penalty is None else "as you set it"
     label = BY_SCATTER[result.settings.scatter].label
     return f"On the whole table, {label} has λ = {rounded(result.penalty)}, {how}."
@@ -184,7 +173,7 @@ def role_sentences(result: Diagnosis, complete: bool = False) -> list[str]:
 
 def _cells(interval: Interval, measure: Measure) -> dict[str, str]:
     return {
-        measure.label.capitalize(): f"{interval.mean:z.3f}",
+        measure.label[0].upper() + measure.label[1:]: f"{interval.mean:z.3f}",
         "95% interval": f"{interval.low:z.3f} to {interval.high:z.3f}",
     }
 

@@ -213,7 +213,7 @@ def test_with_no_target_no_winner_is_named():
     assert (document["task"], document["scores"], document["verdict"]) == ("none", {}, None)
     assert found.verdict is None and found.scores.empty
     assert 0 < document["shared_neighbours"]["mahalanobis"] <= 1
-    assert "No target" in repr(found) and "The oddest rows" in found.to_html()
+    assert "No target" in repr(found) and "Unusual rows" in found.to_html()
     with pytest.raises(InputError, match="target"):
         found.predictor()
 

@@ -39,7 +39,7 @@ def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
 def test_noise_has_no_column_that_matters():
     frame = homes().assign(price=np.random.default_rng(1).normal(size=200))
     message = result_of(study_of(frame, "price")).to_dict()["why"]["message"]
-    assert message.endswith("for guessing. No single column clearly matters.")
+    assert message.endswith("for guessing. No single column clearly matters on its own.")
 
 
 def test_insisting_is_stated_with_its_cost():

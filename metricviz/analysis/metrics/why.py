@@ -23,7 +23,7 @@ from metricviz.evaluation.folds import Fold
 from metricviz.evaluation.intervals import row_weights
 from metricviz.evaluation.parallel import map_folds
 from metricviz.tables.pairs import PairMatrix, PairTarget
-from metricviz.wording import abridged, listed
+from metricviz.wording import abridged, counted, listed
 
 COPY_CORRELATION = 0.99
 COPY_ROWS = 1_000
@@ -51,7 +51,9 @@ class Why:
 
     def label(self, name: str, length: int = 30) -> str:
         n_copies = len(self.families[name]) - 1
-        return abridged(name, length) + (f" + {n_copies:,} alike" if n_copies else "")
+        return abridged(name, length) + (
+            f" + {counted(n_copies, 'copy', 'copies')}" if n_copies else ""
+        )
 
     @property
     def given_up(self) -> list[str]:

@@ -114,7 +114,7 @@ def details(result: Diagnosis, panel: str, distance: Distance) -> None:
 def advice(result: Diagnosis) -> None:
     title, explanation = words.answer(result)
     st.subheader(title, anchor=False)
-    st.markdown(markdown_text(f"{words.definition(result.distance)} {explanation}"))
+    st.markdown(markdown_text(explanation))
 
 
 def method(result: Diagnosis) -> None:
