@@ -49,9 +49,9 @@ def test_a_drifting_series_with_a_real_link_keeps_its_signal_and_shows_no_leak()
 
 def test_setting_the_date_aside_is_obeyed_and_stands_beside_the_verdict():
     result = diagnose(misleading.random_walks(0), "y", roles={"day": "aside"})
-    (serious,) = [finding for finding in result.serious if finding.code == "time_order"]
+    (serious,) = [finding for finding in result.findings if finding.code == "time_order"]
     assert (result.split, serious.remedy, serious.columns) == ("shuffled", "time", ("day",))
-    assert "serious finding first" in result.verdict.headline
+    assert serious.severity == "serious" and "serious finding first" in result.verdict.headline
     text = as_text(result)
     assert text.index(serious.heading) < text.index("Baseline")
 
