@@ -45,8 +45,9 @@ def neighbour_chart(
 
     def rings(places: Indexes, symbol: str, size: int) -> Spec:
         return dots(
-            *points[places].T,
-            marker={"color": colour, "symbol": symbol, "size": size, "line": {"width": 2}},
+            points[places, 0],
+            points[places, 1],
+            {"color": colour, "symbol": symbol, "size": size, "line": {"width": 2}},
             customdata=(rows[places] + 1).tolist(),
             text=hover_names(view.groups.row_names, rows[places]),
             hovertemplate="%{text}<extra></extra>",
@@ -63,15 +64,15 @@ def neighbour_chart(
     for trace in traces:
         trace["unselected"] = {"marker": {"opacity": trace.get("marker", {}).get("opacity", 1)}}
     reach = max(0.7 * np.ptp(points, axis=0).max(), MIN_REACH)
-    x, y = (
-        {"visible": False, "fixedrange": True, "range": [middle - reach, middle + reach]}
-        for middle in (points.min(axis=0) + points.max(axis=0)) / 2
-    )
+    bare = {"showticklabels": False, "showgrid": False, "zeroline": False, "fixedrange": True}
+    framed = bare | {"showline": True, "mirror": True, "linecolor": FAINT}
+    middles = (points.min(axis=0) + points.max(axis=0)) / 2
+    x, y = (framed | {"range": [middle - reach, middle + reach]} for middle in middles)
     legend = {"font": {"size": FONT_SIZE - 1}, "y": 0.5}
     layout: Spec = {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}, "legend": legend}
     return Chart(
         f"{view.groups.row_names[rows[0]]} and its neighbours: {distance.label}",
-        figure(traces, MAP_HEIGHT, margin=margin(0, 0, 0, 0), **layout),
+        figure(traces, MAP_HEIGHT, margin=margin(1, 1, 1, 1) | {"pad": 0}, **layout),
         "★ this row · ○ near under both distances · □ only here"
         + f" · {len(shown):,} rows drawn" * (len(shown) < view.groups.n_rows),
     )

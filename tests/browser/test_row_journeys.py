@@ -10,7 +10,7 @@ from tests.rows import read_csv
 
 
 def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
-    visit(page, f"{url}/compare?v=1&data=houses&sample=600")
+    visit(page, f"{url}/compare?v=1&data=houses&sample=300")
     assert "living area" in page.get_by_test_id("stMain").inner_text()
     for column in ("latitude", "longitude"):
         choose(page, "Insist on", column)
@@ -25,11 +25,13 @@ def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
     search.press("Enter")
     page.wait_for_url("**row=2500*")
     settle(page)
-    choose(page, "Only rows with the same", "type")
-    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Restrict").click()
     choose(page, "Only rows with an earlier", "sold")
+    choose(page, "Only rows with the same", "type")
+    page.locator("h1").click()
+    page.get_by_text("Of the rows with the same").wait_for()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").last.click()
+        page.get_by_test_id("stDownloadButton").last.get_by_role("button").click()
     found = read_csv(Path(download.value.path()).read_bytes())
 
     sales = pd.read_csv(SHIPPED / "houses.csv", index_col="sale id").loc[found["sale id"]]

@@ -13,13 +13,14 @@ from metricviz.analysis.rows.restriction import UNRESTRICTED, Restriction, Stand
 from metricviz.analysis.study import Study, once_per_table
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import NOBODY, Found, search
-from metricviz.errors import warn
+from metricviz.errors import InputError, warn
 from metricviz.evaluation.distances import Recipe
 from metricviz.tables.names import name_column, row_names
 from metricviz.tables.source import Source
 from metricviz.wording import counted
 
 MAX_COMPARED_PAIRS = 2_500_000_000  # past it, a search among all rows would take minutes
+MAX_RESTRICTED_PAIRS = 10_000_000_000  # here a sample could leave a row with no candidate
 ROWS_ASKING_TOGETHER = 512
 
 
@@ -107,6 +108,12 @@ def _restricted_search(
     reference: Floats, queries: Floats, k: int, known: Standing, asking: Standing
 ) -> Found:
     """Rows of like standing ask together, and only of rows that one of them may have."""
+    sizes = pd.Series(known.blocks[known.blocks >= 0]).value_counts()
+    if (n_pairs := sizes.reindex(asking.blocks).sum()) > MAX_RESTRICTED_PAIRS:
+        raise InputError(
+            f"This search would compare {n_pairs:,.0f} pairs of rows; the limit is "
+            f"{MAX_RESTRICTED_PAIRS:,}. Ask about fewer rows at a time, as a second batch."
+        )
     found = Found(np.full((len(queries), k), NOBODY), np.full((len(queries), k), np.inf))
     order = np.lexsort((asking.times, asking.blocks))
     order = order[asking.blocks[order] >= 0]

@@ -17,12 +17,12 @@ from metricviz.wording import listed, rounded
 
 
 def panels() -> dict[str, str]:
-    """Those that this table can fill, and the regions also where a link asks for them."""
+    """Those that this table can fill."""
     study, labels = state.study(), {"nearest": "Nearest rows"}
     if study.dataset.has_target:
         labels["inspector"] = "Do they vote right?"
     labels |= {"why": "Why near or far", "flat": "All rows"}
-    if (study.dataset.has_target and has_regions(study)) or state.view().panel == "regions":
+    if study.dataset.has_target and has_regions(study):
         labels["regions"] = "Decision regions"
     return labels
 
@@ -35,9 +35,8 @@ def facts(distance: Distance, k: int) -> str:
         with display.progress_bar("Finding neighbours…") as progress:
             held_out(study, recipe, progress=progress)
         mean = score(study, distance, settings, k).interval.mean
-        told = [
-            f"{study.dataset.target.measure.label} {mean:z.3f} on hidden rows".replace(" -", " −")
-        ]
+        figure = f"{mean:z.3f}".replace("-", "−")
+        told = [f"{study.dataset.target.measure.label} {figure} on hidden rows"]
     if distance in BY_SCATTER.values():
         step = fitted_map(study, recipe).learned
         told += [f"λ = {rounded(step.penalty_)}", "centred" if step.center else "not centred"]
@@ -53,14 +52,11 @@ def sides(k: int) -> list[Side]:
     offered = contenders(study, view.rivals)
     learned = (DISTANCES[View.right], DISTANCES["pairs"], BY_SCATTER["total"])
     second = next(distance for distance in learned if distance in offered)
-    choices = [
-        ("First distance", "left", DISTANCES[View.left]),
-        ("Second distance", "right", second),
-    ]
-    for (label, name, default), column in zip(choices, st.columns(2), strict=True):
+    choices = [("First", "left", DISTANCES[View.left]), ("Second", "right", second)]
+    for (place, name, default), column in zip(choices, st.columns(2), strict=True):
         with column:
             with (heading := st.container(horizontal=True, vertical_alignment="center")):
-                looks = {"label_visibility": "collapsed", "width": 210}
+                label, looks = f"{place} distance", {"label_visibility": "collapsed", "width": 210}
                 distance = controls.distance_choice(label, name, offered, default, **looks)
                 try:
                     st.caption(markdown_text(facts(distance, k)))
@@ -72,42 +68,28 @@ def sides(k: int) -> list[Side]:
     return found
 
 
-def all_rows(shown: list[Side]) -> None:
-    for side in shown:
-        with side.area, st.spinner("Fitting on all rows…"):
-            view = flat_view(state.study(), side.recipe)
-            display.chart(flat_chart, view, side.distance, titled=False, key=f"flat {side.name}")
-
-
-def decision_regions(shown: list[Side], k: int) -> None:
-    if display.needs_target("A decision region"):
-        return
-    if not has_regions(state.study()):
-        st.info("Regions need exactly two numeric features. Choose them on the Data page, or:")
-        st.button("Open a two-feature example", on_click=lambda: state.change(data="two-features"))
-        return
-    for side in shown:
-        with side.area:
-            found, key = regions(state.study(), side.recipe, k), f"regions {side.name}"
-            display.chart(regions_chart, found, side.distance, titled=False, key=key)
+def whole_table(side: Side, k: int, shaded: bool) -> None:
+    study, key = state.study(), f"whole {side.name}"
+    with side.area, st.spinner("Fitting on all rows…"):
+        if shaded:
+            display.chart(regions_chart, regions(study, side.recipe, k), side.distance, key=key)
+        else:
+            display.chart(flat_chart, flat_view(study, side.recipe), side.distance, key=key)
 
 
 def page() -> None:
     display.heading("Which rows are like this one?")
     panel, container = controls.panels(panels())
     with container:
-        left, right = st.columns([6, 1], vertical_alignment="bottom")
-        asking = left.container(horizontal=True, vertical_alignment="bottom")
-        with right:
+        bar, slider = st.columns([7, 1])
+        with slider:
             k = controls.neighbours_slider()
-        if not (shown := sides(k)):
-            return
-        if panel == "flat":
-            all_rows(shown)
-        elif panel == "regions":
-            decision_regions(shown, k)
-        else:
-            {"nearest": nearest, "inspector": votes, "why": why}[panel](shown, k, asking)
+        shown = sides(k)
+        if panel in ("flat", "regions"):
+            for side in shown:
+                whole_table(side, k, shaded=panel == "regions")
+        elif shown:
+            {"nearest": nearest, "inspector": votes, "why": why}[panel](shown, k, bar)
 
 
 page()

@@ -26,9 +26,9 @@ from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import counted, rounded
 
 MAX_OFFERED = 200
+MAX_TRIED = 10
 SCALES = "Each distance has a scale of its own, so compare figures only within one."
 MAPS = "A map is a flat close-up, so neighbours need not look nearest. Click a point to open it."
-LIST_WIDTH = 240
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,18 +44,17 @@ class Side:
 
 def nearest(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
     study = state.study()
-    with bar:
+    picker, limits, answer = bar.columns([5, 1.7, 6], vertical_alignment="bottom")
+    with picker:
         row = _chosen_row(sides, k)
+    with limits.popover("Restrict", icon=":material/filter_alt:", width="stretch"):
         restriction = _restriction()
     if row is None:
         return
-    restriction = restriction.checked(study.dataset.source)
     found = [neighbourhood(study, side.recipe, row, k, restriction) for side in sides]
+    answer.markdown(markdown_text(_answer(sides[-1], found[-1], found[0], k, restriction)))
     for side, own, other in zip(sides, found, found[::-1], strict=True):
         with side.area:
-            if (n_found := len(own.neighbours)) < k and restriction:
-                few = f"Only {counted(n_found, 'row')}" if n_found else "No row"
-                st.info(markdown_text(f"{few} {'have' if n_found > 1 else 'has'} {restriction}."))
             _show(side, own, other, sides[-1], restriction.columns)
         side.heading.download_button(
             "Download",
@@ -65,18 +64,18 @@ def nearest(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    among = f"the rows with {restriction}" if restriction else "all other rows"
-    among += " that have a target" * (len(study.dataset) < len(own_names(study)))
-    st.caption(markdown_text(f"The nearest of {among}, by a fit on all rows. {SCALES} {MAPS}"))
+    among = "that has a target " * (len(study.dataset) < len(own_names(study)))
+    st.caption(f"Any row {among}is a candidate, and the fit is on all of them. {SCALES} {MAPS}")
 
 
 def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
     study = state.study()
-    with bar:
+    picker, *offers = bar.columns([5, 3.85, 3.85])
+    with picker:
         row = _chosen_row(sides, k)
-        if len(sides) > 1:
-            _offer(sides[1], sides[0], row, k)
-            _offer(sides[0], sides[1], row, k)
+    for side, other, column in zip(sides, sides[::-1], offers[: len(sides)], strict=True):
+        with column:
+            _offer(side, other, row, k)
     if row is None:
         return
     if row in inspection.scored_rows(study):
@@ -97,13 +96,14 @@ def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
 
 def why(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
     study, view = state.study(), state.view()
-    names = own_names(study)
-    with bar:
+    names, (first, second) = own_names(study), bar.columns(2)
+    with first:
         if (row := _chosen_row(sides, k)) is None:
             return
-        found = [neighbourhood(study, side.recipe, row, k) for side in sides[::-1]]
-        near = [other for each in found for other in each.neighbours.tolist()]
-        other = min(view.other, len(names)) - 1 if view.other else near[0]
+    found = [neighbourhood(study, side.recipe, row, k) for side in sides[::-1]]
+    near = [other for each in found for other in each.neighbours.tolist()]
+    other = min(view.other, len(names)) - 1 if view.other else near[0]
+    with second:
         if not row_picker("Compared with", names, other, lambda n: state.change(other=n + 1), near):
             return
     for side in sides:
@@ -114,7 +114,7 @@ def why(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
                 drawn = shares_chart(measured.shares, side.distance, curve_of(study))
                 display.show(drawn, titled=False, key=f"shares {side.name}")
     rows = np.array([row, other])
-    _pictures(rows)
+    row_pictures(study.dataset.source.frame.iloc[rows], names.take(rows))
     _curves(sides[-1], rows, names[other])
     leading = inspection.leading_columns(study, sides[-1].recipe)
     row_table({"Row": names.take(rows)}, listed_cells(study, rows, leading))
@@ -128,7 +128,9 @@ def _chosen_row(sides: list[Side], k: int) -> int | None:
     if wanted:
         row = min(wanted, len(names)) - 1
     elif study.dataset.has_target:
-        row = int(next(iter(rows_won(study, sides[-1].recipe, sides[0].recipe, k)), 0))
+        won = rows_won(study, sides[-1].recipe, sides[0].recipe, k)[-MAX_TRIED:].tolist()
+        # The very largest gains are freaks, and a row with an exact copy would teach nothing.
+        row = next((row for row in won if neighbourhood(study, None, row, 1).distances[1]), 0)
     found = row_picker("Row", names, row, _pick)
     if wanted and wanted > len(names):
         st.caption(f"There is no row {wanted:,}. This is the last one.")
@@ -153,7 +155,6 @@ def _restriction() -> Restriction:
         options=[name for name in matchable if name != before],
         placeholder="Any row",
         select_all=False,
-        width=LIST_WIDTH,
     )
     controls.setting(
         st.selectbox,
@@ -162,7 +163,6 @@ def _restriction() -> Restriction:
         before,
         options=[None, *orderable],
         format_func=lambda name: "Any time" if name is None else name,
-        width=LIST_WIDTH,
     )
     return Restriction(tuple(same), before)
 
@@ -182,8 +182,21 @@ def _offer(side: Side, other: Side, current: int | None, k: int) -> None:
         format_func=own_names(study).__getitem__,
         placeholder="Choose a row" if offered else "No such row",
         disabled=not offered,
-        width=LIST_WIDTH,
     )
+
+
+def _answer(
+    side: Side, found: Neighbourhood, other: Neighbourhood, k: int, restriction: Restriction
+) -> str:
+    if not (n_found := len(found.neighbours)):
+        return f"No other row has {restriction}."
+    among = f"Of the rows with {restriction}, " * bool(restriction)
+    if restriction and n_found < k:
+        among = f"Only {counted(n_found, 'row has', 'rows have')} {restriction}. "
+    first = own_names(state.study())[found.rows[1]]
+    n_shared = np.isin(found.neighbours, other.neighbours).sum()
+    shared = f" Both distances agree on {n_shared} of {n_found}." * (found is not other)
+    return f"{among}{side.distance.label} finds {first} nearest.{shared}"
 
 
 def _outcome(found: Neighbourhood) -> str:
@@ -217,8 +230,8 @@ def _show(
     """The map and the list. Both lists take their order of columns from one distance."""
     study, changed = state.study(), ~np.isin(found.neighbours, other.neighbours)
     _map(side, found.rows, changed)
-    _pictures(found.rows)
     marks, names = ["★", *np.where(changed, "□", "○")], own_names(study).take(found.rows)
+    row_pictures(study.dataset.source.frame.iloc[found.rows], ["This row", *names[1:]])
     leading = {
         "Row": [f"{mark} {name}" for mark, name in zip(marks, names, strict=True)],
         "Distance": np.r_[np.nan, found.distances[1:]],
@@ -227,11 +240,6 @@ def _show(
     plain = {"Distance": st.column_config.NumberColumn(format="%.3g")}
     row_table(leading, listed_cells(study, found.rows, order), column_config=plain)
     _curves(side, found.rows, "its neighbours")
-
-
-def _pictures(rows: Indexes) -> None:
-    names = own_names(state.study()).take(rows[1:])
-    row_pictures(state.study().dataset.source.frame.iloc[rows], ["This row", *names])
 
 
 def _curves(side: Side, rows: Indexes, others: str) -> None:

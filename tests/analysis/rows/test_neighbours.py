@@ -129,3 +129,11 @@ def test_names_that_repeat_come_with_the_rows_numbers():
     nearest = brute_force(frame, frame, (), None).argmin(axis=1)
     assert found["neighbour"].tolist() == frame["owner"][nearest].tolist()
     assert found["neighbour_number"].tolist() == (nearest + 1).tolist()
+
+
+def test_a_restricted_search_is_refused_by_the_pairs_that_it_would_compare(monkeypatch):
+    monkeypatch.setattr(neighbours, "MAX_RESTRICTED_PAIRS", 450)
+    result = metricviz.diagnose(sales(30, 0).assign(kind=["a", "b"] * 15), roles=ASIDE)
+    assert len(result.neighbours(k=1, same="kind")) == 30
+    with pytest.raises(InputError, match="the limit is 450"):
+        result.neighbours(before="sold")

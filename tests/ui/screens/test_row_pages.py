@@ -28,6 +28,8 @@ def test_with_no_target_a_row_is_found_by_name_and_shown_beside_its_neighbours(o
     for table in app.dataframe:
         assert table.value["Row"][0] == "★ Mill West" and len(table.value) == 6
         assert table.value["Distance"][1:].is_monotonic_increasing and "rent" in table.value
+    nearest = app.dataframe[1].value["Row"][1][2:]
+    assert f"Penalized Mahalanobis finds {nearest} nearest" in words(app)
     assert app.view.row == 44 and "Mill West" in charts(app)[0]["data"][0]["text"]
 
     app.set("text_input", "Row", "nowhere")
@@ -38,7 +40,7 @@ def test_with_no_target_a_row_is_found_by_name_and_shown_beside_its_neighbours(o
     panel(app, "why").set("text_input", "Compared", "Harbour East")
     assert app.dataframe[0].value["Row"].tolist() == ["Mill West", "Harbour East"]
     assert "78 of 79 rows are nearer" in words(app) and len(charts(app)) == 2
-    assert "needs a target" in words(panel(app, "regions"))
+    assert len(app.tabs) == 3  # nothing to vote on
 
 
 def test_a_link_names_the_distances_and_the_row_that_votes(open_app):
@@ -59,7 +61,7 @@ def test_the_list_leads_with_what_matters_and_holds_only_rows_that_are_allowed(o
     assert app.dataframe[1].value.iloc[:, 3].tolist() == ["rare"] * 3
     app.set("selectbox", "Row", int(frame["b"][:3].argmin()))
     app.set("selectbox", "Only rows with an earlier", "b")
-    assert "No row has the same “shop” and an earlier “b”" in words(app)
+    assert "No other row has the same “shop” and an earlier “b”" in words(app)
     assert [len(table.value) for table in app.dataframe] == [1, 1]
 
 
