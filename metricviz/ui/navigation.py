@@ -1,7 +1,6 @@
 """Page set-up and navigation."""
 
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from string import Template
 
@@ -70,12 +69,8 @@ def run() -> None:
     with suppress(Abandoned), abandoned_when(stale):
         if not costly_link.holds_back():
             state.arrive(page.url_path or "data")
-            _show(page.run)
-
-
-def _show(page: Callable[[], None]) -> None:
-    try:
-        page()
-    except InputError as error:
-        st.error(markdown_text(str(error)), icon=":material/error:")
-        st.button("Undo the last change", on_click=state.undo)
+            try:
+                page.run()
+            except InputError as error:
+                st.error(markdown_text(str(error)), icon=":material/error:")
+                st.caption("Your browser's Back button undoes the last change.")

@@ -17,7 +17,7 @@ from metricviz.views.view import View
 # With fewer responses than features the true metric has eigenvalues of zero, and any noise
 # pushes some below. A link that names no count means `View.responses`, as it always has.
 FEW_RESPONSES = 2
-_ABOUT_COLUMNS: dict[str, Any] = {"roles": (), "task": "auto", "missing": ()}
+PROPOSED_ROLES: dict[str, Any] = {"roles": (), "task": "auto", "missing": ()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Choice:
     def changed(self, **settings: Any) -> "Choice":
         named = self.named_roles
         if "features" in settings or "responses" in settings:
-            settings = _ABOUT_COLUMNS | settings
+            settings = PROPOSED_ROLES | settings  # the given ones describe the old columns
         if self.upload and "roles" in settings and (source := self.source):
             columns = source.frame.columns
             named = {name: role for name, role in named.items() if name not in columns}
@@ -60,10 +60,11 @@ class Choice:
         columns = source.frame.columns if isinstance(source, Source) else ()
         named = self.named_roles
         roles = tuple((at, named[name]) for at, name in enumerate(columns) if name in named)
+        view = replace(self.view, roles=roles)
         same_sheet = self.upload and self.upload.options.sheet == upload.options.sheet
-        if same_sheet and self.source and list(self.source.frame) == list(columns):
-            return Choice(replace(self.view, roles=roles), upload, named)
-        return Choice(replace(self.view, **(_ABOUT_COLUMNS | {"roles": roles})), upload, named)
+        if not (same_sheet and self.source and list(self.source.frame) == list(columns)):
+            view = replace(view, task=View.task, missing=())
+        return Choice(view, upload, named)
 
     def study(self) -> Study:
         if self.upload:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from metricviz.errors import InputError
 from metricviz.ui.session import state
+from metricviz.ui.session.choice import PROPOSED_ROLES
 from metricviz.ui.session.links import from_query, to_query
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import UPLOAD, View
@@ -27,7 +28,7 @@ def oversized(view: View) -> list[str]:
     found = _past(LARGEST, view)
     if found or view.data == UPLOAD:
         return found
-    plain = built_in_study(replace(view, roles=(), task="auto", missing=())).dataset
+    plain = built_in_study(replace(view, **PROPOSED_ROLES)).dataset
     if min(len(plain), view.sample) > MANY_ROWS:
         found = _past(LARGEST_ON_MANY_ROWS, view)
     with suppress(InputError):  # the link will open without its roles

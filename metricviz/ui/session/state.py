@@ -18,13 +18,13 @@ from metricviz.analysis.diagnosis import Diagnosis
 from metricviz.analysis.study import Study
 from metricviz.errors import InputError
 from metricviz.ui.pages import script_of
-from metricviz.ui.session.choice import Choice, excess
+from metricviz.ui.session.choice import PROPOSED_ROLES, Choice, excess
 from metricviz.ui.session.links import from_query, to_query
 from metricviz.ui.session.upload import Upload
 from metricviz.views.view import UPLOAD, View
 from metricviz.wording import listed
 
-ROLE_FIELDS = {"roles", "task", "missing"}
+ROLE_FIELDS = set(PROPOSED_ROLES)
 SETUP_FIELDS = {"rows", "features", "responses", "noise", "correlation", "draw"}
 PLACE_FIELDS = ("panel", "lesson", "step")  # where the user is, which no table owns
 PAGE_FIELDS = ("panel", "row", "other")  # each page has its own, which the top bar leaves behind
@@ -48,7 +48,6 @@ class Session:
     page: str = ""
     draft: Choice | None = None
     problem: str | None = None  # why the draft cannot be analysed
-    previous_view: View = field(default_factory=View)  # of the open table
     tables: dict[str, Choice] = field(default_factory=dict)  # each as it was left
     pages: dict[str, dict[str, Any]] = field(default_factory=dict)  # likewise, for the open table
     tickets: dict[str, Choice] = field(default_factory=dict)
@@ -120,12 +119,6 @@ def drop_draft() -> None:
     session().draft = session().problem = None
 
 
-def undo() -> None:
-    """Go back one change or, where there was none, to the table's first settings."""
-    earlier = (session().previous_view, View(view().data), View())
-    change(**vars(next((other for other in earlier if other != view()), view())))
-
-
 def changed_settings() -> dict[str, Any]:
     """The defaults of the settings that differ from them, leaving the data and the place alone."""
     return {
@@ -182,7 +175,7 @@ def _apply(settings: dict[str, Any]) -> None:
         if data == UPLOAD and data not in current.tables:
             return  # the browser's list still had the file that has just been closed
         table = current.tables.get(data) or Choice.first(data)
-        _propose(table.changed(**(_of_view(PLACE_FIELDS) | {"row": None, "other": None} | settings)))
+        _propose(table.changed(**(dict.fromkeys(PAGE_FIELDS) | _of_view(PLACE_FIELDS) | settings)))
     elif settings.keys() & ROLE_FIELDS:
         _propose(chosen().changed(**settings))
     elif settings.keys() & SETUP_FIELDS:
@@ -228,10 +221,9 @@ def _still_valid(tickets: dict[str, Choice], earlier: Choice, now: Choice) -> di
 
 def _show(table: Choice) -> None:
     current, before = session(), session().open
-    same_columns = current.study and table.same_table(before) and table.upload is before.upload
-    if same_columns and table.view == before.view and not current.notice:
+    unchanged = (table.view, table.upload) == (before.view, before.upload)
+    if unchanged and current.address and not current.notice:
         return
-    current.previous_view = before.view if same_columns else table.view
     current.open = current.tables[table.view.data] = table
     current.address, current.notice = to_query(table.view), None
     if table.upload:
@@ -251,7 +243,7 @@ def _follow(query: dict[str, str]) -> None:
     try:
         cut = _open(table)
     except InputError:
-        cut = _open(table.changed(**{name: getattr(View, name) for name in ROLE_FIELDS}))
+        cut = _open(table.changed(**PROPOSED_ROLES))
         ignored += sorted(ROLE_FIELDS & query.keys())
     if ignored:
         notices.append(

@@ -1,7 +1,6 @@
 """Widgets that show a value from the session and report changes to it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -24,13 +23,6 @@ _UNSET = object()
 _mount_numbers = count()
 
 
-@dataclass(frozen=True)
-class _Mount:
-    key: str
-    look: Any
-    first_value: Any
-
-
 def mirrored(
     widget: Callable[..., Any],
     name: str,
@@ -46,15 +38,11 @@ def mirrored(
     mounts = st.session_state.setdefault("mounts", {})
     labels = list(map(options.get("format_func", str), options.get("options", ())))
     look = (state.session().page, labels, options.get("tabs"), options.get("max_value"))
-    mount = mounts.get(name)
-    if not mount or mount.look != look or st.session_state.get(mount.key, _UNSET) != value:
-        mount = mounts[name] = _Mount(f"{name} {next(_mount_numbers)}", look, value)
-    return widget(
-        key=mount.key,
-        on_change=lambda: on_change(st.session_state[mount.key]),
-        **options,
-        **_starting_at(mount.first_value, widget, options),
-    )
+    key, old_look, first_value = mounts.get(name, ("", None, None))
+    if old_look != look or st.session_state.get(key, _UNSET) != value:
+        key, _, first_value = mounts[name] = f"{name} {next(_mount_numbers)}", look, value
+    options |= _starting_at(first_value, widget, options)
+    return widget(key=key, on_change=lambda: on_change(st.session_state[key]), **options)
 
 
 def _starting_at(value: Any, widget: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:

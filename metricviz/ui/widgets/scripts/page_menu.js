@@ -18,7 +18,7 @@ function carryQuery(pageFields) {
       if (!link) return;
       const query = new URLSearchParams(location.search);
       for (const name of pageFields) query.delete(name);
-      link.search = query;
+      link.search = String(query) || "v=1"; // no query at all would mean the default table
     });
   }
 }
