@@ -5,6 +5,7 @@ from metricviz.analysis.metrics.shrinkage import overlap_in_use
 from metricviz.analysis.metrics.why import LOOSER, N_NAMED, Why, explain
 from metricviz.analysis.rows.batch import Batch
 from metricviz.analysis.rows.unusual import headline, scored_oddness
+from metricviz.analysis.scoring.comparison import describe_rows
 from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
 from metricviz.analysis.scoring.models import ModelComparison
 from metricviz.analysis.scoring.scores import usable_k
@@ -59,6 +60,11 @@ def answer(result: Diagnosis) -> tuple[str, str]:
 def doubts(result: Diagnosis) -> list[Finding]:
     """The findings that stand before the advice."""
     return [finding for finding in result.findings if finding.bears_on_verdict]
+
+
+def method_heading(result: Diagnosis) -> str:
+    """The method is folded away, but any sample stays in sight."""
+    return f"How this was measured, on {describe_rows(result.study)}"
 
 
 def definition(distance: Distance) -> str:

@@ -91,3 +91,4 @@ def test_an_odd_row_is_named_where_only_a_sample_is_scored():
     frame.loc[odd, "c"] = 40
     result = result_of(study_of(frame, None, sample=60))
     assert_every_output_says(result, "1 row stands apart among the 60", f"R{odd}", "most closely")
+    assert "sample of 60 of the 120 rows</summary>" in result._repr_html_()

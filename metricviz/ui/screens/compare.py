@@ -101,7 +101,7 @@ def details(result: Diagnosis, panel: str, distance: Distance) -> None:
             for side, under in zip(st.columns(2), (EUCLIDEAN, shown), strict=True):
                 with side:
                     counts = confusion(study, under.recipe(settings), compared.k)
-                    display.chart(confusion_chart, counts, under)
+                    display.chart(confusion_chart, counts, under, key=f"confusion {under.name}")
     elif panel == "models":
         other_models(result)
     elif panel == "curves":
@@ -118,7 +118,7 @@ def advice(result: Diagnosis) -> None:
 
 
 def method(result: Diagnosis) -> None:
-    with st.expander("How this was measured", type="compact"):
+    with st.expander(words.method_heading(result), type="compact"):
         st.caption(markdown_text(" ".join(result.notes)))
 
 
