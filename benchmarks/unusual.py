@@ -186,6 +186,11 @@ def own_false_alarms(n_tables: int = 100) -> None:
     )
     shapes = [(20, 4), (200, 1), (100, 2), (100, 10), (1_000, 6), (100, 80), (40, 300)]
     kinds = [(f"{n:,}×{p}, normal", n, normal(p)) for n, p in shapes] + [
+        (
+            "200×50, normal, all correlations 0.99",
+            200,
+            lambda rng, n: normal(1)(rng, n) + normal(50)(rng, n) / 10,
+        ),
         ("300×6, three clusters", 300, clusters((0, 0), (10, 0), (5, 9))),
         ("300×6, three clusters, one far off", 300, clusters((0, 0), (10, 0), (100, 0))),
         *CLEAN[-3:],

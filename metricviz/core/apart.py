@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from scipy.special import bdtrc, ndtri, ndtri_exp, stdtr, stdtrit
+from scipy.stats import median_abs_deviation
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
 from metricviz.core.neighbours import nearest_under_scalings, search
@@ -20,9 +21,10 @@ from metricviz.core.unusual import (
     Examination,
     largest_shares,
 )
-from metricviz.core.unusual_fit import shares_of
+from metricviz.core.unusual_fit import RESOLUTION, shares_of
 
 EFFICIENCY = 0.37  # of a median absolute deviation: n rows fix the spread as well as 0.37·n would
+HIGHEST_USUAL = 2.5  # a score that is under the line for any table
 MAX_CHAINED = 500
 MIN_BLOCK_ROWS = 2_048
 
@@ -45,16 +47,18 @@ class Yardstick:
         self._penalties = np.asarray(BLEND if penalties is None else penalties, dtype=np.float64)
         self._k = min(n_neighbours, len(core.X) - int(np.bincount(core.folds).max()))
         self._freedom = EFFICIENCY * len(core.X)
+        # The unit of distance at each λ is the table's robust spread where that is largest.
+        points = core.rulers[0].points(core.X)
+        spreads = np.minimum(median_abs_deviation(points, scale="normal"), points.std(axis=0))
+        self._widest = np.max(spreads * core.rulers[0].scalings(self._penalties), 1, initial=1)[
+            :, None
+        ]
         parts = list(self._measure(core.X, core.folds, np.arange(len(core.X))))
         order = np.argsort(np.concatenate([part.rows for part in parts]))
         far = np.hstack([part.far for part in parts])[:, order]
         near = np.hstack([part.near for part in parts])[:, order]
-        self._far = ReachScale.of(far[:, core.inside])
-        logs = np.log(np.hypot(near, core.step))
-        self._centre, high = np.quantile(logs, [0.5, 0.9], axis=1, keepdims=True)
-        # No less than what one step adds, so that a rare label or whole number alone is never odd.
-        one_step = np.log(np.hypot(np.exp(self._centre), core.step)) - self._centre
-        self._spread = np.maximum(high - self._centre, one_step + MIN_SPREAD)
+        self._far = list(map(ReachScale.of, far))
+        self._coarse, self._fine = (_NearScale.of(near, blur) for blur in (core.step, RESOLUTION))
         self._known = [self._judged(part) for part in parts]
         each = self._scores(far, near)[: 2 * len(far)]
         self.scores_by_penalty = each.reshape(2, *far.shape).max(axis=0)  # of the known rows
@@ -90,10 +94,10 @@ class Yardstick:
         return float(-stdtrit(self._freedom, rate / n_rows))
 
     def _scores(self, far: Floats, near: Floats) -> Floats:
-        near = (np.log(np.hypot(near, self.core.step)) - self._centre) / self._spread
-        # The log distance to near rows has an exponential tail, from a half at 0 to a tenth at 1.
-        tail = -ndtri_exp(np.log(0.5) - np.log(5) * np.maximum(near, 0))
-        return np.vstack([self._far.scores(far), np.where(near > 0, tail, ndtri(0.9) * near)])
+        # The blurred distance decides who is odd. The fine one only orders the usual rows.
+        order = HIGHEST_USUAL * np.tanh(self._fine.scores(near) / HIGHEST_USUAL)
+        near = np.maximum(self._coarse.scores(near), order)
+        return np.vstack([*map(ReachScale.scores, self._far, far), near])
 
     def _judged(self, part: "_Measured", start: int = 0) -> tuple[Indexes, Floats, Indexes, Floats]:
         """The rows, their largest scores, and the columns to blame for those."""
@@ -112,7 +116,8 @@ class Yardstick:
         for fold, ruler in enumerate(core.rulers):
             if not len(members := wanted[folds[wanted] == fold]):
                 continue
-            table, scalings = ruler.points(core.X), ruler.scalings(self._penalties)
+            table = ruler.points(core.X)
+            scalings = ruler.scalings(self._penalties) / self._widest
             others, landmarks = table[core.folds != fold], table[core.landmarks]
             raw = core.X[core.folds != fold]
             for block in row_blocks(len(members), table.shape[1], MIN_BLOCK_ROWS):
@@ -124,10 +129,32 @@ class Yardstick:
                     sum(np.sqrt((others[at] - points) ** 2 @ by**2) for at in each.T)
                     for each, by in zip(found, scalings, strict=True)
                 ]
-                if self._blended:  # on the scale where a change of label is still one step
-                    by = 1 / (ruler.units * np.sqrt(2))
+                if self._blended:
+                    by = 1 / (ruler.units * np.sqrt(X.shape[1]) * self._widest[-1])
                     near.append(sum(np.abs(raw[at] - X[rows]) @ by for at in found[-1].T))
                 yield _Measured(rows, far, np.array(near) / self._k, ruler, points, others, found)
+
+
+@dataclass(frozen=True, eq=False)
+class _NearScale:
+    """Turns the distances to near rows into scores. The arrays have a row for each distance."""
+
+    blur: float  # rows that are closer than this count as alike
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, near: Floats, blur: float) -> "_NearScale":
+        centre, high = np.quantile(np.log(np.hypot(near, blur)), [0.5, 0.9], axis=1, keepdims=True)
+        # No less than what a step adds, so that a rare label or whole number alone is never odd.
+        step = np.log(np.hypot(np.exp(centre), blur)) - centre
+        return cls(blur, centre, np.maximum(high - centre, step + MIN_SPREAD))
+
+    def scores(self, near: Floats) -> Floats:
+        """The log distance has an exponential tail, from a half at 0 to a tenth at 1."""
+        units = (np.log(np.hypot(near, self.blur)) - self.centre) / self.spread
+        tail = -ndtri_exp(np.log(0.5) - np.log(5) * np.maximum(units, 0))
+        return np.where(units > 0, tail, ndtri(0.9) * units)
 
 
 @dataclass(frozen=True, eq=False)

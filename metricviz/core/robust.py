@@ -1,5 +1,6 @@
 """The core of a table: its ordinary rows, whose covariance the odd rows cannot bend."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,11 +20,9 @@ CORE_SHARE = 0.7
 REACH_SHARE = 0.29
 MAX_LANDMARKS = 400
 ADMITTED = 2.5  # in spreads of the log reach
-CORE_PENALTY = 0.01
-CAUTION = 1.25
-TAILS = (0.9, 0.98)
-MAX_ROUNDS = 3
-NEARLY_ALL = 0.97  # of the rows: with so few left out, another round would change little
+CORE_PENALTY = 0.01  # λ over the number of rows, while the core is sought; more on a wide table
+CAUTION = 1.25  # standard deviations of extra distance that each point of a score needs
+TAILS = np.array([0.75, 0.9, 0.98])  # the quantiles that each give an estimate of the spread
 LEAST_BLUR = 0.2  # in standard deviations: rows that are closer than this count as alike
 LABEL_STEP = np.sqrt(2)  # how far a change of label moves one column, in standard deviations
 
@@ -58,7 +57,7 @@ class Ruler:
 
     def scalings(self, penalties: Floats) -> Floats:
         """(λ, axes). At every λ, a column that is unrelated to the others keeps its length."""
-        others = np.repeat([0.0, 1.0], [self._n_outside, np.sum(~self._measured)])
+        others = np.append(np.zeros(self._n_outside), np.ones(np.sum(~self._measured)))
         lam = np.maximum(penalties, SMALLEST_PENALTY)[:, None]
         return np.sqrt((1 + lam) / (np.append(self._variances, others) + lam))
 
@@ -78,17 +77,23 @@ class Ruler:
 class ReachScale:
     """Turns reaches into scores, which a normal table's rows have as a standard normal variable."""
 
-    centre: Floats  # of the log reaches
-    spread: Floats
+    centre: float  # of the log reaches
+    spread: float
 
     @classmethod
     def of(cls, reaches: Floats) -> "ReachScale":
-        """From ordinary rows, along the last axis. A long tail widens the spread."""
+        """From the least remote rows, widened to all that they find ordinary until no more join."""
         logs = np.log(np.hypot(reaches, LEAST_BLUR))
-        centre, *highs = np.quantile(logs, [0.5, *TAILS], axis=-1, keepdims=True)
-        spreads = [(high - centre) / ndtri(share) for high, share in zip(highs, TAILS, strict=True)]
-        middle = median_abs_deviation(logs, axis=-1, scale="normal")[..., None]
-        return cls(centre, np.max([middle, *spreads], axis=0) + SAME_VALUE)
+        inside = reaches <= np.quantile(reaches, CORE_SHARE)
+        while True:
+            centre = float(np.median(logs[inside]))
+            tails = (np.quantile(logs[inside], TAILS) - centre) / ndtri(TAILS)
+            scale = cls(
+                centre, max(*tails, median_abs_deviation(logs[inside], scale="normal"), SAME_VALUE)
+            )
+            if not np.any(joining := ~inside & (scale.scores(reaches) <= ADMITTED)):
+                return scale
+            inside |= joining
 
     def scores(self, reaches: Floats) -> Floats:
         blurred = np.hypot(reaches, LEAST_BLUR)
@@ -99,7 +104,7 @@ class ReachScale:
 
 
 class Core:
-    """Which of the rows X are ordinary, and for each fold a ruler that has not seen it.
+    """The least remote of the rows X, and for each fold a ruler from those of the other folds.
 
     `ones` is the length of 1 in each column's original units. In the columns that are `labels`,
     it is the most that a change of label can do.
@@ -119,53 +124,34 @@ class Core:
         self._units = np.where(self._measured, np.minimum(robust, spreads), units)
         self._units[~varies] = np.inf
         # One step of the coarsest column, in standard deviations. A label moves two indicators.
-        self.step = max(np.sqrt(2) * min(np.max(steps / self._units), LABEL_STEP), LEAST_BLUR)
+        self.step = max(np.sqrt(2) * min(np.max(steps / self._units), LABEL_STEP), 2 * LEAST_BLUR)
 
         points = (X - np.median(X, axis=0)) / self._units
         self._along = points[:, np.argmax(np.abs(points).mean(axis=0))]
-        self._penalty = np.array([CORE_PENALTY + (self._measured.sum() / len(X)) ** 2])
-        inside = np.ones(len(X), dtype=bool)
-        for number, remoteness in enumerate([_half_reach, _sideways, _half_reach]):
-            if number:
-                ruler = Ruler(X[inside], self._units, self._measured)
-                points = ruler.points(X) * ruler.scalings(self._penalty)
-            remote = remoteness(points, points[self._landmarks(inside)])
-            inside = remote <= np.quantile(remote, CORE_SHARE)
-        self._settle(inside)
-        for _ in range(MAX_ROUNDS):
-            self._settle(_admitted(self._left_out_reaches()))
-            if self.inside.mean() >= NEARLY_ALL:
-                break
+        penalty = np.array([CORE_PENALTY + (self._measured.sum() / len(X)) ** 2])
+        self.inside = np.ones(len(X), dtype=bool)
+        self._narrow(points, _half_reach)
+        for remoteness in (_sideways, _half_reach):
+            ruler = self._ruler(self.inside)
+            self._narrow(ruler.points(X) * ruler.scalings(penalty), remoteness)
+        self.rulers = [
+            self._ruler(self.inside & (folds != fold)) for fold in range(folds.max() + 1)
+        ]
 
-    def _settle(self, inside: Mask) -> None:
-        self.inside, self.rulers = inside, []
-        for fold in range(self.folds.max() + 1):
-            others = inside & (self.folds != fold)
-            # One large group can hold nearly all of the core, and is then its own measure.
-            fitted = others if others.sum() >= inside.sum() / 4 else inside
-            self.rulers.append(Ruler(self.X[fitted], self._units, self._measured))
-        self.landmarks = self._landmarks(inside)
+    def _narrow(self, points: Floats, remoteness: Callable[[Floats, Floats], Floats]) -> None:
+        remote = remoteness(points, points[self.landmarks])
+        self.inside = remote <= np.quantile(remote, CORE_SHARE)
 
-    def _landmarks(self, inside: Mask) -> Indexes:
+    def _ruler(self, rows: Mask) -> Ruler:
+        # One large group can hold nearly all of the core, and is then its own measure.
+        enough = rows.sum() >= self.inside.sum() / 4
+        return Ruler(self.X[rows if enough else self.inside], self._units, self._measured)
+
+    @property
+    def landmarks(self) -> Indexes:
         """Rows taken evenly from this order keep the shares of a clump and of each cluster."""
-        order = np.lexsort((self._along, inside))
+        order = np.lexsort((self._along, self.inside))
         return order[np.linspace(0, len(order) - 1, min(len(order), MAX_LANDMARKS)).astype(np.intp)]
-
-    def _left_out_reaches(self) -> Floats:
-        reaches = np.empty(len(self.X))
-        for fold, ruler in enumerate(self.rulers):
-            rows, scaling = self.folds == fold, ruler.scalings(self._penalty)
-            points, landmarks = (ruler.points(self.X[part]) for part in (rows, self.landmarks))
-            reaches[rows] = reach(points * scaling, landmarks * scaling)
-        return reaches
-
-
-def _admitted(reaches: Floats) -> Mask:
-    """Widen the least remote rows to all that they find ordinary, until no more join."""
-    inside = reaches <= np.quantile(reaches, CORE_SHARE)
-    while np.any(joining := ~inside & (ReachScale.of(reaches[inside]).scores(reaches) <= ADMITTED)):
-        inside |= joining
-    return inside
 
 
 def reach(points: Floats, landmarks: Floats, share: float = REACH_SHARE) -> Floats:

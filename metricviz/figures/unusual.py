@@ -52,7 +52,7 @@ def odd_charts(
     heights = _height(scores)
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
     by_row = figure(
-        traces(drawn.rows + 1, heights),
+        traces(drawn.rows + 1.0, heights),
         HEIGHT,
         xaxis=axis("row", showgrid=False),
         yaxis=axis(
@@ -76,7 +76,8 @@ def odd_charts(
         Chart(
             "How odd each row is",
             by_row,
-            "Click a point to look at its row." + sample * bool(drawn.n_oddest),
+            "Click a point to look at its row. The scale squeezes high scores."
+            + sample * bool(drawn.n_oddest),
         ),
         Chart("The same rows on a map", flat, "A flat map can hide what makes a row odd."),
     )

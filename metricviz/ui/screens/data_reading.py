@@ -67,14 +67,6 @@ def file_box(label: str, accept: Callable[[NamedFile], None], help: str | None =
     st.file_uploader(label, key=key, on_change=hand_over, help=help)
 
 
-def release_earlier_file(file_id: str) -> None:
-    """Streamlit never frees a file whose box went away on a page switch."""
-    context, earlier = get_script_run_ctx(), st.session_state.get("file id")
-    if context and earlier not in (None, file_id):
-        context.uploaded_file_mgr.remove_file(context.session_id, earlier)  # type: ignore[attr-defined]
-    st.session_state["file id"] = file_id
-
-
 def reading_form(upload: Upload) -> None:
     start, is_refused = upload.start, isinstance(upload.outcome, str)
     with st.container(horizontal=True):

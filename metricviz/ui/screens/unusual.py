@@ -1,5 +1,7 @@
 """Which rows stand apart, whose labels are in doubt, and does a second batch belong?"""
 
+from functools import partial
+
 import streamlit as st
 
 from metricviz.analysis.rows.disputes import disputes
@@ -57,8 +59,9 @@ def standing_apart() -> None:
     for place, chart in zip(places, charts, strict=True):
         with place:
             key = f"{chart.title} {view.data} {row}"
-            options = {"on_select": lambda key=key: pick_point(key), "selection_mode": "points"}
-            display.show(chart, key=key, **options)
+            display.show(
+                chart, key=key, on_select=partial(pick_point, key), selection_mode="points"
+            )
     with look:
         look_at(source, names, oddness, row, pick)
     st.caption(

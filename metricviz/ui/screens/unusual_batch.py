@@ -15,7 +15,7 @@ from metricviz.analysis.study import Study
 from metricviz.errors import InputError
 from metricviz.export.spreadsheets import N_NEAREST, predictions, rows_csv
 from metricviz.tables.source import Source
-from metricviz.ui.screens.data_reading import release_earlier_file
+from metricviz.ui.screens.data_reading import NamedFile, file_box
 from metricviz.ui.screens.unusual_list import (
     download,
     listed_rows,
@@ -70,7 +70,7 @@ def second_batch() -> None:
             + " Choose a target on the Data page to get predictions too."
             * (not targets)
         )
-        _uploader("A second batch")
+        file_box("A second batch", _keep)
         return
     with st.spinner("Examining the new rows…"):
         usable = _first_usable(study, view.penalty)
@@ -85,7 +85,7 @@ def second_batch() -> None:
         st.caption(markdown_text(about))
     else:
         display.needs_target("A prediction")
-        _uploader("A corrected batch")
+        file_box("A corrected batch", _keep)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if usable:
             result = state.diagnosis()
@@ -97,22 +97,13 @@ def second_batch() -> None:
                 lambda: rows_csv(result, batch, view.rate)[0],
             )
         with st.popover("Change the batch"):
-            _uploader("Another batch")
+            file_box("Another batch", _keep)
             st.button("Remove the batch", on_click=lambda: state.shelf().pop("batches", None))
 
 
-def _uploader(label: str) -> None:
-    shelf = state.shelf()
-    key = f"{label} {id(shelf)} {shelf.get('n_batches', 0)}"  # a new key empties the widget
-
-    def keep() -> None:
-        if file := st.session_state[key]:
-            release_earlier_file(file.file_id)
-            earlier = [other for other in shelf.get("batches", ()) if other.worked][:1]
-            shelf["batches"] = [NewFile(file.name, file.getvalue()), *earlier]
-            shelf["n_batches"] = shelf.get("n_batches", 0) + 1
-
-    st.file_uploader(label, key=key, on_change=keep)
+def _keep(file: NamedFile) -> None:
+    earlier = [other for other in state.shelf().get("batches", ()) if other.worked][:1]
+    state.shelf()["batches"] = [NewFile(*file), *earlier]
 
 
 def _first_usable(study: Study, penalty: float | None) -> tuple[NewFile, Batch] | None:
@@ -156,7 +147,7 @@ def _rows(file: NewFile, batch: Batch) -> None:
 def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
     """The listed rows' predictions and nearest known rows, and how those were found."""
     study, rows = result.study, listed_rows(batch.oddness)
-    if result.has_target:
+    if result.is_scored:
         with display.progress_bar("Choosing a distance…") as progress:
             result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
     method = f"The nearest known rows are by {result.distance.label}."

@@ -114,7 +114,8 @@ def look_at(
     study, table, culprits = state.study(), source.frame.iloc[[row]], oddness.culprits[row]
     own = isinstance(oddness, OwnOddness)
     label = "Look at" if own else "Look at a new row"
-    row_picker(label, names, row, pick, oddness.ranking[:100].tolist())
+    if not row_picker(label, names, row, pick, oddness.ranking[:100].tolist()):
+        return
     found = contrast(study, table, row if own else None)
     alike = own_names(study).take(found.lookalikes)
     if curve := curve_of(study):
