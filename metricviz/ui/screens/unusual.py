@@ -26,6 +26,7 @@ from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.row_views import row_pictures
 from metricviz.ui.widgets.stage import oddest_rows_dial
 from metricviz.ui.widgets.text import markdown_text
+from metricviz.wording import joined
 
 PANELS = {
     "ranking": "Rows that stand apart",
@@ -34,6 +35,7 @@ PANELS = {
     "batch": "A second batch",
 }
 MAX_PICTURES = 12
+MAX_NAMED = 5
 
 
 def pick(row: int) -> None:
@@ -52,6 +54,9 @@ def standing_apart() -> None:
         oddness = own_oddness(study, view.penalty)
     row = view.row - 1 if view.row and view.row <= len(names) else int(oddness.ranking[0])
     st.subheader(markdown_text(oddness.headline(view.rate)), anchor=False)
+    if n_odd := int(oddness.flagged(view.rate).sum()):
+        oddest = joined(names.take(oddness.ranking[: min(n_odd, MAX_NAMED)]))
+        st.markdown(markdown_text(f"{'The oddest: ' * (n_odd > MAX_NAMED)}{oddest}."))
     penalty_notice()
     drawn = odd_map(oddness, row)
     *places, look = st.columns([4, 3, 4], gap="medium")
@@ -66,7 +71,7 @@ def standing_apart() -> None:
         look_at(source, names, oddness, row, pick)
     st.caption(
         "The score says how far a row lies from the table's ordinary core, where a typical row has "
-        f"0. The line allows for the number of rows: at most {100 * view.rate:g}% of clean, "
+        f"0. The line allows for the number of rows: about {100 * view.rate:g}% of clean, "
         "bell-shaped tables have any row above it. An odd row need not be wrong. A second "
         f"population is a kind of row of its own, and not a run of errors.{oddness.sample_note}"
     )
