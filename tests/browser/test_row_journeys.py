@@ -1,9 +1,9 @@
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from sklearn.metrics.pairwise import haversine_distances
+import pytest
 
+import metricviz
 from metricviz.tables.examples import SHIPPED
 from tests.driving import choose, open_page, settle, visit
 from tests.rows import read_csv
@@ -38,8 +38,12 @@ def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
     assert found["rank"].tolist() == [0, 1, 2, 3, 4, 5] and sales.index[0] == 2500
     assert found["price"].tolist() == sales["price"].tolist()
     assert sales["type"].nunique() == 1 and (sales["sold"][1:] < sales["sold"].iloc[0]).all()
-    miles = 3_959 * haversine_distances(np.radians(sales[["latitude", "longitude"]]))[0]
-    assert miles.max() < 1
+    location = {("latitude", "longitude"): 0.25}
+    result = metricviz.diagnose(SHIPPED / "houses.csv", "price", sample=300, insist=location)
+    with pytest.warns(metricviz.MetricWarning, match="fewer than 5"):  # the very first sales
+        every = result.neighbours(distance="local", same=["type"], before="sold")
+    expected = every.query("row == 2500")
+    assert found["distance"][1:].tolist() == pytest.approx(expected["distance"].tolist())
 
     box = chart.locator(".scatterlayer .trace:nth-last-child(-n+3) .point").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)

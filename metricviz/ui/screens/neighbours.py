@@ -59,7 +59,7 @@ def sides(k: int) -> list[Side]:
                 label, looks = f"{place} distance", {"label_visibility": "collapsed", "width": 210}
                 distance = controls.distance_choice(label, name, offered, default, **looks)
                 try:
-                    st.caption(markdown_text(facts(distance, k)))
+                    st.caption(markdown_text(facts(distance, k)), width=235)
                 except RivalFailed as failure:
                     st.warning(markdown_text(str(failure)))
                     continue
