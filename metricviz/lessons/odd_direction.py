@@ -25,7 +25,7 @@ def run(n_kiosks: int, draw: int) -> Outcome:
     X = table.to_numpy(dtype=np.float64)[: N_CAFES + n_kiosks]
     rings = {"plain": plain_ring(X), "robust": robust_ring(X)}
     found = {name: int(outside[N_CAFES:].sum()) for name, (_, outside) in rings.items()}
-    axes = scale("staff hours a week", -100, 600), scale("rent a month", -1500, 11_000)
+    axes = scale("staff hours a week", -100, 600), scale("rent a month", -3_000, 13_000)
     titles = {"plain": "A ring from all the rows", "robust": "A ring from the ordinary core"}
     pictures = [
         picture(titles[name], *axes, _marks(X, *ring))

@@ -77,7 +77,7 @@ def test_shares_match_the_symmetric_root_of_the_inverse(n_columns):
     found, shares = UnusualRows(penalty=4.0).fit(X, groups=folds).examine(new), 0
     for half in (X[::2], X[1::2]):
         known, rows = ((each - half.mean(axis=0)) / half.std(axis=0) for each in (half, new))
-        root = sqrtm(oracles.penalized_inverse(known, 2.0))
+        root = sqrtm(oracles.penalized_inverse(known, 2.0)).real
         centres = known[oracles.nearest_rows(known @ root, rows @ root, 5)].mean(axis=1)
         squares = ((rows - centres) @ root) ** 2
         shares += squares / squares.sum(axis=1, keepdims=True) / 2

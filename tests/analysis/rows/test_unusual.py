@@ -286,7 +286,7 @@ def test_users_text_is_no_formula_in_any_cell():
         odd_rows_csv(study, own_oddness(study, None), 0.05),
         disputes_csv(study, disputes(study, None)),
     ]:
-        texts = read_csv(content).select_dtypes("str")
+        texts = read_csv(content).select_dtypes(exclude=["number", "bool"])
         assert "'=s0-0" in texts["'+id"].tolist()
         assert not any(text.startswith(tuple("=+-@")) for text in texts.stack().dropna())
 
