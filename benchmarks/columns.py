@@ -1,10 +1,11 @@
 """Dates, text and large categories: accuracy beside skrub, the harm of noise, and the cost.
 
     python -m benchmarks.columns accuracy|check [--skrub PYTHON]
+    python -m benchmarks.columns mixed --folder FOLDER
     python -m benchmarks.columns noise|cost
 
 PYTHON is the interpreter of an environment that has skrub. `check` scores other tables than
-those on which the encoder was designed.
+those on which the encoder was designed, and `mixed` those that `mixed.csv` in FOLDER lists.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from sklearn import datasets
 from sklearn.metrics import accuracy_score, r2_score
 
 from benchmarks.measuring import print_header, print_row
-from benchmarks.mixed import load_table
+from benchmarks.mixed import load_mixed, load_table
 from metricviz import diagnose
 
 # An R package and table, its task, and its target followed by its features.
@@ -64,12 +65,22 @@ def split_tables(listing: dict) -> Iterator[tuple[str, str, pd.DataFrame, int]]:
         yield name, task, frame.iloc[rows].reset_index(drop=True), int(0.6 * len(rows))
 
 
-def accuracy(listing: dict, skrub: str | None) -> None:
+def mixed_tables(folder: str) -> Iterator[tuple[str, str, pd.DataFrame, int]]:
+    """Likewise, with up to 1,000 rows, and no class of fewer than five."""
+    for table in load_mixed(folder):
+        frame = table.frame.iloc[np.random.default_rng(0).permutation(len(table.frame))[:1_000]]
+        if table.task == "classes":
+            frame = frame.groupby(table.target).filter(lambda rows: len(rows) >= 5)
+        frame = frame.set_index(table.target).reset_index()
+        yield table.name, table.task, frame, int(0.6 * len(frame))
+
+
+def accuracy(tables: Iterator, skrub: str | None) -> None:
     print_header(
         "Accuracy or R² on new rows", ["table", "`predictor()`", "skrub"][: 2 + bool(skrub)]
     )
     scores = []
-    for name, task, frame, n_known in split_tables(listing):
+    for name, task, frame, n_known in tables:
         target, new = frame.columns[0], frame[n_known:]
         result = diagnose(frame[:n_known], target, task=task, progress=False)
         predictions = [result.predictor().predict(new.drop(columns=target))]
@@ -132,10 +143,14 @@ def cost() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["accuracy", "check", "noise", "cost"])
+    parser.add_argument("part", choices=["accuracy", "check", "mixed", "noise", "cost"])
     parser.add_argument("--skrub", metavar="PYTHON")
+    parser.add_argument("--folder")
     options = parser.parse_args()
-    if options.part in ("accuracy", "check"):
-        accuracy(TABLES if options.part == "accuracy" else FINAL_CHECK, options.skrub)
-    else:
-        {"noise": noise, "cost": cost}[options.part]()
+    {
+        "accuracy": lambda: accuracy(split_tables(TABLES), options.skrub),
+        "check": lambda: accuracy(split_tables(FINAL_CHECK), options.skrub),
+        "mixed": lambda: accuracy(mixed_tables(options.folder), options.skrub),
+        "noise": noise,
+        "cost": cost,
+    }[options.part]()
