@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.analysis.rows.appearance import day_or_moment, undrawn_columns
+from metricviz.analysis.rows.unusual import scored_oddness
 from metricviz.analysis.study import Study, once_per_scoring
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
@@ -25,34 +26,38 @@ class Contrast:
     """The arrays have one entry for each numeric feature, in its own units."""
 
     numbers: Floats
-    band: Floats  # (3, numbers): the scored rows' quantiles at `BAND`
-    lookalikes: Indexes  # the source's rows nearest to it by Euclidean distance
+    band: Floats  # (3, numbers): the ordinary rows' quantiles at `BAND`
+    lookalikes: Indexes  # of the source: the ordinary rows nearest to it by Euclidean distance
     expected: Floats  # their mean
     lines: dict[str, Line]  # for every number, and the other features that a cell can hold
 
 
 def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contrast:
     """`row` is a table of one row, and `own` its place in the source if it comes from there."""
-    dataset, (band, spreads) = study.dataset, _usual(study)
+    dataset, (ordinary, band, spreads) = study.dataset, _usual(study)
     point = study.encoder.transform(row) / spreads
-    places = nearest(study.X / spreads, point, N_LOOKALIKES + 1)[0]
+    k = min(N_LOOKALIKES + 1, len(ordinary))
+    places = ordinary[nearest(study.X[ordinary] / spreads, point, k)[0]]
     places = places[dataset.rows[places] != own][:N_LOOKALIKES]
     numbers = study.encoder.numbers_of(row)[0]
     expected = pd.DataFrame(dataset.number_values(places)).mean().to_numpy()
     lines = dict(zip(dataset.numbers, map(_number_line, numbers, band.T, expected), strict=True))
     for name in set(undrawn_columns(study)) - set(lines):
         cells = dataset.frame[name]
-        lines[name] = _other_line(dataset.features[name], row[name], cells, cells.iloc[places])
+        lines[name] = _other_line(
+            dataset.features[name], row[name], cells.iloc[ordinary], cells.iloc[places]
+        )
     return Contrast(numbers, band, dataset.rows[places], expected, lines)
 
 
 @once_per_scoring
-def _usual(study: Study) -> tuple[Floats, Floats]:
-    """The band, and what standardises every feature, a rare label too, as for the scores."""
-    values = pd.DataFrame(study.dataset.number_values(study.folds.rows))
+def _usual(study: Study) -> tuple[Indexes, Floats, Floats]:
+    """The rows that are not flagged, their band, and their spread in each encoded feature."""
+    ordinary = np.sort(study.folds.rows)[~scored_oddness(study).flagged()]
+    values = pd.DataFrame(study.dataset.number_values(ordinary))
     band = values.quantile(list(BAND)).to_numpy() if values.size else np.empty((len(BAND), 0))
-    spreads = study.X[study.folds.rows].std(axis=0)
-    return band, np.where(spreads > 0, spreads, np.inf)
+    spreads = study.X[ordinary].std(axis=0)
+    return ordinary, band, np.where(spreads > 0, spreads, np.inf)
 
 
 def _number_line(value: float, band: Floats, mean: float) -> Line:

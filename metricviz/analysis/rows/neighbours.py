@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.rows.restriction import UNRESTRICTED, Restriction, Standing, standings
+from metricviz.analysis.rows.restriction import UNRESTRICTED, Restriction, standings
 from metricviz.analysis.study import Study, once_per_table
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.neighbours import NOBODY, Found, search
+from metricviz.core.neighbours import NOBODY, Barred, Found, search
 from metricviz.errors import InputError, warn
 from metricviz.evaluation.distances import Recipe
 from metricviz.tables.names import name_column, row_names
@@ -21,7 +21,6 @@ from metricviz.wording import counted
 
 MAX_COMPARED_PAIRS = 2_500_000_000  # past it, a search among all rows would take minutes
 MAX_RESTRICTED_PAIRS = 10_000_000_000  # here a sample could leave a row with no candidate
-ROWS_ASKING_TOGETHER = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +47,15 @@ def nearest_rows(
     frame, known, reference = source.frame.iloc[asking], dataset.rows, mapped_rows(study, recipe)
     queries = mapped_queries(study, recipe, source, asking)
     note, sample = "", np.sort(study.folds.rows)
-    if (
-        not restriction
-        and len(known) * len(frame) > MAX_COMPARED_PAIRS
-        and len(sample) < len(known)
-    ):
+    too_many = len(known) * len(frame) > MAX_COMPARED_PAIRS
+    if too_many and not restriction and len(sample) < len(known):
         note = f"Nearest rows are sought among a sample of {len(sample):,} of the {len(known):,}."
         known, reference = known[sample], reference[sample]
     k = min(k, len(known) - own)
     if restriction:
-        table, askers = standings(restriction, dataset.source, frame)
-        found = _restricted_search(reference, queries, k + own, table.take(known), askers)
+        standing = standings(restriction, dataset.source, frame)
+        table, askers = standing.iloc[known], standing.iloc[-len(frame) :]
+        found = _restricted_search(reference, queries, k + own, table, askers)
     else:
         found = search(reference, queries, k + own)
     nearest = np.where(found.rows == NOBODY, NOBODY, known[found.rows])
@@ -105,29 +102,30 @@ def mapped_queries(study: Study, recipe: Recipe | None, source: Source, rows: In
 
 
 def _restricted_search(
-    reference: Floats, queries: Floats, k: int, known: Standing, asking: Standing
+    reference: Floats, queries: Floats, k: int, known: pd.DataFrame, asking: pd.DataFrame
 ) -> Found:
-    """Rows of like standing ask together, and only of rows that one of them may have."""
-    sizes = pd.Series(known.blocks[known.blocks >= 0]).value_counts()
-    if (n_pairs := sizes.reindex(asking.blocks).sum()) > MAX_RESTRICTED_PAIRS:
+    """Block by block, so that rows that differ in `same` are never compared."""
+    n_pairs = (known["block"].value_counts() * asking["block"].value_counts()).sum()
+    if n_pairs > MAX_RESTRICTED_PAIRS:
         raise InputError(
             f"This search would compare {n_pairs:,.0f} pairs of rows; the limit is "
             f"{MAX_RESTRICTED_PAIRS:,}. Ask about fewer rows at a time, as a second batch."
         )
     found = Found(np.full((len(queries), k), NOBODY), np.full((len(queries), k), np.inf))
-    order = np.lexsort((asking.times, asking.blocks))
-    order = order[asking.blocks[order] >= 0]
-    for start in range(0, len(order), ROWS_ASKING_TOGETHER):
-        part = order[start : start + ROWS_ASKING_TOGETHER]
-        askers = asking.take(part)
-        in_blocks = (known.blocks >= askers.blocks[0]) & (known.blocks <= askers.blocks[-1])
-        allowed = np.flatnonzero(in_blocks & (known.times < askers.times.max()))
-        if width := min(k, len(allowed)):
-            barred = askers.barring(known.take(allowed))
+    candidates = known.groupby("block").indices
+    known_times, asking_times = known["time"].to_numpy(), asking["time"].to_numpy()
+    for block, part in asking.groupby("block").indices.items():
+        if (allowed := candidates.get(block)) is not None:
+            width = min(k, len(allowed))
+            barred = _not_earlier(asking_times[part], known_times[allowed])
             near = search(reference[allowed], queries[part], width, barred=barred)
             found.rows[part, :width] = np.where(near.rows == NOBODY, NOBODY, allowed[near.rows])
             found.distances[part, :width] = near.distances
     return found
+
+
+def _not_earlier(asking: Floats, known: Floats) -> Barred:
+    return lambda part: known >= asking[part, None]
 
 
 def _shortage(nearest: Indexes, restriction: Restriction) -> str:

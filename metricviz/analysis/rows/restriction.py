@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.neighbours import Barred
 from metricviz.errors import InputError
 from metricviz.labels import label_key
 from metricviz.tables.cells import as_labels, plain_column
@@ -47,16 +45,6 @@ class Restriction:
                     f"There is no column {quoted(name)} in {new.name}, and neighbours must have "
                     f"{found}. Add the column, or lift that restriction."
                 )
-        for name in same:
-            if name not in matchable_columns(table):
-                raise InputError(
-                    f"{quoted(name)} holds vectors, which are hardly ever the same in two rows. "
-                    "Choose a column of labels, numbers or dates."
-                )
-        if before in same:
-            raise InputError(
-                f"No row has both the same and an earlier {quoted(str(before))}. Ask for one."
-            )
         if before is not None and before not in orderable_columns(table):
             dates = [profile.name for profile in table.profiles if profile.kind == "date"]
             raise InputError(
@@ -69,51 +57,28 @@ class Restriction:
 UNRESTRICTED = Restriction()
 
 
-@dataclass(frozen=True, eq=False)
-class Standing:
-    """For each row, what a restriction looks at."""
-
-    blocks: Indexes  # equal for rows that agree in `same`; −1 where a cell that counts is empty
-    times: Floats
-
-    def take(self, rows: Indexes | slice) -> "Standing":
-        return Standing(self.blocks[rows], self.times[rows])
-
-    def barring(self, others: "Standing") -> Barred:
-        """Which of the others may not be these rows' neighbours."""
-        blocks, times = self.blocks[:, None], self.times[:, None]
-        return lambda part: (blocks[part] != others.blocks) | (times[part] <= others.times)
-
-
-def matchable_columns(table: Source) -> list[str]:
-    return [profile.name for profile in table.profiles if profile.kind != "vector"]
-
-
 def orderable_columns(table: Source) -> list[str]:
     """Dates first."""
     kinds = {profile.name: profile.kind for profile in table.profiles}
     return [name for kind in ("date", "number") for name in kinds if kinds[name] == kind]
 
 
-def standings(
-    restriction: Restriction, table: Source, asking: pd.DataFrame
-) -> tuple[Standing, Standing]:
-    """Of the table's rows, and of the rows that ask for neighbours."""
-    n_known = len(table.frame)
-    blocks = np.zeros(n_known + len(asking), dtype=np.intp)
-    times = np.r_[np.zeros(n_known), np.ones(len(asking))]
-    empty = np.zeros(len(blocks), dtype=bool)
+def standings(restriction: Restriction, table: Source, asking: pd.DataFrame) -> pd.DataFrame:
+    """The `block` and `time` of each of the table's rows, and after them of each row that asks.
+
+    Rows of one block agree in `same`. A row with a gap in a column that counts has no block.
+    Without `before` the times are NaN, which bars no row.
+    """
     frames = [without_codes(frame, table.missing) for frame in (table.frame, asking)]
-    for name in restriction.columns:
-        cells = pd.concat([_like(table, frame[name]) for frame in frames])
-        codes, values = pd.factorize(cells, sort=True)
-        empty |= codes < 0
-        if name == restriction.before:
-            times = codes.astype(np.float64)
-        else:
-            blocks = pd.factorize(blocks * (len(values) + 1) + codes + 1)[0]
-    both = Standing(np.where(empty, -1, blocks), times)
-    return both.take(slice(n_known)), both.take(slice(n_known, None))
+    cells = {
+        name: pd.concat([_like(table, frame[name]) for frame in frames], ignore_index=True)
+        for name in restriction.columns
+    }
+    times = cells[restriction.before].rank() if restriction.before is not None else np.nan
+    found = pd.DataFrame(cells)
+    filled = found.notna().all(axis=1)
+    blocks = found.groupby([filled, *restriction.same]).ngroup()
+    return pd.DataFrame({"block": blocks.where(filled), "time": times})
 
 
 def _like(table: Source, cells: pd.Series) -> pd.Series:

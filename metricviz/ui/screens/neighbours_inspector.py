@@ -13,7 +13,7 @@ from metricviz.analysis.rows import inspection
 from metricviz.analysis.rows.appearance import curve_of, curves, listed_cells
 from metricviz.analysis.rows.inspection import Neighbourhood, Pair, neighbourhood, rows_won
 from metricviz.analysis.rows.naming import own_names
-from metricviz.analysis.rows.restriction import Restriction, matchable_columns, orderable_columns
+from metricviz.analysis.rows.restriction import Restriction, orderable_columns
 from metricviz.core.arrays import Indexes
 from metricviz.evaluation.distances import Distance, Recipe
 from metricviz.export.spreadsheets import neighbours_csv
@@ -143,8 +143,8 @@ def _pick(row: int | None) -> None:
 
 def _restriction() -> Restriction:
     source, view = state.study().dataset.source, state.view()
-    matchable, orderable = matchable_columns(source), orderable_columns(source)
-    same = [name for name in view.same if name in matchable and name != view.before]
+    matchable = [profile.name for profile in source.profiles if profile.kind != "vector"]
+    same, orderable = [name for name in view.same if name in matchable], orderable_columns(source)
     before = view.before if view.before in orderable else None
     controls.mirrored(
         st.multiselect,
@@ -152,7 +152,7 @@ def _restriction() -> Restriction:
         same,
         lambda names: state.change(same=tuple(names)),
         label="Only rows with the same",
-        options=[name for name in matchable if name != before],
+        options=matchable,
         placeholder="Any row",
         select_all=False,
     )

@@ -20,7 +20,7 @@ from metricviz.evaluation.distances import DISTANCES, MetricSettings
 from metricviz.tables.roles import Role
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
-from tests.making import clean_frame, correlated, study_of
+from tests.making import clean_frame, correlated, result_of, study_of
 from tests.rows import mixed_rows, spectra
 
 
@@ -137,14 +137,24 @@ def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
     frame = mixed_rows(81).assign(day=np.random.default_rng(0).permutation(days))
     study = study_of(frame)
     found = contrast(study, study.dataset.source.frame.iloc[[3]], 3)
-    assert found.band[:, 0] == pytest.approx(frame["a"].quantile([0.05, 0.5, 0.95]))
-    X = study.X[:, study.X.var(axis=0) > 0]
-    distances = cdist(X[[3]], X, "seuclidean", V=X.var(axis=0))[0]
-    assert found.lookalikes.tolist() == distances.argsort()[1:6].tolist()
+    usual = frame[~result_of(study).unusual()["flagged"]]
+    assert found.band[:, 0] == pytest.approx(usual["a"].quantile([0.05, 0.5, 0.95]))
+    X = study.X[:, study.X[usual.index].var(axis=0) > 0]
+    distances = cdist(X[[3]], X[usual.index], "seuclidean", V=X[usual.index].var(axis=0))[0]
+    assert found.lookalikes.tolist() == usual.index[distances.argsort()[1:6]].tolist()
     assert found.expected[0] == pytest.approx(frame["a"][found.lookalikes].mean())
-    share = (frame["size"] == frame["size"][3]).mean()
+    share = (usual["size"] == frame["size"][3]).mean()
     assert found.lines["size"][:2] == (frame["size"][3], f"{share:.0%} have this")
-    assert found.lines["day"][:2] == (f"{frame['day'][3]:%F}", "2020-01-05 to 2020-03-17")
+    first, last = usual["day"].sort_values().iloc[[4, -5]]
+    assert found.lines["day"][:2] == (f"{frame['day'][3]:%F}", f"{first:%F} to {last:%F}")
+
+
+def test_odd_rows_are_neither_usual_nor_each_others_lookalikes():
+    frame = clean_frame().drop(columns="label")
+    frame.loc[:9, "a"] += 35
+    study = study_of(frame, None)
+    found = contrast(study, study.dataset.source.frame.iloc[[0]], 0)
+    assert found.lookalikes.min() >= 10 and found.band[-1, 0] < 5
 
 
 def test_a_curve_is_told_from_the_values_and_leaves_out_other_measurements():

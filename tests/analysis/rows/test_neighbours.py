@@ -62,17 +62,12 @@ def assert_as_brute_force(known, asking, k, same, before):
     n_rows=st.integers(15, 60),
     n_new=st.sampled_from([0, 1, 9]),
     k=st.sampled_from([1, 3, 70]),
-    same=st.sampled_from([(), ("kind",), ("floor",), ("floor", "kind")]),
+    same=st.sampled_from([(), ("kind",), ("floor",), ("floor", "kind"), ("sold",)]),
     before=st.sampled_from([None, "sold", "age"]),
-    together=st.sampled_from([4, 512]),
 )
-def test_same_and_before_give_what_brute_force_gives(
-    seed, n_rows, n_new, k, same, before, together
-):
+def test_same_and_before_give_what_brute_force_gives(seed, n_rows, n_new, k, same, before):
     known = sales(n_rows, seed)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(neighbours, "ROWS_ASKING_TOGETHER", together)
-        assert_as_brute_force(known, sales(n_new, seed + 1) if n_new else known, k, same, before)
+    assert_as_brute_force(known, sales(n_new, seed + 1) if n_new else known, k, same, before)
 
 
 @pytest.mark.parametrize("before", [None, "sold"])
@@ -113,7 +108,6 @@ def test_a_code_for_a_gap_is_not_an_early_time():
     [
         (None, {"same": ["knd"]}, "“knd”"),
         (None, {"before": "kind"}, "neither dates nor numbers.*such as “sold”"),
-        (None, {"same": ["sold"], "before": "sold"}, "both the same and an earlier"),
         (sales(5, 1).drop(columns="kind"), {"same": ["kind"]}, "no column “kind” in the new rows"),
         (sales(5, 1).assign(sold="soon"), {"before": "sold"}, "holds dates.*“soon”"),
     ],
