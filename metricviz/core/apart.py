@@ -24,7 +24,7 @@ from metricviz.core.unusual import (
 from metricviz.core.unusual_fit import RESOLUTION, shares_of
 
 EFFICIENCY = 0.37  # of a median absolute deviation: n rows fix the spread as well as 0.37·n would
-HIGHEST_USUAL = 2.5  # a score that is under the line for any table
+HIGHEST_USUAL = 2.5  # a score that is under the line for any table, at the default rate
 MAX_CHAINED = 500
 MIN_BLOCK_ROWS = 2_048
 
@@ -50,9 +50,8 @@ class Yardstick:
         # The unit of distance at each λ is the table's robust spread where that is largest.
         points = core.rulers[0].points(core.X)
         spreads = np.minimum(median_abs_deviation(points, scale="normal"), points.std(axis=0))
-        self._widest = np.max(spreads * core.rulers[0].scalings(self._penalties), 1, initial=1)[
-            :, None
-        ]
+        scaled = spreads * core.rulers[0].scalings(self._penalties)
+        self._widest = scaled.max(axis=1, initial=1, keepdims=True)
         parts = list(self._measure(core.X, core.folds, np.arange(len(core.X))))
         order = np.argsort(np.concatenate([part.rows for part in parts]))
         far = np.hstack([part.far for part in parts])[:, order]
@@ -73,20 +72,24 @@ class Yardstick:
         rows, *answers = map(np.concatenate, zip(*judged, strict=True))
         places = pd.Index(rows).get_indexer(firsts[copies[n_known:]])
         scores, columns, shares = (each[places] for each in answers)
-        p_values = np.minimum(len(X) * stdtr(self._freedom, -scores), 1)
+        p_values = self.p_values(scores)
         return Examination(scores, p_values, columns, shares, p_values <= rate)
 
-    def standing_clear(self, X: Floats, p_values: Floats) -> Mask:
+    def p_values(self, scores: Floats) -> Floats:
+        """The chance that any of as many ordinary rows would score as high."""
+        return np.minimum(len(scores) * stdtr(self._freedom, -scores), 1)
+
+    def standing_clear(self, scores: Floats, p_values: Floats) -> Mask:
         """Which new rows pass the line, and are not like the known rows that pass it too.
 
         `p_values` are their ranks among the known rows.
         """
-        oddest = p_values * len(self.core.X) <= 1
-        beyond = self.examine(X, np.zeros(len(X), dtype=np.intp)).flagged
-        beyond &= oddest | (p_values <= FALSE_ALARM_RATE)
+        line, oddest = self.line(len(scores), FALSE_ALARM_RATE), p_values * len(self.core.X) <= 1
+        beyond = (scores > line) & (oddest | (p_values <= FALSE_ALARM_RATE))
         known = np.concatenate([scores for _, scores, _, _ in self._known])
-        usual = np.mean(known > self.line(len(X), FALSE_ALARM_RATE))
-        more_than_usual = bdtrc(beyond.sum() - 1, len(X), usual) <= FALSE_ALARM_RATE
+        more_than_usual = (
+            bdtrc(beyond.sum() - 1, len(scores), np.mean(known > line)) <= FALSE_ALARM_RATE
+        )
         return beyond & (oddest | more_than_usual)
 
     def line(self, n_rows: int, rate: float) -> float:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from metricviz.analysis.study import Study, once_per_scoring
-from metricviz.core.apart import Yardstick, largest_group
+from metricviz.core.apart import HIGHEST_USUAL, Yardstick, largest_group
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.robust import Core, Mask
+from metricviz.core.threads import blas_threads_for
 from metricviz.core.unusual import (
     BLEND,
     FALSE_ALARM_RATE,
@@ -167,10 +168,10 @@ class OddnessPath:
 def headline(study: Study) -> str:
     """The answer in one sentence. It reads only the scored rows, so it is quick on any table."""
     n_scored = len(study.folds.rows)
-    among = f" among the {n_scored:,} that are scored" * (
-        n_scored < len(study.dataset.source.frame)
+    sampled = n_scored < len(study.dataset.source.frame)
+    return scored_oddness(study).headline(
+        among=f" among the {n_scored:,} that are scored" * sampled
     )
-    return scored_oddness(study).headline(among=among)
 
 
 @once_per_scoring
@@ -179,7 +180,7 @@ def scored_oddness(study: Study) -> OwnOddness:
     rows = np.sort(study.dataset.rows[study.folds.rows])
     if len(rows) == len(study.dataset.source.frame):
         return own_oddness(study, None)
-    return _own(study, study.X[np.sort(study.folds.rows)], _dealt(study)[1][rows], None)
+    return _own(study, study.X[np.sort(study.folds.rows)], rows, None)
 
 
 @once_per_scoring
@@ -187,13 +188,14 @@ def own_oddness(study: Study, penalty: float | None = None) -> OwnOddness:
     """Of every row of the source. `penalty` is λ for the whole table; None blends several."""
     frame = study.dataset.source.frame
     X = study.X if len(frame) == len(study.dataset) else study.encoder.transform(frame)
-    return _own(study, X, _dealt(study)[1], penalty)
+    return _own(study, X, np.arange(len(frame)), penalty)
 
 
 def new_oddness(study: Study, source: Source, penalty: float | None = None) -> NewOddness:
-    X, detector = study.encoder.transform(source.frame), _detector(study, penalty)
-    found = detector.examine(X)
-    clear = _yardstick(study, penalty).standing_clear(X, found.p_values)
+    X = study.encoder.transform(source.frame)
+    found = _detector(study, penalty).examine(X)
+    apart = _from_the_core(study, X, source.frame, np.zeros(len(X), dtype=np.intp), penalty)
+    clear = _yardstick(study, penalty).standing_clear(apart.scores, found.p_values)
     gaps = unusable_cells(study, source.frame)
     filled_in = [", ".join(compress(gaps.columns, row)) if any(row) else "" for row in gaps.values]
     return NewOddness(*_fields(study, found), X, clear, filled_in)
@@ -274,13 +276,35 @@ def _detector(study: Study, penalty: float | None) -> Detector:
     return Detector(study.X[folds.rows], folds.units, penalties, N_NEIGHBOURS, MAX_SAMPLES, rng)
 
 
-def _own(study: Study, X: Floats, folds: Indexes, penalty: float | None) -> OwnOddness:
+def _from_the_core(
+    study: Study, X: Floats, frame: pd.DataFrame, folds: Indexes, penalty: float | None
+) -> Examination:
+    """A filled gap can break a relation between columns, so such a row must be plainly far off."""
+    with blas_threads_for(len(_dealt(study)[0]), X.shape[1]):
+        found = _yardstick(study, penalty).examine(X, folds)
+        rows = np.flatnonzero(found.scores > HIGHEST_USUAL)
+        if penalty is None and len(rows):
+            rows = rows[unusable_cells(study, frame.iloc[rows]).any(axis=1)]
+        if penalty is not None or not len(rows):
+            return found
+        yardstick = _yardstick(study, max(BLEND) * len(study.dataset))
+        plain = yardstick.examine(X[rows], folds[rows])
+    found.scores[rows], found.blamed_columns[rows] = plain.scores, plain.blamed_columns
+    found.p_values[:], found.blamed_shares[rows] = (
+        yardstick.p_values(found.scores),
+        plain.blamed_shares,
+    )
+    return found
+
+
+def _own(study: Study, X: Floats, rows: Indexes, penalty: float | None) -> OwnOddness:
     yardstick, n_numbers = _yardstick(study, penalty), len(study.dataset.numbers)
     directions = [
         ("low", "high") if place < n_numbers else ("early", "late") if clock else ("odd", "odd")
         for place, clock in enumerate(_is_clock(study))
     ]
-    fields = _fields(study, yardstick.examine(X, folds))
+    frame, folds = study.dataset.source.frame.iloc[rows], _dealt(study)[1][rows]
+    fields = _fields(study, _from_the_core(study, X, frame, folds, penalty))
     return OwnOddness(*fields, X, yardstick, study.feature_owners, directions)
 
 

@@ -134,7 +134,7 @@ def look_at(
     st.caption(
         markdown_text(
             f"{names[row]} has a p-value of {rounded(oddness.p_values[row], 2)}.{blame} “Usual” "
-            f"is the middle 90% of the table. “Rows like it” are {joined(alike)}, the nearest by "
-            "standardised Euclidean distance. A row can be odd in a combination of usual values."
+            f"is the middle 90% of the ordinary rows. “Rows like it” are the nearest of those: "
+            f"{joined(alike)}. A row can be odd in a combination of usual values."
         )
     )

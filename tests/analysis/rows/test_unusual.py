@@ -111,6 +111,14 @@ def test_a_rare_label_tag_text_or_flag_alone_makes_no_row_odd(n_numbers):
     assert (found["score"].groupby([frame[name] for name in frame]).nunique() == 1).all()
 
 
+def test_a_filled_gap_makes_no_row_odd_and_hides_no_gross_error():
+    frame = normal_frame(300).assign(b=lambda rows: rows["a"] + rows["b"] / 50)
+    frame.loc[:19, "b"], frame.loc[0, "a"] = np.nan, 40
+    result = diagnose(frame)
+    assert result.unusual().query("flagged").index.tolist() == [0]
+    assert result.unusual(frame[:40] * 1.01).query("stands_clear").index.tolist() == [0]
+
+
 def test_a_slipped_date_and_an_odd_vector_are_blamed_by_their_columns():
     rng, frame = np.random.default_rng(0), normal_frame(200)
     frame["when"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=200), "D")
