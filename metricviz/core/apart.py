@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
-from scipy.special import bdtrc, ndtri, ndtri_exp, stdtr, stdtrit
+from scipy.special import ndtri, ndtri_exp, stdtr, stdtrit
 from scipy.stats import median_abs_deviation
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks
 from metricviz.core.neighbours import nearest_under_scalings, search
-from metricviz.core.robust import Core, Mask, ReachScale, Ruler, reach
+from metricviz.core.robust import Core, ReachScale, Ruler, reach
 from metricviz.core.unusual import (
     BLEND,
     FALSE_ALARM_RATE,
@@ -78,19 +78,6 @@ class Yardstick:
     def p_values(self, scores: Floats) -> Floats:
         """The chance that any of as many ordinary rows would score as high."""
         return np.minimum(len(scores) * stdtr(self._freedom, -scores), 1)
-
-    def standing_clear(self, scores: Floats, p_values: Floats) -> Mask:
-        """Which new rows pass the line, and are not like the known rows that pass it too.
-
-        `p_values` are their ranks among the known rows.
-        """
-        line, oddest = self.line(len(scores), FALSE_ALARM_RATE), p_values * len(self.core.X) <= 1
-        beyond = (scores > line) & (oddest | (p_values <= FALSE_ALARM_RATE))
-        known = np.concatenate([scores for _, scores, _, _ in self._known])
-        more_than_usual = (
-            bdtrc(beyond.sum() - 1, len(scores), np.mean(known > line)) <= FALSE_ALARM_RATE
-        )
-        return beyond & (oddest | more_than_usual)
 
     def line(self, n_rows: int, rate: float) -> float:
         """The score that a clean table of this size passes with a chance of about `rate`."""

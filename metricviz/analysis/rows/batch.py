@@ -188,7 +188,7 @@ def examine_batch(study: Study, source: Source, penalty: float | None = None) ->
     elif n_rows < MIN_JUDGED_ROWS:
         whole = f"With {counted(n_rows, 'row')}, the batch is too small to judge as a whole."
     elif len(clear):
-        whole = f"No shift of the batch as a whole shows ({chance})."
+        whole = f"Otherwise the batch looks like the first table ({chance})."
     else:
         whole = f"No new row stands clear, and the batch looks like the first table ({chance})."
     lead, whole = whole, ""

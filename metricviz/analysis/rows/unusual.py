@@ -195,7 +195,9 @@ def new_oddness(study: Study, source: Source, penalty: float | None = None) -> N
     X = study.encoder.transform(source.frame)
     found = _detector(study, penalty).examine(X)
     apart = _from_the_core(study, X, source.frame, np.zeros(len(X), dtype=np.intp), penalty)
-    clear = _yardstick(study, penalty).standing_clear(apart.scores, found.p_values)
+    # A row like those of a second population is far from the core, and yet nothing new.
+    unlike = found.p_values <= max(FALSE_ALARM_RATE, 1 / (len(_dealt(study)[0]) + 1))
+    clear = unlike & (apart.p_values <= FALSE_ALARM_RATE)
     gaps = unusable_cells(study, source.frame)
     filled_in = [", ".join(compress(gaps.columns, row)) if any(row) else "" for row in gaps.values]
     return NewOddness(*_fields(study, found), X, clear, filled_in)

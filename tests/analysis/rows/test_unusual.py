@@ -136,7 +136,7 @@ def test_a_batch_is_headed_by_its_gross_errors():
     assert batch.message.startswith(
         "5 of 64 new rows stand clear, mostly in “b”: Row 3, Row 10, Row 31, Row 32 and Row 61."
     )
-    assert "looks like" not in batch.message
+    assert batch.oddness.ranking[:5].tolist() == [2, 9, 30, 31, 60]
 
 
 @pytest.mark.parametrize(("before", "after"), [(0, 500), ("ok", "failed")])
