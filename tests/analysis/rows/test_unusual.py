@@ -202,7 +202,7 @@ def test_spiked_spectra_are_flagged_and_their_channel_is_named():
 def test_a_shifted_column_is_named_with_its_direction(study):
     batch = examined(study, NEW.assign(b=NEW["b"] - 2))
     assert batch.moved == ("b",) and "“b” (down" in batch.message
-    assert "looks like the first table" in examined(study, mixed_rows(30, seed=2)).lead
+    assert "looks like the first table" in examined(study, NEW).message
 
 
 @pytest.mark.parametrize(
