@@ -92,8 +92,10 @@ def are_met_by_chance(column: pd.Series) -> bool:
     New rows bring those again. The subjects of a study have codes, or as many rows each.
     """
     sizes = column.value_counts()
-    coded = sizes.index.astype(str).str.contains(r"\d")
-    return bool(coded.mean() < 0.5 and sizes.var() > sizes.mean() / 2)
+    # Codes, such as "Patient 12" or a hash, have no word, or all have the same one.
+    words = sizes.index.astype(str).str.replace(r"\S*\d\S*", "", regex=True).str.strip()
+    # A value that was never met is not counted, so rare names look evener than they are.
+    return bool(words.nunique() > len(sizes) / 2 and sizes.var() > (sizes.mean() - 1) / 2)
 
 
 def possible_subjects(frame: pd.DataFrame) -> Iterator[tuple[str, Indexes]]:
