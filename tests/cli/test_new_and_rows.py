@@ -23,7 +23,7 @@ def test_each_new_row_gets_its_prediction_nearest_rows_and_p_value(capsys):
     said, rows = json.loads(capsys.readouterr().out)["new"], pd.read_csv("out.csv")
     assert list(rows) == [
         *("row", "id", "prediction", "nearest", "distance", "nearest 2", "nearest 3"),
-        *("score", "p_value", "flagged", "columns"),
+        *("score", "p_value", "flagged", "columns", "stands_clear", "filled_in"),
     ]
     joined = rows.merge(mixed_rows(30, seed=1), on="id", validate="1:1")
     assert len(joined) == 30 and (joined["prediction"] == joined["label"]).mean() > 0.9

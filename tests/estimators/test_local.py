@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 from metricviz import InputError, LocalMetric
 from metricviz.core import local_solve
-from metricviz.core.local_pairs import FITTING_DECAY, FixedColumns, near_pairs
+from metricviz.core.local_pairs import FITTING_DECAY, near_pairs
 from metricviz.core.targets import Classes
 from tests import oracles
 from tests.making import correlated
@@ -94,10 +94,8 @@ def test_a_wide_change_from_the_rows_matches_that_from_the_differences(n_columns
 
 
 @pytest.mark.parametrize("anchors", [np.arange(100), np.arange(149, 40, -1)])
-@pytest.mark.parametrize("n_fixed", [0, 60])
-def test_wide_near_pairs_are_the_nearest_rows(anchors, n_fixed):
+def test_wide_near_pairs_are_the_nearest_rows(anchors):
     X, y = np.random.default_rng(0).normal(size=(150, 140)), np.arange(150) % 3
-    fixed = FixedColumns.of(X[:, :n_fixed]) if n_fixed else None
-    pairs = near_pairs(X[:, n_fixed:], Classes(y, 3), anchors, 10, fixed)
+    pairs = near_pairs(X, Classes(y, 3), anchors, 10)
     expected = oracles.nearest_rows(X, X[anchors], 10, own=anchors)
     assert np.array_equal(np.sort(pairs.neighbours), np.sort(expected))

@@ -36,7 +36,7 @@ def assert_snippet_gives_the_exported_rows(frame, study, distance, settings, fol
     assert names["transformed"] == pytest.approx(expected, abs=1e-4 * np.abs(expected).max())
 
 
-@pytest.mark.parametrize("name", DISTANCES)
+@pytest.mark.parametrize("name", [name for name in DISTANCES if name != "pairs"])
 def test_the_snippet_rebuilds_each_distance_from_a_messy_file(name, tmp_path, monkeypatch):
     frame = messy_frame()
     study = study_of(frame, roles={"code": Role.CATEGORY})

@@ -21,7 +21,7 @@ from metricviz.evaluation.parallel import Progress, map_folds
 from metricviz.tables.target import Measure
 
 OURS = tuple(name for name, model in MODELS.items() if model.ours)
-DECIDING_ROWS = 400
+DECIDING_ROWS = 800
 
 
 @dataclass(frozen=True, eq=False)
