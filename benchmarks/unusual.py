@@ -153,6 +153,22 @@ def clumps(n_tables: int = 5) -> None:
         print_row(f"{n_rows:,}×{n_columns}", *cells)
 
 
+def clumps_beside_the_trend(n_tables: int = 5) -> None:
+    shares = (0.01, 0.05, 0.1, 0.15, 0.25)
+    print_header(
+        "300 rows along one trend, and a tight clump beside its middle: the share of it flagged",
+        ["columns", *(f"{share:.0%} of the rows" for share in shares)],
+    )
+    for n_columns in (2, 6, 30):
+        found = np.empty((n_tables, len(shares)))
+        for seed, place in np.ndindex(found.shape):
+            rng, clump = np.random.default_rng(seed), np.arange(300) < shares[place] * 300
+            X = normal(1)(rng, 300) + normal(n_columns)(rng, 300) / 10
+            X[clump] = 0.3 * X[clump] + [1, -1] @ np.eye(2, n_columns)
+            found[seed, place] = own_rows(X).flagged[clump].mean()
+        print_row(n_columns, *(f"{share:.0%}" for share in found.mean(axis=0)))
+
+
 def factors(n_columns: int) -> Draw:
     loadings = np.random.default_rng(0).normal(size=(5, n_columns))
     return lambda rng, n: rng.normal(size=(n, 5)) @ loadings + rng.normal(size=(n, n_columns))
@@ -272,6 +288,7 @@ def main() -> None:
         "own": lambda: own_ranking("the folder's sets", folder_sets()),
         "own-held-out": lambda: own_ranking("held-out tables", held_out_tables()),
         "clumps": clumps,
+        "trend": clumps_beside_the_trend,
         "own-false-alarms": own_false_alarms,
         "folder": lambda: ranking("the folder's sets", folder_sets()),
         "held-out": lambda: ranking("held-out tables", held_out_tables()),

@@ -57,7 +57,7 @@ class Ruler:
 
     def scalings(self, penalties: Floats) -> Floats:
         """(λ, axes). At every λ, a column that is unrelated to the others keeps its length."""
-        others = np.append(np.zeros(self._n_outside), np.ones(np.sum(~self._measured)))
+        others = np.append(np.zeros(self._n_outside), np.ones(np.count_nonzero(~self._measured)))
         lam = np.maximum(penalties, SMALLEST_PENALTY)[:, None]
         return np.sqrt((1 + lam) / (np.append(self._variances, others) + lam))
 

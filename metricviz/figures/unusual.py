@@ -52,7 +52,7 @@ def odd_charts(
     heights = _height(scores)
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
     by_row = figure(
-        traces(drawn.rows + 1.0, heights),
+        traces(drawn.rows.astype(float) + 1, heights),
         HEIGHT,
         xaxis=axis("row", showgrid=False),
         yaxis=axis(

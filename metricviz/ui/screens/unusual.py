@@ -70,8 +70,8 @@ def standing_apart() -> None:
     with look:
         look_at(source, names, oddness, row, pick)
     st.caption(
-        "The score says how far a row lies from the table's ordinary core, where a typical row has "
-        f"0. The line allows for the number of rows: about {100 * view.rate:g}% of clean, "
+        "The score says how far a row lies from the table's ordinary core, and is mostly under "
+        f"2. The line allows for the number of rows: about {100 * view.rate:g}% of clean, "
         "bell-shaped tables have any row above it. An odd row need not be wrong. A second "
         f"population is a kind of row of its own, and not a run of errors.{oddness.sample_note}"
     )
