@@ -42,7 +42,7 @@ def holds_lists(column: pd.Series) -> bool:
 
 def vector_column(vectors: Floats) -> pd.Series:
     """One cell for each row of the array, and None where a row has no number."""
-    gaps = np.isnan(vectors).all(axis=1)
+    gaps = np.asarray(np.isnan(vectors).all(axis=1))
     cells = (None if gap else row for row, gap in zip(vectors, gaps, strict=True))
     return pd.Series(np.fromiter(cells, object, len(vectors)))
 

@@ -260,7 +260,7 @@ def test_the_library_warns_of_an_underdetermined_fit_exactly_when_there_is_a_fin
         ({"roles": {"label": "aside"}}, "both"),
         ({"task": "regression"}, "'numeric'"),
         ({"k": 2.5}, "k=2.5"),
-        ({"table": clean_frame().assign(a=[[1]] * 90)}, "“a” holds lists"),
+        ({"table": clean_frame().assign(a=[{"b": 1}] * 90)}, "“a” holds nested"),
     ],
 )
 def test_bad_input_names_its_cause(arguments, cause):

@@ -65,7 +65,20 @@ def test_an_easy_example_is_no_leak(data):
 
 def remarks(last_words):
     rng = np.random.default_rng(0)
-    words = "the a parcel was left at door late early box phone call".split()
+    words = [
+        "the",
+        "a",
+        "parcel",
+        "was",
+        "left",
+        "at",
+        "door",
+        "late",
+        "early",
+        "box",
+        "phone",
+        "call",
+    ]
     return [f"{' '.join(rng.choice(words, 6))} {last}" for last in last_words]
 
 

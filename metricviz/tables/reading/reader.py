@@ -190,7 +190,9 @@ def _with_labels(vectors: Table, labels: File, options: dict[str, Any]) -> Table
     """A lone column looks like prose, and like its own header. The number of vectors settles it."""
     content, n_rows, problem = load(labels), len(vectors.frame), ""
     whole_lines: list[dict[str, Any]] = [{"separator": ","}, {"separator": "\t", "quotes": "none"}]
-    for layout in {}, *(way | {"header_row": row} for way in whole_lines for row in (1, 0)):
+    layouts: list[dict[str, Any]]
+    layouts = [{}, *(way | {"header_row": row} for way in whole_lines for row in (1, 0))]
+    for layout in layouts:
         try:
             table = read_table(content, **(layout | options))
         except InputError as error:

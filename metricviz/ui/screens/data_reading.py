@@ -112,7 +112,7 @@ def _options(upload: Upload) -> None:
         (kind in ("text", "workbook"), "Header row", "header_row", rows),
         (True, "Order of dates", "day_first", {True: "day first", False: "month first"}),
     ]
-    choices = [choice for applies, *choice in offered if applies]
+    choices = [choice[1:] for choice in offered if choice[0]]
     for place, choice in zip(st.columns(len(choices)), choices, strict=True):
         with place:
             _choice(upload, *choice)

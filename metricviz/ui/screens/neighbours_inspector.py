@@ -73,9 +73,9 @@ def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
     picker, *offers = bar.columns([5, 3.85, 3.85])
     with picker:
         row = _chosen_row(sides, k)
-    for side, other, column in zip(sides, sides[::-1], offers[: len(sides)], strict=True):
+    for side, rival, column in zip(sides, sides[::-1], offers[: len(sides)], strict=True):
         with column:
-            _offer(side, other, row, k)
+            _offer(side, rival, row, k)
     if row is None:
         return
     if row in inspection.scored_rows(study):

@@ -15,7 +15,7 @@ from metricviz.analysis.study import Study
 from metricviz.errors import InputError
 from metricviz.export.spreadsheets import N_NEAREST, predictions, rows_csv
 from metricviz.tables.source import Source
-from metricviz.ui.screens.data_reading import NamedFile, file_box
+from metricviz.ui.screens.data_reading import file_box
 from metricviz.ui.screens.unusual_list import (
     download,
     listed_rows,
@@ -25,6 +25,7 @@ from metricviz.ui.screens.unusual_list import (
     rate_control,
 )
 from metricviz.ui.session import state
+from metricviz.ui.session.upload import NamedFile
 from metricviz.ui.widgets import display
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import listed, quoted
@@ -147,7 +148,7 @@ def _rows(file: NewFile, batch: Batch) -> None:
 def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
     """The listed rows' predictions and nearest known rows, and how those were found."""
     study, rows = result.study, listed_rows(batch.oddness)
-    if result.is_scored:
+    if result.has_target:
         with display.progress_bar("Choosing a distance…") as progress:
             result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
     method = f"The nearest known rows are by {result.distance.label}."

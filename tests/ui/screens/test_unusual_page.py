@@ -9,7 +9,9 @@ FIRST, NEW = mixed_rows(150), mixed_rows(30, seed=1)
 
 
 def words(app):
-    return " ".join([app.text, *(title.value for title in app.subheader)]).translate({0x2060: None, ord("\\"): None})
+    return " ".join([app.text, *(title.value for title in app.subheader)]).translate(
+        {0x2060: None, ord("\\"): None}
+    )
 
 
 def panel(app, name):
