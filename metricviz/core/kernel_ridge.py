@@ -1,52 +1,84 @@
-"""Kernel ridge regression for every penalty γ from one decomposition, with its leave-one-out.
+"""Kernel ridge regression for several penalties γ, with the leave-one-out of each.
 
 With the hat matrix H = K(K + γI)⁻¹, leaving row i out turns its error eᵢ into eᵢ/(1 − Hᵢᵢ).
 Leaving a group g out turns its errors into (I − H_gg)⁻¹e_g.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dtrtri
 
-from metricviz.core.arrays import Floats, Indexes, row_blocks
+from metricviz.core.arrays import Floats, Indexes, row_blocks, row_dots
 from metricviz.core.kernel import Kernel, ridge_factor
 
 PENALTIES = np.logspace(2, -4, 13)  # a tie goes to the first, the smoothest
 JITTER = 1e-12  # of the trace; it lets landmarks be twins
 BLOCK_ROWS = 1_000
+MAX_DECOMPOSED_ROWS = 1_000
 
 
 @dataclass(frozen=True)
 class RidgePath:
-    """The coefficients at a penalty γ are basis · loadings/(eigenvalues + γ)."""
-
-    eigenvalues: Floats
-    basis: Floats
-    loadings: Floats
+    penalties: Floats
+    coefficients: Floats  # (penalties, centres, responses)
     left_out: Floats  # (penalties, judged rows, responses): each predicted from the other rows
 
-    def coefficients(self, penalties: Floats | float) -> Floats:
-        """For one penalty, or one for each response."""
-        return self.basis @ (self.loadings / (self.eigenvalues[:, None] + penalties))
+
+def exact_path(
+    kernel: Kernel, X: Floats, T: Floats, kin: Indexes | None, pooled: bool
+) -> RidgePath:
+    """On a long table, only the penalties that every other row finds best are fitted.
+
+    That is one for each response, or one for them all if they are `pooled`.
+    """
+    K = kernel(X, X)
+    if len(X) > MAX_DECOMPOSED_ROWS:
+        half = _decomposed_path(K[::2, ::2], T[::2], None if kin is None else kin[::2])
+        errors = np.sum((tamed(half.left_out, T) - T[::2]) ** 2, axis=1)
+        best = PENALTIES[np.unique((errors.sum(axis=1) if pooled else errors).argmin(axis=0))]
+        with suppress(np.linalg.LinAlgError):  # rounding can outweigh the smallest penalties
+            return _path(best, (_inverse_root(K, penalty) for penalty in best), T, kin)
+    return _decomposed_path(K, T, kin)
 
 
-def exact_path(kernel: Kernel, X: Floats, T: Floats, kin: Indexes | None = None) -> RidgePath:
-    eigenvalues, U = _decomposed(kernel(X, X))
-    loadings = U.T @ T
-    inverses = 1 / (eigenvalues + PENALTIES[:, None])
-    errors = _for_each_penalty(U, inverses, loadings)  # over γ, as I − H = γ·U·diag(inverses)·Uᵀ
-    if kin is None:
-        errors /= (inverses @ (U * U).T)[:, :, None]
-    else:
-        for rows in (np.flatnonzero(kin == code) for code in np.unique(kin)):
-            for of_penalty, inverse in zip(errors, inverses, strict=True):
-                of_penalty[rows] = np.linalg.solve(U[rows] * inverse @ U[rows].T, of_penalty[rows])
-    return RidgePath(eigenvalues, U, loadings, T - errors)
+def _decomposed_path(K: Floats, T: Floats, kin: Indexes | None) -> RidgePath:
+    eigenvalues, U = _decomposed(K)
+    return _path(PENALTIES, (U / np.sqrt(eigenvalues + penalty) for penalty in PENALTIES), T, kin)
+
+
+def _inverse_root(K: Floats, penalty: float) -> Floats:
+    return np.tril(dtrtri(ridge_factor(K, penalty)[0], lower=True, overwrite_c=True)[0]).T
+
+
+def _path(penalties: Floats, roots: Iterable[Floats], T: Floats, kin: Indexes | None) -> RidgePath:
+    """Each root F has FFᵀ = (K + γI)⁻¹, which is (I − H)/γ."""
+    groups = [] if kin is None else [np.flatnonzero(kin == code) for code in np.unique(kin)]
+    coefficients, errors = np.empty((2, len(penalties), *T.shape))
+    for F, alphas, misses in zip(roots, coefficients, errors, strict=True):
+        alphas[:] = F @ (F.T @ T)
+        misses[:] = alphas / row_dots(F, F)[:, None]
+        for rows in groups:
+            misses[rows] = np.linalg.solve(F[rows] @ F[rows].T, alphas[rows])
+    return RidgePath(penalties, coefficients, T - errors)
+
+
+def tamed(left_out: Floats, T: Floats) -> Floats:
+    """Kept near the responses' range, so that one far row's wild guess decides nothing."""
+    margin = np.ptp(T, axis=0) / 4
+    return np.clip(left_out, T.min(axis=0) - margin, T.max(axis=0) + margin)
 
 
 def landmark_path(
-    kernel: Kernel, X: Floats, T: Floats, landmarks: Floats, judged: Indexes
+    kernel: Kernel,
+    X: Floats,
+    T: Floats,
+    landmarks: Floats,
+    judged: Indexes,
+    penalties: Floats = PENALTIES,
 ) -> RidgePath:
     """Nyström's approximation: ridge regression of all rows on their kernel values at landmarks.
 
@@ -66,14 +98,14 @@ def landmark_path(
         cross += F.T @ T[block]
     eigenvalues, V = _decomposed(gram)
     basis, loadings = solve_triangular(L, V, lower=True, trans="T"), V.T @ cross
-    inverses = 1 / (eigenvalues + PENALTIES[:, None])
+    inverses = 1 / (eigenvalues + penalties[:, None])
 
-    left_out = np.empty((len(PENALTIES), len(judged), T.shape[1]))
+    left_out = np.empty((len(penalties), len(judged), T.shape[1]))
     for block in row_blocks(len(judged), len(L), BLOCK_ROWS):
         F, truth = kernel(X[judged[block]], landmarks) @ basis, T[judged[block]]
         errors = truth - _for_each_penalty(F, inverses, loadings)
         left_out[:, block] = truth - errors / (1 - inverses @ (F * F).T)[:, :, None]
-    return RidgePath(eigenvalues, basis, loadings, left_out)
+    return RidgePath(penalties, _for_each_penalty(basis, inverses, loadings), left_out)
 
 
 def kernel_product(kernel: Kernel, X: Floats, centres: Floats, coefficients: Floats) -> Floats:

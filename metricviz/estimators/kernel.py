@@ -11,11 +11,11 @@ from metricviz.core.arrays import Floats, centred
 from metricviz.core.calibration import fit_softmax
 from metricviz.core.kernel import learn_kernel
 from metricviz.core.kernel_ridge import (
-    PENALTIES,
     RidgePath,
     exact_path,
     kernel_product,
     landmark_path,
+    tamed,
 )
 from metricviz.core.targets import Responses
 from metricviz.core.trust import trust_in
@@ -51,20 +51,22 @@ class _KernelModel(Predictor):
         sampled = centred(responses[sample])[0]
         self._kernel, whitened = learn_kernel(self.centres_, sampled)
         kin = Responses(responses).among(kin_codes(groups, len(rows))).take(sample).kin
+        pooled = isinstance(self, Classifier)
         if self.n_landmarks_ is None:
-            path = exact_path(self._kernel, rows, fitted, kin)
+            path = exact_path(self._kernel, rows, fitted, kin, pooled)
         elif kin is None:
             path = landmark_path(self._kernel, rows, fitted, self.centres_, self.judged_rows_)
         else:  # a whole group is costly to leave out of all rows, so the landmarks judge
             self.judged_rows_ = sample
-            path = replace(
-                landmark_path(self._kernel, rows, fitted, self.centres_, sample[:0]),
-                left_out=exact_path(self._kernel, self.centres_, fitted[sample], kin).left_out,
+            path = exact_path(self._kernel, self.centres_, fitted[sample], kin, pooled)
+            fits = landmark_path(
+                self._kernel, rows, fitted, self.centres_, sample[:0], path.penalties
             )
+            path = replace(path, coefficients=fits.coefficients)
 
         truth = responses[self.judged_rows_]
         errors = np.sum(
-            (_tamed(path.left_out, fitted)[..., : truth.shape[1]] - truth) ** 2, axis=(1, 2)
+            (tamed(path.left_out, fitted)[..., : truth.shape[1]] - truth) ** 2, axis=(1, 2)
         )
         unexplained = errors.min() / np.sum(truth**2) if truth.any() else 0.0
         self.trust_ = trust_in(unexplained, len(rows), whitened, sampled)
@@ -101,14 +103,14 @@ class KernelClassifier(Classifier, _KernelModel):
         rows, codes, self._weights = self._training_rows(X, y)
         responses, self.intercept_ = centred(1.0 * (codes[:, None] == np.arange(codes.max() + 1)))
         path = self._fit_path(rows, responses, responses, groups)
-        tamed = _tamed(path.left_out, responses)
-        best = np.sum((tamed - responses[self.judged_rows_]) ** 2, axis=(1, 2)).argmin()
-        self.penalty_ = float(PENALTIES[best])
-        self.dual_coef_ = path.coefficients(self.penalty_)
+        guesses = tamed(path.left_out, responses)
+        best = np.sum((guesses - responses[self.judged_rows_]) ** 2, axis=(1, 2)).argmin()
+        self.penalty_ = float(path.penalties[best])
+        self.dual_coef_ = path.coefficients[best].copy()
         self.left_out_ = path.left_out[best] + self.intercept_
         caution = 1 + OPTIMISM * self._directions_per_row
         self._slope, self._offsets = fit_softmax(
-            tamed[best], codes[self.judged_rows_], self.intercept_, caution
+            guesses[best], codes[self.judged_rows_], self.intercept_, caution
         )
         return self
 
@@ -145,19 +147,21 @@ class KernelRegressor(Regressor, _KernelModel):
         forms /= spreads
         path = self._fit_path(rows, forms[:, :n_responses], forms, groups)
 
-        tamed, truth = _tamed(path.left_out, forms) * spreads + means, Y[self.judged_rows_]
+        guesses, truth = tamed(path.left_out, forms) * spreads + means, Y[self.judged_rows_]
         self._mean, self._range = means[:n_responses], (Y.min(axis=0), Y.max(axis=0))
-        plain, squared = tamed[..., :n_responses], _squared(tamed[..., n_responses:])
+        plain, squared = guesses[..., :n_responses], _squared(guesses[..., n_responses:])
         # The square of a mean root falls short of the mean.
         shortfalls = np.mean(truth - squared, axis=1, keepdims=True)
         errors = np.sum((np.stack([plain, squared + shortfalls]) - truth) ** 2, axis=2)
         errors[1, :, (Y < 0).any(axis=0)] = np.inf
-        rooted, best = np.divmod(errors.reshape(-1, n_responses).argmin(axis=0), len(PENALTIES))
+        rooted, best = np.divmod(
+            errors.reshape(-1, n_responses).argmin(axis=0), len(path.penalties)
+        )
 
         responses = np.arange(n_responses)
         chosen = responses + rooted * n_responses
-        self.power_, self.penalty_ = np.where(rooted, 0.5, 1.0), PENALTIES[best]
-        self.dual_coef_ = (path.coefficients(np.tile(self.penalty_, 2)) * spreads)[:, chosen]
+        self.power_, self.penalty_ = np.where(rooted, 0.5, 1.0), path.penalties[best]
+        self.dual_coef_ = path.coefficients[best, :, chosen].T * spreads[chosen]
         self.intercept_ = means[chosen]
         self.left_out_ = path.left_out[best, :, chosen].T * spreads[chosen] + self.intercept_
         self._shortfall = shortfalls[best, 0, responses]
@@ -174,9 +178,3 @@ class KernelRegressor(Regressor, _KernelModel):
 
 def _squared(roots: Floats) -> Floats:
     return np.maximum(roots, 0) ** 2
-
-
-def _tamed(left_out: Floats, fitted: Floats) -> Floats:
-    """Kept near the responses' range, so that one far row's wild guess decides nothing."""
-    margin = np.ptp(fitted, axis=0) / 4
-    return np.clip(left_out, fitted.min(axis=0) - margin, fitted.max(axis=0) + margin)

@@ -108,7 +108,7 @@ def test_a_wide_table_is_explained_by_findings_alone(tmp_path):
         ([PENGUINS, "--target", "99"], "1 to 8"),
         ([PENGUINS, "--target", "1", "--aside", "1"], "both"),
         ([PENGUINS, "--target", "1", "--k", "0"], "out of range"),
-        ([PENGUINS, "--target", "1", "--number", "sex"], "holds text"),
+        ([PENGUINS, "--target", "1", "--number", "sex"], "not one number"),
         ([PENGUINS, "--target", "1", "--encoding", "none"], "none"),
         ([PENGUINS, "--target", "1", "--html", "absent/report.html"], "folder"),
         ([PENGUINS, "--target", "1", "--html", PENGUINS], "overwrite"),

@@ -44,7 +44,11 @@ def test_tuned_neighbours_do_as_well_on_new_groups_as_a_grouped_search():
     assert ours > blind + 0.2
 
 
-def test_the_kernels_left_out_values_are_those_of_a_refit_without_the_group():
+@pytest.mark.parametrize("most_decomposed", [1_000, 20])
+def test_the_kernels_left_out_values_are_those_of_a_refit_without_the_group(
+    most_decomposed, monkeypatch
+):
+    monkeypatch.setattr("metricviz.core.kernel_ridge.MAX_DECOMPOSED_ROWS", most_decomposed)
     X, y, groups = subjects(12, 0)
     groups[:13] = 0
     model = KernelRegressor().fit(X, y, groups)

@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from metricviz import InputError, LocalMetric
+from metricviz.core import kernel_ridge
 from metricviz.core.kernel import learn_kernel, slope_products
 from metricviz.core.trust import chance_of_signal
 from metricviz.estimators import kernel
@@ -32,12 +33,17 @@ def few_landmarks(monkeypatch):
     monkeypatch.setattr(kernel, "MAX_JUDGED_ROWS", 100)
 
 
+@pytest.fixture(params=[1_000, 20], ids=["every penalty", "half the rows choose"])
+def either_route(request, monkeypatch):
+    monkeypatch.setattr(kernel_ridge, "MAX_DECOMPOSED_ROWS", request.param)
+
+
 @parametrize_with_checks([KernelClassifier(), KernelRegressor()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_predictions_match_kernel_ridge():
+def test_predictions_match_kernel_ridge(either_route):
     (X, y), (new, _) = wavy(80), wavy(20, seed=1)
     Y = np.column_stack([y, 1e6 * (X[:, 2] + wavy(80, seed=2)[1]) - 5])
     model = KernelRegressor().fit(X, Y)
@@ -51,7 +57,7 @@ def test_predictions_match_kernel_ridge():
     np.testing.assert_allclose(model.predict(new), within, rtol=1e-6)
 
 
-def test_class_scores_match_kernel_ridge():
+def test_class_scores_match_kernel_ridge(either_route):
     (X, y), (new, _) = wavy(80), wavy(20, seed=1)
     codes = np.digitize(y, [-0.5, 0.5])
     T = np.eye(3)[codes]
@@ -63,7 +69,7 @@ def test_class_scores_match_kernel_ridge():
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "roots"])
-def test_left_out_values_match_refits(kind):
+def test_left_out_values_match_refits(kind, either_route):
     X, y = wavy(50)
     if kind == "classes":
         model, T = KernelClassifier().fit(X, y > 0), np.eye(2)[1 * (y > 0)]
@@ -78,6 +84,14 @@ def test_left_out_values_match_refits(kind):
         refit.fit(K[rest][:, rest], T[rest] - mean)
         expected = refit.predict(K[[row]][:, rest])[0] + mean
         np.testing.assert_allclose(model.left_out_[row], expected, atol=1e-7)
+
+
+def test_a_kernel_that_rounding_left_indefinite_is_still_fitted(either_route):
+    X = wavy(40)[0]
+    path = kernel_ridge.exact_path(
+        lambda A, B: A @ B.T - 0.01 * np.eye(40), X, X[:, :1], None, False
+    )
+    assert X @ X.T @ path.coefficients[-1] == pytest.approx(X[:, :1], abs=0.01)
 
 
 def test_landmark_fit_and_left_out_values_match_the_literal_solves(few_landmarks):

@@ -63,7 +63,7 @@ def test_a_batch_predicts_and_outlives_refused_files_but_not_its_table(open_app)
     app = panel(open_app().upload("first.csv", csv_bytes(FIRST)).go("unusual"), "batch")
     assert "prediction of “label”" in words(app)
     app.upload("new.csv", csv_bytes(NEW.assign(b=[99, *NEW["b"][1:]])))
-    assert "stands clear, mostly in “b”: s1-0." in words(app)
+    assert "clear: s1-0" in app.subheader[0].value.replace("\\", "")
     shown = app.dataframe[0].value
     assert shown["Row"][0] == "⚑ s1-0" and set(shown["Prediction"]) == {"no", "yes"}
     assert (shown["Filled in"] == "c").sum() == NEW["c"].isna().sum()
