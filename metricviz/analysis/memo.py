@@ -1,6 +1,7 @@
 """A bounded store of results that lives and dies with one data set."""
 
 import threading
+from collections import ChainMap
 from collections.abc import Callable, Hashable
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -13,46 +14,58 @@ from cachetools import LRUCache
 Result = TypeVar("Result")
 
 MAX_ENTRIES = 500
+SMALL, SMALL_ROOM = 0.01, 0.25  # of the bytes
 
 
 class Memo:
-    """Drops the least recently used. Threads that want one result wait for one computation."""
+    """Drops the least recently used. Threads that want one result wait for one computation.
+
+    Small results, such as scores, have some room of their own, so that no fit pushes them out.
+    """
 
     def __init__(self, max_bytes: int, shared: tuple[type, ...] = ()) -> None:
         """Objects of the `shared` types belong to the data set, so they cost a result nothing."""
 
-        def charge(result: Any) -> int:
+        def cache(room: float) -> LRUCache[Hashable, Any]:
             # A floor bounds the number of entries; a ceiling lets the largest result be kept.
-            return min(max(size_of(result, shared), max_bytes // MAX_ENTRIES, 1), max_bytes)
+            return LRUCache(
+                room, lambda got: min(max(size_of(got, shared), room / MAX_ENTRIES), room)
+            )
 
-        self._cache: LRUCache[Hashable, Any] = LRUCache(max_bytes, getsizeof=charge)
+        self._small, self._large = cache(SMALL_ROOM * max_bytes), cache(max_bytes)
+        self._results = ChainMap(self._small, self._large)
         self._shared, self._guard = shared, threading.Lock()
         self._locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._cache
+        return key in self._results
 
     def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         with self._guard:
             lock = self._locks.setdefault(key, threading.Lock())
         with lock:
             with self._guard:
-                if key in self._cache:
-                    return self._cache[key]
+                if key in self._results:
+                    return self._results[key]
             result = compute()
-            with self._guard:
-                self._cache[key] = result
+            self._keep(key, result)
             return result
+
+    def _keep(self, key: Hashable, result: Any) -> None:
+        is_small = size_of(result, self._shared) <= SMALL * self._large.maxsize
+        with self._guard:
+            (self._small if is_small else self._large)[key] = result
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Results travel with a pickled diagnosis, so that work done in another process is kept."""
         with self._guard:
-            state = version("metricviz"), dict(self._cache)
-        return Memo, (self._cache.maxsize, self._shared), state
+            state = version("metricviz"), dict(self._results)
+        return Memo, (self._large.maxsize, self._shared), state
 
     def __setstate__(self, state: tuple[str, dict[Hashable, Any]]) -> None:
         if state[0] == version("metricviz"):  # another version's results are computed again
-            self._cache.update(state[1])
+            for key, result in state[1].items():
+                self._keep(key, result)
 
 
 def size_of(value: Any, shared: tuple[type, ...] = ()) -> int:

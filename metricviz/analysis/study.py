@@ -53,7 +53,9 @@ class Study:
         """Fitted on all rows: for pictures and for the user, never for scores."""
         return self.memo.get(
             ("encoder", self.scoring.standardise),
-            lambda: plain_encoder(self.dataset, self.scoring).fit(self.dataset.frame),
+            lambda: plain_encoder(self.dataset, self.scoring).fit(
+                self.dataset.frame, self.dataset.target_cells
+            ),
         )
 
     @property

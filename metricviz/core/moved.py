@@ -33,9 +33,11 @@ def nearest_when_moved(
     found = np.empty((len(blocks), len(queries), k), dtype=np.intp)
     for some in row_blocks(len(queries), width, min_rows=4):
         unmoved = norms - 2 * (queries[some] - origin) @ rows.T
-        moved = np.empty_like(unmoved)
-        for number, (change, pull) in enumerate(parts):
-            np.dot(change[some], pull, out=moved)
+        for several in row_blocks(len(parts), unmoved.size):
+            moved = np.empty((len(parts[several]), *unmoved.shape))
+            for (change, pull), out in zip(parts[several], moved, strict=True):
+                np.dot(change[some], pull, out=out)
             moved += unmoved
-            found[number, some] = _smallest(moved, k, n_groups)
+            nearest = _smallest(moved.reshape(-1, width), k, n_groups)
+            found[several, some] = nearest.reshape(len(moved), -1, k)
     return found

@@ -20,7 +20,7 @@ from metricviz.tables.dataset import Dataset, check_magnitudes, without_codes
 from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
 from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.roles import Role
-from metricviz.tables.widths import cut_widths
+from metricviz.tables.widths import cut_widths, spared
 from metricviz.wording import listed, quoted
 
 RAW_SIZES = (1e-30, 1e30)  # past these, a metric's products leave the range of floats
@@ -82,6 +82,7 @@ class TableEncoder(TransformerMixin, Versioned):
         self.day_first = day_first
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """`y` only decides which of many large categories keep an indicator for each label."""
         if not self._names():
             raise InputError("There is nothing to encode. Name some numbers or categories.")
         frame = _select(X, self._names())
@@ -105,8 +106,9 @@ class TableEncoder(TransformerMixin, Versioned):
         }
         texts = [name for name, part, _ in others if isinstance(part, parts.Spelling)]
         cut = cut_widths(n_labels, texts, len(frame))
+        whole_width = spared({n: cells for n, _, cells in others if n in cut and n not in texts}, y)
         for name, part, cells in others:
-            if name in cut:
+            if name in cut and name not in whole_width:
                 part = (parts.Spelling if name in texts else parts.ManyLabels)(cut[name])
             self.parts_[name] = part.fit(cells)
             # As a whole, and not centred, so that the angles between vectors stay as they are.

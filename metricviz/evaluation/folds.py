@@ -106,9 +106,10 @@ class Folds:
 
     def fold(self, number: int) -> Fold:
         train, test = self.parts(number)
-        encoder = plain_encoder(self.dataset, self.scoring).fit(self.table.iloc[train])
-        X, rows = encoder.transform(self.table), self.rows[train]
-        targets = self._learned_from(rows)
+        encoder, rows = plain_encoder(self.dataset, self.scoring), self.rows[train]
+        y = self.dataset.target_cells
+        encoder.fit(self.table.iloc[train], None if y is None else y.iloc[rows])
+        X, targets = encoder.transform(self.table), self._learned_from(rows)
         share = len(train) / len(self.dataset)
         return Fold(rows, train, test, encoder, X[train], X[test], targets, share)
 

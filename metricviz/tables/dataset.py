@@ -61,6 +61,10 @@ class Dataset:
         return self.target.encoded
 
     @property
+    def target_cells(self) -> pd.DataFrame | None:
+        return self.frame[list(self.target.names)] if self.has_target else None
+
+    @property
     def feature_columns(self) -> list[str]:
         return list(self.features)
 
@@ -82,7 +86,7 @@ class Dataset:
 
     @property
     def n_features(self) -> int:
-        """After encoding, at most."""
+        """After encoding, at most, but for the few large categories that a fit may spare."""
         return sum(self.widths.values())
 
     @property

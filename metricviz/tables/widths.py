@@ -1,7 +1,9 @@
 """How many features each column becomes."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from metricviz.tables.cells import as_labels
@@ -10,7 +12,11 @@ from metricviz.tables.roles import Role
 
 DATE_PARTS, CLOCK_PARTS = 14, 6
 SHARED_WIDTH = 200  # among all texts and large categories
-MIN_WIDTH, MAX_TEXT_WIDTH, MAX_CATEGORY_WIDTH = 20, 60, 100
+MIN_TEXT_WIDTH, MAX_TEXT_WIDTH = 20, 60
+MIN_CATEGORY_WIDTH, MAX_CATEGORY_WIDTH = 8, 100
+SPARE_WIDTH = 300  # for the categories that tell the target, where their share is too small
+MIN_EVIDENCE = 4.0  # standard errors
+JUDGED_ROWS, MAX_CLASS_CODES = 5_000, 10
 ROWS_PER_PART, MIN_PARTS = 10, 16  # more parts than the rows can bear are only noise
 
 
@@ -31,7 +37,45 @@ def full_width(column: pd.Series, kind: Role) -> int:
 def cut_widths(counts: Mapping[str, int], texts: Collection[str], n_rows: int) -> dict[str, int]:
     """Given the distinct cells of all categories and texts: those that go by their spelling."""
     n_large = sum(count > FEW_LABELS for count in counts.values())
-    share = min(max(SHARED_WIDTH // max(n_large, 1), MIN_WIDTH), MAX_CATEGORY_WIDTH)
-    most = min(share, max(n_rows // ROWS_PER_PART, MIN_PARTS))
-    large = {name: most for name, count in counts.items() if count > max(share, FEW_LABELS)}
-    return large | {name: min(most, counts[name], MAX_TEXT_WIDTH) for name in texts}
+    share = min(max(SHARED_WIDTH // max(n_large, 1), MIN_CATEGORY_WIDTH), MAX_CATEGORY_WIDTH)
+    bearable = max(n_rows // ROWS_PER_PART, MIN_PARTS)
+    large = [name for name, count in counts.items() if count > max(share, FEW_LABELS)]
+    for_text = min(max(share, MIN_TEXT_WIDTH), bearable, MAX_TEXT_WIDTH)
+    return dict.fromkeys(large, min(share, bearable)) | {n: min(for_text, counts[n]) for n in texts}
+
+
+def spared(categories: Mapping[str, pd.Series], y: Any) -> list[str]:
+    """Of the categories that would be cut, those that tell y best keep an indicator for each label.
+
+    Both encodings weigh alike in a distance. Indicators let a metric learn each label's effect.
+    """
+    counts = {name: labels.nunique(dropna=False) for name, labels in categories.items()}
+    names = [name for name, count in counts.items() if count <= MAX_CATEGORY_WIDTH]
+    if y is None or not names:
+        return []
+    rows = np.random.default_rng(0).permutation(len(y))[:JUDGED_ROWS]
+    responses = np.hstack(
+        [_as_responses(column) for _, column in pd.DataFrame(y).iloc[rows].items()]
+    )
+    evidence = pd.Series(
+        {name: _evidence(categories[name].iloc[rows], responses) for name in names}
+    )
+    best = evidence[evidence > MIN_EVIDENCE].sort_values(ascending=False, kind="stable").index
+    return [*best[np.cumsum([counts[name] for name in best]) <= SPARE_WIDTH]]
+
+
+def _as_responses(column: pd.Series) -> np.ndarray:
+    """Centred, with a total sum of squares of 1."""
+    is_measured = column.dtype.kind in "iuf" and column.nunique() > MAX_CLASS_CODES
+    values = (column.rank().to_frame() if is_measured else pd.get_dummies(column)).astype(float)
+    values = (values - values.mean()).fillna(0).to_numpy()
+    return values / (np.linalg.norm(values) or 1)
+
+
+def _evidence(labels: pd.Series, responses: np.ndarray) -> float:
+    """How far the variance between the labels passes what chance gives, in standard errors."""
+    groups = pd.DataFrame(responses).groupby(pd.factorize(labels)[0])
+    between = np.sum(groups.sum().to_numpy() ** 2 / groups.size().to_numpy()[:, None])
+    freedom = max(groups.ngroups - 1, 1)
+    share = between / (np.sum(responses**2) or 1)
+    return (share * (len(labels) - 1) - freedom) / np.sqrt(2 * freedom)

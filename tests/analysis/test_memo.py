@@ -19,6 +19,14 @@ def test_the_least_recently_used_goes_when_the_bytes_run_out():
     assert [key in memo for key in "abc"] == [True, False, True]
 
 
+def test_large_results_never_push_out_a_small_one():
+    memo = Memo(max_bytes=2_000)
+    memo.get("score", lambda: np.zeros(2))
+    for key in "abcd":
+        memo.get(key, lambda: np.zeros(100))
+    assert "score" in memo and "a" not in memo
+
+
 def test_results_without_arrays_are_bounded_too():
     memo = Memo(max_bytes=1_000 * MAX_ENTRIES)
     for key in range(MAX_ENTRIES + 5):

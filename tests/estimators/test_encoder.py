@@ -118,6 +118,17 @@ def test_many_labels_stay_apart_in_a_bounded_number_of_features(n_columns, n_lab
     assert encoder.transform(frame[:9].astype(int)) == pytest.approx(X[:9])
 
 
+@pytest.mark.parametrize("kind", ["numbers", "classes", "none"])
+def test_of_many_large_categories_those_that_tell_the_target_keep_every_label(kind):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(50, size=(1_000, 12))
+    y = rng.normal(size=50)[codes[:, 3]] + rng.normal(size=1_000)
+    y = {"numbers": y, "classes": np.where(y > 0, "yes", "no"), "none": None}[kind]
+    frame = pd.DataFrame(np.char.add("label ", codes.astype(str)))
+    widths = pd.Series(TableEncoder(categories=list(frame)).fit(frame, y).owners_).value_counts()
+    assert [*widths.index[widths == 50]] == ([] if y is None else ["3"])
+
+
 def test_a_code_for_missing_is_a_gap_in_new_rows_too():
     frame = pd.DataFrame({"x": [1.0, 2, 4, -999, np.nan]})
     X = TableEncoder(["x"], standardise=False, missing=[("x", -999)]).fit_transform(frame)

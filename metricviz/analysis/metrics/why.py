@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from metricviz.analysis.fitted import FittedMap, fitted_map
 from metricviz.analysis.scoring.scores import held_out, usable_k
 from metricviz.analysis.study import Study, once_per_scoring
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.arrays import Floats, Indexes, row_blocks
 from metricviz.core.moved import nearest_when_moved
 from metricviz.core.neighbours import nearest
 from metricviz.core.targets import Targets
@@ -145,10 +146,14 @@ def _families(study: Study) -> list[Family]:
     Columns are compared by Escoufier's RV coefficient, which for two numbers is r².
     """
     names, X = study.dataset.feature_columns, study.X[study.folds.rows[:COPY_ROWS]]
-    owned = (np.array(study.feature_owners)[:, None] == np.array(names)).astype(float)
+    owned = sparse.eye_array(len(names), format="csr")[
+        pd.Index(names).get_indexer(study.feature_owners)
+    ]
     X = X - X.mean(axis=0)
     X /= owned @ np.sqrt(np.sum(X**2, axis=0) @ owned) + 1e-300
-    shared = owned.T @ (X.T @ X) ** 2 @ owned
+    shared = (X.T @ X) ** 2
+    if X.shape[1] > len(names):
+        shared = owned.T @ shared @ owned
     sizes = np.sqrt(shared.diagonal())
     alike = (shared > COPY_CORRELATION**2 * np.outer(sizes, sizes)) | np.eye(len(names), dtype=bool)
     families, free = [], np.ones(len(names), dtype=bool)
@@ -192,7 +197,8 @@ def _voted_scores(
         # Among rows of length 1, a query finds the same neighbours whatever its own length.
         A, asked = np.eye(fold.X_test.shape[1])[step.blocks_[0]], fold.X_test[:, step.blocks_[0]]
     n_rows = _affordable(fold, len(blocks) * len(train))
-    n_shuffles = max(min(STEADY_SHUFFLES // n_hidden, n_hidden - 1), 1)
+    steady = min(STEADY_SHUFFLES, MAX_COMPARISONS // (len(blocks) * len(train)))
+    n_shuffles = max(min(steady // n_hidden, n_hidden - 1), 1)
     shifts, rows = np.divmod(np.arange(n_shuffles * n_rows), n_rows)
     # The scored rows are in random order, so a shift is a shuffle that moves every row.
     X, donors = fold.X_test[rows], fold.X_test[rows - 1 - shifts]
@@ -200,8 +206,9 @@ def _voted_scores(
         found = nearest_when_moved(train, asked[rows], A, donors - X, blocks, k)
     else:
         found = np.array([nearest(train, test, k) for test in _shuffled(fitted, X, donors, blocks)])
-    votes = (targets.predict(fold.train[neighbours])[-1] for neighbours in found)
-    scores = np.array([targets.row_scores(vote, fold.test[rows]) for vote in votes], dtype=float)
+    some_blocks = row_blocks(len(found), found[0].size * targets.values[0].size)
+    votes = (targets.predict(fold.train[found[some]])[-1] for some in some_blocks)
+    scores = np.vstack([targets.row_scores(vote, fold.test[rows]) for vote in votes], dtype=float)
     return scores.reshape(len(blocks), n_shuffles, n_rows).mean(axis=1)
 
 

@@ -127,6 +127,13 @@ class OwnOddness(Oddness):
 
 
 @dataclass(frozen=True, eq=False)
+class ScoredOddness(Oddness):
+    """Of the scored rows, in the table's order. It holds no fit, so it is cheap to remember."""
+
+    headline: str
+
+
+@dataclass(frozen=True, eq=False)
 class NewOddness(Oddness):
     """A p-value is the chance that one ordinary row would look as unusual."""
 
@@ -166,21 +173,20 @@ class OddnessPath:
 
 
 def headline(study: Study) -> str:
-    """The answer in one sentence. It reads only the scored rows, so it is quick on any table."""
-    n_scored = len(study.folds.rows)
-    sampled = n_scored < len(study.dataset.source.frame)
-    return scored_oddness(study).headline(
-        among=f" among the {n_scored:,} that are scored" * sampled
-    )
+    return scored_oddness(study).headline
 
 
 @once_per_scoring
-def scored_oddness(study: Study) -> OwnOddness:
-    """Of the scored rows, in the order of the table."""
+def scored_oddness(study: Study) -> ScoredOddness:
+    """It reads only the scored rows, so it is quick on any table."""
     rows = np.sort(study.dataset.rows[study.folds.rows])
     if len(rows) == len(study.dataset.source.frame):
-        return own_oddness(study, None)
-    return _own(study, study.X[np.sort(study.folds.rows)], rows, None)
+        found, among = own_oddness(study, None), ""
+    else:
+        found = _own(study, study.X[np.sort(study.folds.rows)], rows, None)
+        among = f" among the {len(rows):,} that are scored"
+    fields = found.scores, found.p_values, found.culprits, found.n_known, found.sampled
+    return ScoredOddness(*fields, found.headline(among=among))
 
 
 @once_per_scoring

@@ -44,7 +44,7 @@ def test_every_panel_draws_figures_with_labelled_axes(open_app, page, query):
         layout = json.loads(chart.proto.spec)["layout"]
         axis = layout.get("xaxis2", layout["xaxis"])
         is_a_map = False in (axis.get("visible"), axis.get("showticklabels"))
-            assert is_a_map or axis["title"]["text"]
+        assert is_a_map or axis["title"]["text"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
