@@ -38,7 +38,7 @@ def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
 
 def findings_lines(result: Diagnosis) -> list[str]:
     return [
-        "Findings, worst first" if result.findings else "No findings: the table looks clean.",
+        "Findings, worst first" if result.findings else wrapped(words.all_clear(result)),
         *(wrapped(f"[{finding.code}] {finding.message}", "  ") for finding in result.findings),
     ]
 

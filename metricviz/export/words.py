@@ -62,6 +62,13 @@ def doubts(result: Diagnosis) -> list[Finding]:
     return [finding for finding in result.findings if finding.bears_on_verdict]
 
 
+def all_clear(result: Diagnosis) -> str:
+    """Where no finding asks for anything. A table with odd rows is not called clean."""
+    if scored_oddness(result.study).flagged().any():
+        return "There is no finding to act on, but see the unusual rows: some stand apart."
+    return "There is no finding to act on: the table looks clean."
+
+
 def method_heading(result: Diagnosis) -> str:
     """The method is folded away, but any sample stays in sight."""
     return f"How this was measured, on {describe_rows(result.study)}"
@@ -94,6 +101,9 @@ def why_sentences(result: Diagnosis, why: Why) -> str:
     if why.measure:
         return f"{_misses(result, why.distance)} {_matches(why)}"
     names = [*why.families]
+    match = why.columns.match[names]
+    if len(names) > 1 and match.max() - match.min() < LOOSER:
+        return "Its neighbours match about equally on every column."
     least = f", and least on {_families(why, names[-1:])}" if len(names) > 2 else ""
     return f"Its neighbours match most closely on {_families(why, names[:2])}{least}."
 
@@ -134,8 +144,11 @@ def _matches(why: Why) -> str:
 
 
 def _families(why: Why, names: list[str]) -> str:
-    copies = sum(len(why.families[name]) - 1 for name in names)
-    return listed(names) + (f" (with {counted(copies, 'near copy', 'near copies')})" * bool(copies))
+    copies = {name: len(why.families[name]) - 1 for name in names}
+    beside = {
+        n: f" (with {counted(c, 'near copy', 'near copies')})" for n, c in copies.items() if c
+    }
+    return joined([quoted(name) + beside.get(name, "") for name in names])
 
 
 def why_table(why: Why) -> Rows:

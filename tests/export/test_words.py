@@ -92,3 +92,18 @@ def test_an_odd_row_is_named_where_only_a_sample_is_scored():
     result = result_of(study_of(frame, None, sample=60))
     assert_every_output_says(result, "1 row stands apart among the 60", f"R{odd}", "most closely")
     assert "sample of 60 of the 120 rows</summary>" in result._repr_html_()
+
+
+@pytest.mark.parametrize("n_odd", [0, 10])
+def test_a_table_with_odd_rows_is_not_called_clean(n_odd):
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    X[:n_odd] += 12
+    result = metricviz.diagnose(X)
+    for text in repr(result), result._repr_html_():
+        assert ("looks clean" in text) == (n_odd == 0)
+
+
+def test_a_copy_is_named_beside_its_own_column():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=[*"abcd"])
+    result = metricviz.diagnose(frame.assign(twin=frame.a, y=2 * frame.a + frame.b), "y")
+    assert "“a” (with 1 near copy) and “b”" in result.to_dict()["why"]["message"]

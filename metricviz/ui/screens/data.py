@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from metricviz.analysis import table as described
-from metricviz.export.words import ROLE_HEADINGS
+from metricviz.export.words import ROLE_HEADINGS, all_clear
 from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
 from metricviz.tables.cells import is_vector
 from metricviz.tables.examples import SYNTHETIC
@@ -37,9 +37,11 @@ PANELS = {
 def findings() -> None:
     st.subheader("What to check", anchor=False)
     with st.spinner("Checking the table…", show_time=True):
-        found = state.diagnosis().findings
-    if all(finding.severity == Severity.NOTE for finding in found):
-        st.markdown(":green-badge[Nothing] The table looks clean.")
+        found = (result := state.diagnosis()).findings
+        is_clear = all(finding.severity == Severity.NOTE for finding in found)
+        verdict = is_clear and all_clear(result)
+    if verdict:
+        st.markdown(markdown_text(verdict))
     findings_list(found)
 
 
