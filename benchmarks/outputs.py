@@ -67,7 +67,7 @@ def commands(target: str, folder: Path, release: Path | None, repeats: int) -> N
 
 def why(target: str, n_columns: int) -> None:
     frame, start = table(n_columns, target == "classes"), clocks()
-    result = metricviz.diagnose(frame, "y")
+    result = metricviz.diagnose(frame, "y", progress=False)
     scored = clocks()
     result.why()
     print_ratio(

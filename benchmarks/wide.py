@@ -1,6 +1,6 @@
-"""The whole command on wide tables: `python -m benchmarks.wide [EARLIER_CHECKOUT]`.
+"""The whole command on wide tables: `python -m benchmarks.wide [FOLDER]`.
 
-Given a checkout of an earlier version, it runs that on the same files and compares the two.
+Given another checkout, such as a release, it runs that on the same files and compares the two.
 """
 
 import json
@@ -134,14 +134,14 @@ def other_models(path: Path) -> None:
         print_row(name, f"{times[-1]:.1f} s", f"{times[-1] / times[0]:.1f}×")
 
 
-def each_table(path: Path, earlier: Path | None) -> None:
-    beside = ["earlier", "faster by", "largest fall in a score"] if earlier else []
+def each_table(path: Path, other: Path | None) -> None:
+    beside = ["the other checkout", "faster by", "largest fall in a score"] if other else []
     print_header("The whole command", ["table", "time", "peak memory", *beside])
     for name, make in TABLES.items():
         make().to_csv(path, index=False)
         now, cells = run_command(path), []
-        if earlier:
-            then = run_command(path, earlier)
+        if other:
+            then = run_command(path, other)
             fall = max(score - now.scores[distance] for distance, score in then.scores.items())
             cells = [f"{then.seconds:.1f} s", f"{then.seconds / now.seconds:.1f}×", f"{fall:.4f}"]
         print_row(name, f"{now.seconds:.1f} s", f"{now.gigabytes:.2f} GB", *cells)

@@ -18,7 +18,7 @@ from metricviz.core.kernel import Kernel, ridge_factor
 PENALTIES = np.logspace(2, -4, 13)  # a tie goes to the first, the smoothest
 JITTER = 1e-12  # of the trace; it lets landmarks be twins
 BLOCK_ROWS = 1_000
-MAX_DECOMPOSED_ROWS = 1_000
+MAX_DECOMPOSED_ROWS = 1_500  # up to here, fitting every penalty takes about half a second
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,19 @@ class RidgePath:
 def exact_path(
     kernel: Kernel, X: Floats, T: Floats, kin: Indexes | None, pooled: bool
 ) -> RidgePath:
-    """On a long table, only the penalties that every other row finds best are fitted.
+    """On a long table, only the penalties that its two halves find best are fitted.
 
     That is one for each response, or one for them all if they are `pooled`.
     """
     K = kernel(X, X)
     if len(X) > MAX_DECOMPOSED_ROWS:
-        half = _decomposed_path(K[::2, ::2], T[::2], None if kin is None else kin[::2])
-        errors = np.sum((tamed(half.left_out, T) - T[::2]) ** 2, axis=1)
+        errors = np.zeros((len(PENALTIES), T.shape[1]))
+        # Near rows stay together: without their twins, they would ask for too large a γ.
+        for rows in np.array_split(np.argsort(K[K.diagonal().argmax()], kind="stable"), 2):
+            half = _decomposed_path(
+                K[np.ix_(rows, rows)], T[rows], None if kin is None else kin[rows]
+            )
+            errors += np.sum((tamed(half.left_out, T) - T[rows]) ** 2, axis=1)
         best = PENALTIES[np.unique((errors.sum(axis=1) if pooled else errors).argmin(axis=0))]
         with suppress(np.linalg.LinAlgError):  # rounding can outweigh the smallest penalties
             return _path(best, (_inverse_root(K, penalty) for penalty in best), T, kin)

@@ -33,7 +33,7 @@ def few_landmarks(monkeypatch):
     monkeypatch.setattr(kernel, "MAX_JUDGED_ROWS", 100)
 
 
-@pytest.fixture(params=[1_000, 20], ids=["every penalty", "half the rows choose"])
+@pytest.fixture(params=[1_000, 20], ids=["every penalty", "the halves choose"])
 def either_route(request, monkeypatch):
     monkeypatch.setattr(kernel_ridge, "MAX_DECOMPOSED_ROWS", request.param)
 
@@ -84,6 +84,12 @@ def test_left_out_values_match_refits(kind, either_route):
         refit.fit(K[rest][:, rest], T[rest] - mean)
         expected = refit.predict(K[[row]][:, rest])[0] + mean
         np.testing.assert_allclose(model.left_out_[row], expected, atol=1e-7)
+
+
+def test_rows_that_come_in_pairs_get_a_small_penalty(either_route):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(100, 3)).repeat(2, axis=0), rng.normal(size=100).repeat(2)
+    assert KernelRegressor().fit(X, y).penalty_[0] < 0.01
 
 
 def test_a_kernel_that_rounding_left_indefinite_is_still_fitted(either_route):
