@@ -1,6 +1,7 @@
 """Whether neighbours say anything at all about the target."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,9 @@ def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes], k: int) -> bool:
         by_clock = np.zeros_like(by_clock)
     moves = (likeness.in_moves(found[:, :k], folds.times) for found in neighbour_sets)
     over_clock = (likeness.beyond_chance(found[:, :k]) - by_clock for found in neighbour_sets)
-    return is_convincing(folds, moves) or is_convincing(folds, over_clock, MIN_EVIDENCE_OVER_CLOCK)
+    # The moves of one series do not drift, so each row counts. Gaps between several series do.
+    by_row = replace(folds, times=None) if likeness.is_one_series(folds.times) else folds
+    return is_convincing(by_row, moves) or is_convincing(folds, over_clock, MIN_EVIDENCE_OVER_CLOCK)
 
 
 def is_convincing(folds: Folds, tests: Iterable[Floats], least: float = MIN_EVIDENCE) -> bool:
@@ -70,6 +73,15 @@ class _Likeness:
                 mean @ mean - with_mean[test] - with_mean[neighbours[test]].mean(axis=1)
             )
         return products
+
+    def is_one_series(self, times: Floats) -> bool:
+        """Whether a target is far nearer to the one before it than to a random row's."""
+        order, rows = np.argsort(times, kind="stable"), np.arange(len(times))  # rows are shuffled
+        itself, in_time, at_random = (
+            self._products(each, np.roll(each, shift)[:, None]).mean()
+            for each, shift in [(rows, 0), (order, 1), (rows, 1)]
+        )
+        return bool(itself - in_time < (itself - at_random) / 2)
 
     def in_moves(self, neighbours: Indexes, times: Floats) -> Floats:
         """Both sides are changes since the row before, in the same fold."""

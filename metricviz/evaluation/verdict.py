@@ -20,6 +20,11 @@ LIKELY_EVIDENCE = 1.0  # standard errors
 WORTHWHILE_GAIN = 0.005
 WIDE_MARGIN = 0.03  # an interval that reaches past this could hide a gain that matters
 TIE = 0.0005  # scores this close print alike
+NO_SKILL = "No distance does clearly better than guessing."
+ONLY_DRIFT = (
+    "No distance clearly follows the target from one row to the next, so any lead over guessing "
+    "may come from drift alone."
+)
 
 
 class Confidence(StrEnum):
@@ -87,7 +92,7 @@ def reach_verdict(
     sentences = [_gain_sentence(learned, rival, gain, measure)]
     if confidence == Confidence.NO_SIGNAL:
         headline = "No signal: keep Euclidean"
-        sentences.insert(0, "No distance does clearly better than guessing.")
+        sentences.insert(0, NO_SKILL if folds.times is None else ONLY_DRIFT)
     elif skill.mean <= 0:
         headline = "A toss-up: there is a faint signal, but guessing does as well"
         confidence = Confidence.TOSS_UP
