@@ -16,7 +16,7 @@ from metricviz.tables.limits import MAX_MAGNITUDE
 from metricviz.tables.pairs import PairList, PairMatrix
 from metricviz.tables.reading import read_table
 from metricviz.tables.source import Source
-from metricviz.wording import listed
+from metricviz.wording import listed, quoted
 
 MAX_MATRIX_ROWS = 3_000
 MIN_PAIRS, MAX_PAIRS = 20, 200_000
@@ -30,7 +30,10 @@ _ANSWERS = {
 def with_pairs(source: Source, given: Any, file_name: str = "") -> Source:
     """`given` is a DataFrame, an array, or a file's path or bytes. It replaces any target."""
     if isinstance(given, str | PathLike | bytes):
-        frame = read_table(given, keep=["footer", "units", "headers", "spellings", "text"]).frame
+        table = read_table(given, keep=["footer", "units", "headers", "spellings", "text"])
+        frame, empty = table.frame, Source.from_file(file_name, table).empty_columns
+        if frame.shape[1] == len(frame) and len(empty) == 1:  # a triangle with no diagonal
+            frame = frame.reindex(columns=[*frame.columns, *empty])
     else:
         frame = as_frame(given)
     if frame.shape[1] == 1 and is_vector(frame.iloc[:, 0]):
@@ -67,6 +70,8 @@ def _matrix(source: Source, frame: pd.DataFrame) -> PairMatrix:
         frame = frame.iloc[:, across.get_indexer(down)]
     values = _numbers(frame)
     values = np.where(np.isnan(values), values.T, values)  # one triangle is enough
+    if not (np.tril(values, -1).any() and np.triu(values, 1).any()):
+        values = values + values.T - np.diag(values.diagonal())
     np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
     _check_distances(values)
     if values.diagonal().max() > ASYMMETRY * values.max():
@@ -81,25 +86,25 @@ def _matrix(source: Source, frame: pd.DataFrame) -> PairMatrix:
             f"{values[row, column]:g}, and its mirror {values[column, row]:g}. Give the mean of "
             "the matrix and its transpose."
         )
-    order = np.argsort(_rows_of_matrix(source, frame))
-    return PairMatrix((values + values.T) / 2).take(order)
+    naming, rows = _rows_of_matrix(source, frame)
+    return PairMatrix((values + values.T) / 2, naming=naming).take(np.argsort(rows))
 
 
-def _rows_of_matrix(source: Source, frame: pd.DataFrame) -> Indexes:
+def _rows_of_matrix(source: Source, frame: pd.DataFrame) -> tuple[str, Indexes]:
     """By its names, where both it and the table have some. Otherwise by its order."""
     for labels in (frame.index, frame.columns):
         if isinstance(labels, pd.RangeIndex):
             continue
         keys = _keys(labels)
-        best = max((names.get_indexer(keys) for names in _namings(source)), key=_n_found)
+        naming, best = _best_naming(source, keys)
         if len(set(best.tolist()) - {-1}) == len(best):
-            return best
+            return naming, best
         if _n_found(best) > len(best) / 2 and not keys.str.isdecimal().all():
             raise _unknown(labels[(best < 0) | keys.duplicated()])
-    named = [keys for keys in _namings(source) if not keys.str.isdecimal().all()]
+    named = [keys for keys in _namings(source).values() if not keys.str.isdecimal().all()]
     if named and not _keys(frame.index).str.isdecimal().all():
         raise _unknown(frame.index)
-    return np.arange(len(frame))
+    return "their order", np.arange(len(frame))
 
 
 def _list(source: Source, frame: pd.DataFrame) -> PairList:
@@ -108,8 +113,7 @@ def _list(source: Source, frame: pd.DataFrame) -> PairList:
             f"There are {len(frame):,} pairs. Give from {MIN_PAIRS} to {MAX_PAIRS:,} pairs."
         )
     labels = pd.Index(frame.iloc[:, :2].to_numpy(dtype=object).ravel())
-    keys = _keys(labels)
-    rows = max((names.get_indexer(keys) for names in _namings(source)), key=_n_found)
+    naming, rows = _best_naming(source, _keys(labels))
     if (rows < 0).any():
         raise _unknown(labels[rows < 0])
     answers = _keys(frame.iloc[:, 2]).map(_ANSWERS)
@@ -126,16 +130,26 @@ def _list(source: Source, frame: pd.DataFrame) -> PairList:
             "itself shows. Give distances, such as the largest value less each value."
         )
     _check_distances(values[~own])
-    return PairList(len(source.frame), pairs[~own], values[~own], judged)
+    return PairList(len(source.frame), pairs[~own], values[~own], judged, naming=naming)
 
 
-def _namings(source: Source) -> list[pd.Index]:
-    """Ways to call the rows, the likeliest first: a DataFrame's index, names, IDs and numbers."""
-    frame, index = source.frame, [source.given.index] if source.given else []
+def _best_naming(source: Source, keys: pd.Index) -> tuple[str, Indexes]:
+    found = {naming: names.get_indexer(keys) for naming, names in _namings(source).items()}
+    return max(found.items(), key=lambda item: _n_found(item[1]))
+
+
+def _namings(source: Source) -> dict[str, pd.Index]:
+    """Ways to call the rows, the likeliest first. An index that only counts comes after IDs."""
+    frame, index = source.frame, {"the index": source.given.index} if source.given else {}
     unique = [p for p in source.profiles if p.n_distinct == len(frame) and p.kind != "vector"]
-    columns = [frame[p.name] for p in unique if p.kind == "text" or p.obstacle == "identifier"]
-    namings = map(_keys, [*index, *columns, pd.RangeIndex(1, len(frame) + 1)])
-    return [names for names in namings if names.is_unique]
+    ids = {
+        quoted(p.name): frame[p.name]
+        for p in unique
+        if p.kind == "text" or p.obstacle == "identifier"
+    }
+    counts = any(labels.equals(frame.index) for labels in index.values())
+    ways = (ids | index if counts else index | ids) | {"their numbers from 1": frame.index + 1}
+    return {way: keys for way, labels in ways.items() if (keys := _keys(labels)).is_unique}
 
 
 def _keys(labels: pd.Index | pd.Series) -> pd.Index:

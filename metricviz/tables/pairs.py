@@ -24,6 +24,7 @@ MAX_DESCRIBED_ROWS = 1_000
 
 class PairTarget(Target):
     file_name: str
+    naming: str  # what the pairs call the rows by
     names = ()
     kind = task = "pairs"
     baseline_label = "Baseline: chance"
@@ -53,6 +54,7 @@ class PairTarget(Target):
 class PairMatrix(PairTarget):
     distances: Floats
     file_name: str = ""
+    naming: str = "their order"
 
     learned_as: ClassVar[str] = "numeric"
 
@@ -91,6 +93,7 @@ class PairList(PairTarget):
     distances: Floats  # for judgements, 0 where the rows are alike and 1 where they are not
     judged: bool
     file_name: str = ""
+    naming: str = "their order"
 
     @property
     def measure(self) -> Measure:

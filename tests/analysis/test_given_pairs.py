@@ -121,3 +121,19 @@ def test_a_matrix_is_no_target_and_pairs_need_none():
         diagnose(TABLE, MATRIX.to_numpy())
     with pytest.raises(InputError, match="Keep one"):
         diagnose(TABLE, "sugar", pairs=MATRIX)
+
+
+def test_an_id_column_comes_before_an_index_that_only_counts():
+    table = TABLE.drop(columns="blend").assign(id=np.arange(1, len(TABLE) + 1))
+    pairs = pd.DataFrame({"a": range(1, 41), "b": range(21, 61), "d": np.arange(40.0)})
+    found = with_pairs(frame_source(table), pairs).pairs
+    assert found.pairs[0].tolist() == [0, 20]
+    assert "matched to the rows by “id”." in " ".join(diagnose(table, pairs=pairs).notes)
+
+
+@pytest.mark.parametrize("triangle", [np.tril, np.triu])
+@pytest.mark.parametrize("filler", [0, np.nan])
+def test_one_triangle_with_no_diagonal_is_enough(triangle, filler):
+    kept = triangle(MATRIX) > 0
+    found = with_pairs(frame_source(TABLE), MATRIX.where(kept, filler).to_csv().encode())
+    assert found.pairs.distances == pytest.approx(MATRIX.to_numpy())

@@ -29,7 +29,7 @@ from metricviz.evaluation.verdict import Verdict, reach_verdict
 from metricviz.findings import check_scores
 from metricviz.tables.finding import Severity
 from metricviz.tables.pairs import PairTarget
-from metricviz.wording import counted, rounded
+from metricviz.wording import counted, joined, rounded
 
 
 @dataclass(frozen=True)
@@ -159,6 +159,7 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
     caveats, folds, target = [], study.folds, study.dataset.target
     if isinstance(target, PairTarget):
         hidden = [folds.rows[folds.parts(number)[1]] for number in range(len(folds))]
+        caveats.append(f"The pairs are matched to the rows by {target.naming}.")
         caveats += target.notes(hidden, study.dataset.n_features)
     elif k >= folds.training_sizes.min():
         caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
@@ -187,5 +188,11 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         for distance in _wanted(study, rivals)
         if n_training > distance.fitted_rows
     ]
-    caveats += filter(None, (_obstacle(study, distance) for distance in _wanted(study, rivals)))
+    left_out: dict[str, list[str]] = {}
+    for distance in _wanted(study, rivals):
+        if obstacle := _obstacle(study, distance):
+            left_out.setdefault(obstacle.removeprefix(distance.label), []).append(distance.label)
+    caveats += [
+        f"{'Each of ' * (len(labels) > 1)}{joined(labels)}{why}" for why, labels in left_out.items()
+    ]
     return tuple(caveats)
