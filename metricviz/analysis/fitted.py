@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 
 from metricviz.analysis.study import Study, once_per_scoring, once_per_table
 from metricviz.estimators.base import check_count
-from metricviz.estimators.by_column import Insisting
+from metricviz.estimators.by_column import Insisting, Shortened
 from metricviz.evaluation.distances import Recipe
 from metricviz.evaluation.fitting import FittedMap, fit_map, insisting_on
 
@@ -48,8 +48,5 @@ def fitted_pipeline(
         encoder.set_output(transform="pandas")
     steps: list[tuple[str, Any]] = [("encoder", encoder), ("metric", step or "passthrough")]
     if n_components:
-        from sklearn.decomposition import PCA
-
-        mapped = fitted.apply(study.X)
-        steps.append(("shorten", PCA(min(n_components, *mapped.shape), random_state=0).fit(mapped)))
+        steps.append(("shorten", Shortened(n_components).fit(fitted.apply(study.X))))
     return Pipeline(steps)

@@ -82,6 +82,22 @@ class Insisting(LinearMetric):
         return self._n_learned + len(self.features_)
 
 
+class Shortened(LinearMetric):
+    """The leading principal components, for a distance that cannot shorten itself."""
+
+    def __init__(self, n_components: int = 2) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        from sklearn.decomposition import PCA
+
+        rows = np.asarray(X, dtype=np.float64)
+        axes = PCA(min(self.n_components, *rows.shape), random_state=0).fit(rows)
+        self.components_, self.mean_ = axes.components_, axes.mean_
+        self.n_features_in_ = rows.shape[1]
+        return self
+
+
 def fit_step(step: Any, X: Any, y: Any, groups: ArrayLike | None) -> Any:
     """Only a step that reads the features' names is given them, so that all take plain arrays."""
     rows = X if isinstance(step, Cosine) else np.asarray(X)

@@ -15,9 +15,9 @@ from metricviz.errors import InputError
 from metricviz.estimators import parts
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import name_key
-from metricviz.tables.cells import as_vectors, is_vector
+from metricviz.tables.cells import as_tags, as_vectors, is_vector
 from metricviz.tables.dataset import Dataset, check_magnitudes, without_codes
-from metricviz.tables.frames import as_frame, as_labels, column_names, plain_column
+from metricviz.tables.frames import as_frame, as_labels, as_rows, column_names, plain_column
 from metricviz.tables.reading import as_dates, as_numbers
 from metricviz.tables.roles import Role
 from metricviz.tables.widths import cut_widths, spared
@@ -85,7 +85,7 @@ class TableEncoder(TransformerMixin, Versioned):
         """`y` only decides which of many large categories keep an indicator for each label."""
         if not self._names():
             raise InputError("There is nothing to encode. Name some numbers or categories.")
-        frame = _select(X, self._names())
+        frame = _select(X, self._names(), self.vectors)
         numbers = self._numbers(frame)
         self.medians_ = _medians(numbers)
         mean, scales = np.zeros(len(self.numbers)), [np.ones(len(self.numbers))]
@@ -126,7 +126,7 @@ class TableEncoder(TransformerMixin, Versioned):
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
-        frame = _select(X, self._names())
+        frame = _select(X, self._names(), self.vectors)
         encoded = np.empty((len(frame), len(self.mean_)))
         numbers, start = self._numbers(frame), len(self.numbers)
         np.copyto(numbers, self.medians_, where=np.isnan(numbers))
@@ -159,7 +159,7 @@ class TableEncoder(TransformerMixin, Versioned):
 
     def numbers_of(self, X: Any) -> Floats:
         """The numeric columns in their own units, with NaN where a median would go."""
-        return self._numbers(_select(X, self._names()))
+        return self._numbers(_select(X, self._names(), self.vectors))
 
     def _names(self) -> list[str]:
         kinds = (self.numbers, self.categories, self.dates, self.texts, self.tags, self.vectors)
@@ -187,7 +187,7 @@ class TableEncoder(TransformerMixin, Versioned):
         for _, (name, cells) in zip(self.texts, columns, strict=False):
             yield name, parts.Spelling(), as_labels(cells)
         for _, (name, cells) in zip(self.tags, columns, strict=False):
-            yield name, parts.Tagged(), as_labels(cells)
+            yield name, parts.Tagged(), as_tags(cells)
         for name, cells in columns:
             vectors = as_vectors(cells)
             vectors[np.isinf(vectors)] = np.nan
@@ -250,8 +250,8 @@ def _positions(present: Sequence[str], wanted: Sequence[str]) -> NDArray[np.intp
     return positions
 
 
-def _select(X: Any, wanted: list[str]) -> pd.DataFrame:
-    frame = as_frame(X)
+def _select(X: Any, wanted: list[str], vectors: Sequence[Hashable]) -> pd.DataFrame:
+    frame = as_rows(X, wanted, vectors)
     if not len(frame):
         raise InputError("The table has no rows. Give at least one.")
     present = column_names(frame.columns.tolist())

@@ -150,7 +150,7 @@ class Folds:
             return sentence
         if groups:
             by_prefix = any(prefixes(self.dataset.frame[name]) is not None for name in groups)
-            what = "prefix of" if by_prefix else "value in"
+            what = "subject in" if by_prefix else "value in"
             return f"Rows with one {what} {listed(groups)} share a fold."
         if isinstance(self.dataset.target, PairList):
             return "A pair is scored only where both of its rows are hidden."

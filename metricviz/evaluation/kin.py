@@ -15,8 +15,7 @@ from metricviz.core.interval import Interval
 from metricviz.core.neighbours import NOBODY, nearest
 from metricviz.core.targets import Classes, Targets
 from metricviz.errors import InputError
-from metricviz.estimators.encoder import encoder_for
-from metricviz.evaluation.folds import Scoring, make_folds
+from metricviz.evaluation.folds import Scoring, make_folds, plain_encoder
 from metricviz.evaluation.intervals import Estimate, score_interval
 from metricviz.evaluation.twins import twin_codes
 from metricviz.tables.dataset import Dataset, build_dataset
@@ -24,6 +23,7 @@ from metricviz.tables.kinship import (
     MIN_VALUES,
     Kin,
     are_met_by_chance,
+    is_named_as_time,
     moments,
     possible_subjects,
     possible_times,
@@ -115,6 +115,15 @@ def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
         return ()
     jury = _Jury(sample, [_Tie((), Role.GROUP, dataset.repeats.units[sample.rows])])
     losses = list(filter(None, map(jury.loss, ties)))
+    # Codes from 1001 pass for years. They are codes if barring equal ones costs about as much.
+    as_codes = {loss.tie.columns: loss.share for loss in losses if loss.tie.role == Role.GROUP}
+    losses = [
+        loss
+        for loss in losses
+        if loss.tie.role == Role.GROUP
+        or is_named_as_time(sample.frame[loss.tie.columns[0]])
+        or as_codes.get(loss.tie.columns, 0) < ABOUT_AS_MUCH * loss.share
+    ]
     kin: list[Kin] = []
     while losses:
         most = max(loss.share for loss in losses)
@@ -140,7 +149,7 @@ class _Sample:
         self.rows = np.random.default_rng(0).permutation(len(dataset))[:SAMPLED_ROWS]
         self.judged = np.arange(min(len(self.rows), JUDGED_ROWS))
         self.frame = dataset.frame.iloc[self.rows]
-        self.roles, self.encoder = dataset.roles, encoder_for(dataset, True)
+        self.roles, self.encoder = dataset.roles, plain_encoder(dataset, Scoring())
         self.targets: Targets = dataset.targets.take(self.rows)
         self.scored = _Rows(self.targets.take(self.judged), self.judged)
 

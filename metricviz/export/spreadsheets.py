@@ -24,6 +24,7 @@ from metricviz.tables.cells import LARGEST_EXACT, is_vector
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.frames import column_names
 from metricviz.tables.names import id_columns, name_column, row_names
+from metricviz.tables.reading.labels import read_labels
 from metricviz.tables.source import Source
 
 N_NEAREST = 3
@@ -135,7 +136,7 @@ def _rows_csv(
     """
     frame = source.frame
     kept = [n for n in dict.fromkeys([*first, *last]) if n in frame and not is_vector(frame[n])]
-    cells = (_as_in_the_file(frame[name]).iloc[rows] for name in kept)
+    cells = (_as_in_the_file(source, name).iloc[rows] for name in kept)
     parts = [pd.Series(rows + 1, name="row"), told, *cells]
     table = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
     table.columns = pd.Index(column_names(table.columns))
@@ -144,8 +145,11 @@ def _rows_csv(
     return _csv(table.iloc[:, np.r_[0, start:end, 1:start, end : table.shape[1]]])
 
 
-def _as_in_the_file(column: pd.Series) -> pd.Series:
-    """An ID is written 31, not 31.0, so that a join finds it."""
+def _as_in_the_file(source: Source, name: str) -> pd.Series:
+    """An ID is written 31, not 31.0, and a quarter 1960Q1, so that a join finds them."""
+    column = source.frame[name]
+    if name in source.written_dates:
+        return read_labels(source.written_dates[name]).where(column.notna()).rename(name)
     whole = column.dtype.kind == "f" and (column.dropna() % 1 == 0).all()
     return column.astype("Int64") if whole and column.abs().max() < LARGEST_EXACT else column
 

@@ -22,7 +22,9 @@ def _subjects(folds: Folds, kin: Kin) -> Finding:
     dataset, name = folds.dataset, kin.columns[0]
     shared = f"a value of {quoted(name)}"
     if (found := prefixes(dataset.frame[name])) is not None:
-        shared = f"a prefix of {quoted(name)}, such as {quoted(found.dropna().iloc[0])},"
+        row = found.first_valid_index()
+        part = "a prefix" if dataset.frame[name][row].startswith(found[row]) else "the ending"
+        shared = f"{part} of {quoted(name)}, such as {quoted(found[row])},"
     if dataset.roles[name] != Role.GROUP:
         doubt = "for new subjects. To score those, make that column the group"
         if name in dataset.features:

@@ -29,6 +29,8 @@ _YEAR, _DAY = 0, 4
 _DATE, _CLOCK = _DAY + 0.5, _DAY + 0.75
 _TIME_WORD = re.compile("t|time|timestamp|epoch|date|period|step|tick|quarter|month|week|day|hour")
 _PREFIX = re.compile(r"^(.*[^\W_])[\W_]+[^\W_]+$|^(.*\d)[^\W\d_]+\d*$")  # tree07_2, or P07b
+_SUFFIX = re.compile(r"^\d+[\W_]+(.+)$")  # 2_tree07
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{1,4}$")
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,22 @@ def moments(dataset: HasRoles, columns: Sequence[str] | None = None) -> Floats |
 
 
 def prefixes(column: pd.Series) -> pd.Series | None:
-    """Of IDs such as tree07_2, which tell nearly all rows apart: all but their last part."""
+    """Of IDs such as tree07_2, which tell nearly all rows apart: all but their last part.
+
+    A count that comes first, as in 2_tree07, is dropped instead. So is a file's extension.
+    """
     if not is_text(column) or column.nunique() < 0.9 * column.count():
         return None
     # Sentences have no prefix, and one look at a few of them spares the search of them all.
     if column.dropna().head(100).str.count(" ").mean() > 2:
         return None
-    parts = column.astype(object).str.extract(_PREFIX)
-    found = parts[0].where(parts[0].notna(), parts[1])
-    return (
-        found
-        if found.count() >= 0.9 * column.count() and _repeats(pd.factorize(found)[0])
-        else None
-    )
+    stems = column.astype(object).str.replace(_EXTENSION, "", regex=True)
+    for cells, pattern in (column.astype(object), _PREFIX), (stems, _PREFIX), (stems, _SUFFIX):
+        parts = cells.str.extract(pattern)
+        found = parts[0].where(parts[0].notna(), parts.iloc[:, -1])
+        if found.count() >= 0.9 * column.count() and _repeats(pd.factorize(found)[0]):
+            return found
+    return None
 
 
 def group_codes(column: pd.Series) -> Indexes:
@@ -123,7 +128,16 @@ def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
             is_finer = units[name] > units.get(time[-1], np.inf) and units[name] != _DATE
             if is_finer and frame.duplicated([*time, name]).sum() < frame.duplicated(time).sum():
                 time.append(name)
-    return list(map(tuple, times))
+    times.sort(key=lambda time: units.get(time[0]) != _DATE)  # the plainest first
+    return [
+        tuple(name for name in time if frame[name].nunique() > 1) or tuple(time) for time in times
+    ]
+
+
+def is_named_as_time(column: pd.Series) -> bool:
+    return any(
+        re.fullmatch("|".join([_TIME_WORD.pattern, *_PARTS]), word) for word in _words(column)
+    )
 
 
 def _repeats(codes: Indexes) -> bool:

@@ -46,9 +46,11 @@ class Source:
     missing: tuple[tuple[str, float], ...] = ()  # a column, and a code that means a gap in it
     day_first: tuple[str, ...] = ()  # the columns whose dates had the day before the month
     labels_file: str | None = None  # the name of the file with an array's other columns
+    written_dates: dict[str, Any] = field(default_factory=dict)  # Arrow text, as the file has them
 
     @classmethod
     def from_file(cls, file_name: str, table: Table) -> "Source":
+        dated = [name for name, held in table.frame.dtypes.items() if held.kind == "M"]
         return cls(
             file_name,
             file_name,
@@ -57,6 +59,7 @@ class Source:
             findings=table.findings,
             lines=table.lines,
             day_first=table.day_first,
+            written_dates={name: table.written[name] for name in dated if name in table.written},
         )
 
     @cached_property

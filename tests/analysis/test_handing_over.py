@@ -22,6 +22,7 @@ from metricviz import (
 )
 from metricviz.evaluation.distances import DISTANCES
 from metricviz.export.snippet import snippet
+from metricviz.tables import generated
 from tests.making import clean_frame, correlated
 
 
@@ -135,6 +136,39 @@ def test_predictions_come_in_the_targets_own_type(labels):
     predicted = diagnose(frame, "y", task="classes", folds=2).predictor().predict(frame)
     assert {type(label) for label in predicted.tolist()} == {type(labels[0])}
     assert np.mean(predicted == frame["y"]) > 0.9
+
+
+def test_pandas_output_works_with_kin_text_and_a_shortened_pipeline():
+    frame = generated.visits(0).assign(
+        note=[f"seen in room {n % 7} on floor {n % 40}" for n in range(300)]
+    )
+    options = {"roles": {"note": "text"}, "folds": 2}
+    expected = diagnose(frame, "outcome", **options).pipeline("euclidean", 2).transform(frame)
+    with sklearn.config_context(transform_output="pandas"), warnings.catch_warnings(action="error"):
+        found = diagnose(frame, "outcome", **options).pipeline("euclidean", 2).transform(frame)
+    assert found.to_numpy() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("form", ["written tags", "named dates", "dates", "periods"])
+def test_the_pipeline_takes_the_very_frame_that_was_diagnosed(form):
+    frame, days = clean_frame(), pd.date_range("2021-01-01", periods=90)
+    frame = {
+        "written tags": frame.assign(tags=[str([*"abcdef"[n % 5 : n % 7]]) for n in range(90)]),
+        "named dates": frame.set_axis(days.rename("when")),
+        "dates": frame.set_axis(days),
+        "periods": frame.set_axis(days.to_period()),
+    }[form]
+    result = diagnose(frame, "label", folds=2)
+    assert len(result.study.dataset.features) == clean_frame().shape[1]
+    assert result.pipeline("euclidean").transform(frame) == pytest.approx(result.study.X)
+    assert result.neighbours(frame[:4], k=1)["distance"].max() < 1e-6
+
+
+def test_a_lone_vector_can_be_asked_about_as_an_array():
+    vectors = np.random.default_rng(0).normal(size=(60, 8))
+    result = diagnose(pd.DataFrame({"embedding": list(vectors)}))
+    assert result.neighbours(vectors[5:7], k=1)["neighbour"].tolist() == [5, 6]
+    assert result.pipeline("euclidean").transform(vectors) == pytest.approx(result.study.X)
 
 
 def test_scikit_learns_pandas_output_changes_no_number(clean):

@@ -63,3 +63,31 @@ def test_a_missing_column_is_named_and_nothing_is_written(tmp_path, capsys):
     assert run("--target", "label", "--new", "new.csv", "--rows", "out.csv") != 0
     assert "no column “b” in new.csv" in capsys.readouterr().err
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_batchs_codes_and_ids_are_labels_because_the_first_tables_are():
+    first = mixed_rows(120)[["a"]].assign(code=["401.1", "401.10", "250.00", "V45.1"] * 30)
+    first = first.assign(id=[f"{n / 10:.2f}" for n in range(120)], y=first.code == "401.10")
+    first.to_csv("first.csv", index=False)
+    new = pd.DataFrame({"A": 0.5, "Code": "401.10", "id": ["21.80", "21.80", None]})
+    new.to_csv("new.csv", index=False)
+    assert run("--target", "y", "--new", "new.csv", "--rows", "out.csv") == 0
+    rows = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
+    assert rows["prediction"].tolist() == ["True"] * 3
+    assert rows["id"].tolist() == ["21.80", "21.80", ""]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda n: f"{1960 + n // 4}Q{n % 4 + 1}",
+        lambda n: str(1_600_000_000 + 3_600 * n),
+        lambda n: f"{n // 4:02}:{n % 4 * 15:02}",
+    ],
+    ids=["quarter", "epoch", "clock"],
+)
+def test_a_time_is_written_as_the_file_has_it(spell):
+    times = [spell(n) for n in range(90)]
+    mixed_rows(90).assign(when=times).to_csv("first.csv", index=False)
+    assert run("--time", "when", "--rows", "out.csv") == 0
+    assert pd.read_csv("out.csv", dtype=str)["when"].tolist() == times

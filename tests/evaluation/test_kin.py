@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import pairwise_distances
 
+from metricviz import diagnose
 from metricviz.analysis.table import findings
 from metricviz.tables.generated import visits
 from metricviz.tables.kinship import possible_times
@@ -67,15 +68,45 @@ def test_the_patient_is_taken_and_not_the_age_that_repeats_with_them():
     assert kin_findings(study_of(frame, "outcome")) == [("ungrouped", ("code",), "warning")]
 
 
-@pytest.mark.parametrize("form", ["{}_{}", "site 3/{}-{}", "{}v{}"])
+@pytest.mark.parametrize("form", ["{}_{}", "site 3/{}-{}", "{}v{}", "img/{}_{}.png", "{1}_{0}"])
 def test_a_subject_can_be_the_prefix_of_an_id(form):
     frame = visits(0)
     patients = frame["code"].to_numpy()
     frame["code"] = [form.format(code, row % 6) for row, code in enumerate(patients)]
     study = study_of(frame, "outcome")
     (found,) = [finding for finding in findings(study) if finding.code == "ungrouped"]
-    assert "prefix of “code”" in found.message and patients[0] in found.message
+    part = "ending" if form.endswith("{0}") else "prefix"
+    assert f"{part} of “code”" in found.message and patients[0] in found.message
     assert pd.Series(study.folds.fold_of).groupby(patients[study.folds.rows]).nunique().max() == 1
+
+
+@pytest.mark.parametrize("first", [1, 1001, 1990])
+def test_codes_that_could_be_years_are_subjects(first):
+    frame = visits(0)
+    frame["mouse"] = pd.factorize(frame.pop("code"))[0] + first
+    assert kin_findings(study_of(frame, "outcome")) == [("ungrouped", ("mouse",), "warning")]
+
+
+@pytest.mark.parametrize("levels", [["code"], ["code", "visit"]])
+def test_subjects_are_found_in_a_frames_index(levels):
+    frame = visits(0).assign(visit=np.arange(300) % 6).set_index(levels)
+    result = diagnose(frame, "outcome")
+    assert (result.roles["code"], result.split) == ("group", "grouped")
+    assert result.unusual(frame[:3]).index.equals(frame.index[:3])
+
+
+def test_a_constant_year_is_no_part_of_the_time():
+    frame = pd.DataFrame({"year": 2021.0, "month": DAYS.dt.month * 1.0, "date": DAYS})
+    assert possible_times(frame) == [("date",), ("month",)]
+
+
+def test_a_seasonal_target_that_follows_a_feature_is_a_signal():
+    rng, days = np.random.default_rng(0), pd.date_range("2021-01-01", periods=500)
+    warmth = 10 * np.sin(np.arange(500) / 58) + rng.normal(0, 2, 500)
+    frame = pd.DataFrame({"day": days, "warmth": warmth, "wind": rng.normal(size=500)})
+    frame["sales"] = 4 * warmth + 60 * np.sin(np.arange(500) / 58) + rng.normal(0, 12, 500)
+    result = diagnose(frame, "sales", roles={"day": "time"})
+    assert result.verdict.confidence != "no_signal"
 
 
 def test_names_in_uneven_numbers_stay_a_feature_and_the_user_is_asked():

@@ -16,13 +16,14 @@ from metricviz.errors import InputError
 from metricviz.estimators.encoder import missing_columns
 from metricviz.evaluation.folds import Split
 from metricviz.labels import label_key, name_key
-from metricviz.tables.cells import is_vector
+from metricviz.tables.cells import is_text, is_vector
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.frames import as_frame, as_labels, column_names
+from metricviz.tables.frames import as_labels, as_rows, column_names
 from metricviz.tables.limits import MAX_CELLS
 from metricviz.tables.names import id_columns, name_column
-from metricviz.tables.reading import read_table, reading_arguments
+from metricviz.tables.reading import Table, read_table, reading_arguments
+from metricviz.tables.reading.labels import read_labels
 from metricviz.tables.roles import Role
 from metricviz.tables.source import Given, Source
 from metricviz.wording import counted, joined, listed, quoted, rounded
@@ -55,11 +56,12 @@ def batch_from_file(dataset: Dataset, name: str, content: bytes | str | Path) ->
     readings, refusals = [], []
     for options in [reading_arguments(first), own] if first else [own]:
         try:
-            read = Source.from_file(name, read_table(content, **options))
+            table = read_table(content, **options)
         except InputError as refusal:
             refusals.append(refusal)
             continue
-        readings.append(_under_known_names(dataset, read))
+        read = _under_known_names(dataset, Source.from_file(name, table))
+        readings.append(_with_labels_as_written(dataset, read, table))
         if not any(_misfits(dataset, readings[-1])):
             break
     if not readings:
@@ -67,9 +69,26 @@ def batch_from_file(dataset: Dataset, name: str, content: bytes | str | Path) ->
     return _checked(dataset, min(readings, key=lambda read: _misfits(dataset, read)))
 
 
+def _with_labels_as_written(dataset: Dataset, batch: Source, table: Table) -> Source:
+    """By itself, the code 401.10 passes for a number. The first table shows that it is a label."""
+    first, labels = dataset.source.frame, {}
+    for own, name in zip(table.frame, batch.frame, strict=False):
+        is_label = name in first and is_text(first[name]) and not is_text(batch.frame[name])
+        if is_label and own in table.written and not _are_plain_numbers(first[name]):
+            labels[name] = read_labels(table.written[own])
+    findings = tuple(f for f in batch.findings if not f.columns or {*f.columns} - {*labels})
+    return replace(batch, frame=batch.frame.assign(**labels), findings=findings)
+
+
+def _are_plain_numbers(labels: pd.Series) -> bool:
+    """As in a categorical column of numbers, where 1.0 in a file means the label 1."""
+    known = labels.dropna().drop_duplicates()
+    return bool((as_labels(pd.to_numeric(known, errors="coerce")) == known).all())
+
+
 def batch_from_frame(dataset: Dataset, rows: Any) -> Source:
     """The encoder takes raw cells, so they are left as they are."""
-    frame = as_frame(rows)
+    frame = as_rows(rows, dataset.feature_columns, dataset.vectors)
     names = column_names(frame.columns)
     given = Given(frame.index, dict(zip(names, frame.columns, strict=True)))
     plain = frame.set_axis(names, axis=1).reset_index(drop=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,7 @@ class Table:
     findings: tuple[Finding, ...]
     lines: np.ndarray | None = None
     day_first: tuple[str, ...] = ()  # the columns whose dates have the day before the month
+    written: dict[str, pa.ChunkedArray] = field(default_factory=dict, repr=False)  # before typing
 
 
 @dataclass(frozen=True)
@@ -256,4 +257,4 @@ def _typed(
     day_first = True if typed.day_first and reading.day_first is None else reading.day_first
     reading = replace(reading, decimal=typed.decimal, day_first=day_first)
     frame = frame.join(pd.DataFrame(named))[names]
-    return Table(frame, reading, tuple(findings), lines, typed.day_first)
+    return Table(frame, reading, tuple(findings), lines, typed.day_first, texts)
