@@ -14,7 +14,8 @@ from cachetools import LRUCache
 Result = TypeVar("Result")
 
 MAX_ENTRIES = 500
-SMALL, SMALL_ROOM = 0.01, 0.25  # of the bytes
+SMALL = 0.01  # of the bytes, for one result
+SMALL_ROOM = 0.25  # and for all small ones, on top of those bytes
 
 
 class Memo:
@@ -26,13 +27,13 @@ class Memo:
     def __init__(self, max_bytes: int, shared: tuple[type, ...] = ()) -> None:
         """Objects of the `shared` types belong to the data set, so they cost a result nothing."""
 
-        def cache(room: float) -> LRUCache[Hashable, Any]:
+        def cache(room: int) -> LRUCache[Hashable, Any]:
             # A floor bounds the number of entries; a ceiling lets the largest result be kept.
             return LRUCache(
-                room, lambda got: min(max(size_of(got, shared), room / MAX_ENTRIES), room)
+                room, lambda got: min(max(size_of(got, shared), room // MAX_ENTRIES, 1), room)
             )
 
-        self._small, self._large = cache(SMALL_ROOM * max_bytes), cache(max_bytes)
+        self._small, self._large = cache(int(SMALL_ROOM * max_bytes)), cache(max_bytes)
         self._results = ChainMap(self._small, self._large)
         self._shared, self._guard = shared, threading.Lock()
         self._locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -52,7 +53,7 @@ class Memo:
             return result
 
     def _keep(self, key: Hashable, result: Any) -> None:
-        is_small = size_of(result, self._shared) <= SMALL * self._large.maxsize
+        is_small = max(size_of(result, self._shared), 1) <= SMALL * self._large.maxsize
         with self._guard:
             (self._small if is_small else self._large)[key] = result
 
@@ -60,7 +61,7 @@ class Memo:
         """Results travel with a pickled diagnosis, so that work done in another process is kept."""
         with self._guard:
             state = version("metricviz"), dict(self._results)
-        return Memo, (self._large.maxsize, self._shared), state
+        return Memo, (int(self._large.maxsize), self._shared), state
 
     def __setstate__(self, state: tuple[str, dict[Hashable, Any]]) -> None:
         if state[0] == version("metricviz"):  # another version's results are computed again

@@ -27,6 +27,13 @@ def test_large_results_never_push_out_a_small_one():
     assert "score" in memo and "a" not in memo
 
 
+def test_a_memory_of_shared_objects_counts_them():
+    memo = Memo(24, (object,))
+    for key in range(30):
+        memo.get(key, object)
+    assert [key for key in range(30) if key in memo] == [*range(6, 30)]
+
+
 def test_results_without_arrays_are_bounded_too():
     memo = Memo(max_bytes=1_000 * MAX_ENTRIES)
     for key in range(MAX_ENTRIES + 5):
