@@ -18,7 +18,7 @@ SHARED_SPREAD = 0.25
 MIN_ERROR = 0.05
 LIKELY_EVIDENCE = 1.0  # standard errors
 WORTHWHILE_GAIN = 0.005
-WIDE_MARGIN = 0.03  # an interval that reaches past this could hide a gain that matters
+WIDE_MARGIN = 0.03  # an interval that reaches past this could hide a difference that matters
 TIE = 0.0005  # scores this close print alike
 NO_SKILL = "No distance does clearly better than guessing."
 ONLY_DRIFT = (
@@ -62,6 +62,8 @@ def reach_verdict(
     }
     means = {name: round(gain.mean, 9) for name, gain in gains.items()}
     expected = expected_gains(gains, error=1 - Estimate(euclidean, folds, measure).mean)
+    # What a distance usually gains cannot outweigh a proven loss on this table.
+    expected |= {name: -np.inf for name, gain in gains.items() if gain.interval().high < 0}
     favourite = max(gains, key=expected.__getitem__)
     learned = has_signal and expected[favourite] > 0
     if learned:
@@ -102,7 +104,7 @@ def reach_verdict(
         )
     elif confidence == Confidence.TOSS_UP:
         headline = f"A toss-up: Euclidean does as well as {rival}"
-        doubt = ", as far as these rows can tell" if gain.high > WIDE_MARGIN else ""
+        doubt = ", as far as these rows can tell" if max(gain.high, -gain.low) > WIDE_MARGIN else ""
         reason = "it usually gains a little on new rows" if learned else "it is the simplest"
         sentences.append(f"Either will do{doubt}. {label} is the best bet, as {reason}.")
     else:

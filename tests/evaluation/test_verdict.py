@@ -57,6 +57,12 @@ def test_the_best_challenger_is_the_one_with_the_best_score(folds, signal):
     assert (verdict.distance, verdict.challenger) == ("euclidean", "mahalanobis")
 
 
+@pytest.mark.parametrize("loss", [30, 40, 60])
+def test_a_proven_loss_is_never_advised(folds, loss):
+    verdict = verdict_for(folds, euclidean=260, local=(260 - loss, 80), cosine=258)
+    assert verdict.distance != "local"
+
+
 def test_euclidean_can_win(folds):
     verdict = verdict_for(folds, euclidean=280, local=150)
     assert (verdict.distance, verdict.confidence) == ("euclidean", "clear")
