@@ -46,6 +46,8 @@ def answer(result: Diagnosis) -> tuple[str, str]:
         title, explanation = verdict.headline, verdict.explanation
         if explanation.startswith(f"{distance.label} scores"):
             explanation = "It" + explanation.removeprefix(distance.label)
+        if insisted := dict(result.settings.insist):
+            explanation += f" Every distance here, Euclidean too, insists on {listed(insisted)}."
     else:
         shared = overlap_in_use(result.study, result.settings, result.k)
         title = "No target, so no distance can be called the best"

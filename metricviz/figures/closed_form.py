@@ -170,9 +170,10 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         note=f"loss {loss}; {negative.sum()} of {len(x)} below zero",
     ) | pair_marks(
         np.column_stack([x, y])[:, None],
-        "The fit gives them " + term + " = {0}, where t = {1}.",
+        "The fit gives them " + term + " = {0}, where t = {1}{2}.",
         np.where(np.abs(fitted) < EXACT * top**2, 0, fitted),
         found.fit.wanted,
+        ["" if is_in else ", but it never saw this pair" for is_in in found.fit.in_fit],
     )
 
 

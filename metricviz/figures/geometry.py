@@ -38,11 +38,12 @@ def _flat_axes(view: FlatView) -> Spec:
 def flat_chart(view: FlatView, distance: Distance) -> Chart:
     rows = _shown(view.points)
     bias = "; the metric was fitted on these rows, which flatters it"
+    is_taught = distance.needs_target or distance.needs_pairs
     return Chart(
         distance.label,
         figure(group_traces(view.points, view.groups, rows), height=400, **_flat_axes(view)),
         f"The two widest directions under this distance hold {view.shares.sum():.0%} of the "
-        f"variance{bias if distance.needs_target else ''}." + sample_note(len(rows), view.groups),
+        f"variance{bias if is_taught else ''}." + sample_note(len(rows), view.groups),
     )
 
 

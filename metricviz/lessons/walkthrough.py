@@ -87,7 +87,8 @@ def _step(study: Study, choice: PairChoice, projection: str, k: int) -> Spec:
         f"{len(found.fit.wanted):,} of the pairs. The rows are in "
         "their two widest directions, each stretched to the frame and labelled with its share of "
         "the variance. Distances are on a square-root scale, with wild ones at its edge, and "
-        f"eigenvalues on a logarithmic one. The score is {describe_method(study, k)}"
+        "eigenvalues on a logarithmic one. The score is the "
+        + describe_method(study, k).removeprefix("The ")
     )
     if isinstance(target, PairList):
         text = (

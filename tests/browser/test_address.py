@@ -4,7 +4,7 @@ import os
 import random
 import time
 
-from tests.driving import choose, open_page, settle, visit
+from tests.driving import choose, open_page, open_panel, settle, visit
 
 TABLES = ["Iris", "Wine", "Palmer penguins", "Cafés, with no target"]
 PAGES = ["Data", "Closed form", "Shrinkage", "Compare", "Neighbours", "Unusual rows", "Lessons"]
@@ -112,6 +112,16 @@ def test_back_undoes_the_first_picked_row_and_it_can_be_picked_again(page, url):
         settle(page)
         assert_soon_equal(row.input_value, lambda: before, addresses)
     assert addresses[0] == addresses[1]
+
+
+def test_a_page_turn_is_one_step_back_also_from_a_tab(page, url):
+    visit(page, f"{url}/?v=1&data=iris")
+    open_panel(page, "Correlations")
+    left = page.url
+    open_page(page, "Compare")
+    page.go_back()
+    settle(page)
+    assert page.url == left and "panel=correlations" in left
 
 
 def test_the_top_bar_takes_the_table_and_the_theme_to_a_new_tab(page, url):

@@ -70,7 +70,7 @@ def repair_costs(view: View) -> None:
 def matrices(view: View) -> None:
     matrix = closed_form.metric_matrix(state.study(), choice_of(view), view.projection)
     if not matrix.names:
-        st.info("B is drawn for numbers and categories, and this table's features have neither.")
+        st.info("B is drawn for numbers and small categories, and the table has none.")
         return
     for true, column in enumerate(st.columns(1 if matrix.true is None else 2)):
         with column:

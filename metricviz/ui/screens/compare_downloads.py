@@ -32,4 +32,5 @@ def downloads(result: Diagnosis, distance: Distance) -> None:
             f"The script rebuilds the rows, which are those of {distance.label} fitted on "
             f"{distance.fitted_on(len(study.dataset))}. "
             + ("The matrix is in the file's own units." if distance.linear else "It has no matrix.")
+            + " The report is about the advised distance." * (distance != result.distance)
         )

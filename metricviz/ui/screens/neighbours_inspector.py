@@ -53,19 +53,21 @@ def nearest(sides: list[Side], k: int, bar: DeltaGenerator) -> None:
         return
     found = [neighbourhood(study, side.recipe, row, k, restriction) for side in sides]
     answer.markdown(markdown_text(_answer(sides[-1], found[-1], found[0], k, restriction)))
+    stem = PurePath(study.dataset.source.file_name).stem
     for side, own, other in zip(sides, found, found[::-1], strict=True):
         with side.area:
             _show(side, own, other, sides[-1], restriction.columns)
         side.heading.download_button(
             "Download",
             partial(neighbours_csv, study, own),
-            f"{PurePath(study.dataset.source.file_name).stem}-like-row-{row + 1}.csv",
+            f"{stem}-like-row-{row + 1}-{side.distance.name}.csv",
             key=f"list {side.name}",
             on_click="ignore",
             icon=":material/download:",
         )
     among = "that has a target " * (len(study.dataset) < len(own_names(study)))
-    st.caption(f"Any row {among}is a candidate, and the fit is on all of them. {SCALES} {MAPS}")
+    among += markdown_text(f"with {restriction}") + " " if restriction else ""
+    st.caption(f"Any row {among}is a candidate, and the fit is on the whole table. {SCALES} {MAPS}")
 
 
 def votes(sides: list[Side], k: int, bar: DeltaGenerator) -> None:

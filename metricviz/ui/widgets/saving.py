@@ -9,7 +9,7 @@ import streamlit as st
 
 from metricviz.figures.chart import Chart, plotly_text
 from metricviz.ui.session import state
-from metricviz.wording import rounded
+from metricviz.wording import listed, rounded
 
 FORMATS = ("svg", "png")
 MAX_TITLE_LENGTH = 80
@@ -28,6 +28,7 @@ def save_buttons(chart: Chart) -> None:
     settings = [state.study().dataset.source.name, f"k = {view.k}"]
     settings += [] if view.penalty is None else [f"λ = {rounded(view.penalty, 6)}"]
     settings += [f"{view.pairs:,} pairs"] if view.pairs else []
+    settings += [f"insisting on {listed(dict(view.insist))}"] if view.insist else []
     lines = textwrap.wrap(f"{', '.join(settings)}. {chart.caption}", NOTE_LINE_LENGTH)
     texts = {
         "name": "-".join(re.findall(r"\w+", chart.title.lower())),

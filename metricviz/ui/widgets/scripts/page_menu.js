@@ -2,12 +2,20 @@
 
 const part = (name) => `[data-testid="${name}"]`;
 
-/** Streamlit turns a page through an address with no query. That is no step to go Back to. */
-function skipBareAddresses(query) {
+/** Streamlit turns a page through other addresses, which are no steps to go Back to. */
+function skipPassingAddresses(query) {
   if (!location.search) history.replaceState({}, "", `?${query}`);
+  let stepsLeft = Infinity;
+  const allowFor = ({ target, type, isTrusted }) => {
+    if (type === "click" && !isTrusted) return; // the drawer is closed by a click of our own
+    stepsLeft = target.closest?.('a[data-testid$="NavLink"]') ? 1 : Infinity;
+  };
+  for (const type of ["pointerdown", "click", "keydown", "change", "drop", "popstate"]) {
+    window.addEventListener(type, allowFor, true);
+  }
   const push = history.pushState.bind(history);
   history.pushState = (...step) =>
-    location.search ? push(...step) : history.replaceState(...step);
+    location.search && stepsLeft-- > 0 ? push(...step) : history.replaceState(...step);
 }
 
 /** So that a page opened in a new tab has the same table. */
@@ -67,7 +75,7 @@ function scrollOverCharts() {
 export default function mendOnce({ data: { query, pages, pageFields } }) {
   if (document.hasPageMenu) return;
   document.hasPageMenu = true;
-  skipBareAddresses(query);
+  skipPassingAddresses(query);
   carryQuery(pageFields);
   shareTheme(pages);
   closeDrawerAfterChoice();

@@ -29,7 +29,8 @@ function save(button) {
   const lines = note.split("\n");
   const room = TITLE_ROOM + NOTE_LINE * (lines.length + 1);
   const height = Math.max(layout.height ?? 0, MIN_HEIGHT) + room;
-  layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 0) + room, r: 32 };
+  const { t = 0, r = 0 } = layout.margin ?? {};
+  layout.margin = { ...layout.margin, t: t + room, r: Math.max(r, 32) };
   layout.title = {
     text: title,
     font: { family: FONT, size: 20, color: page.color },
