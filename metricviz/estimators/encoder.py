@@ -19,6 +19,7 @@ from metricviz.tables.cells import as_tags, as_vectors, is_vector
 from metricviz.tables.dataset import Dataset, check_magnitudes, without_codes
 from metricviz.tables.frames import as_frame, as_labels, as_rows, column_names, plain_column
 from metricviz.tables.reading import as_dates, as_numbers
+from metricviz.tables.reading.dates import epoch_unit
 from metricviz.tables.roles import Role
 from metricviz.tables.widths import cut_widths, spared
 from metricviz.wording import listed, quoted
@@ -196,10 +197,18 @@ class TableEncoder(TransformerMixin, Versioned):
 
     def _as_floats(self, column: pd.Series) -> Floats:
         plain = column if column.dtype.kind == "b" else plain_column(column)
+        if plain.dtype.kind == "M" and (unit := self._epoch_unit(str(column.name))):
+            return unit * (plain - pd.Timestamp(0)).dt.total_seconds().to_numpy()
         if plain.dtype.kind == "M" or is_vector(plain):
             held = "dates" if plain.dtype.kind == "M" else "vectors"
             raise InputError(f"{quoted(str(column.name))} holds {held}, where numbers are needed.")
         return as_numbers(plain, self.decimal).to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def _epoch_unit(self, name: str) -> float | None:
+        """The reader makes dates of times since 1970. They go back to the known rows' unit."""
+        if not hasattr(self, "medians_"):
+            return 1.0
+        return epoch_unit(self.medians_[self._names().index(name)])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An encoder from before dates and text had only the labels of its categories."""

@@ -18,7 +18,9 @@ from metricviz.core.arrays import Floats, centred, with_fixed_signs
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import label_key
+from metricviz.tables.cells import as_labels
 from metricviz.tables.profiles import MAX_TAGS, tag_separator, tags_in
+from metricviz.tables.reading import as_dates
 from metricviz.wording import quoted
 
 EMPTY_LEVEL = "(empty)"
@@ -178,18 +180,26 @@ def level_codes(labels: pd.Series, levels: list[str]) -> NDArray[np.intp]:
     """Each label's place among the levels, also where it is spelt as a variant; else −1."""
     cells, spellings = pd.factorize(labels.fillna(EMPTY_LEVEL))
     places = pd.Index(levels).get_indexer(spellings)
-    if (places < 0).any():
-        keys = pd.Series([_loosely(level) for level in levels]).drop_duplicates(keep=False)
-        known = dict(zip(keys, keys.index, strict=True))
-        for unknown in np.flatnonzero(places < 0):
-            places[unknown] = known.get(_loosely(spellings[unknown]), -1)
+    for respelt in _loosely, _as_read:
+        if len(unknown := np.flatnonzero(places < 0)):
+            keys = respelt(pd.Series(levels)).dropna().drop_duplicates(keep=False)
+            known = dict(zip(keys, keys.index, strict=True))
+            places[unknown] = [known.get(key, -1) for key in respelt(pd.Series(spellings[unknown]))]
     return places[cells]
 
 
-def _loosely(label: str) -> str:
+def _loosely(labels: pd.Series) -> pd.Series:
     """pandas reads the code 007 as 7."""
-    key = label.lstrip("0") if label.isdecimal() else label_key(label)
-    return EMPTY_LEVEL if key in _SPELT_GAPS else key
+    keys = labels.map(lambda label: label.lstrip("0") if label.isdecimal() else label_key(label))
+    return keys.mask(keys.isin(_SPELT_GAPS), EMPTY_LEVEL)
+
+
+def _as_read(labels: pd.Series) -> pd.Series:
+    """The reader makes a date of the label 2020Q1, and a list of [1, 2]."""
+    items = labels.str.findall(r"[^\[\],|'\"\s]+").str.join("|")
+    lists = items.str.replace(r"\.0(?=\||$)", "", regex=True)
+    dates = as_labels(as_dates(labels.where(~labels.str.isdecimal() | (labels.str.len() > 8))))
+    return dates.where(dates.notna(), lists)
 
 
 def _through_words(texts: pd.Index, count_grams: Any) -> Any:

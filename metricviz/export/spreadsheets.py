@@ -82,7 +82,7 @@ def rows_csv(
         np.arange(len(source.frame)),
         batch_ids(dataset, source) if batch else id_columns(dataset),
         pd.concat([*told, oddness.frame(rate)], axis=1),
-        [n for n in source.frame if n not in dataset.features or n in restriction.columns],
+        [n for n in source.frame if n not in dataset.plain_columns or n in restriction.columns],
     ), found.note
 
 

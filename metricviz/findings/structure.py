@@ -112,7 +112,7 @@ def structure_findings(dataset: Dataset, structure: Structure | None) -> Iterato
         yield Finding(
             "collinear",
             structure.dependent,
-            f"Among {listed(structure.dependent)}, a column can be worked out "
+            f"Among {listed(structure.dependent)}, a column or one of its labels can be worked out "
             f"{'exactly' if structure.rank < structure.n_features else 'almost exactly'} from the "
             "others. All are kept. Euclidean distance counts that information twice, and the "
             "learned distances allow for it.",

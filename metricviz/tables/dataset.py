@@ -11,7 +11,7 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 from metricviz.labels import label_text
-from metricviz.tables.cells import as_vectors, vector_column
+from metricviz.tables.cells import as_labels, as_vectors, vector_column
 from metricviz.tables.frames import column_names
 from metricviz.tables.kinship import Kin, group_codes
 from metricviz.tables.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
@@ -26,8 +26,8 @@ from metricviz.wording import listed, quoted
 
 # What a column of dates or of vectors can be. Any other column can try any role.
 _POSSIBLE = {
-    "date": (Role.DATE, Role.TIME, Role.GROUP, Role.NAME, Role.ASIDE),
-    "vector": (Role.VECTOR, Role.ASIDE),
+    "date": (Role.DATE, Role.TIME, Role.CATEGORY, Role.GROUP, Role.NAME, Role.ASIDE),
+    "vector": (Role.VECTOR, Role.CATEGORY, Role.ASIDE),
 }
 
 
@@ -115,7 +115,7 @@ class Dataset:
 def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:
     profiles = {profile.name: profile for profile in source.profiles}
     roles = dict(zip(profiles, assign_roles(source, changes), strict=True))
-    _check_roles(profiles, roles)
+    _check_roles(profiles, roles, source.epoch_columns)
     _check_row_count(len(source.frame), "The table has", source)
 
     def holding(role: Role) -> list[str]:
@@ -132,6 +132,9 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
         elif usual in FEATURE_ROLES:
             kinds[name] = usual
     frame = source.frame.copy(deep=False)
+    for name, profile in profiles.items():
+        if profile.kind in _POSSIBLE and roles[name] == Role.CATEGORY:
+            frame[name] = as_labels(frame[name])
     for name, kind in needed.items():
         if kind in (Role.NUMBER, Role.DATE, Role.VECTOR) and profiles[name].kind != kind:
             frame[name] = converted(source, name, kind)
@@ -191,10 +194,10 @@ def _comparable(frame: pd.DataFrame, features: dict[str, Role]) -> pd.DataFrame:
     return frame[list(features)].assign(**codes)
 
 
-def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role]) -> None:
+def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role], numbered: list[str]) -> None:
     for name, role in roles.items():
         kind = profiles[name].kind
-        if role not in _POSSIBLE.get(kind, Role):
+        if role not in _POSSIBLE.get(kind, Role) and name not in numbered:
             raise InputError(
                 f"{quoted(name)} holds {kind}s, which cannot have the role {quoted(role)}. "
                 f"Use one of {listed(_POSSIBLE[kind])}."
@@ -206,6 +209,8 @@ def converted(source: Source, name: str, kind: Role) -> pd.Series:
     cells = source.frame[name]
     if kind == Role.VECTOR:
         return vector_column(as_vectors(cells))
+    if name in source.epoch_columns:
+        cells = source.written_dates[name].to_pandas().rename(name)
     column = as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
     if column.isna().all() and cells.notna().any():
         remedy = "write them as 2024-01-31" if kind == Role.DATE else "check the decimal mark"

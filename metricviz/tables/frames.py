@@ -79,4 +79,5 @@ def frame_source(
         aside=() if is_dated else tuple(levels),  # no features, but they are tried for kin
         given=given,
         day_first=read.day_first,
+        written_dates=read.written_dates,
     )

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from metricviz.tables.cells import is_text
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.frames import as_labels, plain_column
 from metricviz.tables.roles import Role
@@ -25,11 +26,13 @@ def id_columns(dataset: Dataset) -> list[str]:
 
 
 def name_column(dataset: Dataset) -> str | None:
-    """What results call a row by: its name, else its ID, else a short text of its own."""
+    """What results call a row by: its name, else an ID or a short text of its own, words first."""
     frame = dataset.source.frame
     ids = [name for name in id_columns(dataset) if _own_share(dataset, name) >= 0.9]
     short = [n for n in _own_texts(dataset) if frame[n].str.len().mean() <= MAX_NAME_LENGTH]
-    return next(iter([*dataset.with_role(Role.NAME), *ids, *short]), None)
+    unique = [*ids, *(name for name in short if _own_share(dataset, name) >= 0.9)]
+    unique.sort(key=lambda name: not is_text(frame[name]))
+    return next(iter([*dataset.with_role(Role.NAME), *unique, *short]), None)
 
 
 def shown_column(dataset: Dataset) -> str | None:

@@ -82,7 +82,8 @@ class PairMatrix(PairTarget):
             "A hidden row scores the rank correlation between its distances to the training rows "
             "and its given dissimilarities to them.",
             f"The metrics learn from a picture of the matrix in at most {MAX_DIMENSIONS} "
-            f"dimensions. No Euclidean picture can hold {share:.0%} of it{sample}.",
+            f"dimensions. The share of the matrix that no Euclidean picture can hold is "
+            f"{share:.0%}{sample}.",
         ]
 
 

@@ -50,7 +50,6 @@ class Source:
 
     @classmethod
     def from_file(cls, file_name: str, table: Table) -> "Source":
-        dated = [name for name, held in table.frame.dtypes.items() if held.kind == "M"]
         return cls(
             file_name,
             file_name,
@@ -59,7 +58,7 @@ class Source:
             findings=table.findings,
             lines=table.lines,
             day_first=table.day_first,
-            written_dates={name: table.written[name] for name in dated if name in table.written},
+            written_dates=table.written_dates,
         )
 
     @cached_property
@@ -74,6 +73,11 @@ class Source:
     def sheet_hint(self) -> str:
         """For the end of a refusal, since the data may be on another sheet."""
         return "".join(f" {found.message}" for found in self.findings if found.code == "sheet")
+
+    @property
+    def epoch_columns(self) -> list[str]:
+        """Dates that the reader made of plain numbers. They can still serve as numbers."""
+        return [name for found in self.findings if found.code == "epoch" for name in found.columns]
 
     @property
     def empty_columns(self) -> list[str]:

@@ -46,7 +46,7 @@ def test_a_matrix_is_scored_on_hidden_rows_and_explained():
     assert result.verdict.beats_euclidean
     assert result.scores.loc[result.verdict.distance, "mean"] > 0.9
     assert set(result.why()["importance"].nlargest(3).index) == {"sugar", "acid", "tannin"}
-    assert any("No Euclidean picture" in note for note in result.notes)
+    assert any("no Euclidean picture" in note for note in result.notes)
 
 
 def test_the_command_takes_a_list_and_the_snippet_rebuilds_it(tmp_path, monkeypatch, capsys):

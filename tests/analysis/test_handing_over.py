@@ -17,6 +17,7 @@ from metricviz import (
     InputError,
     LocalMetric,
     PenalizedMahalanobis,
+    TableEncoder,
     diagnose,
     read_table,
 )
@@ -231,3 +232,35 @@ def test_with_no_target_the_penalty_is_the_largest_eigenvalue():
     X, _ = correlated()
     standard = (X - X.mean(axis=0)) / X.std(axis=0)
     assert diagnose(X).penalty == pytest.approx(np.linalg.eigvalsh(standard.T @ standard)[-1])
+
+
+@pytest.mark.parametrize(
+    ("cells", "role"),
+    [
+        ([f"2020Q{n}" for n in range(1, 5)], "category"),
+        ([f"2020-W{n:02}" for n in range(1, 7)], "category"),
+        (["[1, 2]", "[2, 1.5]", "[3, 3]"], "category"),
+        (["['a', 'b']", "['a']", "['b c']"], "category"),
+        (1_600_000_000 + 977 * np.arange(90), "number"),
+        (1_600_000_000_000 + 977_001 * np.arange(90), "number"),
+    ],
+    ids=["quarters", "weeks", "vectors", "tags", "seconds", "milliseconds"],
+)
+def test_what_the_reader_makes_a_date_or_a_list_can_keep_its_plain_role(cells, role):
+    raw = clean_frame().assign(timestamp=np.resize(cells, 90))
+    read = read_table(raw.to_csv(index=False).encode()).frame
+    encoder = TableEncoder(**{"numbers" if role == "number" else "categories": ["timestamp"]})
+    expected = encoder.fit_transform(raw)
+    assert encoder.transform(read) == pytest.approx(expected, abs=1e-6)
+    result = diagnose(raw, "label", roles={"timestamp": role}, folds=2)
+    assert result.roles["timestamp"] == role and result.to_html()
+    for rows in raw, read:
+        assert result.pipeline("euclidean").transform(rows) == pytest.approx(
+            result.study.X, abs=1e-6
+        )
+
+
+def test_a_time_since_1970_can_be_the_target():
+    frame = clean_frame().assign(timestamp=lambda t: (1.6e12 + 1e9 * t.a).round())
+    predicted = diagnose(frame, "timestamp", folds=2).predictor().predict(frame)
+    assert predicted == pytest.approx(frame.timestamp, rel=1e-3)

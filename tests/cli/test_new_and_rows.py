@@ -91,3 +91,14 @@ def test_a_time_is_written_as_the_file_has_it(spell):
     mixed_rows(90).assign(when=times).to_csv("first.csv", index=False)
     assert run("--time", "when", "--rows", "out.csv") == 0
     assert pd.read_csv("out.csv", dtype=str)["when"].tolist() == times
+
+
+@pytest.mark.parametrize("batch", [[], ["--new", "first.csv"]])
+def test_a_title_that_is_a_feature_is_written_and_names_the_neighbours(batch):
+    words = ["red", "night", "song", "of", "the", "river", "blue", "road", "home", "rain"]
+    titles = [f"{words[n % 10]} {words[n // 10]} and {words[n % 7]}" for n in range(90)]
+    mixed_rows(90).assign(id=range(90), title=titles).to_csv("first.csv", index=False)
+    assert run("--target", "label", "--text", "title", "--rows", "out.csv", *batch) == 0
+    rows = pd.read_csv("out.csv")
+    assert [*rows][:3] == ["row", "id", "prediction"]
+    assert rows["title"].tolist() == titles and rows["nearest"].isin(titles).all()

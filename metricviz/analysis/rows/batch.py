@@ -16,7 +16,7 @@ from metricviz.errors import InputError
 from metricviz.estimators.encoder import missing_columns
 from metricviz.evaluation.folds import Split
 from metricviz.labels import label_key, name_key
-from metricviz.tables.cells import is_text, is_vector
+from metricviz.tables.cells import holds_lists, is_text
 from metricviz.tables.dataset import Dataset
 from metricviz.tables.finding import Finding, Severity
 from metricviz.tables.frames import as_labels, as_rows, column_names
@@ -159,22 +159,27 @@ def _checked(dataset: Dataset, batch: Source) -> Source:
 
 
 def batch_ids(dataset: Dataset, batch: Source) -> list[str]:
-    """What results are joined on: the first table's IDs, then all else that is no feature."""
-    ids = [name for name in id_columns(dataset) if name in batch.frame]
-    kept = [name for name, cells in batch.frame.items() if not is_vector(cells)]
-    return list(dict.fromkeys([*ids, *(name for name in kept if name not in dataset.features)]))
+    """What results are joined on: the first table's IDs, then those that only the batch has."""
+    return [
+        *(name for name in id_columns(dataset) if name in batch.frame),
+        *_own_ids(dataset, batch),
+    ]
+
+
+def _own_ids(dataset: Dataset, batch: Source) -> list[str]:
+    return [
+        name
+        for name, cells in batch.frame.items()
+        if name not in dataset.roles
+        and not holds_lists(cells)
+        and cells.nunique() == len(cells)
+        and (cells.dtype.kind != "f" or (cells % 1 == 0).all())
+    ]
 
 
 def batch_names(dataset: Dataset, batch: Source) -> Names:
     """By the first table's naming column, or else by one of its own that tells its rows apart."""
-    own = (
-        name
-        for name in batch_ids(dataset, batch)
-        if name not in dataset.roles
-        and (cells := batch.frame[name]).nunique() == len(cells)
-        and (cells.dtype.kind != "f" or (cells % 1 == 0).all())
-    )
-    column = name_column(dataset)
+    column, own = name_column(dataset), iter(_own_ids(dataset, batch))
     return Names.of(batch, column if column in batch.frame else next(own, None))
 
 

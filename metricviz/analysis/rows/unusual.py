@@ -160,7 +160,7 @@ class NewOddness(Oddness):
             )
         return (
             f"{n_flagged:,} of {counted(n_rows, 'row')} {'is' if n_flagged == 1 else 'are'} "
-            f"flagged as odder than {100 * (1 - rate):g}% of the known rows, as about "
+            f"flagged by a p-value of at most {rate:g}, as about "
             f"{rounded(rate * n_rows, 2)} would be in an ordinary batch.{self.sample_note}"
         )
 

@@ -29,7 +29,7 @@ from metricviz.evaluation.verdict import Verdict, reach_verdict
 from metricviz.findings import check_scores
 from metricviz.tables.finding import Severity
 from metricviz.tables.pairs import PairTarget
-from metricviz.wording import counted, joined, rounded
+from metricviz.wording import counted, listed, rounded
 
 
 @dataclass(frozen=True)
@@ -193,6 +193,7 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         if obstacle := _obstacle(study, distance):
             left_out.setdefault(obstacle.removeprefix(distance.label), []).append(distance.label)
     caveats += [
-        f"{'Each of ' * (len(labels) > 1)}{joined(labels)}{why}" for why, labels in left_out.items()
+        f"{'Each of ' * (len(labels) > 1)}{listed(labels) if len(labels) > 1 else labels[0]}{why}"
+        for why, labels in left_out.items()
     ]
     return tuple(caveats)

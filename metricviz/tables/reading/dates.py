@@ -86,14 +86,19 @@ def numbered_dates(values: np.ndarray, name: str | None = None) -> pd.Series | N
     if 19_000_101 <= low <= high <= 21_001_231:
         dates = _to_datetime(pd.Series(values).astype(str), "%Y%m%d.0")
         return dates if dates.count() == np.isfinite(values).sum() else None
-    for per_second in 1, 1e3, 1e6, 1e9:
-        if EPOCH_SECONDS[0] <= low / per_second <= high / per_second <= EPOCH_SECONDS[1]:
-            steps = np.diff(np.unique(values[np.isfinite(values)])) / per_second
-            in_minutes = len(steps) >= 10 and not (steps % 60).any()
-            if name is None or in_minutes or _TIME_NAME.search(re.sub("(?=[A-Z][a-z])", " ", name)):
-                micro = np.round(values * (1e6 / per_second))
-                return pd.Series(micro.astype("datetime64[us]"))
+    if (per_second := epoch_unit(low)) and per_second == epoch_unit(high):
+        steps = np.diff(np.unique(values[np.isfinite(values)])) / per_second
+        in_minutes = len(steps) >= 10 and not (steps % 60).any()
+        if name is None or in_minutes or _TIME_NAME.search(re.sub("(?=[A-Z][a-z])", " ", name)):
+            micro = np.round(values * (1e6 / per_second))
+            return pd.Series(micro.astype("datetime64[us]"))
     return None
+
+
+def epoch_unit(value: float) -> float | None:
+    """The steps in a second, if the value could be the time since 1970."""
+    low, high = EPOCH_SECONDS
+    return next((unit for unit in (1, 1e3, 1e6, 1e9) if low <= value / unit <= high), None)
 
 
 def _parse(written: pd.Series, day_first: bool | None) -> Dates:

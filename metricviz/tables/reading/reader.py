@@ -45,6 +45,11 @@ class Table:
     day_first: tuple[str, ...] = ()  # the columns whose dates have the day before the month
     written: dict[str, pa.ChunkedArray] = field(default_factory=dict, repr=False)  # before typing
 
+    @property
+    def written_dates(self) -> dict[str, pa.ChunkedArray]:
+        dated = [name for name, held in self.frame.dtypes.items() if held.kind == "M"]
+        return {name: self.written[name] for name in dated if name in self.written}
+
 
 @dataclass(frozen=True)
 class Peek:
