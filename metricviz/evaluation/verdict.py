@@ -105,8 +105,10 @@ def reach_verdict(
     elif confidence == Confidence.TOSS_UP:
         headline = f"A toss-up: Euclidean does as well as {rival}"
         doubt = ", as far as these rows can tell" if max(gain.high, -gain.low) > WIDE_MARGIN else ""
-        reason = "it usually gains a little on new rows" if learned else "it is the simplest"
+        reason = "it is expected to gain a little on new rows" if learned else "it is the simplest"
         sentences.append(f"Either will do{doubt}. {label} is the best bet, as {reason}.")
+        if max(means.values()) > max(means[challenger], 0) + WORTHWHILE_GAIN:
+            sentences.append(_why_not_the_top(advised, means))
     else:
         surely = "clearly" if confidence == Confidence.CLEAR else "likely"
         headline = (

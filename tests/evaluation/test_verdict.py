@@ -96,6 +96,12 @@ def test_a_noisy_top_score_gives_way_to_the_usual_winner_and_says_why(folds):
     assert verdict.distance == "local" and "Mahalanobis scores 0.010 higher" in verdict.explanation
 
 
+def test_a_toss_up_says_why_the_top_score_is_not_the_bet(folds):
+    verdict = verdict_for(folds, euclidean=200, local=(201, 20), mahalanobis=(206, 90))
+    assert (verdict.distance, verdict.confidence) == ("local", "toss_up")
+    assert "Mahalanobis scores 0.017 higher here" in verdict.explanation
+
+
 def test_the_margin_is_a_widened_t_interval_between_rows_or_between_groups(folds):
     values = np.random.default_rng(0).normal(size=N_ROWS)
     assert Estimate(values, folds).margin() == pytest.approx(1.3 * t.ppf(0.975, 299) * sem(values))
