@@ -151,9 +151,7 @@ def _families(study: Study) -> list[Family]:
     ]
     X = X - X.mean(axis=0)
     X /= owned @ np.sqrt(np.sum(X**2, axis=0) @ owned) + 1e-300
-    shared = (X.T @ X) ** 2
-    if X.shape[1] > len(names):
-        shared = owned.T @ shared @ owned
+    shared = owned.T @ (X.T @ X) ** 2 @ owned
     sizes = np.sqrt(shared.diagonal())
     alike = (shared > COPY_CORRELATION**2 * np.outer(sizes, sizes)) | np.eye(len(names), dtype=bool)
     families, free = [], np.ones(len(names), dtype=bool)

@@ -94,6 +94,14 @@ def test_copies_share_their_importance_and_are_named(name):
     assert "copies, such as" in found.attrs["note"]
 
 
+def test_copies_are_found_where_the_encoder_reorders_the_columns():
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 200))
+    frame = pd.DataFrame({"sex": rng.choice(["f", "m"], 200), "a": a, "b": b, "twin": b})
+    found = metricviz.diagnose(frame.assign(y=a + b), "y").why()
+    assert "such as “b” and “twin”" in found.attrs["note"]
+
+
 def test_columns_that_only_tell_groups_apart_are_not_called_important():
     for seed in range(3):
         rng, site = np.random.default_rng(seed), np.arange(600) // 15
