@@ -148,7 +148,7 @@ def _rows(file: NewFile, batch: Batch) -> None:
 def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
     """The listed rows' predictions and nearest known rows, and how those were found."""
     study, rows = result.study, listed_rows(batch.oddness)
-    if result.has_target:
+    if result.is_scored:
         with display.progress_bar("Choosing a distance…") as progress:
             result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
     method = f"The nearest known rows are by {result.distance.label}."
