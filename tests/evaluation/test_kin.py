@@ -100,11 +100,12 @@ def test_a_constant_year_is_no_part_of_the_time():
     assert possible_times(frame) == [("date",), ("month",)]
 
 
-def test_a_seasonal_target_that_follows_a_feature_is_a_signal():
-    rng, days = np.random.default_rng(0), pd.date_range("2021-01-01", periods=500)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_seasonal_target_that_follows_a_feature_is_a_signal(seed):
+    rng, days = np.random.default_rng(seed), pd.date_range("2021-01-01", periods=500)
     warmth = 10 * np.sin(np.arange(500) / 58) + rng.normal(0, 2, 500)
     frame = pd.DataFrame({"day": days, "warmth": warmth, "wind": rng.normal(size=500)})
-    frame["sales"] = 4 * warmth + 60 * np.sin(np.arange(500) / 58) + rng.normal(0, 12, 500)
+    frame["sales"] = 4 * warmth + 60 * np.sin(np.arange(500) / 58) + rng.normal(0, 20, 500)
     result = diagnose(frame, "sales", roles={"day": "time"})
     assert result.verdict.confidence != "no_signal"
 

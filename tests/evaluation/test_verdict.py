@@ -57,9 +57,11 @@ def test_the_best_challenger_is_the_one_with_the_best_score(folds, signal):
     assert (verdict.distance, verdict.challenger) == ("euclidean", "mahalanobis")
 
 
-@pytest.mark.parametrize("loss", [30, 40, 60])
-def test_a_proven_loss_is_never_advised(folds, loss):
-    verdict = verdict_for(folds, euclidean=260, local=(260 - loss, 80), cosine=258)
+@pytest.mark.parametrize("local", [(172, 60), (164, 100), (160, 140)])
+def test_a_proven_loss_is_never_advised(folds, local):
+    # The other learned distances hold up the local metric's expected gain.
+    others = dict.fromkeys(["closed_form", "closed_form_optimal", "penalized_within"], 202)
+    verdict = verdict_for(folds, baseline=50, euclidean=200, local=local, **others)
     assert verdict.distance != "local"
 
 

@@ -64,6 +64,7 @@ def test_a_batch_predicts_and_outlives_refused_files_but_not_its_table(open_app)
     assert "prediction of “label”" in words(app)
     app.upload("new.csv", csv_bytes(NEW.assign(b=[99, *NEW["b"][1:]])))
     assert "clear: s1-0" in app.subheader[0].value.replace("\\", "")
+    assert "Most to blame (●): “b”." in words(app)
     shown = app.dataframe[0].value
     assert shown["Row"][0] == "⚑ s1-0" and set(shown["Prediction"]) == {"no", "yes"}
     assert (shown["Filled in"] == "c").sum() == NEW["c"].isna().sum()
