@@ -4,7 +4,7 @@ import threading
 from collections import ChainMap
 from collections.abc import Callable, Hashable
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,6 +18,11 @@ SMALL = 0.01  # of the bytes, for one result
 SMALL_ROOM = 0.25  # and for all small ones, on top of those bytes
 
 
+class _Kept(NamedTuple):
+    result: Any
+    size: int
+
+
 class Memo:
     """Drops the least recently used. Threads that want one result wait for one computation.
 
@@ -27,11 +32,9 @@ class Memo:
     def __init__(self, max_bytes: int, shared: tuple[type, ...] = ()) -> None:
         """Objects of the `shared` types belong to the data set, so they cost a result nothing."""
 
-        def cache(room: int) -> LRUCache[Hashable, Any]:
+        def cache(room: int) -> LRUCache[Hashable, _Kept]:
             # A floor bounds the number of entries; a ceiling lets the largest result be kept.
-            return LRUCache(
-                room, lambda got: min(max(size_of(got, shared), room // MAX_ENTRIES, 1), room)
-            )
+            return LRUCache(room, lambda kept: min(max(kept.size, room // MAX_ENTRIES), room))
 
         self._small, self._large = cache(int(SMALL_ROOM * max_bytes)), cache(max_bytes)
         self._results = ChainMap(self._small, self._large)
@@ -47,20 +50,21 @@ class Memo:
         with lock:
             with self._guard:
                 if key in self._results:
-                    return self._results[key]
+                    return self._results[key].result
             result = compute()
             self._keep(key, result)
             return result
 
     def _keep(self, key: Hashable, result: Any) -> None:
-        is_small = max(size_of(result, self._shared), 1) <= SMALL * self._large.maxsize
+        size = max(size_of(result, self._shared), 1)
+        cache = self._small if size <= SMALL * self._large.maxsize else self._large
         with self._guard:
-            (self._small if is_small else self._large)[key] = result
+            cache[key] = _Kept(result, size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Results travel with a pickled diagnosis, so that work done in another process is kept."""
         with self._guard:
-            state = version("metricviz"), dict(self._results)
+            state = version("metricviz"), {key: kept.result for key, kept in self._results.items()}
         return Memo, (int(self._large.maxsize), self._shared), state
 
     def __setstate__(self, state: tuple[str, dict[Hashable, Any]]) -> None:

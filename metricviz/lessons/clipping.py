@@ -29,14 +29,16 @@ def run(noise: float, draw: int) -> Outcome:
         regression_picture(found, "The fitted distance of each pair"),
         eigenvalue_picture(found, "The eigenvalues of B"),
     ]
-    lead = "Point at a dot to see which eigenvalue pulls it down."
-    if found.fit.n_negative and found.fitted.min() >= 0:
+    if not noise:
+        lead = "Point at a dot to read its distance."
+    elif found.fit.n_negative and found.fitted.min() >= 0:
         lead = "So much noise lifts every pair's distance, and none of these falls below zero."
+    else:
+        lead = "Point at a dot to see which eigenvalue pulls it down."
     caption = (
-        f"{lead if noise else 'Point at a dot to read its distance.'} "
-        f"{len(found.fit.wanted)} of the "
-        "pairs are drawn, on square-root scales; the eigenvalues' scale is logarithmic. The loss "
-        "is the fit's squared error: 0 is perfect, and 1 is nothing learned."
+        f"{lead} {len(found.fit.wanted)} of the pairs are drawn, on square-root scales; the "
+        "eigenvalues' scale is logarithmic. The loss is the fit's squared error: 0 is perfect, "
+        "and 1 is nothing learned."
     )
     text = (
         "The last lesson fitted a matrix B. Each of its eigenvalues says how much a difference in "

@@ -76,13 +76,20 @@ def prefixes(column: pd.Series) -> pd.Series | None:
     # Sentences have no prefix, and one look at a few of them spares the search of them all.
     if column.dropna().head(100).str.count(" ").mean() > 2:
         return None
-    stems = column.astype(object).str.replace(_EXTENSION, "", regex=True)
-    for cells, pattern in (column.astype(object), _PREFIX), (stems, _PREFIX), (stems, _SUFFIX):
-        parts = cells.str.extract(pattern)
+    for parts in _cuts(column.astype(object)):
         found = parts[0].where(parts[0].notna(), parts.iloc[:, -1])
         if found.count() >= 0.9 * column.count() and _repeats(pd.factorize(found)[0]):
             return found
     return None
+
+
+def _cuts(ids: pd.Series) -> Iterator[pd.DataFrame]:
+    """The likeliest first. Each reads every ID, so none is made before it is needed."""
+    yield ids.str.extract(_PREFIX)
+    stems = ids.str.replace(_EXTENSION, "", regex=True)
+    if not stems.equals(ids):
+        yield stems.str.extract(_PREFIX)
+    yield stems.str.extract(_SUFFIX)
 
 
 def group_codes(column: pd.Series) -> Indexes:

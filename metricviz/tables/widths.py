@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metricviz.core.spectrum import group_sums
 from metricviz.tables.cells import as_labels
 from metricviz.tables.profiles import FEW_LABELS, MAX_TAGS, tag_separator, tags_in, vector_codes
 from metricviz.tables.roles import Role
@@ -74,8 +75,8 @@ def _as_responses(column: pd.Series) -> np.ndarray:
 
 def _evidence(labels: pd.Series, responses: np.ndarray) -> float:
     """How far the variance between the labels passes what chance gives, in standard errors."""
-    groups = pd.DataFrame(responses).groupby(pd.factorize(labels)[0])
-    between = np.sum(groups.sum().to_numpy() ** 2 / groups.size().to_numpy()[:, None])
-    freedom = max(groups.ngroups - 1, 1)
+    codes, levels = pd.factorize(labels, use_na_sentinel=False)
+    between = np.sum(group_sums(responses, codes) ** 2 / np.bincount(codes)[:, None])
+    freedom = max(len(levels) - 1, 1)
     share = between / (np.sum(responses**2) or 1)
     return (share * (len(labels) - 1) - freedom) / np.sqrt(2 * freedom)
