@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.2.4
-QUICK := $(addprefix tests/,core evaluation findings analysis export)
+QUICK := $(addprefix tests/,core study checks compare explore neighbours unusual diagnosis export)
 
 .PHONY: run test quick lowest lint
 
@@ -15,7 +15,7 @@ quick: .venv/tools-installed
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(QUICK)
 
 lowest: .venv-lowest/installed
-	.venv-lowest/bin/python -m pytest --numprocesses=auto --maxprocesses=4 $(QUICK) tests/tables
+	.venv-lowest/bin/python -m pytest --numprocesses=auto --maxprocesses=4 $(QUICK) tests/reading tests/table
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .

@@ -20,10 +20,10 @@ from benchmarks import families, sets
 from benchmarks.measuring import print_header, print_row
 from benchmarks.sets import Set
 from metricviz import ClosedFormMetric
-from metricviz.evaluation.distances import DISTANCES, Distance, MetricSettings
-from metricviz.tables.dataset import build_dataset
-from metricviz.tables.frames import frame_source
-from metricviz.tables.roles import Role, changes_for
+from metricviz.study.distances import DISTANCES, Distance, MetricSettings
+from metricviz.table.dataset import build_dataset
+from metricviz.table.roles import Role, changes_for
+from metricviz.table.source import frame_source
 
 K = 3
 NOISE_DRAWS = 10

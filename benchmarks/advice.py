@@ -21,12 +21,12 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from benchmarks.measuring import print_header, print_row
 from benchmarks.mixed import MixedTable, load_final_check, load_mixed, load_table
 from metricviz import diagnose
-from metricviz.analysis.diagnose import open_diagnosis
 from metricviz.core.targets import Classes, Responses
-from metricviz.evaluation.folds import Scoring
-from metricviz.evaluation.intervals import Estimate
-from metricviz.tables.frames import frame_source
-from metricviz.tables.roles import Role
+from metricviz.opening import open_inquiry
+from metricviz.study.folds import Scoring
+from metricviz.study.intervals import Estimate
+from metricviz.table.roles import Role
+from metricviz.table.source import frame_source
 from tests.misleading import NULL_KINDS, REAL_GAINS
 
 DIAGNOSED_ROWS, NEW_ROWS, N_DRAWS = 300, 2_000, 3
@@ -103,7 +103,7 @@ def findings(tables: list[MixedTable]) -> None:
     print_header(f"Findings on {len(tables)} tables", ["table", "target", "finding", "message"])
     for table in tables:
         roles = [(table.target, Role.TARGET)]
-        result = open_diagnosis(frame_source(table.frame), roles, table.task, Scoring(), k=5)
+        result = open_inquiry(frame_source(table.frame), roles, table.task, Scoring(), k=5)
         for found in result.findings:
             if found.bears_on_verdict:
                 print_row(table.name, table.target, f"{found.severity} {found.code}", found.message)

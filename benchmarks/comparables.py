@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import haversine_distances
 
 import metricviz
 from benchmarks.measuring import print_header, print_row
-from metricviz.tables.examples import SHIPPED
+from metricviz.examples.catalogue import SHIPPED
 
 EARTH_RADIUS_MILES = 3_959
 SHARES = (0, 0.1, 0.25)

@@ -14,8 +14,8 @@ from benchmarks.measuring import best_seconds, print_header, print_row
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis, make_synthetic
 from metricviz.core.penalty import penalty_grid
 from metricviz.core.spectrum import total_spectrum
-from metricviz.evaluation.distances import MetricSettings
-from metricviz.evaluation.sweep import sweep_penalties
+from metricviz.explore.sweep import sweep_penalties
+from metricviz.study.distances import MetricSettings
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import rounded

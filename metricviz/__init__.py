@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 from metricviz.errors import InputError, MetricWarning
 
 if TYPE_CHECKING:
-    from metricviz.analysis.diagnose import diagnose
-    from metricviz.analysis.diagnosis import Diagnosis
+    from metricviz.diagnosis import Diagnosis, diagnose
     from metricviz.estimators.closed_form import ClosedFormMetric
     from metricviz.estimators.encoder import TableEncoder
     from metricviz.estimators.kernel import KernelClassifier, KernelRegressor
@@ -19,8 +18,8 @@ if TYPE_CHECKING:
     from metricviz.estimators.penalized import PenalizedMahalanobis
     from metricviz.estimators.unusual import UnusualRows
     from metricviz.estimators.voting import TunedNeighboursClassifier, TunedNeighboursRegressor
-    from metricviz.tables.reading import read_table
-    from metricviz.tables.synthetic import make_synthetic
+    from metricviz.examples.synthetic import make_synthetic
+    from metricviz.reading.reader import read_table
 
 __all__ = [
     "ClosedFormMetric",
@@ -44,7 +43,7 @@ __all__ = [
 # Loaded on first use: scikit-learn takes over a second to import, and `--help` needs none of it.
 _HOMES = {
     "ClosedFormMetric": "estimators.closed_form",
-    "Diagnosis": "analysis.diagnosis",
+    "Diagnosis": "diagnosis",
     "KernelClassifier": "estimators.kernel",
     "KernelRegressor": "estimators.kernel",
     "LocalMetric": "estimators.local",
@@ -54,9 +53,9 @@ _HOMES = {
     "TunedNeighboursClassifier": "estimators.voting",
     "TunedNeighboursRegressor": "estimators.voting",
     "UnusualRows": "estimators.unusual",
-    "diagnose": "analysis.diagnose",
-    "make_synthetic": "tables.synthetic",
-    "read_table": "tables.reading",
+    "diagnose": "diagnosis",
+    "make_synthetic": "examples.synthetic",
+    "read_table": "reading.reader",
 }
 
 

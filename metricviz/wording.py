@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 MAX_LISTED = 6
 MAX_NAME_LENGTH = 60
 
+Rows = list[dict[str, str]]  # formatted cells, by their column's heading
+
 
 def shortened(text: str, length: int = MAX_NAME_LENGTH) -> str:
     """One printable line of at most this length."""

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from metricviz import Diagnosis, read_table
-from metricviz.analysis.diagnose import open_diagnosis
-from metricviz.evaluation.distances import MetricSettings
-from metricviz.evaluation.folds import Scoring
-from metricviz.tables.roles import Role
-from metricviz.tables.source import Source
+from metricviz.compare.inquiry import Inquiry
+from metricviz.opening import open_inquiry
+from metricviz.study.distances import MetricSettings
+from metricviz.study.folds import Scoring
+from metricviz.table.roles import Role
+from metricviz.table.source import Source
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data"
@@ -50,8 +51,12 @@ def study_of(frame, target="label", roles=None, task="auto", **scoring):
     source = Source.from_file("table.csv", read_table(csv_bytes(frame)))
     targets = dict.fromkeys([target] if isinstance(target, str) else target or (), Role.TARGET)
     given = (targets | (roles or {})).items()
-    return open_diagnosis(source, given, task, Scoring(**scoring), k=5).study
+    return open_inquiry(source, given, task, Scoring(**scoring), k=5).study
 
 
 def result_of(study, rivals=False, **settings):
-    return Diagnosis(study, MetricSettings(**settings), 5, rivals)
+    return Inquiry(study, MetricSettings(**settings), 5, rivals)
+
+
+def diagnosis_of(study, rivals=False, **settings):
+    return Diagnosis(result_of(study, rivals, **settings))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from tests.making import ROOT
 
-DATA = "metricviz/tables/data/houses.csv"
+DATA = "metricviz/examples/data/houses.csv"
 
 
 def test_the_tutorial_runs_and_what_it_says_is_so(tmp_path, monkeypatch):

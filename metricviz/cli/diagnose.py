@@ -4,20 +4,21 @@ import argparse
 import warnings
 from pathlib import Path
 
-from metricviz.analysis.diagnose import amended, check_numbers, file_source, open_diagnosis
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.rows.batch import batch_from_file, examine_batch
-from metricviz.analysis.scoring.comparison import Stage
-from metricviz.analysis.workload import slow_run_notice
 from metricviz.cli.reading import reading_options
 from metricviz.cli.watching import Watcher
+from metricviz.compare.comparison import Stage
+from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError, MetricWarning
-from metricviz.evaluation.folds import Scoring
 from metricviz.export.document import as_json
 from metricviz.export.files import check_output, write_output
-from metricviz.export.spreadsheets import rows_csv
+from metricviz.export.rows import rows_csv
 from metricviz.export.summary import as_text, wrapped
-from metricviz.tables.roles import Role
+from metricviz.opening import amended, check_numbers, file_source, open_inquiry
+from metricviz.study.folds import Scoring
+from metricviz.study.method import slow_run_notice
+from metricviz.table.batch import batch_from_file
+from metricviz.table.roles import Role
+from metricviz.unusual.batch import examine_batch
 
 CHECKED, SCORED = 0.1, 0.9  # where the bar stands when the table is checked, and when it is scored
 
@@ -75,7 +76,7 @@ def _work(options: argparse.Namespace, watcher: Watcher) -> str:
     return as_json(result, batch) if options.json else as_text(result, batch)
 
 
-def _open(options: argparse.Namespace) -> Diagnosis:
+def _open(options: argparse.Namespace) -> Inquiry:
     source = file_source(options.file, **reading_options(options))
     source = amended(source, options.pairs, options.missing)
     insist = [
@@ -86,12 +87,12 @@ def _open(options: argparse.Namespace) -> Diagnosis:
     scoring = Scoring(
         not options.no_standardise, options.folds, options.sample, options.seed, options.row_order
     )
-    return open_diagnosis(
+    return open_inquiry(
         source, given, options.task, scoring, options.k, options.rivals, options.models, insist
     )
 
 
-def _compare(result: Diagnosis, watcher: Watcher) -> None:
+def _compare(result: Inquiry, watcher: Watcher) -> None:
     told: set[str] = set()
 
     def show(stage: Stage) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from queue import SimpleQueue
 
-from metricviz.analysis.diagnose import progress_bar
 from metricviz.core.interruption import abandoned_when
+from metricviz.opening import progress_bar
 
 BAR_DELAY_SECONDS = 1
 EARLY_RESULTS_SECONDS = 3  # a quicker run shows its results once, at the end

@@ -14,14 +14,15 @@ from metricviz.core.arrays import Floats, centred
 from metricviz.errors import InputError
 from metricviz.estimators import parts
 from metricviz.estimators.saving import Versioned
-from metricviz.labels import name_key
-from metricviz.tables.cells import as_tags, as_vectors, is_vector
-from metricviz.tables.dataset import Dataset, check_magnitudes, without_codes
-from metricviz.tables.frames import as_frame, as_labels, as_rows, column_names, plain_column
-from metricviz.tables.reading import as_dates, as_numbers
-from metricviz.tables.reading.dates import epoch_unit
-from metricviz.tables.roles import Role
-from metricviz.tables.widths import cut_widths, spared
+from metricviz.reading.cells import as_labels, as_tags, as_vectors, is_vector, plain_column
+from metricviz.reading.columns import as_numbers
+from metricviz.reading.dates import as_dates, epoch_unit
+from metricviz.reading.frames import as_frame, as_rows
+from metricviz.reading.names import column_names
+from metricviz.table.columns import missing_columns, positions_of
+from metricviz.table.dataset import Dataset, check_magnitudes, without_codes
+from metricviz.table.roles import Role
+from metricviz.table.widths import cut_widths, spared
 from metricviz.wording import listed, quoted
 
 RAW_SIZES = (1e-30, 1e30)  # past these, a metric's products leave the range of floats
@@ -118,7 +119,7 @@ class TableEncoder(TransformerMixin, Versioned):
             scales.append(np.full(len(part.names_), spread))
         self.scale_ = np.concatenate(scales)
         self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
-        places = _positions(column_names(as_frame(X).columns), self._names())
+        places = positions_of(column_names(as_frame(X).columns), self._names())
         self.feature_names_in_ = np.array(self._names(), dtype=object)[places.argsort()]
         self.n_features_in_ = len(self.feature_names_in_)
         if not self.standardise:
@@ -244,21 +245,6 @@ def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
     )
 
 
-def missing_columns(present: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    return [name for name, at in zip(wanted, _positions(present, wanted), strict=True) if at < 0]
-
-
-def _positions(present: Sequence[str], wanted: Sequence[str]) -> NDArray[np.intp]:
-    """By name, or else by a name that differs only in case or spacing. −1 where there is none."""
-    positions = pd.Index(present).get_indexer(wanted)
-    if (positions < 0).any():
-        taken = set(positions)
-        loose = {name_key(name): i for i, name in enumerate(present) if i not in taken}
-        for absent in np.flatnonzero(positions < 0).tolist():
-            positions[absent] = loose.pop(name_key(wanted[absent]), -1)
-    return positions
-
-
 def _select(X: Any, wanted: list[str], vectors: Sequence[Hashable]) -> pd.DataFrame:
     frame = as_rows(X, wanted, vectors)
     if not len(frame):
@@ -266,7 +252,7 @@ def _select(X: Any, wanted: list[str], vectors: Sequence[Hashable]) -> pd.DataFr
     present = column_names(frame.columns.tolist())
     if present == wanted:
         return frame.set_axis(wanted, axis=1)
-    positions = _positions(present, wanted)
+    positions = positions_of(present, wanted)
     if (positions < 0).any():
         missing = missing_columns(present, wanted)
         if not hasattr(X, "columns"):

@@ -18,9 +18,9 @@ from metricviz.core.arrays import Floats, centred, with_fixed_signs
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
 from metricviz.labels import label_key
-from metricviz.tables.cells import as_labels
-from metricviz.tables.profiles import MAX_TAGS, tag_separator, tags_in
-from metricviz.tables.reading import as_dates
+from metricviz.reading.cells import as_labels
+from metricviz.reading.dates import as_dates
+from metricviz.reading.profiles import MAX_TAGS, tag_separator, tags_in
 from metricviz.wording import quoted
 
 EMPTY_LEVEL = "(empty)"

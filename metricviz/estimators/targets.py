@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Classes, Responses, Targets
 from metricviz.errors import InputError, warn
-from metricviz.tables.limits import MAX_MAGNITUDE
+from metricviz.reading.limits import MAX_MAGNITUDE
 
 TARGET_KINDS = ("auto", "classes", "numeric")
 MANY_CLASSES = 20

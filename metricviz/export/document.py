@@ -4,22 +4,22 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.metrics.shrinkage import overlap_in_use
-from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.rows.unusual import headline
-from metricviz.analysis.scoring.contrasts import against_cosine, cost_of_insisting
-from metricviz.analysis.scoring.scores import Score, usable_k
-from metricviz.evaluation.distances import EUCLIDEAN
-from metricviz.evaluation.verdict import Verdict
-from metricviz.export import words
-from metricviz.tables.roles import Role
+from metricviz.compare import words
+from metricviz.compare.contrasts import against_cosine, cost_of_insisting
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.verdict import Verdict
+from metricviz.explore.shrinkage import overlap_in_use
+from metricviz.study.distances import EUCLIDEAN
+from metricviz.study.scores import Score, usable_k
+from metricviz.table.roles import Role
+from metricviz.unusual.batch import Batch
+from metricviz.unusual.oddness import headline
 
 FORMAT_VERSION = 1
 DIGITS = 10  # the last digits of a float differ between machines
 
 
-def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
+def as_json(result: Inquiry, batch: Batch | None = None) -> str:
     study, dataset = result.study, result.study.dataset
     reading = dataset.source.reading
     document = {
@@ -75,12 +75,12 @@ def as_json(result: Diagnosis, batch: Batch | None = None) -> str:
     return json.dumps(document, indent=2, allow_nan=False)
 
 
-def score_entries(result: Diagnosis) -> dict[str, dict[str, Any]]:
+def score_entries(result: Inquiry) -> dict[str, dict[str, Any]]:
     scores = result.comparison().scores if result.study.dataset.is_scored else ()
     return {score.name: _score_entry(score, result) for score in scores}
 
 
-def _score_entry(score: Score, result: Diagnosis) -> dict[str, Any]:
+def _score_entry(score: Score, result: Inquiry) -> dict[str, Any]:
     entry = asdict(score.plain)
     if score.balanced:
         mean, low, high = asdict(score.balanced).values()
@@ -98,7 +98,7 @@ def _score_entry(score: Score, result: Diagnosis) -> dict[str, Any]:
     return entry
 
 
-def _why(result: Diagnosis) -> dict[str, Any]:
+def _why(result: Inquiry) -> dict[str, Any]:
     why = words.why_of(result)
     return {
         "distance": why.distance.name,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from metricviz.export.stages import stage_values
-from metricviz.export.templating import render
-from metricviz.figures.chart import Spec
+from metricviz.charts.chart import Spec
+from metricviz.charts.stage import stage_values
+from metricviz.export.html import render
 
 
 def lessons_html(stages: Sequence[Spec]) -> str:

@@ -7,31 +7,33 @@ import plotly.io
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from metricviz.analysis import table
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.metrics.shrinkage import MAX_CLOUD_ROWS, explore
-from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.scoring.confusion import confusion
-from metricviz.analysis.scoring.curves import score_curves
+from metricviz.charts.chart import Chart, Spec
+from metricviz.charts.stage import stage_values
+from metricviz.checks import findings as table
+from metricviz.checks.charts import balance, balance_chart, correlation_chart, rank_chart
+from metricviz.compare import words
+from metricviz.compare.charts import curves_chart, ranked_chart
+from metricviz.compare.confusion import confusion
+from metricviz.compare.curves import score_curves
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.why_charts import confusion_chart, why_chart
 from metricviz.errors import InputError
-from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN
-from metricviz.export import words
+from metricviz.explore.shrinkage import MAX_CLOUD_ROWS, explore
+from metricviz.explore.shrinkage_stage import shrinkage_stage
+from metricviz.export.html import render
 from metricviz.export.snippet import snippet
-from metricviz.export.stages import stage_values
-from metricviz.export.templating import render
-from metricviz.figures.chart import Chart, Spec
-from metricviz.figures.comparison import curves_chart, models_chart, ranked_chart
-from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
-from metricviz.figures.dial import shrinkage_stage
-from metricviz.figures.explanation import confusion_chart, why_chart
-from metricviz.tables.reading import describe_reading
-from metricviz.tables.target import ClassTarget
+from metricviz.predict.charts import models_chart
+from metricviz.reading.options import describe_reading
+from metricviz.study.distances import DISTANCES, EUCLIDEAN
+from metricviz.study.method import overview
+from metricviz.table.target import ClassTarget
+from metricviz.unusual.batch import Batch
 
 REPORT_VERSION = 1
 THINNING = 4  # every λ that is scored costs a search for neighbours, so the report scores fewer
 
 
-def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
+def html_report(result: Inquiry, batch: Batch | None = None) -> str:
     study, source, numbers = result.study, result.study.dataset.source, count()
     ranking, dataset = None, study.dataset
     if dataset.is_scored:
@@ -43,7 +45,7 @@ def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
         result=result,
         words=words,
         name=source.name,
-        overview=table.overview(study),
+        overview=overview(study),
         origin=describe_reading(source.reading) if source.reading else source.description,
         ranking=ranking,
         models=models_chart(result.model_comparison()) if result.with_models else None,
@@ -58,7 +60,7 @@ def html_report(result: Diagnosis, batch: Batch | None = None) -> str:
     )
 
 
-def _live_penalty(result: Diagnosis) -> Spec | None:
+def _live_penalty(result: Inquiry) -> Spec | None:
     study = result.study
     if not result.has_target:  # no score has to match the ranking's, so fewer rows will do
         study = study.under(
@@ -70,7 +72,7 @@ def _live_penalty(result: Diagnosis) -> Spec | None:
         return None
 
 
-def _details(result: Diagnosis) -> list[Chart]:
+def _details(result: Inquiry) -> list[Chart]:
     study, settings, verdict = result.study, result.settings, result.verdict
     structure = table.structure(study)
     charts = [correlation_chart(structure)] if structure and structure.correlated_names else []
@@ -83,7 +85,7 @@ def _details(result: Diagnosis) -> list[Chart]:
         for shown in (EUCLIDEAN, challenger):
             counts = confusion(study, shown.recipe(settings), result.comparison().k)
             scored.append(confusion_chart(counts, shown))
-    return [*scored, *charts, balance_chart(table.balance(study))]
+    return [*scored, *charts, balance_chart(balance(study))]
 
 
 def _drawn(chart: Chart, number: int) -> Markup:

@@ -10,17 +10,17 @@ from typing import Any
 
 from sklearn.preprocessing import Normalizer
 
-from metricviz.analysis.scoring.models import better_model
-from metricviz.analysis.study import Study
 from metricviz.estimators.encoder import encoder_for
-from metricviz.evaluation.distances import Distance, MetricSettings
-from metricviz.evaluation.folds import Split
-from metricviz.evaluation.models import model_step
-from metricviz.tables.dataset import Dataset
-from metricviz.tables.reading import reading_arguments
-from metricviz.tables.roles import Role
-from metricviz.tables.source import Source
-from metricviz.tables.target import ClassTarget
+from metricviz.predict.held_out import better_model
+from metricviz.predict.models import model_step
+from metricviz.reading.options import reading_arguments
+from metricviz.study.distances import Distance, MetricSettings
+from metricviz.study.folds import Split
+from metricviz.study.study import Study
+from metricviz.table.dataset import Dataset
+from metricviz.table.roles import Role
+from metricviz.table.source import Source
+from metricviz.table.target import ClassTarget
 from metricviz.wording import joined
 
 LINE_LENGTH = 88

@@ -2,17 +2,20 @@
 
 import textwrap
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.rows.batch import Batch
-from metricviz.analysis.table import overview
-from metricviz.export import words
-from metricviz.tables.reading import describe_reading
-from metricviz.wording import shortened
+from metricviz.checks.findings import all_clear
+from metricviz.compare import words
+from metricviz.compare.inquiry import Inquiry
+from metricviz.predict.held_out import model_table
+from metricviz.reading.options import describe_reading
+from metricviz.study.method import overview, role_sentences
+from metricviz.unusual.batch import Batch
+from metricviz.unusual.words import odd_rows
+from metricviz.wording import Rows, shortened
 
 TEXT_WIDTH = 96
 
 
-def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
+def as_text(result: Inquiry, batch: Batch | None = None) -> str:
     source = result.study.dataset.source
     opening = [f"{source.name}: {overview(result.study)}"]
     opening += [describe_reading(source.reading)] if source.reading else []
@@ -28,17 +31,17 @@ def as_text(result: Diagnosis, batch: Batch | None = None) -> str:
     if result.with_models:
         models = result.model_comparison()
         lines = _lines("Are neighbours the right tool here?", models.advice)
-        blocks.append(lines + _aligned(words.model_table(models)) + _lines(*models.caveats))
-    sentence, odd = words.odd_rows(result, batch)
+        blocks.append(lines + _aligned(model_table(models)) + _lines(*models.caveats))
+    sentence, odd = odd_rows(result.study, batch)
     blocks.append(_lines(f"{batch.source.name}: {sentence}" if batch else sentence) + _aligned(odd))
-    notes = [*result.notes, words.penalty_sentence(result), " ".join(words.role_sentences(result))]
+    notes = [*result.notes, words.penalty_sentence(result), " ".join(role_sentences(result.study))]
     blocks += [_lines(*notes), findings_lines(result)]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def findings_lines(result: Diagnosis) -> list[str]:
+def findings_lines(result: Inquiry) -> list[str]:
     return [
-        "Findings, worst first" if result.findings else wrapped(words.all_clear(result)),
+        "Findings, worst first" if result.findings else wrapped(all_clear(result.study)),
         *(wrapped(f"[{finding.code}] {finding.message}", "  ") for finding in result.findings),
     ]
 
@@ -47,7 +50,7 @@ def _lines(*paragraphs: str) -> list[str]:
     return [wrapped(text) for text in paragraphs if text]
 
 
-def _aligned(table: words.Rows) -> list[str]:
+def _aligned(table: Rows) -> list[str]:
     if not table:
         return []
     rows = [list(table[0]), *(list(row.values()) for row in table)]

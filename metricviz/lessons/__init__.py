@@ -1,8 +1,8 @@
 """Claims, each with one control and its pictures. Every number in them is computed."""
 
-from metricviz.analysis.metrics.shrinkage import explore
-from metricviz.figures.chart import Spec
-from metricviz.figures.dial import shrinkage_stage
+from metricviz.charts.chart import Spec
+from metricviz.explore.shrinkage import explore
+from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.lessons import (
     centring,
     clipping,

@@ -4,17 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.metrics.points import point_groups
-from metricviz.analysis.scoring.scores import held_out
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import ALERT, NEUTRAL
-from metricviz.figures.picture import (
-    group_dots,
-    picture,
-    scale,
-    segments,
-)
+from metricviz.charts.chart import ALERT, NEUTRAL
+from metricviz.charts.groups import point_groups
+from metricviz.charts.picture import group_dots, picture, scale, segments
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
+from metricviz.study.distances import DISTANCES
+from metricviz.study.scores import held_out
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 

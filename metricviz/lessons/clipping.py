@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
-from metricviz.analysis.metrics.closed_form import PairChoice, projected
-from metricviz.analysis.metrics.sequence import follow_pairs
-from metricviz.figures.closed_form import eigenvalue_picture, regression_picture, spelled_loss
+from metricviz.examples.generated import NOISE_LEVELS, noisy_response
+from metricviz.explore.closed_form import PairChoice, projected
+from metricviz.explore.closed_form_pictures import (
+    eigenvalue_picture,
+    regression_picture,
+    spelled_loss,
+)
+from metricviz.explore.sequence import follow_pairs
 from metricviz.lessons.lesson import Lesson, Outcome
-from metricviz.tables.generated import NOISE_LEVELS, noisy_response
-from metricviz.tables.roles import Role, changes_for
+from metricviz.table.roles import Role, changes_for
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View
 from metricviz.wording import counted, rounded

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.metrics.points import point_groups
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import ellipse
-from metricviz.figures.palette import colour_of
-from metricviz.figures.picture import group_dots, line, picture, scale
+from metricviz.charts.chart import colour_of, ellipse
+from metricviz.charts.groups import point_groups
+from metricviz.charts.picture import group_dots, line, picture, scale
+from metricviz.examples.generated import MAX_ECHOES
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy_on_new_rows, new_rows, with_role
-from metricviz.tables.generated import MAX_ECHOES
-from metricviz.tables.roles import Role
+from metricviz.study.distances import DISTANCES
+from metricviz.study.fitting import fitted_map
+from metricviz.table.roles import Role
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 

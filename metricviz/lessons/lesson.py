@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
-from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.scoring.scores import score
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.chart import Spec
-from metricviz.tables.examples import EXAMPLES
-from metricviz.tables.roles import Role, changes_for
+from metricviz.charts.chart import Spec
+from metricviz.examples.catalogue import EXAMPLES
+from metricviz.study.distances import DISTANCES
+from metricviz.study.fitting import fitted_map
+from metricviz.study.scores import score
+from metricviz.table.roles import Role, changes_for
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View
 

@@ -3,22 +3,16 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.metrics.points import point_groups
-from metricviz.analysis.scoring.scores import held_out
-from metricviz.analysis.study import Study
+from metricviz.charts.groups import point_groups
+from metricviz.charts.picture import INK, dots, group_dots, picture, scale
 from metricviz.core.arrays import Floats
-from metricviz.evaluation.distances import DISTANCES, Recipe
-from metricviz.figures.picture import (
-    INK,
-    dots,
-    group_dots,
-    picture,
-    scale,
-)
+from metricviz.examples.generated import MAX_IRRELEVANT
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy_on_new_rows, new_rows, with_role
-from metricviz.tables.generated import MAX_IRRELEVANT
-from metricviz.tables.roles import Role
+from metricviz.study.distances import DISTANCES, Recipe
+from metricviz.study.fitting import fitted_map
+from metricviz.study.scores import held_out
+from metricviz.study.study import Study
+from metricviz.table.roles import Role
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 

@@ -1,16 +1,11 @@
 """Noise under an inverted covariance."""
 
-from metricviz.analysis.metrics.shrinkage import shape_of, shrinkage
+from metricviz.charts.chart import ALERT, Spec
+from metricviz.charts.picture import BLUE, boxes, picture, scale
 from metricviz.core.arrays import Floats
-from metricviz.figures.chart import ALERT, Spec
-from metricviz.figures.picture import (
-    BLUE,
-    boxes,
-    picture,
-    scale,
-)
+from metricviz.examples.generated import SIGNAL_DIRECTIONS
+from metricviz.explore.shrinkage import shape_of, shrinkage
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy
-from metricviz.tables.generated import SIGNAL_DIRECTIONS
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import rounded

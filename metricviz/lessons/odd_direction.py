@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.stats import chi2
 
+from metricviz.charts.chart import ALERT, NEUTRAL, Spec, ellipse
+from metricviz.charts.picture import ACCENT, INK, dots, line, picture, scale
 from metricviz.core.apart import Yardstick
 from metricviz.core.arrays import Floats, row_dots
 from metricviz.core.robust import Core, Mask
 from metricviz.core.unusual import FALSE_ALARM_RATE, sample_and_folds
-from metricviz.figures.chart import ALERT, NEUTRAL, Spec, ellipse
-from metricviz.figures.picture import ACCENT, INK, dots, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.views.built_in import built_in_source
 from metricviz.views.view import View

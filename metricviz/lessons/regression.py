@@ -2,12 +2,16 @@
 
 import numpy as np
 
-from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit, recovery_error
-from metricviz.analysis.metrics.sequence import follow_pairs
-from metricviz.figures.closed_form import regression_picture, rows_picture, spelled_recovery
+from metricviz.examples.catalogue import SYNTHETIC
+from metricviz.examples.synthetic import make_synthetic
+from metricviz.explore.closed_form import PairChoice, raw_fit, recovery_error
+from metricviz.explore.closed_form_pictures import (
+    regression_picture,
+    rows_picture,
+    spelled_recovery,
+)
+from metricviz.explore.sequence import follow_pairs
 from metricviz.lessons.lesson import Lesson, Outcome
-from metricviz.tables.examples import SYNTHETIC
-from metricviz.tables.synthetic import make_synthetic
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import joined, rounded

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.scoring.scores import held_out, score
-from metricviz.figures.chart import ALERT, NEUTRAL
-from metricviz.figures.picture import ACCENT, BLUE, boxes, dots, line, picture, scale
+from metricviz.charts.chart import ALERT, NEUTRAL
+from metricviz.charts.picture import ACCENT, BLUE, boxes, dots, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
-from metricviz.tables.roles import Role
+from metricviz.study.scores import held_out, score
+from metricviz.table.roles import Role
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 

@@ -4,21 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from metricviz.analysis.metrics.shrinkage import shape_of, shrinkage
-from metricviz.analysis.scoring.scores import held_out
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.evaluation.scores import shared_neighbours
-from metricviz.figures.chart import NEUTRAL
-from metricviz.figures.palette import colour_of
-from metricviz.figures.picture import (
-    ACCENT,
-    BLUE,
-    dots,
-    line,
-    picture,
-    scale,
-)
+from metricviz.charts.chart import NEUTRAL, colour_of
+from metricviz.charts.picture import ACCENT, BLUE, dots, line, picture, scale
+from metricviz.explore.shrinkage import shape_of, shrinkage
 from metricviz.lessons.lesson import Lesson, Outcome
+from metricviz.study.distances import DISTANCES
+from metricviz.study.scores import held_out, shared_neighbours
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import rounded

@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit, recovery_error
-from metricviz.analysis.metrics.sequence import follow_pairs, is_quick
-from metricviz.analysis.scoring.comparison import describe_method
-from metricviz.analysis.scoring.scores import score, usable_k
-from metricviz.analysis.study import Study, once_per_scoring
+from metricviz.charts.chart import Spec
 from metricviz.core.pairs import count_pairs
-from metricviz.evaluation.distances import EUCLIDEAN, MetricSettings
-from metricviz.evaluation.parallel import Progress
-from metricviz.figures import closed_form
-from metricviz.figures.chart import Spec
-from metricviz.tables.examples import SYNTHETIC
-from metricviz.tables.pairs import PairList
+from metricviz.examples.catalogue import SYNTHETIC
+from metricviz.explore import closed_form_pictures as closed_form
+from metricviz.explore.closed_form import PairChoice, raw_fit, recovery_error
+from metricviz.explore.sequence import follow_pairs, is_quick
+from metricviz.study.distances import EUCLIDEAN, MetricSettings
+from metricviz.study.method import describe_method
+from metricviz.study.parallel import Progress
+from metricviz.study.scores import score, usable_k
+from metricviz.study.study import Study, once_per_scoring
+from metricviz.table.pairs import PairList
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 

@@ -6,9 +6,9 @@ from string import Template
 
 import streamlit as st
 
+from metricviz.charts.chart import ACCENT, FAINT
 from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
-from metricviz.figures.chart import ACCENT, FAINT
 from metricviz.ui.pages import TITLES, script_of
 from metricviz.ui.session import costly_link, state
 from metricviz.ui.widgets.page_menu import mend_page_menu

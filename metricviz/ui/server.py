@@ -8,7 +8,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.web.cli import main
 
-from metricviz.analysis.scoring.comparison import compare
+from metricviz.compare.comparison import compare
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 

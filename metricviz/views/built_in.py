@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from metricviz.analysis.memo import Memo
-from metricviz.analysis.study import Study
-from metricviz.evaluation.kin import settled_dataset
-from metricviz.tables.examples import SYNTHETIC, example_source, synthetic_source
-from metricviz.tables.source import Source
-from metricviz.tables.synthetic import make_synthetic
+from metricviz.checks.kin_trial import settled_dataset
+from metricviz.examples.catalogue import SYNTHETIC, example_source, synthetic_source
+from metricviz.examples.synthetic import make_synthetic
+from metricviz.study.memo import Memo
+from metricviz.study.study import Study
+from metricviz.table.source import Source
 from metricviz.views.view import View
 
 MAX_KEPT = 24

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from metricviz.evaluation.distances import MetricSettings
-from metricviz.evaluation.folds import Scoring
-from metricviz.tables.roles import Changes
+from metricviz.study.distances import MetricSettings
+from metricviz.study.folds import Scoring
+from metricviz.table.roles import Changes
 
 UPLOAD = "upload"
 ByColumn = tuple[tuple[str, float], ...]

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from metricviz.analysis.scoring.scores import score
-from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.study.distances import DISTANCES, MetricSettings
+from metricviz.study.scores import score
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from tests.dragging import drag, outlines, traffic_of

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_wine
 
 from metricviz import diagnose
-from metricviz.analysis.metrics.shrinkage import shrinkage
-from metricviz.analysis.scoring.scores import score
-from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.explore.shrinkage import shrinkage
+from metricviz.study.distances import DISTANCES, MetricSettings
+from metricviz.study.scores import score
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import rounded

@@ -1,7 +1,7 @@
 import json
 
 from metricviz.cli import main
-from metricviz.evaluation.distances import DISTANCES
+from metricviz.study.distances import DISTANCES
 from tests.driving import (
     choose,
     open_page,

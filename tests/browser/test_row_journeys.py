@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import metricviz
-from metricviz.tables.examples import SHIPPED
+from metricviz.examples.catalogue import SHIPPED
 from tests.driving import choose, open_page, settle, visit
 from tests.rows import read_csv
 

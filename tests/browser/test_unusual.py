@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from metricviz.tables.examples import example_source
+from metricviz.examples.catalogue import example_source
 from tests.driving import choose, open_panel, settle, visit
 from tests.making import csv_bytes
 from tests.rows import read_csv

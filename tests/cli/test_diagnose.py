@@ -158,7 +158,7 @@ def test_ctrl_c_ends_the_command_while_a_fit_is_stuck():
 
 
 def test_a_long_run_says_so_at_its_start(capsys, monkeypatch):
-    monkeypatch.setattr("metricviz.analysis.workload.LONG_RUN_CELLS", 0)
+    monkeypatch.setattr("metricviz.study.method.LONG_RUN_CELLS", 0)
     assert main(["diagnose", PENGUINS, "--target", "species", "--json"]) == 0
     printed = capsys.readouterr()
     assert "--sample" in printed.err and json.loads(printed.out)

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metricviz.evaluation.distances import DISTANCES, MetricSettings
+from metricviz.compare.downloads import transformed_rows_csv
 from metricviz.export.report import html_report
 from metricviz.export.snippet import snippet
-from metricviz.export.spreadsheets import transformed_rows_csv
-from metricviz.tables.roles import Role
+from metricviz.study.distances import DISTANCES, MetricSettings
+from metricviz.table.roles import Role
 from tests.making import awkward_frame, clean_frame, csv_bytes, result_of, study_of
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import metricviz
-from tests.making import clean_frame, result_of, study_of
+from tests.making import clean_frame, diagnosis_of, study_of
 
 
 def assert_every_output_says(result, *phrases):
@@ -25,7 +25,7 @@ def homes():
 
 
 def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
-    result = result_of(study_of(homes().drop(columns="north"), "price"))
+    result = diagnosis_of(study_of(homes().drop(columns="north"), "price"))
     why, errors = result.to_dict()["why"], result.scores.rmse
     assert why["message"] == (
         f"Its neighbours typically miss “price” by {errors[why['distance']]:.3g}, against "
@@ -38,15 +38,15 @@ def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
 
 def test_noise_has_no_column_that_matters():
     frame = homes().assign(price=np.random.default_rng(1).normal(size=200))
-    message = result_of(study_of(frame, "price")).to_dict()["why"]["message"]
+    message = diagnosis_of(study_of(frame, "price")).to_dict()["why"]["message"]
     assert message.endswith("for guessing. No single column clearly matters on its own.")
 
 
 def test_insisting_is_stated_with_its_cost():
     study = study_of(homes(), "price")
-    result = result_of(study, insist=(("porch", 0.125), ("north", 0.2)))
+    result = diagnosis_of(study, insist=(("porch", 0.125), ("north", 0.2)))
     name, document = result.verdict.distance, result.to_dict()
-    change = result.scores.loc[name, "mean"] - result_of(study).scores.loc[name, "mean"]
+    change = result.scores.loc[name, "mean"] - diagnosis_of(study).scores.loc[name, "mean"]
     assert document["insist"] == {"porch": 0.125, "north": 0.2}
     assert document["insist_gain"]["mean"] == pytest.approx(change, abs=1e-9) and change < 0
     assert_every_output_says(result, "12.5% to “porch” and 20% to “north”", f"R² by −{-change:.3f}")
@@ -56,10 +56,10 @@ def test_a_vector_is_compared_with_its_raw_cosine():
     frame = homes()
     raw = frame.iloc[:, :4].to_numpy() + 2
     result = metricviz.diagnose(pd.DataFrame({"v": list(raw), "y": frame.price}), "y")
-    folds, kept, scores = result.study.folds, [], result.scores["mean"]
+    folds, kept, scores = result._inquiry.study.folds, [], result.scores["mean"]
     for number in range(5):
         known, hidden = (folds.rows[part] for part in folds.parts(number))
-        rows = result.study.dataset.frame
+        rows = result._inquiry.study.dataset.frame
         ours = result.pipeline().fit(rows.iloc[known], rows.y.iloc[known]).transform(rows)
         for distances in zip(
             cdist(ours[hidden], ours[known]), cdist(raw[hidden], raw[known], "cosine"), strict=True
@@ -89,7 +89,7 @@ def test_an_odd_row_is_named_where_only_a_sample_is_scored():
     frame.insert(0, "ring id", [f"R{number}" for number in range(120)])
     odd = study_of(frame, None, sample=60).folds.rows[0]
     frame.loc[odd, "c"] = 40
-    result = result_of(study_of(frame, None, sample=60))
+    result = diagnosis_of(study_of(frame, None, sample=60))
     assert_every_output_says(result, "1 row stands apart among the 60", f"R{odd}", "most closely")
     assert "sample of 60 of the 120 rows</summary>" in result._repr_html_()
 

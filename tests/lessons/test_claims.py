@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from metricviz.analysis.metrics.closed_form import PairChoice, raw_fit
-from metricviz.analysis.table import findings
+from metricviz.checks.findings import findings
 from metricviz.cli import main
+from metricviz.explore.closed_form import PairChoice, raw_fit
 from metricviz.lessons import LESSONS
 from metricviz.ui.session.links import from_query, to_query
 from metricviz.views.built_in import built_in_study

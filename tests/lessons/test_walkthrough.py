@@ -8,19 +8,19 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 from metricviz import ClosedFormMetric
-from metricviz.analysis.study import Study
-from metricviz.evaluation.kin import settled_dataset
-from metricviz.figures.stage import as_json
+from metricviz.charts.stage import as_json
+from metricviz.checks.kin_trial import settled_dataset
 from metricviz.lessons.walkthrough import walkthrough
-from metricviz.tables.given_pairs import with_pairs
-from metricviz.tables.source import Source
+from metricviz.study.study import Study
+from metricviz.table.given_pairs import with_pairs
+from metricviz.table.source import Source
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
 
 @pytest.fixture(autouse=True)
 def only_the_position_on_show(monkeypatch):
-    monkeypatch.setattr("metricviz.analysis.metrics.sequence.QUICK_WORK", 0)
+    monkeypatch.setattr("metricviz.explore.sequence.QUICK_WORK", 0)
 
 
 def steps_of(view, study=None):

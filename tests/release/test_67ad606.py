@@ -116,7 +116,7 @@ def test_a_link_of_version_1_is_read_whole():
 
 
 def test_the_pages_keep_their_paths():
-    from metricviz.ui.navigation import TITLES
+    from metricviz.ui.pages import TITLES
 
     assert {"data", "closed-form", "shrinkage", "compare", "neighbours", "lessons"} <= set(TITLES)
 
@@ -124,7 +124,7 @@ def test_the_pages_keep_their_paths():
 @pytest.mark.parametrize("example", EXAMPLE_SCORES)
 @pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
 def test_the_examples_keep_their_scores(example):
-    from metricviz.analysis.scoring.comparison import compare
+    from metricviz.compare.comparison import compare
     from metricviz.views.built_in import built_in_study
     from metricviz.views.view import View
 

@@ -19,7 +19,7 @@ from sklearn.base import clone
 import metricviz
 from metricviz.cli import main
 from metricviz.cli.arguments import parse_arguments
-from metricviz.tables.generated import visits
+from metricviz.examples.generated import visits
 from tests.making import SAMPLES
 from tests.release.test_67ad606 import assert_same_shape
 
@@ -123,6 +123,6 @@ def test_a_link_of_version_1_that_names_no_table_opens_the_one_it_did():
 
 
 def test_the_pages_keep_their_paths():
-    from metricviz.ui.navigation import TITLES
+    from metricviz.ui.pages import TITLES
 
     assert "unusual" in TITLES

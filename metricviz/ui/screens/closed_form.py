@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metricviz.analysis.metrics import closed_form
 from metricviz.estimators.closed_form import NOT_CONVERGED
-from metricviz.evaluation.distances import BY_PROJECTION
-from metricviz.figures.closed_form import matrix_chart, spelled_loss
+from metricviz.examples.catalogue import SYNTHETIC
+from metricviz.explore import closed_form
+from metricviz.explore.closed_form_pictures import matrix_chart, spelled_loss
 from metricviz.lessons.walkthrough import choice_of, pair_counts, walkthrough
-from metricviz.tables.examples import SYNTHETIC
-from metricviz.tables.pairs import PairList
+from metricviz.study.distances import BY_PROJECTION
+from metricviz.table.pairs import PairList
 from metricviz.ui.session import state
 from metricviz.ui.session.choice import FEW_RESPONSES
 from metricviz.ui.widgets import controls, display

@@ -4,17 +4,17 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.scoring import curves
-from metricviz.analysis.scoring.comparison import Comparison, Stage, contenders
-from metricviz.analysis.scoring.confusion import confusion
-from metricviz.analysis.scoring.scores import ranked, usable_k
-from metricviz.analysis.workload import slow_run_notice
-from metricviz.evaluation.distances import DISTANCES, EUCLIDEAN, Distance
-from metricviz.export import words
-from metricviz.figures.comparison import curves_chart, models_chart, ranked_chart
-from metricviz.figures.explanation import confusion_chart
-from metricviz.tables.target import ClassTarget, NumericTarget
+from metricviz.compare import curves, words
+from metricviz.compare.charts import curves_chart, ranked_chart
+from metricviz.compare.comparison import Comparison, Stage, contenders
+from metricviz.compare.confusion import confusion
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.why_charts import confusion_chart
+from metricviz.predict.charts import models_chart
+from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance
+from metricviz.study.method import method_heading, slow_run_notice
+from metricviz.study.scores import ranked, usable_k
+from metricviz.table.target import ClassTarget, NumericTarget
 from metricviz.ui.screens.compare_why import why_panel
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
@@ -41,7 +41,7 @@ def scoring_form() -> None:
         controls.setting(st.toggle, "Add LDA and NCA", "rivals", help=about)
 
 
-def warn_if_slow(result: Diagnosis) -> None:
+def warn_if_slow(result: Inquiry) -> None:
     if not (notice := slow_run_notice(result.study, result.rivals)):
         return
     st.info(notice, icon=":material/hourglass_top:")
@@ -61,13 +61,13 @@ def warn_if_slow(result: Diagnosis) -> None:
                 st.button(label, on_click=state.change, kwargs=settings)
 
 
-def doubts(result: Diagnosis) -> None:
+def doubts(result: Inquiry) -> None:
     with st.spinner("Checking the table…", show_time=True):
         found = words.doubts(result)
     findings_list(found)
 
 
-def scored(result: Diagnosis, picture: Any) -> Comparison:
+def scored(result: Inquiry, picture: Any) -> Comparison:
     """Where that takes a while, each distance joins the chart as its score comes in."""
     k, measure = usable_k(result.study, result.k), result.study.dataset.target.measure
     n_drawn = 0
@@ -83,14 +83,14 @@ def scored(result: Diagnosis, picture: Any) -> Comparison:
         return result.comparison(show_so_far)
 
 
-def other_models(result: Diagnosis) -> None:
+def other_models(result: Inquiry) -> None:
     with display.progress_bar("Fitting four kinds of model on the same folds…") as progress:
         models = result.model_comparison(progress)
     st.markdown(f"**{markdown_text(models.advice)}**")
     display.chart(models_chart, models, titled=False)
 
 
-def details(result: Diagnosis, panel: str, distance: Distance) -> None:
+def details(result: Inquiry, panel: str, distance: Distance) -> None:
     study, settings, compared = result.study, result.settings, result.comparison()
     target = study.dataset.target
     shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
@@ -111,14 +111,14 @@ def details(result: Diagnosis, panel: str, distance: Distance) -> None:
             display.chart(curves_chart, curves.found_curves(*arguments), shown)
 
 
-def advice(result: Diagnosis) -> None:
+def advice(result: Inquiry) -> None:
     title, explanation = words.answer(result)
     st.subheader(title, anchor=False)
     st.markdown(markdown_text(explanation))
 
 
-def method(result: Diagnosis) -> None:
-    with st.expander(words.method_heading(result), type="compact"):
+def method(result: Inquiry) -> None:
+    with st.expander(method_heading(result.study), type="compact"):
         st.caption(markdown_text(" ".join(result.notes)))
 
 

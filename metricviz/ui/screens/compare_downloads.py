@@ -4,18 +4,20 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.evaluation.distances import Distance
+from metricviz.compare.downloads import metric_matrix_csv, transformed_rows_csv
+from metricviz.compare.inquiry import Inquiry
+from metricviz.export.report import html_report
 from metricviz.export.snippet import snippet
-from metricviz.export.spreadsheets import metric_matrix_csv, source_csv, transformed_rows_csv
+from metricviz.study.distances import Distance
+from metricviz.table.spreadsheet import source_csv
 
 
-def downloads(result: Diagnosis, distance: Distance) -> None:
+def downloads(result: Inquiry, distance: Distance) -> None:
     study, settings = result.study, result.settings
     source = study.dataset.source
     recipe, stem = distance.recipe(settings), PurePath(source.file_name).stem
     files = [
-        ("Report (HTML)", f"{stem}-report.html", lambda: result.to_html().encode()),
+        ("Report (HTML)", f"{stem}-report.html", lambda: html_report(result).encode()),
         ("Python script", f"{stem}-metric.py", lambda: snippet(study, distance, settings).encode()),
         ("Transformed rows (CSV)", f"{stem}-rows.csv", lambda: transformed_rows_csv(study, recipe)),
     ]

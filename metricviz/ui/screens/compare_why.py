@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.evaluation.distances import Distance
-from metricviz.export import words
-from metricviz.figures.explanation import why_chart
+from metricviz.compare import words
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.why_charts import why_chart
+from metricviz.study.distances import Distance
 from metricviz.ui.screens.compare_downloads import downloads
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
@@ -16,7 +16,7 @@ from metricviz.ui.widgets.text import markdown_text
 USUAL_PERCENT, PERCENT_STEP = 25, 5
 
 
-def why_panel(result: Diagnosis, offered: Sequence[Distance]) -> Distance:
+def why_panel(result: Inquiry, offered: Sequence[Distance]) -> Distance:
     """Gives the distance on show, which is the advised one until the user picks another."""
     with st.container(gap="xsmall", key="why"):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):

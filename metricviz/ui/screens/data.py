@@ -3,15 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis import table as described
-from metricviz.export.words import ROLE_HEADINGS, all_clear
-from metricviz.figures.diagnosis import balance_chart, correlation_chart, rank_chart
-from metricviz.tables.cells import is_vector
-from metricviz.tables.examples import SYNTHETIC
-from metricviz.tables.finding import Severity
-from metricviz.tables.reading import describe_reading
-from metricviz.tables.roles import Role
-from metricviz.tables.source import Source
+from metricviz.checks import findings as described
+from metricviz.checks.charts import balance, balance_chart, correlation_chart, rank_chart
+from metricviz.checks.findings import all_clear
+from metricviz.examples.catalogue import SYNTHETIC
+from metricviz.finding import Severity
+from metricviz.reading.cells import is_vector
+from metricviz.reading.options import describe_reading
+from metricviz.study.method import ROLE_HEADINGS
+from metricviz.table.roles import Role
+from metricviz.table.source import Source
 from metricviz.ui.pages import script_of
 from metricviz.ui.screens import first_visit
 from metricviz.ui.screens.data_reading import reading_form, uploader
@@ -39,7 +40,7 @@ def findings() -> None:
     with st.spinner("Checking the table…", show_time=True):
         found = (result := state.diagnosis()).findings
         is_clear = all(finding.severity == Severity.NOTE for finding in found)
-        verdict = is_clear and all_clear(result)
+        verdict = is_clear and all_clear(result.study)
     if verdict:
         st.markdown(markdown_text(verdict))
     findings_list(found)
@@ -93,7 +94,7 @@ def details(source: Source) -> None:
         elif panel == "columns":
             feature_form()
         elif panel == "balance" and study.dataset.has_target:
-            display.chart(balance_chart, described.balance(study))
+            display.chart(balance_chart, balance(study))
         elif panel == "balance":
             st.info("Choose a target above to see how its values are spread.")
         else:

@@ -8,13 +8,8 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from metricviz.tables.reading import (
-    DECIMAL_NAMES,
-    KEEPABLE,
-    QUOTE_NAMES,
-    SEPARATOR_NAMES,
-)
-from metricviz.tables.roles import Role
+from metricviz.reading.options import DECIMAL_NAMES, KEEPABLE, QUOTE_NAMES, SEPARATOR_NAMES
+from metricviz.table.roles import Role
 from metricviz.ui.server import keep_private
 from metricviz.ui.session import state
 from metricviz.ui.session.upload import NamedFile, ReadOptions, Upload

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from metricviz.analysis.metrics.geometry import flat_view
-from metricviz.analysis.scoring.scores import Score
-from metricviz.evaluation.distances import EUCLIDEAN, Distance
-from metricviz.figures.geometry import flat_chart
+from metricviz.charts.plane import flat_view
+from metricviz.charts.plane_charts import flat_chart
+from metricviz.study.distances import EUCLIDEAN, Distance
+from metricviz.study.scores import Score
 from metricviz.ui.pages import script_of
 from metricviz.ui.screens.data_reading import uploader
 from metricviz.ui.session import state

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from metricviz.analysis.fitted import fitted_map
-from metricviz.analysis.metrics.geometry import flat_view, has_regions, regions
-from metricviz.analysis.scoring.comparison import contenders
-from metricviz.analysis.scoring.scores import held_out, score
-from metricviz.evaluation.distances import BY_SCATTER, DISTANCES, Distance, RivalFailed
-from metricviz.figures.geometry import flat_chart, regions_chart
+from metricviz.charts.plane import flat_view, has_regions, regions
+from metricviz.charts.plane_charts import flat_chart, regions_chart
+from metricviz.compare.comparison import contenders
+from metricviz.study.distances import BY_SCATTER, DISTANCES, Distance, RivalFailed
+from metricviz.study.fitting import fitted_map
+from metricviz.study.scores import held_out, score
 from metricviz.ui.screens.neighbours_inspector import Side, nearest, votes, why
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display

@@ -8,17 +8,22 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metricviz.analysis.metrics.geometry import flat_points, flat_view
-from metricviz.analysis.rows import inspection
-from metricviz.analysis.rows.appearance import curve_of, curves, listed_cells
-from metricviz.analysis.rows.inspection import Neighbourhood, Pair, neighbourhood, rows_won
-from metricviz.analysis.rows.naming import own_names
-from metricviz.analysis.rows.restriction import Restriction, orderable_columns
+from metricviz.charts.appearance import curve_of, curves, listed_cells
+from metricviz.charts.plane import flat_points, flat_view
 from metricviz.core.arrays import Indexes
-from metricviz.evaluation.distances import Distance, Recipe
-from metricviz.export.spreadsheets import neighbours_csv
-from metricviz.figures.rows import curves_chart, neighbour_chart, shares_chart
-from metricviz.tables.target import ClassTarget
+from metricviz.neighbours import inspection
+from metricviz.neighbours.charts import curves_chart, neighbour_chart, shares_chart
+from metricviz.neighbours.inspection import (
+    Neighbourhood,
+    Pair,
+    neighbourhood,
+    neighbours_csv,
+    rows_won,
+)
+from metricviz.neighbours.restriction import Restriction, orderable_columns
+from metricviz.study.distances import Distance, Recipe
+from metricviz.study.naming import own_names
+from metricviz.table.target import ClassTarget
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.row_views import row_picker, row_pictures, row_table

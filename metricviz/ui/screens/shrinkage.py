@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis.metrics import shrinkage
-from metricviz.analysis.metrics.shrinkage import Exploration, Shrinkage
 from metricviz.core.penalty import TUNING_ANCHORS
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.figures.dial import shrinkage_stage
+from metricviz.explore import shrinkage
+from metricviz.explore.shrinkage import Exploration, Shrinkage
+from metricviz.explore.shrinkage_stage import shrinkage_stage
+from metricviz.study.distances import DISTANCES
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.stage import note_on_insisting, show_stage

@@ -4,13 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from metricviz.analysis.rows.disputes import disputes
-from metricviz.analysis.rows.naming import own_names
-from metricviz.analysis.rows.unusual import oddness_path, own_oddness
-from metricviz.analysis.rows.unusual_map import odd_map
-from metricviz.export.spreadsheets import disputes_csv, odd_rows_csv
-from metricviz.figures.unusual import odd_charts
-from metricviz.tables.target import ClassTarget
+from metricviz.study.naming import own_names
+from metricviz.table.target import ClassTarget
 from metricviz.ui.screens.unusual_batch import second_batch
 from metricviz.ui.screens.unusual_list import (
     MAX_RANKED,
@@ -26,6 +21,11 @@ from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.row_views import row_pictures
 from metricviz.ui.widgets.stage import oddest_rows_dial
 from metricviz.ui.widgets.text import markdown_text
+from metricviz.unusual.charts import odd_charts
+from metricviz.unusual.disputes import disputes
+from metricviz.unusual.downloads import disputes_csv, odd_rows_csv
+from metricviz.unusual.map import odd_map
+from metricviz.unusual.oddness import oddness_path, own_oddness
 from metricviz.wording import joined
 
 PANELS = {

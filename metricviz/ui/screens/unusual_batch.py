@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.rows.batch import Batch, batch_from_file, batch_names, examine_batch
-from metricviz.analysis.rows.naming import Names, own_names
-from metricviz.analysis.rows.neighbours import nearest_rows
-from metricviz.analysis.scoring.models import better_model
-from metricviz.analysis.study import Study
+from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
-from metricviz.export.spreadsheets import N_NEAREST, predictions, rows_csv
-from metricviz.tables.source import Source
+from metricviz.export.rows import N_NEAREST, predictions, rows_csv
+from metricviz.neighbours.search import nearest_rows
+from metricviz.predict.held_out import better_model
+from metricviz.study.naming import Names, batch_names, own_names
+from metricviz.study.study import Study
+from metricviz.table.batch import batch_from_file
+from metricviz.table.source import Source
 from metricviz.ui.screens.data_reading import file_box
 from metricviz.ui.screens.unusual_list import (
     download,
@@ -28,6 +28,7 @@ from metricviz.ui.session import state
 from metricviz.ui.session.upload import NamedFile
 from metricviz.ui.widgets import display
 from metricviz.ui.widgets.text import markdown_text
+from metricviz.unusual.batch import Batch, examine_batch
 from metricviz.wording import listed, quoted
 
 Result = TypeVar("Result")
@@ -145,7 +146,7 @@ def _rows(file: NewFile, batch: Batch) -> None:
         look_at(batch.source, names, oddness, row, pick)
 
 
-def _answers(result: Diagnosis, batch: Batch) -> tuple[dict[str, Any], str]:
+def _answers(result: Inquiry, batch: Batch) -> tuple[dict[str, Any], str]:
     """The listed rows' predictions and nearest known rows, and how those were found."""
     study, rows = result.study, listed_rows(batch.oddness)
     if result.is_scored:

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis.rows.appearance import curve_of, undrawn_columns
-from metricviz.analysis.rows.contrast import contrast
-from metricviz.analysis.rows.naming import Names, own_names
-from metricviz.analysis.rows.unusual import Oddness, OwnOddness
+from metricviz.charts.appearance import curve_of, undrawn_columns
 from metricviz.core.arrays import Indexes
 from metricviz.core.robust import Mask
-from metricviz.figures.rows import residual_chart, usual_curve_chart
-from metricviz.tables.source import Source
+from metricviz.study.naming import Names, own_names
+from metricviz.table.source import Source
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.row_views import ROW_HEIGHT, row_picker, row_pictures, row_table
 from metricviz.ui.widgets.text import markdown_text
+from metricviz.unusual.charts import residual_chart, usual_curve_chart
+from metricviz.unusual.contrast import contrast
+from metricviz.unusual.oddness import Oddness, OwnOddness
 from metricviz.wording import joined, listed, rounded
 
 RATES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)

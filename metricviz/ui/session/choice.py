@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from metricviz.analysis.study import Study
 from metricviz.core.pairs import count_pairs
 from metricviz.errors import InputError
-from metricviz.tables.examples import SYNTHETIC
-from metricviz.tables.roles import Role
-from metricviz.tables.source import Source
+from metricviz.examples.catalogue import SYNTHETIC
+from metricviz.study.study import Study
+from metricviz.table.roles import Role
+from metricviz.table.source import Source
 from metricviz.ui.session.upload import Upload
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View

@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote
 from metricviz.core.closed_form import PROJECTIONS
 from metricviz.core.spectrum import SOLVERS
 from metricviz.estimators.penalized import SCATTERS
-from metricviz.evaluation.distances import DISTANCES
-from metricviz.evaluation.folds import RANGES as SCORING_RANGES
-from metricviz.tables.examples import EXAMPLES, SYNTHETIC
-from metricviz.tables.limits import MAX_FEATURES, MAX_ROWS, MIN_ROWS
-from metricviz.tables.roles import Changes, Role
-from metricviz.tables.target import TASKS
+from metricviz.examples.catalogue import EXAMPLES, SYNTHETIC
+from metricviz.reading.limits import MAX_FEATURES, MAX_ROWS, MIN_ROWS
+from metricviz.study.distances import DISTANCES
+from metricviz.study.folds import RANGES as SCORING_RANGES
+from metricviz.table.roles import Changes, Role
+from metricviz.table.target import TASKS
 from metricviz.views.view import UPLOAD, ByColumn, View
 
 VERSION = "1"

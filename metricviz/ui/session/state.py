@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from metricviz.analysis.diagnosis import Diagnosis
-from metricviz.analysis.study import Study
+from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
+from metricviz.study.study import Study
 from metricviz.ui.pages import script_of
 from metricviz.ui.session.choice import PROPOSED_ROLES, Choice, excess
 from metricviz.ui.session.links import from_query, to_query
@@ -69,8 +69,8 @@ def study() -> Study:
     return opened.under(view().scoring)
 
 
-def diagnosis() -> Diagnosis:
-    return Diagnosis(study(), view().metric_settings, view().k, view().rivals)
+def diagnosis() -> Inquiry:
+    return Inquiry(study(), view().metric_settings, view().k, view().rivals)
 
 
 def chosen() -> Choice:

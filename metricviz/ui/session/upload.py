@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from metricviz.analysis.study import Study
+from metricviz.checks.kin_trial import settled_dataset
 from metricviz.errors import InputError
-from metricviz.evaluation.kin import settled_dataset
-from metricviz.tables.given_pairs import with_pairs
-from metricviz.tables.reading import Peek, peek, read_table
-from metricviz.tables.roles import Changes
-from metricviz.tables.source import Source
+from metricviz.reading.reader import Peek, peek, read_table
+from metricviz.study.study import Study
+from metricviz.table.given_pairs import with_pairs
+from metricviz.table.roles import Changes
+from metricviz.table.source import Source
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.analysis.scoring.scores import usable_k
-from metricviz.evaluation.distances import Distance
+from metricviz.study.distances import Distance
+from metricviz.study.scores import usable_k
 from metricviz.ui.session import state
 from metricviz.ui.session.links import RANGES
 

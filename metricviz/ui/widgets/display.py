@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis.table import overview
+from metricviz.charts.chart import Chart
 from metricviz.core.interruption import checkpoint
-from metricviz.figures.chart import Chart
-from metricviz.tables.examples import EXAMPLES, SYNTHETIC
+from metricviz.examples.catalogue import EXAMPLES, SYNTHETIC
+from metricviz.study.method import overview
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.roles_form import target_choice

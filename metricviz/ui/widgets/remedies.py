@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.tables.finding import Finding, Severity
-from metricviz.tables.kinship import prefixes
-from metricviz.tables.roles import Role, feature_role, usual_role
+from metricviz.finding import Finding, Severity
+from metricviz.table.kinship import prefixes
+from metricviz.table.roles import Role, feature_role, usual_role
 from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
 from metricviz.ui.widgets.roles_form import give_roles

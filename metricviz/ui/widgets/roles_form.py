@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from metricviz.tables.roles import (
+from metricviz.table.roles import (
     FEATURE_ROLES,
     Role,
     assign_roles,
@@ -15,8 +15,8 @@ from metricviz.tables.roles import (
     feature_role,
     usual_role,
 )
-from metricviz.tables.source import Source
-from metricviz.tables.target import proposed_task
+from metricviz.table.source import Source
+from metricviz.table.target import proposed_task
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 

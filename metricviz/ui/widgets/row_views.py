@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricviz.analysis.rows.appearance import pictures
-from metricviz.analysis.rows.naming import Names
-from metricviz.tables.cells import as_labels
-from metricviz.tables.frames import column_names
+from metricviz.charts.appearance import pictures
+from metricviz.reading.cells import as_labels
+from metricviz.reading.names import column_names
+from metricviz.study.naming import Names
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.text import markdown_text

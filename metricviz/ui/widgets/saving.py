@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from metricviz.figures.chart import Chart, plotly_text
+from metricviz.charts.chart import Chart, plotly_text
 from metricviz.ui.session import state
 from metricviz.wording import listed, rounded
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from metricviz.charts.chart import Spec
+from metricviz.charts.stage import as_json, stage_script, stage_style
 from metricviz.core.arrays import Floats
-from metricviz.figures.chart import Spec
-from metricviz.figures.dial import ranking_stage
-from metricviz.figures.stage import as_json, stage_script, stage_style
 from metricviz.ui.session import state
 from metricviz.ui.session.links import number_parser
+from metricviz.unusual.charts import ranking_stage
 
 _HOLDER = '<div class="metricviz" style="--metricviz-top: 3.75rem"></div>'  # under the app's header
 

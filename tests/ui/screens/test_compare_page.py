@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import metricviz
-from metricviz.analysis import workload
 from metricviz.cli import main
-from metricviz.evaluation.distances import DISTANCES
+from metricviz.study import method as workload
+from metricviz.study.distances import DISTANCES
 from metricviz.ui.widgets import display
 from tests.making import SAMPLES, clean_frame, csv_bytes
 
@@ -131,7 +131,7 @@ def test_a_long_run_offers_the_setting_that_shortens_it(open_app, monkeypatch):
         raise metricviz.InputError("still scoring")
 
     monkeypatch.setattr(workload, "LONG_RUN_CELLS", 0)
-    monkeypatch.setattr(metricviz.Diagnosis, "comparison", interrupted)
+    monkeypatch.setattr("metricviz.compare.inquiry.Inquiry.comparison", interrupted)
     app = open_app("compare", data="digits")
     assert "may take a minute" in app.text
     assert app.click("Score 1,000 rows").view.sample == 1000

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metricviz.tables.roles import Role
+from metricviz.table.roles import Role
 from metricviz.ui.widgets.roles_form import NONE, ROW_ORDER
 from tests.making import clean_frame, csv_bytes
 

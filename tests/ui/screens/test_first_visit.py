@@ -1,7 +1,7 @@
 import pytest
 
 import metricviz
-from metricviz.tables.examples import example_source
+from metricviz.examples.catalogue import example_source
 
 
 def test_it_shows_euclidean_and_the_advised_distance_with_the_librarys_scores(open_app):
@@ -19,6 +19,6 @@ def test_the_upload_is_there_before_any_score(open_app, monkeypatch):
     def unfinished(*_):
         raise metricviz.InputError("still scoring")
 
-    monkeypatch.setattr(metricviz.Diagnosis, "comparison", unfinished)
+    monkeypatch.setattr("metricviz.compare.inquiry.Inquiry.comparison", unfinished)
     app = open_app()
     assert "still scoring" in app.text and app.file_uploader

@@ -4,7 +4,7 @@ import weakref
 
 import pytest
 
-from metricviz.tables.examples import EXAMPLES
+from metricviz.examples.catalogue import EXAMPLES
 from tests.making import ROOT, SAMPLES, clean_frame, csv_bytes
 
 PANELS = {

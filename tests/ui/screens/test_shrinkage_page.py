@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from metricviz.analysis.metrics.shrinkage import explore
-from metricviz.analysis.scoring.scores import score
-from metricviz.evaluation.distances import BY_SCATTER, MetricSettings
-from metricviz.figures.dial import ranking_stage, shrinkage_stage
+from metricviz.explore.shrinkage import explore
+from metricviz.explore.shrinkage_stage import shrinkage_stage
+from metricviz.study.distances import BY_SCATTER, MetricSettings
+from metricviz.study.scores import score
+from metricviz.unusual.charts import ranking_stage
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
@@ -34,7 +35,7 @@ def test_with_no_target_the_shared_neighbours_run_from_one_end_to_the_other():
 
 
 def test_a_sample_of_rows_is_stated(monkeypatch):
-    monkeypatch.setattr("metricviz.analysis.metrics.shrinkage.MAX_CLOUD_ROWS", 250)
+    monkeypatch.setattr("metricviz.explore.shrinkage.MAX_CLOUD_ROWS", 250)
     study = built_in_study(View(data="synthetic", rows=301, features=2, responses=1))
     stage = shrinkage_stage(explore(study, MetricSettings(), 5))
     assert stage["cloud"]["among"] == "among a sample of 250 rows"

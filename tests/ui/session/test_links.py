@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from metricviz.lessons import LESSONS
-from metricviz.tables.roles import Role
+from metricviz.table.roles import Role
 from metricviz.ui.pages import TITLES
 from metricviz.ui.session.links import RANGES, from_query, to_query
 from metricviz.views.built_in import built_in_study

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from metricviz.analysis import table
+from metricviz.checks import findings as table
 from metricviz.core.interruption import Abandoned, checkpoint
-from metricviz.tables.examples import EXAMPLES
-from metricviz.tables.roles import Role
+from metricviz.examples.catalogue import EXAMPLES
+from metricviz.table.roles import Role
 from metricviz.ui.session.costly_link import oversized
 from metricviz.views import built_in
 from metricviz.views.view import View

@@ -1,1 +1,0 @@
-"""How is a distance built, and why does it win?"""

@@ -1,1 +1,0 @@
-"""Which rows are alike, and which stand apart?"""

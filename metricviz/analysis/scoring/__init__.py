@@ -1,1 +1,0 @@
-"""How well does each distance do, and are neighbours the right tool?"""

@@ -1,0 +1,155 @@
+"""What all charts share. The colours read on light and on dark; the page colours the text."""
+
+import html
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from metricviz.study.distances import Distance
+from metricviz.wording import abridged, rounded
+
+Spec = dict[str, Any]
+
+NEUTRAL = "#8A8F98"
+FAINT = "rgba(138,143,152,0.35)"
+ACCENT = "#7C6FE0"
+ALERT = "#E0455E"
+DIVERGING = [[0, "#B2573A"], [0.5, "#F4F2EE"], [1, "#2B62A8"]]
+SEQUENTIAL = [[0, "#F4F2EE"], [1, "#4A3FB0"]]
+FONT_SIZE = 14
+MAX_LABEL_LENGTH = 24
+
+# Plotly reads tags, hover templates and TeX in any text, and Streamlit swaps some colour codes.
+_ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "&<>%$#"})
+
+# The colours are Okabe and Ito's, with three of Paul Tol's.
+_STYLES = {
+    "euclidean": ("#8A8F98", "circle"),
+    "cosine": ("#CC6677", "hexagon"),
+    "mahalanobis": ("#E69F00", "square"),
+    "penalized_mahalanobis": ("#0072B2", "diamond"),
+    "closed_form": ("#D55E00", "triangle-up"),
+    "closed_form_optimal": ("#CC79A7", "triangle-down"),
+    "penalized_within": ("#56B4E9", "cross"),
+    "local": ("#009E73", "star"),
+    "pairs": ("#882255", "bowtie"),
+    "lda": ("#999933", "pentagon"),
+    "nca": ("#AA4499", "x"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`title` and `caption` are plain text. The caption says how to read the figure."""
+
+    title: str
+    figure: go.Figure
+    caption: str
+
+
+def plotly_text(text: str, length: int = MAX_LABEL_LENGTH) -> str:
+    """A user's text, safe for any Plotly label."""
+    return abridged(text, length).translate(_ENTITIES)
+
+
+def categories(names: Iterable[str]) -> list[str]:
+    """Literal labels for a category axis, kept distinct when shortening makes two alike."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for label in map(plotly_text, names):
+        labels.append(label + "\u200b" * seen[label])
+        seen[label] += 1
+    return labels
+
+
+def axis(title: str, **options: Any) -> Spec:
+    return {
+        "title": {"text": title, "font": {"size": FONT_SIZE}, "standoff": 12},
+        "tickfont": {"size": FONT_SIZE - 1},
+        "automargin": True,
+        "zeroline": False,
+        **options,
+    }
+
+
+def log_axis(title: str, low: float, high: float, n_ticks: int = 5, **options: Any) -> Spec:
+    """With a few ticks at powers of ten, spelled as in the text."""
+    first, last = int(np.ceil(np.log10(low))), int(np.floor(np.log10(high)))
+    if last > first:
+        ticks = 10.0 ** np.arange(first, last + 1, -(-(last - first + 1) // n_ticks))
+        options |= {"tickvals": ticks.tolist(), "ticktext": [rounded(tick) for tick in ticks]}
+    return axis(title, type="log", range=np.log10([low, high]).tolist(), **options)
+
+
+def margin(left: int = 76, bottom: int = 56, top: int = 12, right: int = 12) -> Spec:
+    """Room enough for usual labels: Plotly draws everything again whenever it must add some."""
+    return {"l": left, "r": right, "t": top, "b": bottom, "pad": 2}
+
+
+def label_width(labels: Iterable[str], font_size: int) -> int:
+    """A guess at the longest label's pixels."""
+    return int(0.52 * font_size * max(len(html.unescape(label)) for label in labels))
+
+
+def figure(traces: Sequence[Spec], height: int = 360, **layout: Any) -> go.Figure:
+    has_legend = any(trace.get("showlegend", "name" in trace) for trace in traces)
+    base = {
+        "template": {"layout": {}},
+        "height": height,
+        "margin": margin(top=44 if has_legend else 12),
+        "font": {"size": FONT_SIZE},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "font": {"size": FONT_SIZE - 1},
+        },
+        "hovermode": "closest",
+        "dragmode": False,  # so that a finger on a chart scrolls the page
+    }
+    return go.Figure(list(traces), base | layout)
+
+
+def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", **more: Any) -> Spec:
+    style = {"color": colour, "width": width, "dash": dash}
+    defaults = {"mode": "lines", "showlegend": "name" in more}
+    if "hovertemplate" not in more:
+        defaults["hoverinfo"] = "skip"
+    return {"type": "scatter", "x": x, "y": y, "line": style, **defaults, **more}
+
+
+def dots(x: Any, y: Any, marker: Spec, **more: Any) -> Spec:
+    defaults = {"mode": "markers", "showlegend": "name" in more}
+    return {"type": "scatter", "x": x, "y": y, "marker": marker, **defaults, **more}
+
+
+def marker_of(distance: Distance, size: int = 10) -> Spec:
+    return {"color": colour_of(distance), "symbol": symbol_of(distance), "size": size}
+
+
+def note(text: str, x: float, y: float, **options: Any) -> Spec:
+    font = {"size": FONT_SIZE - 1}
+    return {"text": text, "x": x, "y": y, "showarrow": False, "font": font, **options}
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def ellipse(semi_x: float, semi_y: float) -> tuple[np.ndarray, np.ndarray]:
+    angles = np.linspace(0, 2 * np.pi, 61)
+    return semi_x * np.cos(angles), semi_y * np.sin(angles)
+
+
+def colour_of(distance: Distance) -> str:
+    return _STYLES[distance.name][0]
+
+
+def symbol_of(distance: Distance) -> str:
+    return _STYLES[distance.name][1]

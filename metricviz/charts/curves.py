@@ -1,0 +1,25 @@
+"""What the pictures of spectra and other curves share."""
+
+from plotly.graph_objects import Figure
+
+from metricviz.charts.appearance import Curve
+from metricviz.charts.chart import Spec, axis, figure, line, margin, plotly_text
+from metricviz.core.arrays import Floats
+
+
+def along_axis(curve: Curve) -> Spec:
+    ends = f"{plotly_text(curve.names[0], 14)} to {plotly_text(curve.names[-1], 14)}"
+    return axis(f"columns {ends}", showgrid=False)
+
+
+def named_curve(
+    curve: Curve, values: Floats, called: str, colour: str, width: float, **more: object
+) -> Spec:
+    hover = f"{plotly_text(called, 48)}<br>%{{x}}: %{{y:.4g}}<extra></extra>"
+    return line(curve.positions, values, colour, width, hovertemplate=hover) | more
+
+
+def curves_figure(curve: Curve, traces: list[Spec]) -> Figure:
+    return figure(
+        traces, 230, xaxis=along_axis(curve), yaxis=axis("value"), margin=margin(56, 48, 28)
+    )

@@ -1,0 +1,1 @@
+"""Which distance should I use, and why?"""

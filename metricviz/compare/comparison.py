@@ -1,0 +1,173 @@
+"""Every distance on the same folds, and the verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from metricviz.checks.findings import check_scores
+from metricviz.compare.signal import has_signal, is_convincing
+from metricviz.compare.verdict import Verdict, reach_verdict
+from metricviz.core.penalty import tuning_anchors
+from metricviz.estimators.closed_form import NOT_CONVERGED
+from metricviz.finding import Severity
+from metricviz.study.distances import (
+    BY_PROJECTION,
+    BY_SCATTER,
+    DISTANCES,
+    MANY_FEATURES,
+    SCORING_TOLERANCE,
+    Distance,
+    MetricSettings,
+    RivalFailed,
+)
+from metricviz.study.method import describe_method
+from metricviz.study.scores import Score, baseline_scores, held_out, ranked, score, usable_k
+from metricviz.study.study import Study, once_per_scoring
+from metricviz.table.pairs import PairTarget
+from metricviz.wording import counted, listed, rounded
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How far a comparison has come."""
+
+    share: float
+    doing: str
+    n_left: int  # distances after this one
+    scores: Sequence[Score]  # so far
+
+    def __str__(self) -> str:
+        return f"{self.doing}, then {self.n_left} more" if self.n_left else self.doing
+
+
+Onlooker = Callable[[Stage], object]  # it may raise, to abandon the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    k: int
+    ranked: tuple[Score, ...]  # best first
+    baseline: Score
+    verdict: Verdict
+    method: str
+    caveats: tuple[str, ...]
+
+    @property
+    def scores(self) -> tuple[Score, ...]:
+        return (*self.ranked, self.baseline)
+
+    @property
+    def distances(self) -> list[Distance]:
+        """Those that were scored, simplest first."""
+        names = {result.name for result in self.ranked}
+        return [distance for name, distance in DISTANCES.items() if name in names]
+
+
+def contenders(study: Study, rivals: bool) -> list[Distance]:
+    return [distance for distance in _wanted(study, rivals) if not _obstacle(study, distance)]
+
+
+def _wanted(study: Study, rivals: bool) -> list[Distance]:
+    apt = [distance for distance in DISTANCES.values() if distance.applies_to(study.dataset.target)]
+    return [distance for distance in apt if rivals or not distance.rival]
+
+
+def _obstacle(study: Study, distance: Distance) -> str | None:
+    return distance.obstacle(len(study.folds.rows), study.dataset.n_features, study.dataset.target)
+
+
+@once_per_scoring
+def compare(
+    study: Study,
+    settings: MetricSettings,
+    k: int,
+    rivals: bool,
+    *,
+    progress: Onlooker | None = None,
+) -> Comparison:
+    tell = progress or (lambda stage: None)
+    k, distances = usable_k(study, k), contenders(study, rivals)
+    results: list[Score] = []
+    found, left_out = {}, []
+    done, total = 0.0, sum(distance.cost for distance in distances)
+    for number, distance in enumerate(distances, start=1):
+        stage = Stage(done / total, f"Scoring {distance.label}", len(distances) - number, results)
+
+        def report(share: float, stage: Stage = stage, cost: float = distance.cost) -> None:
+            tell(replace(stage, share=stage.share + share * cost / total))
+
+        report(0.0)
+        try:
+            found[distance.name] = held_out(study, distance.recipe(settings), progress=report)
+            results.append(score(study, distance, settings, k))
+        except RivalFailed as failure:
+            left_out.append(f"{distance.label} is left out: {failure.args[0]}.")
+        done += distance.cost
+    row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
+    if isinstance(study.dataset.target, PairTarget):
+        signal = is_convincing(
+            study.folds, (s - baseline_scores(study) for s in row_scores.values())
+        )
+    else:
+        signal = has_signal(study.folds, [result.neighbours for result in found.values()], k)
+    unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
+    verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
+    return Comparison(
+        k=k,
+        ranked=ranked(results),
+        baseline=score(study, None, settings, k),
+        verdict=_qualified(study, verdict),
+        method=describe_method(study, k),
+        caveats=(*_caveats(study, settings, k, rivals), *left_out, *unsettled),
+    )
+
+
+def _qualified(study: Study, verdict: Verdict) -> Verdict:
+    """While the scores are in doubt, the headline must not sound sure."""
+    if not any(found.severity == Severity.SERIOUS for found in check_scores(study.folds)):
+        return verdict
+    label = DISTANCES[verdict.distance].label
+    return replace(verdict, headline=f"{label} for now, but settle the serious finding first")
+
+
+def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:
+    caveats, folds, target = [], study.folds, study.dataset.target
+    if isinstance(target, PairTarget):
+        hidden = [folds.rows[folds.parts(number)[1]] for number in range(len(folds))]
+        caveats.append(f"The pairs are matched to the rows by {target.naming}.")
+        caveats += target.notes(hidden, study.dataset.n_features)
+    elif k >= folds.training_sizes.min():
+        caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
+    label = BY_SCATTER[settings.scatter].label
+    if settings.penalty is not None:
+        caveats.append(
+            f"{label} uses the λ that you set, {rounded(settings.penalty, 6)}. If you chose it "
+            "from the kNN curve, its score is optimistic."
+        )
+    if settings.n_components is not None:
+        caveats.append(f"{label} keeps the top {counted(settings.n_components, 'component')}.")
+    if not settings.center:
+        caveats.append(f"{label} is fitted without centring.")
+    if settings.n_pairs is not None:
+        caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
+    optimal = BY_PROJECTION["optimal"]
+    if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
+        caveats.append(f"{optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}.")
+    n_training = int(study.folds.training_sizes.max())
+    if n_training > (n_anchors := tuning_anchors(study.dataset.n_features)):
+        caveats.append(
+            f"Tuning looks at the neighbours of {n_anchors:,} sampled training rows at a time."
+        )
+    caveats += [
+        f"{distance.label} is fitted on {distance.fitted_on(n_training)} of a training fold."
+        for distance in _wanted(study, rivals)
+        if n_training > distance.fitted_rows
+    ]
+    left_out: dict[str, list[str]] = {}
+    for distance in _wanted(study, rivals):
+        if obstacle := _obstacle(study, distance):
+            left_out.setdefault(obstacle.removeprefix(distance.label), []).append(distance.label)
+    caveats += [
+        f"{'Each of ' * (len(labels) > 1)}{listed(labels) if len(labels) > 1 else labels[0]}{why}"
+        for why, labels in left_out.items()
+    ]
+    return tuple(caveats)

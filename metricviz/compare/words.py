@@ -1,0 +1,169 @@
+"""The advice and its reasons, as sentences and small tables."""
+
+from metricviz.compare.contrasts import against_cosine, cost_of_insisting
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.why import LOOSER, N_NAMED, Why, explain
+from metricviz.core.interval import Interval
+from metricviz.explore.shrinkage import overlap_in_use
+from metricviz.finding import Finding
+from metricviz.study.distances import BY_SCATTER, EUCLIDEAN, Distance
+from metricviz.study.intervals import interval_cells
+from metricviz.study.scores import usable_k
+from metricviz.table.target import ClassTarget, Measure
+from metricviz.wording import Rows, abridged, counted, duration, joined, listed, quoted, rounded
+
+MAX_ERROR_COLUMNS = 3
+CLOSE_MATCH, LOOSE_MATCH = 0.7, 0.35
+WHY_HEADINGS = {"importance": "Importance", "match": "Match", "euclidean_match": "Euclidean match"}
+
+
+def answer(result: Inquiry) -> tuple[str, str]:
+    """The headline, and the sentences under it: what the distance is, and how it does."""
+    distance = result.distance
+    if verdict := result.verdict:
+        title, explanation = verdict.headline, verdict.explanation
+        if explanation.startswith(f"{distance.label} scores"):
+            explanation = "It" + explanation.removeprefix(distance.label)
+        if insisted := dict(result.settings.insist):
+            explanation += f" Every distance here, Euclidean too, insists on {listed(insisted)}."
+    else:
+        shared = overlap_in_use(result.study, result.settings, result.k)
+        title = "No target, so no distance can be called the best"
+        explanation = (
+            f"Of a row's {usable_k(result.study, result.k)} neighbours under it, Euclidean "
+            f"distance would pick {shared['euclidean']:.0%} too, and Mahalanobis distance "
+            f"{shared['mahalanobis']:.0%}. Name a target to get scores."
+        )
+    return title, f"{definition(distance)} {explanation} {_cosine_sentence(result)}".strip()
+
+
+def doubts(result: Inquiry) -> list[Finding]:
+    """The findings that stand before the advice."""
+    return [finding for finding in result.findings if finding.bears_on_verdict]
+
+
+def definition(distance: Distance) -> str:
+    return distance.label + distance.summary.removeprefix("It")
+
+
+def _cosine_sentence(result: Inquiry) -> str:
+    if not (found := against_cosine(result.study, result.distance, result.settings, result.k)):
+        return ""
+    kept = f"keeps {found.kept:.0%} of cosine's neighbours"
+    if found.gain:
+        kept = f"scores {_signed(found.gain)} and {kept}"
+    return f"Against the cosine of the raw vectors, {result.distance.label} {kept}."
+
+
+def _signed(gain: Interval) -> str:
+    text = f"{gain.mean:+z.3f} (95% interval {gain.low:+z.3f} to {gain.high:+z.3f})"
+    return text.replace("-", "−")
+
+
+def why_of(result: Inquiry, distance: Distance | None = None) -> Why:
+    return explain(result.study, distance or result.distance, result.settings, result.k)
+
+
+def why_sentences(result: Inquiry, why: Why) -> str:
+    """How well the neighbours do, and on which columns they match."""
+    if why.measure:
+        return f"{_misses(result, why.distance)} {_matches(why)}"
+    names = [*why.families]
+    match = why.columns.match[names]
+    if len(names) > 1 and match.max() - match.min() < LOOSER:
+        return "Its neighbours match about equally on every column."
+    least = f", and least on {_families(why, names[-1:])}" if len(names) > 2 else ""
+    return f"Its neighbours match most closely on {_families(why, names[:2])}{least}."
+
+
+def _misses(result: Inquiry, distance: Distance) -> str:
+    target = result.study.dataset.target
+    other, rival = (None, "guessing") if distance is EUCLIDEAN else (EUCLIDEAN, "Euclidean")
+    scores = {score.distance: score for score in result.comparison().scores}
+    pair = scores[distance], scores[other]
+    if isinstance(target, ClassTarget):
+        ours, theirs = (f"{1 - found.interval.mean:z.1%}" for found in pair)
+        rows = "the rows" if target.measure == Measure.ACCURACY else "the average class"
+        claim = f"get {listed(target.names)} wrong for {ours} of {rows}"
+    elif len(pair[0].errors) == 1:
+        ours, theirs = (rounded(found.errors[0]) for found in pair)
+        claim = f"typically miss {listed(target.names)} by {ours}"
+    else:
+        ours, theirs = (f"{found.interval.mean:z.3f}" for found in pair)
+        return f"It scores {ours} in {target.measure.label}, against {theirs} for {rival}."
+    return f"Its neighbours {claim}, against {theirs} for {rival}."
+
+
+def _matches(why: Why) -> str:
+    leading = why.columns.loc[[name for name in why.families if name in why.clear][:N_NAMED]]
+    names = _families(why, leading.index.tolist())
+    if leading.empty:
+        return "No single column clearly matters on its own."
+    if (leading.match < leading.euclidean_match - LOOSER).all():
+        opening = f"It matches on a blend of columns more than on each alone, led by {names}"
+    else:
+        close = leading.match.min() >= CLOSE_MATCH
+        opening = f"It {'matches closely' if close else 'relies most'} on {names}"
+    for name in why.given_up[:1]:
+        stops = why.columns.match[name] < LOOSE_MATCH
+        verb = "stops matching on" if stops else "cares less than Euclidean about"
+        return f"{opening}, and {verb} {_families(why, [name])}."
+    return f"{opening}."
+
+
+def _families(why: Why, names: list[str]) -> str:
+    copies = {name: len(why.families[name]) - 1 for name in names}
+    beside = {
+        n: f" (with {counted(c, 'near copy', 'near copies')})" for n, c in copies.items() if c
+    }
+    return joined([quoted(name) + beside.get(name, "") for name in names])
+
+
+def why_table(why: Why) -> Rows:
+    cells = why.shown.map("{:z.3f}".format).rename(columns=WHY_HEADINGS).to_dict("index")
+    return [{"Column": why.label(name), **row} for name, row in cells.items()]
+
+
+def insist_sentences(result: Inquiry) -> str:
+    shares = [f"{100 * share:.3g}% to {quoted(name)}" for name, share in result.settings.insist]
+    if not shares:
+        return ""
+    cost = insist_cost(result, result.distance)
+    return f"Of the distance, you give at least {joined(shares)}. {cost}".strip()
+
+
+def insist_cost(result: Inquiry, distance: Distance) -> str:
+    dataset = result.study.dataset
+    if not (result.settings.insist and dataset.is_scored):
+        return ""
+    change = cost_of_insisting(result.study, distance, result.settings, result.k)
+    return f"Insisting changes the held-out {dataset.target.measure.label} by {_signed(change)}."
+
+
+def penalty_sentence(result: Inquiry) -> str:
+    tuned = result.study.dataset.target.learned_as
+    how = "chosen by leave-one-out kNN" if tuned else "the largest eigenvalue"
+    how = how if result.settings.penalty is None else "as you set it"
+    label = BY_SCATTER[result.settings.scatter].label
+    return f"On the whole table, {label} has λ = {rounded(result.penalty)}, {how}."
+
+
+def score_table(result: Inquiry, detailed: bool = False) -> Rows:
+    """`detailed` adds the fit times and the true neighbours found."""
+    if not result.is_scored:
+        return []
+    target, table = result.study.dataset.target, []
+    for score in result.comparison().scores:
+        row = {"Distance": score.label, **interval_cells(score.interval, target.measure)}
+        if target.measure == Measure.BALANCED_ACCURACY:
+            row["Accuracy"] = f"{score.plain.mean:.3f}"
+        for number, (name, error) in enumerate(zip(target.names, score.errors, strict=False), 1):
+            if number <= MAX_ERROR_COLUMNS:
+                heading = f"RMS error in {abridged(name, 20)}"
+                row[f"{heading} ({number})" if heading in row else heading] = rounded(error)
+        if detailed and score.true_neighbours is not None:
+            row["True neighbours found"] = f"{score.true_neighbours:.1%}"
+        if detailed:
+            row["Fit time"] = duration(score.fit_seconds) if score.fit_seconds else "none"
+        table.append(row)
+    return table

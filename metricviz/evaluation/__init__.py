@@ -1,1 +1,0 @@
-"""Folds, kNN scores, λ sweeps, intervals and the verdict."""

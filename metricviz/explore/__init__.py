@@ -1,0 +1,1 @@
+"""What do λ and the pairs do?"""

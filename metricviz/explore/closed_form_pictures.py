@@ -1,0 +1,237 @@
+"""The closed form in four pictures, which mark the same pair, and its matrix."""
+
+import numpy as np
+
+from metricviz.charts.chart import ALERT, NEUTRAL, Chart, Spec
+from metricviz.charts.matrices import feature_matrix
+from metricviz.charts.picture import (
+    BLUE,
+    INK,
+    boxes,
+    dots,
+    group_dots,
+    labels,
+    line,
+    pair_marks,
+    picture,
+    scale,
+)
+from metricviz.charts.plane import FlatView
+from metricviz.core.arrays import Floats
+from metricviz.explore.closed_form import MetricMatrix
+from metricviz.explore.sequence import FollowedPairs
+from metricviz.table.pairs import PairList
+from metricviz.table.target import Target
+from metricviz.wording import abridged, rounded
+
+NAME_LENGTH = 20
+EXACT = 1e-9  # a loss or an error under this is rounding
+DECADES = 4  # of eigenvalues, on each side of zero
+
+_TAKE = (
+    "v = x_{i} − x_{j},   t = ‖y_{i} − y_{j}‖^{2}",
+    "x is a row's features and y its target. For rows i and j, v is their difference, and t is "
+    "the squared distance that they should have.",
+)
+_FIT = (
+    "min_{B} Σ (v^{T}Bv − t)^{2}",
+    "B has a weight for every two features, and least squares finds them. The loss is this sum "
+    "over Σt^{2}: 0 is perfect, and 1 is nothing learned.",
+)
+_REPAIR = {
+    "clip": (
+        "B = QΔQ^{T},   Δ_{+} = max(Δ, 0)",
+        "Q holds B's directions and Δ its eigenvalues. A negative one can make a distance "
+        "negative, so clipping sets it to zero.",
+    ),
+    "optimal": (
+        "QΔ_{+}Q^{T} = the best B with Δ ≥ 0",
+        "Q holds B's directions and Δ its eigenvalues. The optimal repair fits the pairs again, "
+        "and allows no negative one.",
+    ),
+}
+_USE = (
+    "A = √Δ_{+} Q^{T},   distance = ‖Av‖",
+    "The matrix A moves each row x to Ax. Ordinary distance there is the learned one. The score "
+    "is on rows hidden from the fit.",
+)
+_TAKE_FROM_MATRIX = (
+    _TAKE[0],
+    "x is a row's features, and y its place in a map of your matrix. So t is about the square of "
+    "the dissimilarity of rows i and j.",
+)
+_ON_GIVEN_PAIRS = [
+    (
+        "v = x_{i} − x_{j}",
+        "x is a row's features, and v the difference of rows i and j. t is the square of your "
+        "distance, or else 0 for alike and 1 for unlike.",
+    ),
+    (
+        "t ≈ v^{T}Bv + c",
+        "B has a weight for every two features, and c is a constant. The loss is the squared "
+        "error over Σt^{2}, so 0 is perfect.",
+    ),
+    _REPAIR["clip"],
+    _USE,
+]
+
+
+def formulas(target: Target, projection: str) -> list[tuple[str, str]]:
+    """One for each picture, with a sentence that names its symbols."""
+    if isinstance(target, PairList):
+        return _ON_GIVEN_PAIRS
+    return [_TAKE if target.names else _TAKE_FROM_MATRIX, _FIT, _REPAIR[projection], _USE]
+
+
+def spelled_loss(loss: float) -> str:
+    return "0" if loss < EXACT else rounded(loss, 2)
+
+
+def spelled_recovery(error: float) -> str:
+    if error < EXACT:
+        return "exact"
+    return "under 1% off" if error < 0.01 else f"{error:,.0%} off"
+
+
+def rows_picture(found: FollowedPairs, title: str, note: str) -> Spec:
+    names = [[abridged(name, NAME_LENGTH) for name in side] for side in found.names.T]
+    columns = [abridged(name, NAME_LENGTH) for name in found.furthest_in]
+    words = "{0} and {1} differ most in “{2}”. {4} t = {3}."
+    values = *names, columns, found.fit.wanted, found.reasons
+    pairs = pair_marks(found.ends_before, words, *values, label="v")
+    return _cloud(found.before, found.ends_before, title, note) | pairs
+
+
+def mapped_picture(found: FollowedPairs, title: str, note: str) -> Spec:
+    words = "Now they are ‖Av‖² = {0} apart, where t = {1}."
+    pairs = pair_marks(found.ends_after, words, found.final, found.fit.wanted, label="Av")
+    return _cloud(found.after, found.ends_after, title, note) | pairs
+
+
+def _cloud(view: FlatView, ends: Floats, title: str, note: str) -> Spec:
+    everything = np.vstack([view.points, *ends])
+    low, high = everything.min(axis=0), everything.max(axis=0)
+    margins = 0.06 * np.where(high > low, high - low, 1)
+    x, y = (
+        scale(f"direction {number}: {share:.0%}", start, end, bare=True)
+        for number, share, start, end in zip(
+            (1, 2), view.shares, low - margins, high + margins, strict=True
+        )
+    )
+    marks = [mark | {"glides": True} for mark in group_dots(view.points, view.groups, 6)]
+    return picture(title, x, y, marks, note=note)
+
+
+def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = False) -> Spec:
+    """On square-root scales, or the few far pairs would squeeze all others into a corner."""
+    levels, fitted = np.unique(found.fit.wanted), found.fitted
+    top = np.sqrt(levels[-1]) or 1.0
+    low, high = -0.6 * top, 1.45 * top
+    x = np.sqrt(found.fit.wanted)
+    ticks = [0.0, *(float(f"{(share * top) ** 2:.1g}") for share in (0.42, 0.85))]
+    across = scale("wanted, t", -0.05 * top, 1.06 * top)
+    perfect = [0, top], [0, top]
+    if len(levels) <= 2:  # as for classes: the dots are spread sideways, to be seen
+        x = x + np.random.default_rng(0).uniform(-0.3, 0.3, len(x)) * top
+        ticks, across = levels.tolist(), scale("wanted, t", -0.4 * top, 1.4 * top)
+        perfect = np.array([-0.35, 0.35, np.nan, 0.65, 1.35]) * top, [0, 0, 0, top, top]
+
+    def height(values: Floats) -> Floats:
+        return np.clip(np.sign(values) * np.sqrt(np.abs(values)), 0.96 * low, 0.98 * high)
+
+    y, negative = height(fitted), fitted < -EXACT * top**2
+    left, right = across["range"]
+    kinds = [
+        ("Pair" if found.fit.in_fit.all() else "In the fit", found.fit.in_fit, {}),
+        ("Not in the fit", ~found.fit.in_fit, {"hollow": True, "width": 1}),
+    ]
+    marks = [
+        boxes(left, right, low, 0, ALERT, opacity=0.09),
+        labels(right, 0, ["below zero"], colour=ALERT, anchor="end", dx=-4, dy=12),
+        line(*perfect, INK, 1.5, dash=True, opacity=0.7),
+    ]
+    if with_euclidean:
+        plain = found.euclidean * (found.euclidean @ found.fit.wanted) / np.sum(found.euclidean**2)
+        marks.append(dots(x, height(plain), NEUTRAL, 5, name="Euclidean, rescaled", opacity=0.5))
+    for name, chosen, style in kinds:
+        for colour, side in [(BLUE, ~negative), (ALERT, negative)]:
+            mark = dots(np.where(chosen & side, x, np.nan), y, colour, 5.5, opacity=0.75, **style)
+            is_named = colour == BLUE and chosen.any()
+            marks.append(mark | {"glides": True} | ({"name": name} if is_named else {}))
+    marks[2]["name"] = "Perfect"
+    loss, term = spelled_loss(found.fit.loss), "vᵀBv" if found.fit.constant is None else "vᵀBv + c"
+    spelled = [(np.sqrt(tick), rounded(tick)) for tick in ticks]
+    below = [(-at, f"−{words}") for at, words in spelled if 0 < at < -low]
+    return picture(
+        title,
+        across | {"ticks": spelled},
+        scale(f"fitted, {term}", low, high, ticks=below + spelled),
+        marks,
+        note=f"loss {loss}; {negative.sum()} of {len(x)} below zero",
+    ) | pair_marks(
+        np.column_stack([x, y])[:, None],
+        "The fit gives them " + term + " = {0}, where t = {1}{2}.",
+        np.where(np.abs(fitted) < EXACT * top**2, 0, fitted),
+        found.fit.wanted,
+        ["" if is_in else ", but it never saw this pair" for is_in in found.fit.in_fit],
+    )
+
+
+def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
+    values, largest = found.fit.raw.eigenvalues, np.abs(found.fit.raw.eigenvalues).max() or 1.0
+    power = 10.0 ** np.floor(np.log10(largest))
+
+    def height(eigenvalues: Floats) -> Floats:
+        return np.arcsinh(eigenvalues / power * 10**DECADES)
+
+    numbers, reach = np.arange(1, len(values) + 1), float(height(np.array(30 * power)))
+    bars = [
+        boxes(numbers - 0.5, numbers + 0.5, 0, height(part), colour, glides=True) | style
+        for part, colour, style in [
+            (np.maximum(values, 0), BLUE, {"name": "Before", "opacity": 0.55}),
+            (np.minimum(values, 0), ALERT, {"name": "Negative", "opacity": 0.75}),
+        ]
+    ]
+    steps = np.column_stack([numbers - 0.5, numbers + 0.5]).ravel()
+    after = line(
+        steps, height(found.fit.repaired.eigenvalues).repeat(2), INK, name="After", glides=True
+    )
+    ticks = power * np.array([-1, -0.01, 0, 0.01, 1])
+    terms, n_negative = found.terms, found.fit.n_negative
+    # A pair is marked on the eigenvalue that takes most from it or, if none does, that adds most.
+    own = terms.argmin(axis=1) if n_negative else terms.argmax(axis=1)
+    words = "All of their {0} comes from positive eigenvalues, and most from the ringed one."
+    if n_negative:
+        words = (
+            "Positive eigenvalues give them {0}. Negative ones, led by the ringed one, take {1}."
+        )
+    loss = f"; loss after: {spelled_loss(found.fit.repaired.relative_loss)}"
+    return picture(
+        title,
+        scale("largest first", 0.3, len(values) + 0.7, whole=True),
+        scale("eigenvalue", -reach, reach, ticks=[(height(tick), rounded(tick)) for tick in ticks]),
+        [*bars, after],
+        note=f"{n_negative:,} of {len(values):,} negative{loss}",
+    ) | pair_marks(
+        np.column_stack([numbers[own], height(values[own])])[:, None],
+        words,
+        np.maximum(terms, 0).sum(axis=1),
+        np.maximum(-terms, 0).sum(axis=1),
+    )
+
+
+def matrix_chart(matrix: MetricMatrix, true: bool) -> Chart:
+    limit = np.abs(matrix.fitted if matrix.true is None else matrix.true).max()
+    if true and matrix.true is not None:
+        drawn = feature_matrix(matrix.true, matrix.names, limit)
+        return Chart("The true B, ĀĀᵀ", drawn, "This matrix made the targets.")
+    caption = (
+        "A diagonal cell weighs one feature's difference; the others weigh two differing together."
+    )
+    if len(matrix.names) < matrix.n_features:
+        caption += (
+            f" Shown: {len(matrix.names)} of the {matrix.n_features:,} features, which are the "
+            "heaviest of the numbers and categories."
+        )
+    drawn = feature_matrix(matrix.fitted, matrix.names, limit, lift_small=matrix.true is None)
+    return Chart("The learned B", drawn, caption)

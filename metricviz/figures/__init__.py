@@ -1,1 +1,0 @@
-"""Results in, Plotly figures out. Nothing here fits or scores."""

@@ -1,0 +1,1 @@
+"""From a file's bytes or a DataFrame to typed columns."""

@@ -1,0 +1,157 @@
+"""Split delimited text into cells."""
+
+import io
+import re
+from contextlib import suppress
+from statistics import mode
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from metricviz.errors import InputError
+from metricviz.finding import Finding
+from metricviz.reading import limits
+from metricviz.reading.grid import Grid, take
+from metricviz.reading.limits import check_shape
+from metricviz.reading.notes import note
+from metricviz.wording import numbered
+
+SAMPLED_LINES = 200
+
+# For each way of quoting: the mark, the escape, and the pattern of a whole quoted cell.
+_QUOTING = {
+    "double": ('"', False, r'"(?:[^"]++|"")*+"'),
+    "single": ("'", False, r"'(?:[^']++|'')*+'"),
+    "backslash": ('"', "\\", r'"(?:[^"\\]++|""|\\[\s\S])*+"'),
+    "none": (False, False, r"(?!)"),
+}
+_NO_QUOTES = "set the quotation marks to none (--quotes none)"
+_STAND_IN = "\x1f"  # for a separator that is not ASCII, which the parser cannot take
+
+
+def split(utf8: bytes, separator: str, quotes: str) -> tuple[Grid, list[Finding]]:
+    if not separator.isascii():
+        utf8 = utf8.replace(separator.encode(), _STAND_IN.encode())
+    delimiter = separator if separator.isascii() else _STAND_IN
+    if quotes == "double" and b'"' not in utf8:
+        quotes = "none"  # which is quicker
+    if quotes != "none":
+        utf8 = _checked_quotes(utf8, delimiter, quotes)
+    cells, lengths = _parse(utf8 if utf8.endswith(b"\n") else utf8 + b"\n", delimiter, quotes)
+
+    spans = np.ones(len(cells), int)
+    if quotes != "none" and len(cells) < utf8.count(b"\n", 0, -1) + 1:
+        spans += sum(pc.count_substring(c, "\n").fill_null(0).to_numpy() for c in cells.columns)
+    lines = np.cumsum(spans) - spans + 1
+    findings = _check_swallowed(utf8, lines, spans, lengths, delimiter) if spans.max() > 1 else []
+    if delimiter != separator:
+        columns = [pc.replace_substring(c, delimiter, separator) for c in cells.columns]
+        cells = pa.table(columns, names=cells.column_names)
+    return Grid.of(cells, lines, lengths), findings
+
+
+def well_quoted_length(utf8: bytes, delimiter: str, quotes: str) -> int:
+    """How far each mark that opens a cell is closed at the cell's end. Others are just text."""
+    (mark, _, cell), edge = _QUOTING[quotes], rf"\n{re.escape(delimiter)}"
+    pattern = rf"(?:[^{mark}]++|(?<=[^{edge}]){mark}|{cell} *(?![^{edge}]))*+"
+    return next(re.finditer(pattern.encode(), utf8)).end()
+
+
+def _checked_quotes(utf8: bytes, delimiter: str, quotes: str) -> bytes:
+    """The parser honours a mark only as a cell's very first character, and closes it anywhere."""
+    (mark, _, cell), edge = _QUOTING[quotes], rf"\n{re.escape(delimiter)}"
+    if re.search(f" {mark}(?<=[ {edge}]..)".encode(), utf8):
+        utf8 = re.sub(f"(?<![^{edge}]) *({cell})".encode(), rb"\1", utf8)
+    if (length := well_quoted_length(utf8, delimiter, quotes)) < len(utf8):
+        line = utf8.count(b"\n", 0, length) + 1
+        raise InputError(
+            f"Line {line:,} opens a quotation mark that is not closed at the end of its cell. "
+            f"Close it, or check the separator. If it is a ditto mark or plain text, {_NO_QUOTES}."
+        )
+    return utf8
+
+
+def _parse(utf8: bytes, delimiter: str, quotes: str) -> tuple[pa.Table, np.ndarray]:
+    """The parser takes rows of one length, so the others are set aside, padded and put back."""
+    mark, escape, quoted_cell = _QUOTING[quotes]
+    line_sizes = list(map(len, io.BytesIO(utf8)))
+    start = utf8[: sum(line_sizes[:SAMPLED_LINES])]
+    start = re.sub(quoted_cell.encode(), b"", start) if mark else start
+    width = 1 + mode([line.count(ord(delimiter)) for line in start.split(b"\n") if line] or [0])
+    check_shape(len(line_sizes), width, roughly=True)
+    # Small blocks stay in the processor's cache, but each costs a little for every column.
+    block_size = max(limits.MAX_BROKEN_ROW_BYTES, 2**14 * width, 2 * max(line_sizes))
+    others: list[pyarrow.csv.InvalidRow] = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        others.append(row)
+        return "skip"
+
+    def parse(text: bytes, length: int, in_order: bool = True) -> pa.Table:
+        names = list(map(str, range(length)))
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(
+                use_threads=not in_order, block_size=block_size, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                quote_char=mark,
+                escape_char=escape,
+                newlines_in_values=bool(mark),
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside if in_order else None,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+
+    with suppress(pa.ArrowInvalid):  # threads are quicker, but cannot say which row is uneven
+        even = parse(utf8, width, in_order=False)
+        return even, np.full(len(even), width)
+    try:
+        usual = parse(utf8, width)
+    except pa.ArrowInvalid:
+        raise InputError(
+            f"A quoted cell runs over many lines for more than {block_size / 2**20:,.0f} MB, which "
+            f"is the limit. Shorten it, or {_NO_QUOTES}."
+        ) from None
+    lengths = np.full(len(usual) + len(others), width)
+    if not others:
+        return usual, lengths
+    places = [row.number - 1 for row in others]
+    lengths[places] = [row.actual_columns for row in others]
+    if len(lengths) * (longest := int(lengths.max())) > 2 * limits.MAX_CELLS:
+        raise InputError(
+            f"Row {lengths.argmax() + 1:,} has {longest:,} cells where most have {width:,}. "
+            "Delete that row, or set the separator."
+        )
+    check_shape(0, longest)
+    padded = "".join(f"{row.text}{delimiter * (longest - row.actual_columns)}\n" for row in others)
+    cells = pa.concat_tables([usual, parse(padded.encode(), longest)], promote_options="default")
+    return take(cells, np.r_[np.flatnonzero(lengths == width), places].argsort()), lengths
+
+
+def _check_swallowed(
+    utf8: bytes, lines: np.ndarray, spans: np.ndarray, lengths: np.ndarray, delimiter: str
+) -> list[Finding]:
+    """A quoted cell may hold line breaks, but two stray marks must not swallow the rows between."""
+    file_lines, doubtful = utf8.decode().split("\n"), []
+    for row in np.flatnonzero(spans > 1):
+        line = int(lines[row])
+        parts = file_lines[line - 1 : line - 1 + spans[row]]
+        if all(part.count(delimiter) >= max(1, lengths[row] - 1) for part in parts if part):
+            if '"' in map(str.strip, parts[0].split(delimiter) + parts[-1].split(delimiter)):
+                raise InputError(
+                    f"Line {line:,} and the next rows would be read as one cell, because of a "
+                    "quotation mark alone in a cell. Replace each such ditto mark with the value "
+                    f"that it stands for, or {_NO_QUOTES}."
+                )
+            doubtful.append(line)
+    return [note("line_breaks", lines=numbered("line", doubtful))] if doubtful else []

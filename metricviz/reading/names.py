@@ -1,0 +1,80 @@
+"""Give every column a name of its own, and leave out those that hold nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from unicodedata import normalize
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metricviz.finding import Finding
+from metricviz.reading.grid import Column, is_empty, sample
+from metricviz.reading.notes import note
+from metricviz.reading.spelling import Kind, kind_of
+from metricviz.wording import joined, listed, quoted
+
+INDEX_NAME = "(index)"
+_PANDAS_INDEX = re.compile(r"Unnamed: 0|__index_level_\d+__")
+
+
+def name_columns(
+    header: Sequence[str] | None, columns: Sequence[Column]
+) -> tuple[dict[int, str], list[Finding]]:
+    """Return the names of the columns to keep, by position."""
+    are_empty = list(map(_holds_nothing, columns))
+    given = [" ".join(normalize("NFC", name).split()) for name in header or []]
+    given = (given + [""] * len(columns))[: len(columns)]
+    # Nameless empty columns on either side are the table's margins, not columns.
+    used = [i for i, name in enumerate(given) if name or not are_empty[i]] or [0]
+
+    names: dict[int, str] = {}
+    empty, renamed, taken, reserved = [], {}, set(), set(given)
+    for i in range(used[0], used[-1] + 1):
+        is_corner = header is not None and i == used[0] and not given[i]
+        is_index = _PANDAS_INDEX.fullmatch(given[i]) or (is_corner and _could_be_index(columns[i]))
+        wanted = INDEX_NAME if is_index else given[i] or f"column {i - used[0] + 1}"
+        if are_empty[i]:
+            empty.append(wanted)
+            continue
+        name, copy = wanted, 1
+        while name in taken or (name != given[i] and name in reserved):
+            copy += 1
+            name = f"{wanted} ({copy})"
+        taken.add(name)
+        names[i] = name
+        if header is not None and name != given[i] and not is_index:
+            old = f"a repeated {quoted(given[i])}" if given[i] else "a nameless column"
+            renamed[name] = f"{old} is now {quoted(name)}"
+    findings = [note("empty", empty, what=listed(empty))] if empty else []
+    if renamed:
+        findings.append(note("renamed", renamed, what=joined(list(renamed.values()))))
+    return names, findings
+
+
+def _holds_nothing(column: Column) -> bool:
+    return is_empty(column) if isinstance(column, pa.ChunkedArray) else pd.isna(column).all()
+
+
+def _could_be_index(column: Column) -> bool:
+    """Row numbers or names: not fractions, and not a few labels over and over."""
+    return (
+        isinstance(column, pa.ChunkedArray)
+        and all(cell.isdigit() or kind_of(cell) is not Kind.NUMBER for cell in sample(column, 20))
+        and 2 * pc.count_distinct(column).as_py() > len(column)
+    )
+
+
+def column_names(labels: Iterable[Hashable]) -> list[str]:
+    """Unique text for any column labels. A repeat is numbered, as in a file: size, size (2)."""
+    names, seen = [], Counter[str]()
+    for label in labels:
+        name = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+        name = stem = name.strip()
+        while seen[name]:
+            seen[stem] += 1
+            name = f"{stem} ({seen[stem]})"
+        seen[name] = 1
+        names.append(name)
+    return names

@@ -1,0 +1,117 @@
+"""Read one sheet of an xlsx, xls or ods workbook as far as a grid of cells."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import python_calamine as calamine
+
+from metricviz.errors import InputError
+from metricviz.finding import Finding
+from metricviz.reading.files import ARCHIVE_DAMAGE
+from metricviz.reading.grid import Grid
+from metricviz.reading.limits import check_shape
+from metricviz.reading.notes import note
+from metricviz.reading.xlsx import inspect_sheet
+from metricviz.wording import counted, listed, quoted
+
+# A smaller sheet may be a cover or a legend, so the search for the data goes on past it.
+MIN_TABLE_ROWS = 10
+
+
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        with _damage_refused():
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [
+            s for s in self._book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+        self.names = tuple(sheet.name for sheet in sheets)
+        self._shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        if not sheets:
+            raise InputError("The workbook has no sheet of cells. Choose a file that has data.")
+
+    def first_rows(self, wanted: str | int | None, n_rows: int) -> list[list[str]]:
+        rows = self._choose(wanted)[0].to_python(skip_empty_area=False, nrows=n_rows)
+        return [list(map(_text, row)) for row in rows]
+
+    def read(self, wanted: str | int | None, fills_merged: bool) -> tuple[Grid, str, list[Finding]]:
+        """Return the sheet's cells and its name."""
+        sheet, findings = self._choose(wanted)
+        check_shape(*(1 + last for last in sheet.end or (0, 0)), roughly=True)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        if others := [name for name in self.names if name != sheet.name]:
+            findings.insert(0, note("sheet", name=quoted(sheet.name), what=listed(others)))
+        if fills_merged and (n_filled := _fill_merged_cells(sheet, rows)):
+            findings.append(note("merged_cells", cells=counted(n_filled, "cell")))
+        grid = Grid.of_rows([list(map(_text, row)) for row in rows])
+        if len(grid) < 2 and (unsaved := [f for f in findings if f.code == "unsaved_formulas"]):
+            raise InputError(unsaved[0].message)
+        if not len(grid):
+            raise InputError(f"Sheet {quoted(sheet.name)} is empty. Choose a sheet that has data.")
+        stored = np.array([list(map(_number, row)) for row in rows], float)
+        return replace(grid, stored=stored), sheet.name, findings
+
+    def _choose(self, wanted: str | int | None) -> tuple[calamine.CalamineSheet, list[Finding]]:
+        by_number = {str(number): name for number, name in enumerate(self.names, 1)}
+        if name := wanted if wanted in self.names else by_number.get(str(wanted)):
+            return self._open(str(name))
+        if wanted is not None:
+            raise InputError(
+                f"The workbook has no sheet {quoted(str(wanted))}. "
+                f"Set the sheet to a name or a number from 1: it has {listed(self.names)}."
+            )
+        small = []
+        for sheet, findings in map(self._open, self._shown or self.names):
+            if sheet.width > 1 and sheet.height >= MIN_TABLE_ROWS:
+                return sheet, findings
+            small.append((sheet, findings))
+        return max(small, key=lambda found: (found[0].width > 1, found[0].height * found[0].width))
+
+    def _open(self, name: str) -> tuple[calamine.CalamineSheet, list[Finding]]:
+        with _damage_refused():
+            findings = inspect_sheet(self._content, name) if self._content[:2] == b"PK" else []
+            return self._book.get_sheet_by_name(name), findings
+
+
+@contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
+    except calamine.PasswordError:
+        raise InputError("The workbook has a password. Save a copy without one.") from None
+    except BaseException as error:
+        # Some damage makes the Rust parser panic, and that class cannot be imported.
+        damage = (calamine.CalamineError, KeyError, SyntaxError, *ARCHIVE_DAMAGE)
+        if not (isinstance(error, damage) or type(error).__name__ == "PanicException"):
+            raise
+        raise InputError(
+            "The file is damaged, or is not a workbook. "
+            "Open it in a spreadsheet program and save it again, as xlsx or CSV."
+        ) from None
+
+
+def _fill_merged_cells(sheet: calamine.CalamineSheet, rows: list[list[Any]]) -> int:
+    """A cell merged down a column shows its value beside every row, but stores it once."""
+    n_filled = 0
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or []:
+        for row in rows[first + 1 : last + 1]:
+            if column == last_column < len(row):
+                row[column] = rows[first][column]
+                n_filled += 1
+    return n_filled
+
+
+def _number(value: Any) -> float:
+    if type(value) is timedelta:
+        return value.total_seconds()
+    return value if type(value) in (int, float) else np.nan
+
+
+def _text(value: object) -> str:
+    return f"{_number(value):.15g}" if isinstance(value, float | timedelta) else str(value).strip()

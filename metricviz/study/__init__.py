@@ -1,0 +1,1 @@
+"""Folds, fits, scores and intervals, and the memory of them."""

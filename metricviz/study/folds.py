@@ -1,0 +1,248 @@
+"""The rows that are scored, and the folds that every distance shares."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.targets import Targets
+from metricviz.errors import InputError
+from metricviz.estimators.encoder import TableEncoder, encoder_for
+from metricviz.study.splits import deal_groups, deal_rows, stratified_sample, stretches, time_blocks
+from metricviz.study.twins import twin_codes
+from metricviz.table.dataset import Dataset
+from metricviz.table.kinship import moments, prefixes
+from metricviz.table.pairs import PairList
+from metricviz.table.repeats import linked, row_codes
+from metricviz.table.roles import Role
+from metricviz.wording import listed
+
+MAX_NEIGHBOURS = 25
+RANGES = {
+    "k": (1, MAX_NEIGHBOURS),
+    "folds": (2, 20),
+    "sample": (50, 100_000),
+    "seed": (0, 2**31 - 1),
+}
+MOSTLY_SINGLE = 0.9  # units for each row: above it, a few copies do not make the folds grouped
+MIN_TRAINING_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Scoring:
+    standardise: bool = True
+    n_folds: int = 5
+    sample: int = 5_000
+    seed: int = 0
+    row_order: bool = False  # the order of the rows is time
+
+
+class Split(StrEnum):
+    SHUFFLED = "shuffled"
+    GROUPED = "grouped"
+    TIME = "time"
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Rows to fit on and rows to hide, encoded as the first say. The whole table hides none."""
+
+    rows: Indexes  # the dataset's, that are fitted on
+    train: Indexes  # `train` and `test` are positions among the scored rows
+    test: Indexes
+    encoder: TableEncoder
+    X_train: Floats
+    X_test: Floats
+    targets: Targets | None  # of the training rows, with their kin
+    share: float  # training rows over all the table's rows: XᵀX, and so λ, grows with it
+
+    @cached_property
+    def has_something_to_learn(self) -> bool:
+        """Holding out a rare class or value can leave training rows that are all alike."""
+        arrays = [self.X_train, *([self.targets.values] if self.targets else [])]
+        return all((values != values[0]).any() for values in arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    dataset: Dataset
+    scoring: Scoring
+    rows: Indexes  # the dataset's rows that are scored, in random order
+    table: pd.DataFrame  # their features
+    units: Indexes  # rows of one unit are one group, or copies or twins of each other
+    n_twins: int  # rows that have a near duplicate
+    split: Split
+    fold_of: Indexes
+    training: tuple[Indexes, ...]
+    times: Floats | None
+    units_apart: bool  # False where groups last so long that time alone decides the folds
+
+    def __len__(self) -> int:
+        return len(self.training)
+
+    @cached_property
+    def targets(self) -> Targets:
+        return self.dataset.targets.take(self.rows)
+
+    @property
+    def training_sizes(self) -> Indexes:
+        return np.array([len(train) for train in self.training])
+
+    @property
+    def max_k(self) -> int:
+        return min(MAX_NEIGHBOURS, int(self.training_sizes.min()))
+
+    def parts(self, number: int) -> tuple[Indexes, Indexes]:
+        return self.training[number], np.flatnonzero(self.fold_of == number)
+
+    def fold(self, number: int) -> Fold:
+        train, test = self.parts(number)
+        encoder, rows = plain_encoder(self.dataset, self.scoring), self.rows[train]
+        y = self.dataset.target_cells
+        encoder.fit(self.table.iloc[train], None if y is None else y.iloc[rows])
+        X, targets = encoder.transform(self.table), self._learned_from(rows)
+        share = len(train) / len(self.dataset)
+        return Fold(rows, train, test, encoder, X[train], X[test], targets, share)
+
+    def whole(self, encoder: TableEncoder, X: Floats) -> Fold:
+        """Every row of the table, scored or not."""
+        rows = np.arange(len(X))
+        return Fold(rows, rows[:0], rows[:0], encoder, X, X[:0], self._learned_from(rows), 1.0)
+
+    def groups(self, rows: Indexes) -> Indexes | None:
+        """For a fit on these rows of the dataset: the kin that its tuning leaves out together."""
+        if self.split == Split.SHUFFLED:
+            return None
+        twins = np.full(len(self.dataset), -1)
+        twins[self.rows] = self.units
+        units = linked([self.dataset.repeats.units, twins], len(twins))[rows]
+        times = _times(self.dataset, self.scoring)
+        if times is None:
+            return units
+        return stretches(times[rows], units if self.units_apart else rows)
+
+    def _learned_from(self, rows: Indexes) -> Targets | None:
+        targets = self.dataset.target.learned_from(rows)
+        return targets and targets.among(self.groups(rows))
+
+    def describe(self) -> str:
+        """How the folds were made, in a sentence."""
+        groups = self.dataset.with_role(Role.GROUP)
+        if self.split == Split.TIME:
+            times = self.dataset.with_role(Role.TIME)
+            sentence = (
+                f"Each fold is a stretch of time, by {listed(times) or 'the order of the rows'}, "
+                "and is scored by a fit that leaves out that stretch and a gap on either side."
+            )
+            if times and self.dataset.frame[times[0]].hasnans:
+                sentence += " A row with no time takes that of the row above it."
+            if groups and not self.units_apart:
+                sentence += f" The groups in {listed(groups)} span the folds, so are not held out."
+            return sentence
+        if groups:
+            by_prefix = any(prefixes(self.dataset.frame[name]) is not None for name in groups)
+            what = "subject in" if by_prefix else "value in"
+            return f"Rows with one {what} {listed(groups)} share a fold."
+        if isinstance(self.dataset.target, PairList):
+            return "A pair is scored only where both of its rows are hidden."
+        if self.split == Split.GROUPED:
+            return f"{'Near duplicates' if self.n_twins else 'Copies of a row'} share a fold."
+        return "The rows are shuffled into the folds."
+
+
+def plain_encoder(dataset: Dataset, scoring: Scoring) -> TableEncoder:
+    """It gives arrays, whatever scikit-learn's global setting is."""
+    return encoder_for(dataset, scoring.standardise).set_output(transform="default")
+
+
+def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
+    """Seeded and stratified, by class or by slices of a numeric target; or else in time."""
+    rng = np.random.default_rng(scoring.seed)
+    # Numbered as they appear, so that renaming a class leaves the folds alone.
+    strata = pd.factorize(dataset.target.strata())[0]
+    pairs = dataset.target if isinstance(dataset.target, PairList) else None
+    rows = (
+        pairs.sample(scoring.sample, rng)
+        if pairs
+        else stratified_sample(strata, scoring.sample, rng)
+    )
+    table = dataset.frame[dataset.feature_columns].iloc[rows]
+    units, n_twins = _units(dataset, rows, table, min_units=max(10, 3 * (strata.max() + 1)))
+    if pairs:
+        units = pairs.joining(units, rows, scoring.n_folds)
+    times, units_apart = _times(dataset, scoring), True
+    if times is not None:
+        split, times = Split.TIME, times[rows]
+        fold_of, training, units_apart = _in_time(times, units, scoring.n_folds)
+    else:
+        n_folds = min(scoring.n_folds, int(units.max()) + 1)
+        if n_folds < 2:
+            raise InputError(
+                f"All {len(rows):,} sampled rows belong to one group, so none can be held out. "
+                "Score more rows, or set the group column aside."
+            )
+        grouped = (
+            dataset.with_role(Role.GROUP) or n_twins or units.max() < MOSTLY_SINGLE * len(rows) - 1
+        )
+        split, deal = (Split.GROUPED, deal_groups) if grouped else (Split.SHUFFLED, deal_rows)
+        fold_of = np.unique(deal(units, strata[rows], n_folds), return_inverse=True)[1]
+        training = [np.flatnonzero(fold_of != number) for number in range(fold_of.max() + 1)]
+    return Folds(
+        dataset=dataset,
+        scoring=scoring,
+        rows=rows,
+        table=table,
+        units=units,
+        n_twins=n_twins,
+        split=split,
+        fold_of=fold_of,
+        training=tuple(training),
+        times=times,
+        units_apart=units_apart,
+    )
+
+
+def _units(
+    dataset: Dataset, rows: Indexes, table: pd.DataFrame, min_units: int
+) -> tuple[Indexes, int]:
+    units = np.unique(dataset.repeats.units[rows], return_inverse=True)[1]
+    if not dataset.numbers:
+        return units, 0
+    patterns = row_codes(dataset.comparable.iloc[rows])
+    distinct = table.iloc[np.unique(patterns, return_index=True)[1]]
+    twins = twin_codes(plain_encoder(dataset, Scoring()).fit_transform(distinct), min_units)
+    if twins is None:
+        return units, 0
+    has_twin = (np.bincount(twins)[twins] > 1)[patterns]
+    joined = linked([units, np.where(has_twin, twins[patterns], -1)], len(rows))
+    # Twins that a group holds together already are nothing new.
+    useful = min(min_units, units.max()) <= joined.max() < units.max()
+    return (joined, int(has_twin.sum())) if useful else (units, 0)
+
+
+def _times(dataset: Dataset, scoring: Scoring) -> Floats | None:
+    if scoring.row_order and not dataset.with_role(Role.TIME):
+        return np.arange(float(len(dataset)))
+    ranks = moments(dataset)
+    return None if ranks is None else pd.Series(ranks).ffill().bfill().fillna(0).to_numpy()
+
+
+def _in_time(times: Floats, units: Indexes, n_folds: int) -> tuple[Indexes, list[Indexes], bool]:
+    """A held-out row's own group is left out of training too, where enough rows then remain."""
+    fold_of, training = time_blocks(times, n_folds)
+    if min(map(len, training)) < MIN_TRAINING_ROWS:
+        raise InputError(
+            "Nearly all rows have one time, so no stretch of it can be held out. Set the time "
+            "column aside, or choose one with more values."
+        )
+    strict = [
+        train[~np.isin(units[train], units[fold_of == number])]
+        for number, train in enumerate(training)
+    ]
+    enough = all(
+        len(a) >= max(len(b) / 2, MIN_TRAINING_ROWS) for a, b in zip(strict, training, strict=True)
+    )
+    return fold_of, strict if enough else training, enough

@@ -1,0 +1,101 @@
+"""What a page calls each row, and finding a row by what it is called."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from metricviz.core.arrays import Indexes
+from metricviz.reading.cells import as_labels
+from metricviz.study.study import Study, once_per_table
+from metricviz.table.batch import own_ids
+from metricviz.table.dataset import Dataset
+from metricviz.table.names import id_columns, name_column, row_names, shown_column
+from metricviz.table.roles import Role
+from metricviz.table.source import Source
+from metricviz.wording import abridged, shortened
+
+MAX_NAME_LENGTH = 48
+
+_ROW_NUMBER = re.compile(r"(row\s*)?(\d[\d,]{0,11})", re.ASCII)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """Rows are positions in the source. No two rows are called alike."""
+
+    cells: pd.Index
+    column: str | None  # None where rows have only their numbers
+    searched: pd.DataFrame  # that column, and any others by which a row may be known
+
+    @classmethod
+    def of(cls, source: Source, column: str | None, others: Sequence[str] = ()) -> "Names":
+        present = [name for name in dict.fromkeys([column, *others]) if name in source.frame]
+        called = column if column in present else None
+        return cls(row_names(source, column), called, source.frame[present])
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, row: int | np.integer) -> str:
+        if self.column is None:
+            return f"Row {row + 1}"
+        text = str(self.cells[row])
+        name = shortened(text, MAX_NAME_LENGTH)
+        if self.cells.dtype.kind in "iu":  # a bare ID would pass for a row number
+            name = f"{abridged(self.column, 16)} {name}"
+        return f"{name} (row {row + 1})" if self._repeated[row] or text not in name else name
+
+    def take(self, rows: Indexes) -> list[str]:
+        return [self[row] for row in rows.tolist()]
+
+    def search(self, text: str) -> Indexes:
+        """Whole cells first, then those that start with the text, then those with all its words.
+
+        Case and accents do not count. A bare number is a row's number last of all.
+        """
+        wanted = _folded(text)
+        bare = wanted.removeprefix(f"{_folded(abridged(self.column or '', 16))} ")
+        found = [column.isin([wanted, bare]) for column in self._keys]
+        found += [column.str.startswith(wanted) for column in self._keys]
+        for column in self._keys:
+            found.append(np.all([column.str.contains(w, regex=False) for w in wanted.split()], 0))
+        rows = [np.flatnonzero(matches) for matches in found]
+        if number := _ROW_NUMBER.fullmatch(wanted):
+            row = np.array([int(number[2].replace(",", "")) - 1])
+            rows.insert(0 if number[1] else len(rows), row[(row >= 0) & (row < len(self))])
+        return pd.unique(np.concatenate([np.arange(0), *rows]))
+
+    @cached_property
+    def _repeated(self) -> np.ndarray:
+        return self.cells.duplicated(keep=False)
+
+    @cached_property
+    def _keys(self) -> list[pd.Series]:
+        return [as_labels(cells).fillna("").map(_folded) for _, cells in self.searched.items()]
+
+
+def _folded(text: str) -> str:
+    return " ".join(_ACCENTS.sub("", normalize("NFKD", text)).casefold().split())
+
+
+@once_per_table
+def own_names(study: Study) -> Names:
+    dataset = study.dataset
+    searched = [*id_columns(dataset), *dataset.with_role(Role.TEXT)]
+    return Names.of(dataset.source, shown_column(dataset), searched)
+
+
+def row_label(name: object) -> str:
+    return f"row {name}" if isinstance(name, int | np.integer) else str(name)
+
+
+def batch_names(dataset: Dataset, batch: Source) -> Names:
+    """By the first table's naming column, or else by one of its own that tells its rows apart."""
+    column, own = name_column(dataset), iter(own_ids(dataset, batch))
+    return Names.of(batch, column if column in batch.frame else next(own, None))

@@ -1,0 +1,165 @@
+"""Held-out neighbours under a distance, and the scores that follow for every k."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.interval import Interval
+from metricviz.core.neighbours import nearest
+from metricviz.study.distances import Distance, MetricSettings, Recipe, RivalFailed
+from metricviz.study.fitting import FittedMap, fitted_map
+from metricviz.study.folds import Fold, Folds
+from metricviz.study.intervals import score_interval
+from metricviz.study.parallel import Progress, map_folds
+from metricviz.study.study import Study, once_per_scoring
+from metricviz.table.pairs import PairTarget
+from metricviz.table.target import Measure
+
+FoldAt = Callable[[int], Fold]  # `Folds.fold`, or one that remembers, so that distances share it
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each scored row, as seen from the fold that left it out."""
+
+    neighbours: Indexes  # (rows, max k): positions among the scored rows, nearest first
+    row_scores: Floats  # (max k, rows): their mean over rows is the score
+    fit_seconds: float  # processor time of one fold's fit, on average
+    converged: bool
+
+
+def cross_validate(
+    folds: Folds,
+    fold_at: FoldAt,
+    fit_at: Callable[[int], FittedMap],
+    progress: Progress | None = None,
+) -> HeldOut:
+    neighbours = np.empty((len(folds.rows), folds.max_k), dtype=np.intp)
+    row_scores = np.empty(neighbours.shape[::-1])
+
+    def score_fold(number: int) -> tuple[float, bool]:
+        fold, fitted = fold_at(number), fit_at(number)
+        train, test = fitted.apply(fold.X_train), fitted.apply(fold.X_test)
+        if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
+            raise RivalFailed("it finds no direction in this table")
+        neighbours[fold.test] = found = fold.train[nearest(train, test, folds.max_k)]
+        if isinstance(target := folds.dataset.target, PairTarget):
+            scores = target.row_scores(fold.rows, train, folds.rows[fold.test], test)
+        else:
+            scores = folds.targets.row_scores(folds.targets.predict(found), fold.test)
+        row_scores[:, fold.test] = scores
+        return fitted.seconds, getattr(fitted.learned, "converged_", True)
+
+    n_cells = len(folds.rows) * folds.dataset.n_features
+    seconds, converged = zip(*map_folds(score_fold, len(folds), progress, n_cells), strict=True)
+    return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
+
+
+def baseline_predictions(folds: Folds) -> np.ndarray:
+    """For each row, the commonest class or the mean of its training rows."""
+    guesses = [folds.targets.take(train).baseline() for train in folds.training]
+    return np.array(guesses)[folds.fold_of]
+
+
+def true_neighbours(folds: Folds) -> Indexes:
+    """Each row's nearest training rows in the numeric targets."""
+    Y = np.asarray(folds.targets.values, dtype=np.float64)
+    neighbours = np.empty((len(Y), folds.max_k), dtype=np.intp)
+    for train, test in map(folds.parts, range(len(folds))):
+        neighbours[test] = train[nearest(Y[train], Y[test], folds.max_k)]
+    return neighbours
+
+
+def shared_neighbours(found: Indexes, wanted: Indexes) -> Floats:
+    """(k, rows): the share of each row's first k wanted neighbours among its first k found."""
+    n_rows, max_k = found.shape
+    rows, found_rank, wanted_rank = np.nonzero(found[:, :, None] == wanted[:, None, :])
+    first_counted = np.zeros((max_k, n_rows))
+    np.add.at(first_counted, (np.maximum(found_rank, wanted_rank), rows), 1)
+    return first_counted.cumsum(axis=0) / np.arange(1, max_k + 1)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    distance: Distance | None  # None for the baseline
+    label: str
+    interval: Interval  # in the target's measure
+    plain: Interval  # accuracy or R², also where the measure is balanced accuracy
+    balanced: Interval | None  # for classes
+    errors: tuple[float, ...]  # for numbers: each target's root mean squared error, in its units
+    true_neighbours: float | None  # for numbers: the share found
+    fit_seconds: float
+
+    @property
+    def name(self) -> str:
+        return self.distance.name if self.distance else "baseline"
+
+
+@once_per_scoring
+def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> HeldOut:
+    fit_at = partial(fitted_map, study, recipe)
+    return cross_validate(study.folds, study.fold, fit_at, progress)
+
+
+@once_per_scoring
+def baseline_scores(study: Study) -> Floats:
+    folds, target = study.folds, study.dataset.target
+    if isinstance(target, PairTarget):
+        return np.full(len(folds.rows), target.chance)
+    everyone = np.arange(len(folds.rows))
+    return folds.targets.row_scores(baseline_predictions(folds), everyone).astype(float)
+
+
+@once_per_scoring
+def _true_neighbours(study: Study) -> Indexes:
+    return true_neighbours(study.folds)
+
+
+@once_per_scoring
+def found_shares(study: Study, recipe: Recipe | None) -> Floats:
+    """(k, rows): the share of each row's nearest rows in the targets that the distance finds."""
+    return shared_neighbours(held_out(study, recipe).neighbours, _true_neighbours(study))
+
+
+def chance_shares(study: Study) -> Floats:
+    """For each k, the share of true neighbours that a random pick would find."""
+    folds = study.folds
+    training_rows = folds.training_sizes[folds.fold_of]
+    return np.arange(1, folds.max_k + 1) * np.mean(1 / training_rows)
+
+
+def usable_k(study: Study, k: int) -> int:
+    return min(k, study.folds.max_k)
+
+
+def score(study: Study, distance: Distance | None, settings: MetricSettings, k: int) -> Score:
+    """Of a distance, or with None of the baseline."""
+    folds, target = study.folds, study.dataset.target
+    recipe = distance.recipe(settings) if distance else None
+    result = held_out(study, recipe) if distance else None
+    rows = result.row_scores[k - 1] if result else baseline_scores(study)
+    label = distance.label if distance else target.baseline_label
+    seconds = result.fit_seconds if result else 0.0
+    if isinstance(target, PairTarget):
+        plain = score_interval(rows, folds, target.measure)
+        return Score(distance, label, plain, plain, None, (), None, seconds)
+    if target.measure != Measure.R2:
+        plain = score_interval(rows, folds, Measure.ACCURACY)
+        balanced = score_interval(rows, folds, Measure.BALANCED_ACCURACY)
+        judged = plain if target.measure == Measure.ACCURACY else balanced
+        return Score(distance, label, judged, plain, balanced, (), None, seconds)
+    if result:
+        predicted = folds.targets.values[result.neighbours[:, :k]].mean(axis=1)
+        found = found_shares(study, recipe)[k - 1].mean()
+    else:
+        predicted, found = baseline_predictions(folds), chance_shares(study)[k - 1]
+    errors = np.sqrt(np.mean((predicted - folds.targets.values) ** 2, axis=0))
+    plain = score_interval(rows, folds, Measure.R2)
+    return Score(distance, label, plain, plain, None, tuple(errors.tolist()), float(found), seconds)
+
+
+def ranked(results: Sequence[Score]) -> tuple[Score, ...]:
+    return tuple(sorted(results, key=lambda result: -round(result.interval.mean, 9)))

@@ -1,0 +1,106 @@
+"""A data set and how it is scored, with the memory of what has been computed for it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from metricviz.core.arrays import Floats
+from metricviz.core.targets import Targets
+from metricviz.estimators.encoder import TableEncoder
+from metricviz.study.folds import Fold, Folds, Scoring, make_folds, plain_encoder
+from metricviz.study.memo import Memo
+from metricviz.table.dataset import Dataset
+from metricviz.table.source import Source
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+MIN_MEMO_BYTES = 64 * 2**20
+MEMO_BYTES_PER_CELL = 16 * 8  # room for the encoded table, its folds and a few fits
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    dataset: Dataset
+    scoring: Scoring
+    memo: Memo
+
+    @classmethod
+    def of(cls, dataset: Dataset, scoring: Scoring | None = None) -> "Study":
+        budget = MIN_MEMO_BYTES + MEMO_BYTES_PER_CELL * len(dataset) * dataset.n_features
+        return cls(dataset, scoring or Scoring(), Memo(budget, (Source, Dataset, Memo)))
+
+    def under(self, scoring: Scoring) -> "Study":
+        """The same data and memory, so that what the change leaves alone is not computed again."""
+        return replace(self, scoring=scoring)
+
+    @property
+    def folds(self) -> Folds:
+        key = ("folds", self.scoring)
+        return self.memo.get(key, lambda: make_folds(self.dataset, self.scoring))
+
+    def fold(self, number: int | None) -> Fold:
+        """Encoded once, for all the distances. None is the whole table."""
+        if number is None:
+            return self.memo.get(
+                ("whole", self.scoring), lambda: self.folds.whole(self.encoder, self.X)
+            )
+        return self.memo.get(("fold", self.scoring, number), lambda: self.folds.fold(number))
+
+    @property
+    def encoder(self) -> TableEncoder:
+        """Fitted on all rows: for pictures and for the user, never for scores."""
+        return self.memo.get(
+            ("encoder", self.scoring.standardise),
+            lambda: plain_encoder(self.dataset, self.scoring).fit(
+                self.dataset.frame, self.dataset.target_cells
+            ),
+        )
+
+    @property
+    def X(self) -> Floats:
+        key = ("X", self.scoring.standardise)
+        return self.memo.get(key, lambda: self.encoder.transform(self.dataset.frame))
+
+    @property
+    def feature_names(self) -> list[str]:
+        """One for each column of X."""
+        return self.encoder.get_feature_names_out().tolist()
+
+    @property
+    def feature_owners(self) -> list[str]:
+        """For each column of X, the table's column that it comes from."""
+        return self.encoder.owners_
+
+    @property
+    def targets(self) -> Targets | None:
+        """What the metrics learn from, for every row."""
+        return self.fold(None).targets if self.dataset.target.learned_as else None
+
+
+def _remembering(
+    scope: Callable[[Scoring], Hashable], function: Callable[Concatenate[Study, Arguments], Result]
+) -> Callable[Concatenate[Study, Arguments], Result]:
+    @wraps(function)
+    def remembered(study: Study, /, *args: Any, **kwargs: Any) -> Result:
+        # Who is told of the progress is the one thing that does not change a result.
+        named = tuple(sorted(item for item in kwargs.items() if item[0] != "progress"))
+        key = (function.__module__, function.__qualname__, scope(study.scoring), args, named)
+        return study.memo.get(key, lambda: function(study, *args, **kwargs))
+
+    return remembered
+
+
+def once_per_table(
+    function: Callable[Concatenate[Study, Arguments], Result],
+) -> Callable[Concatenate[Study, Arguments], Result]:
+    """Remember a result that depends on the rows and their kin, but not on the number of folds."""
+    return _remembering(lambda scoring: replace(scoring, n_folds=0), function)
+
+
+def once_per_scoring(
+    function: Callable[Concatenate[Study, Arguments], Result],
+) -> Callable[Concatenate[Study, Arguments], Result]:
+    """Remember a result that depends on the folds too."""
+    return _remembering(lambda scoring: scoring, function)

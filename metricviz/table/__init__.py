@@ -1,0 +1,1 @@
+"""The columns' roles, the target, and the data set that they make."""

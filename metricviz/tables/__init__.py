@@ -1,1 +1,0 @@
-"""Reading files, preparing columns, examples and the synthetic setup."""

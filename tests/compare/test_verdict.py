@@ -1,0 +1,162 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import sem, t
+
+from metricviz import diagnose
+from metricviz.compare.verdict import reach_verdict
+from metricviz.study.intervals import Estimate, score_interval
+from metricviz.table.target import Measure
+from metricviz.views.built_in import built_in_study
+from metricviz.views.view import View
+from tests.making import clean_frame, diagnosis_of, result_of, study_of
+
+N_ROWS = 300
+
+
+@pytest.fixture(scope="module")
+def folds():
+    return study_of(clean_frame(N_ROWS)).folds
+
+
+def right_on(count, start=0):
+    return np.roll(np.arange(N_ROWS) < count, start).astype(float)
+
+
+def verdict_for(folds, baseline=100, signal=True, **counts):
+    scores = {name: right_on(*np.atleast_1d(count)) for name, count in counts.items()}
+    return reach_verdict(scores, right_on(baseline), folds, signal)
+
+
+def test_a_large_lead_is_clear(folds):
+    verdict = verdict_for(folds, euclidean=150, mahalanobis=140, local=280)
+    assert (verdict.distance, verdict.confidence) == ("local", "clear")
+    assert verdict.beats_euclidean and "clearly" in verdict.headline
+    assert verdict.gain.mean == pytest.approx(130 / N_ROWS)
+
+
+def test_an_unproven_lead_is_advised_all_the_same(folds):
+    verdict = verdict_for(folds, euclidean=200, local=(217, 30))
+    assert (verdict.distance, verdict.confidence) == ("local", "likely")
+    assert verdict.gain.low < 0 and not verdict.beats_euclidean
+
+
+@pytest.mark.parametrize("local", [201, (200, 30), (199, 30)], ids=["ahead", "tied", "behind"])
+def test_a_toss_up_is_headed_as_one_and_the_expected_gain_picks_the_bet(folds, local):
+    verdict = verdict_for(folds, euclidean=200, local=local)
+    assert (verdict.distance, verdict.confidence) == ("local", "toss_up")
+    assert verdict.headline == "A toss-up: Euclidean does as well as Local metric"
+    assert ("as far as these rows can tell" in verdict.explanation) == (local != 201)
+
+
+@pytest.mark.parametrize("signal", [True, False])
+def test_the_best_challenger_is_the_one_with_the_best_score(folds, signal):
+    verdict = verdict_for(folds, signal=signal, euclidean=280, mahalanobis=262, local=260)
+    assert (verdict.distance, verdict.challenger) == ("euclidean", "mahalanobis")
+
+
+@pytest.mark.parametrize("local", [(172, 60), (164, 100), (160, 140)])
+def test_a_proven_loss_is_never_advised(folds, local):
+    # The other learned distances hold up the local metric's expected gain.
+    others = dict.fromkeys(["closed_form", "closed_form_optimal", "penalized_within"], 202)
+    verdict = verdict_for(folds, baseline=50, euclidean=200, local=local, **others)
+    assert verdict.distance != "local"
+
+
+def test_euclidean_can_win(folds):
+    verdict = verdict_for(folds, euclidean=280, local=150)
+    assert (verdict.distance, verdict.confidence) == ("euclidean", "clear")
+    assert not verdict.beats_euclidean
+
+
+def test_with_no_signal_the_advice_is_euclidean(folds):
+    verdict = verdict_for(folds, signal=False, euclidean=90, local=115)
+    assert (verdict.distance, verdict.confidence) == ("euclidean", "no_signal")
+
+
+def test_beating_euclidean_is_not_enough_without_beating_a_guess(folds):
+    verdict = verdict_for(folds, baseline=250, euclidean=120, local=250)
+    assert not verdict.beats_euclidean and verdict.confidence == "toss_up"
+    assert "no better than guessing" in verdict.explanation
+
+
+def test_a_tie_is_explained(folds):
+    verdict = verdict_for(folds, euclidean=200, closed_form=270, closed_form_optimal=270)
+    assert verdict.distance == "closed_form" and "ties with it" in verdict.explanation
+
+
+def test_a_usually_poor_distance_does_not_drag_down_those_that_tie_with_it(folds):
+    tied = dict.fromkeys(["mahalanobis", "closed_form", "penalized_within", "local"], (292, 8))
+    verdict = verdict_for(folds, euclidean=273, **tied)
+    assert verdict.distance == "local" and "ties with it" in verdict.explanation
+
+
+def test_a_noisy_top_score_gives_way_to_the_usual_winner_and_says_why(folds):
+    verdict = verdict_for(folds, euclidean=200, mahalanobis=(232, 40), local=229)
+    assert verdict.distance == "local" and "Mahalanobis scores 0.010 higher" in verdict.explanation
+
+
+def test_a_toss_up_says_why_the_top_score_is_not_the_bet(folds):
+    verdict = verdict_for(folds, euclidean=200, local=(201, 20), mahalanobis=(206, 90))
+    assert (verdict.distance, verdict.confidence) == ("local", "toss_up")
+    assert "Mahalanobis scores 0.017 higher here" in verdict.explanation
+
+
+def test_the_margin_is_a_widened_t_interval_between_rows_or_between_groups(folds):
+    values = np.random.default_rng(0).normal(size=N_ROWS)
+    assert Estimate(values, folds).margin() == pytest.approx(1.3 * t.ppf(0.975, 299) * sem(values))
+    groups = replace(folds, units=np.arange(N_ROWS) // 10)
+    means = values.reshape(30, 10).mean(axis=1)
+    assert Estimate(values, groups).margin() == pytest.approx(1.3 * t.ppf(0.975, 29) * sem(means))
+
+
+def test_in_time_folds_the_spread_between_periods_counts(folds):
+    values = np.random.default_rng(0).normal(size=N_ROWS) + folds.fold_of
+    means = [values[folds.fold_of == number].mean() for number in range(5)]
+    in_time = replace(folds, times=1.0 * folds.fold_of)
+    assert Estimate(values, in_time).margin() == pytest.approx(1.3 * t.ppf(0.975, 4) * sem(means))
+
+
+def test_a_perfect_score_keeps_some_doubt(folds):
+    interval = score_interval(right_on(N_ROWS), folds, Measure.ACCURACY)
+    assert 0.9 < interval.low < 0.995
+    assert interval.high == 1
+
+
+def test_the_synthetic_setup_finds_the_closed_form():
+    comparison = result_of(built_in_study(View(data="synthetic"))).comparison()
+    assert comparison.verdict.distance == "closed_form"
+    assert comparison.ranked[0].true_neighbours == pytest.approx(1)
+
+
+def test_every_distance_scores_at_chance_on_noise():
+    frame = clean_frame(300)
+    frame["label"] = np.random.default_rng(0).permutation(frame["label"].to_numpy())
+    comparison = result_of(study_of(frame), rivals=True).comparison()
+    assert len(comparison.ranked) == 10
+    assert all(score.interval.low < 1 / 3 < score.interval.high for score in comparison.ranked)
+    assert (comparison.verdict.distance, comparison.verdict.confidence) == (
+        "euclidean",
+        "no_signal",
+    )
+
+
+def test_a_rival_that_cannot_be_fitted_is_left_out_with_a_note():
+    frame = clean_frame(30)[["label"]].assign(a=np.tile(["x", "y", "z"], 10))
+    result = diagnosis_of(study_of(frame), rivals=True)
+    assert "lda" not in result.scores.index and "nca" in result.scores.index
+    assert any(note.startswith("LDA is left out") for note in result._inquiry.notes)
+
+
+@pytest.mark.parametrize("at_random", [False, True])
+def test_judged_pairs_have_a_signal_unless_they_are_random(at_random):
+    rng, frame = np.random.default_rng(0), clean_frame(120)
+    row, other = rng.choice(np.array(np.triu_indices(120, 1)), 900, replace=False, axis=1)
+    alike = np.abs(frame["a"].to_numpy()[row] - frame["a"].to_numpy()[other]) < 1
+    alike = rng.permutation(alike) if at_random else alike
+    pairs = pd.DataFrame({"row": row, "other": other, "alike": alike})
+    result = diagnose(frame.drop(columns="label"), pairs=pairs)
+    assert result.verdict.confidence == ("no_signal" if at_random else "clear")
+    assert "-NN" not in result.notes[0]
