@@ -37,11 +37,6 @@ class Structure:
     def rank(self) -> int:
         return len(self.eigenvalues)
 
-    @property
-    def condition_number(self) -> float:
-        """Largest over smallest singular value, within the rank."""
-        return float(np.sqrt(self.eigenvalues[0] / self.eigenvalues[-1]))
-
 
 def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure | None:
     """`X` is the whole table as the encoder gives it. None if it has nothing to measure."""

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from metricviz.charts.chart import Chart, Spec
 from metricviz.charts.stage import stage_values
 from metricviz.checks import findings as table
-from metricviz.checks.charts import balance, balance_chart, correlation_chart, rank_chart
+from metricviz.checks.charts import correlation_chart
 from metricviz.compare import words
 from metricviz.compare.charts import curves_chart, ranked_chart
 from metricviz.compare.confusion import confusion
@@ -76,7 +76,6 @@ def _details(result: Inquiry) -> list[Chart]:
     study, settings, verdict = result.study, result.settings, result.verdict
     structure = table.structure(study)
     charts = [correlation_chart(structure)] if structure and structure.correlated_names else []
-    charts += [rank_chart(structure)] if structure else []
     if verdict is None or not result.has_target:
         return charts
     challenger = DISTANCES[verdict.challenger]
@@ -85,7 +84,7 @@ def _details(result: Inquiry) -> list[Chart]:
         for shown in (EUCLIDEAN, challenger):
             counts = confusion(study, shown.recipe(settings), result.comparison().k)
             scored.append(confusion_chart(counts, shown))
-    return [*scored, *charts, balance_chart(balance(study))]
+    return [*scored, *charts]
 
 
 def _drawn(chart: Chart, number: int) -> Markup:

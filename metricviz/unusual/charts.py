@@ -21,40 +21,13 @@ from metricviz.charts.chart import (
     plotly_text,
 )
 from metricviz.charts.curves import along_axis, curves_figure, named_curve
-from metricviz.charts.picture import MAX_NAME_LENGTH
 from metricviz.core.arrays import Floats
-from metricviz.study.naming import row_label
 from metricviz.unusual.contrast import Contrast
 from metricviz.unusual.map import OddMap
 from metricviz.unusual.oddness import OwnOddness
-from metricviz.wording import abridged
-
-RANKED_ROWS = 10
 
 HEIGHT = 290
 TICKS = np.array([-2, 0, 2, 5, 10, 20, 50, *(10**power for power in range(2, 10))])
-
-
-def ranking_stage(
-    names: Sequence[object], penalties: Floats, scores: Floats, default_scores: Floats
-) -> Spec:
-    """Only rows that reach the ranking at some λ are sent."""
-    places = min(RANKED_ROWS, len(default_scores))
-    every = np.vstack([scores, default_scores])
-    rows = np.unique([np.argsort(-row, kind="stable")[:places] for row in every])
-    return {
-        "stage": "ranking",
-        "dial": {
-            "stops": penalties,
-            "ends": ("Mahalanobis", "Euclidean"),
-            "suggested": None,
-            "resetLabel": "All λ at once",
-        },
-        "names": [abridged(row_label(names[row]), MAX_NAME_LENGTH) for row in rows],
-        "scores": scores[:, rows],
-        "blend": default_scores[rows],
-        "places": places,
-    }
 
 
 def usual_curve_chart(curve: Curve, found: Contrast, name: str) -> Chart:

@@ -37,7 +37,6 @@ MIN_GROUP = 3
 MIN_POPULATION, MIN_POPULATION_SHARE = 20, 0.05  # a group this large is no run of errors
 MIN_OFFSET = 2.0  # in standard deviations, for a group to be called high or low in a column
 N_NAMED = 3
-N_DIAL_STEPS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,13 +164,6 @@ class NewOddness(Oddness):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class OddnessPath:
-    rows: Indexes  # of the source
-    penalties: Floats
-    scores: Floats  # (λ, rows)
-
-
 def headline(study: Study) -> str:
     return scored_oddness(study).headline
 
@@ -229,15 +221,6 @@ def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFr
     if isinstance(found, NewOddness) and not found.can_reach(rate):
         warn(frame.attrs["summary"], stacklevel=3)
     return frame.set_axis(source.given.index) if source.given else frame
-
-
-@once_per_scoring
-def oddness_path(study: Study) -> OddnessPath:
-    """What `own_oddness` gives the known rows at each λ, three to a decade."""
-    n_rows, steps = len(study.dataset), np.geomspace(min(BLEND), max(BLEND), N_DIAL_STEPS)
-    penalties = np.array([float(f"{n_rows * step:.2g}") for step in steps])
-    scores = Yardstick(_core(study), penalties / n_rows).scores_by_penalty
-    return OddnessPath(study.dataset.rows[_dealt(study)[0]], penalties, scores)
 
 
 @once_per_scoring

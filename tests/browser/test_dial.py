@@ -121,21 +121,6 @@ def test_on_a_phone_the_pictures_stack_under_a_control_that_stays_in_view(open_t
     expect(page.locator(".plot.ellipse")).to_be_in_viewport()
 
 
-def test_the_ranking_of_odd_rows_reorders_during_a_drag_and_resets_to_all_penalties(page, url):
-    page.emulate_media(reduced_motion="reduce")
-    visit(page, f"{url}/unusual?data=cafes&panel=direction")
-    rows = [page.locator(".ranking").get_by_text(name) for name in ("Mill West", "Harbour East")]
-    for share, dear_is_first in [(0.02, True), (0.98, False)]:
-        drag(page, dial(page), share)
-        dear, large = (row.bounding_box()["y"] for row in rows)
-        assert (dear < large) == dear_is_first
-    page.mouse.up()
-    wait_for_link(page, penalty_of(page))
-    page.get_by_role("button", name="All λ at once").click()
-    page.wait_for_url(lambda address: "penalty" not in address)
-    assert note_of(page, "ranking") == "at all λ at once"
-
-
 @pytest.fixture
 def open_report(page, tmp_path):
     def open_report(table, target):

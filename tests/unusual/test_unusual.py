@@ -15,7 +15,7 @@ from metricviz.table.roles import Role
 from metricviz.unusual.batch import examine_batch
 from metricviz.unusual.disputes import disputes
 from metricviz.unusual.downloads import disputes_csv, odd_rows_csv
-from metricviz.unusual.oddness import headline, oddness_path, own_oddness
+from metricviz.unusual.oddness import headline, own_oddness
 from tests.making import csv_bytes, diagnosis_of, study_of
 from tests.rows import mixed_rows, read_csv, spectra
 
@@ -168,14 +168,6 @@ def test_a_rate_that_the_table_cannot_reach_is_stated():
         assert not result.unusual(NEW.assign(a=99.0), false_alarm_rate=0.04)["flagged"].any()
     with pytest.raises(InputError, match="between 0 and 1"):
         result.unusual(false_alarm_rate=5)
-
-
-def test_the_dials_scores_are_those_of_the_page_at_each_penalty():
-    study = study_of(mixed_rows(200), sample=120)
-    path = oddness_path(study)
-    for step in (0, 15):
-        page = own_oddness(study, float(path.penalties[step]))
-        assert path.scores[step] == pytest.approx(page.scores[path.rows], abs=1e-5)
 
 
 def test_clean_mixed_batches_raise_false_alarms_at_the_stated_rate():

@@ -1,12 +1,10 @@
 // The way in, for the app and for files. A stage has a `node`, `load(data)` and `set(settings)`.
 
-import { RankingStage } from "./ranking.js";
 import { ShrinkageStage } from "./shrinkage.js";
 import { LessonStage, SequenceStage } from "./steps.js";
 
 const STAGES = {
   shrinkage: ShrinkageStage,
-  ranking: RankingStage,
   lesson: LessonStage,
   sequence: SequenceStage,
 };

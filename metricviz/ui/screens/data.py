@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from metricviz.checks import findings as described
-from metricviz.checks.charts import balance, balance_chart, correlation_chart, rank_chart
+from metricviz.checks.charts import correlation_chart
 from metricviz.checks.findings import all_clear
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.finding import Severity
@@ -30,8 +30,6 @@ PANELS = {
     "preview": "Preview",
     "columns": "Features and roles",
     "correlations": "Correlations",
-    "rank": "Spectrum",
-    "balance": "Target",
 }
 
 
@@ -93,15 +91,11 @@ def details(source: Source) -> None:
             preview(source)
         elif panel == "columns":
             feature_form()
-        elif panel == "balance" and study.dataset.has_target:
-            display.chart(balance_chart, balance(study))
-        elif panel == "balance":
-            st.info("Choose a target above to see how its values are spread.")
         else:
             with st.spinner("Decomposing the table…", show_time=True):
                 structure = described.structure(study)
-            if structure and (panel == "rank" or structure.correlated_names):
-                display.chart(rank_chart if panel == "rank" else correlation_chart, structure)
+            if structure and structure.correlated_names:
+                display.chart(correlation_chart, structure)
             else:
                 st.info("This is drawn for numbers and small categories, and the table has none.")
 

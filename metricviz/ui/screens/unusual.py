@@ -19,18 +19,16 @@ from metricviz.ui.screens.unusual_list import (
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.row_views import row_pictures
-from metricviz.ui.widgets.stage import oddest_rows_dial
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.unusual.charts import odd_charts
 from metricviz.unusual.disputes import disputes
 from metricviz.unusual.downloads import disputes_csv, odd_rows_csv
 from metricviz.unusual.map import odd_map
-from metricviz.unusual.oddness import oddness_path, own_oddness
+from metricviz.unusual.oddness import own_oddness
 from metricviz.wording import joined
 
 PANELS = {
     "ranking": "Rows that stand apart",
-    "direction": "Odd in which direction?",
     "labels": "Doubtful labels",
     "batch": "A second batch",
 }
@@ -84,24 +82,6 @@ def standing_apart() -> None:
         odd_table("odd rows", names, oddness, oddness.flagged(view.rate), row, pick)
 
 
-def direction() -> None:
-    study, view = state.study(), state.view()
-    with st.spinner("Scoring every λ…"):
-        path, blend = oddness_path(study), own_oddness(study, None)
-    names = own_names(study)
-    oddest_rows_dial(
-        names.take(path.rows), path.penalties, path.scores, blend.scores[path.rows], view.penalty
-    )
-    among = f" This ranks a sample of {len(path.rows):,} of the {len(names):,} rows."
-    st.caption(
-        "A large λ finds rows that are far out where the table varies most. A small λ finds rows "
-        "that break a relation between columns, however usual each value is. The λ that you leave "
-        "here is that of every page. On this page the columns are always standardised."
-        + among
-        * (len(path.rows) < len(names))
-    )
-
-
 def doubtful_labels() -> None:
     if display.needs_target("Checking labels"):
         return
@@ -140,7 +120,7 @@ def doubtful_labels() -> None:
 def page() -> None:
     display.heading("Which rows are odd?")
     panel, container = controls.panels(PANELS)
-    draw = {"direction": direction, "labels": doubtful_labels, "batch": second_batch}
+    draw = {"labels": doubtful_labels, "batch": second_batch}
     with container:
         draw.get(panel, standing_apart)()
 

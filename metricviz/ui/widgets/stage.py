@@ -1,16 +1,13 @@
 """Pictures that follow a control in the browser, and tell Python only when it is released."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from metricviz.charts.chart import Spec
 from metricviz.charts.stage import as_json, stage_script, stage_style
-from metricviz.core.arrays import Floats
 from metricviz.ui.session import state
 from metricviz.ui.session.links import number_parser
-from metricviz.unusual.charts import ranking_stage
 
 _HOLDER = '<div class="metricviz" style="--metricviz-top: 3.75rem"></div>'  # under the app's header
 
@@ -45,25 +42,6 @@ def show_stage(data: Spec, key: str, **settings: Any) -> None:
         default={"release": None},
         on_release_change=apply_release,
     )
-
-
-def oddest_rows_dial(
-    names: Sequence[object],
-    penalties: Floats,
-    scores: Floats,
-    default_scores: Floats,
-    penalty: float | None,
-) -> None:
-    """The λ control over a ranking of the ten oddest rows, which reorders during the drag.
-
-    `names` has one entry for each row; a whole number is shown as "row 7". `penalties` is a rising
-    grid of λ, and `scores` has the shape (λ, rows), as `core.unusual.penalty_path` gives them.
-    `default_scores` are those of all λ at once, shown while `penalty`, the λ in use, is None.
-
-    A drag stops only on the grid. For a λ that is off it, the nearest is shown and named.
-    On release the view's `penalty` is set, and the button "All λ at once" sets it to None.
-    """
-    show_stage(ranking_stage(names, penalties, scores, default_scores), "oddest", penalty=penalty)
 
 
 def note_on_insisting() -> None:

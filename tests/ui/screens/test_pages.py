@@ -8,7 +8,7 @@ from metricviz.examples.catalogue import EXAMPLES
 from tests.making import ROOT, SAMPLES, clean_frame, csv_bytes
 
 PANELS = {
-    "data": ["preview", "columns", "correlations", "rank", "balance"],
+    "data": ["preview", "columns", "correlations"],
     "closed-form": ["repair", "matrix"],
     "shrinkage": ["weights", "score"],
     "compare": ["table", "models", "curves"],

@@ -9,7 +9,6 @@ from metricviz.explore.shrinkage import explore
 from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.study.distances import BY_SCATTER, MetricSettings
 from metricviz.study.scores import score
-from metricviz.unusual.charts import ranking_stage
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
@@ -40,12 +39,6 @@ def test_a_sample_of_rows_is_stated(monkeypatch):
     stage = shrinkage_stage(explore(study, MetricSettings(), 5))
     assert stage["cloud"]["among"] == "among a sample of 250 rows"
     assert "a sample of 250 of the 301 rows" in stage["caption"]
-
-
-def test_the_ranking_holds_the_oddest_rows_of_every_penalty_and_no_others():
-    rising = np.arange(100.0)
-    stage = ranking_stage(range(1, 101), np.array([1.0, 10]), np.array([rising, -rising]), rising)
-    assert stage["names"] == [f"row {n}" for n in (*range(1, 11), *range(91, 101))]
 
 
 @pytest.mark.parametrize(

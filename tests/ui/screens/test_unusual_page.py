@@ -86,7 +86,7 @@ def test_a_batch_predicts_and_outlives_refused_files_but_not_its_table(open_app)
 )
 def test_every_panel_opens(open_app, query):
 
-    for name in ("ranking", "direction", "labels", "batch"):
+    for name in ("ranking", "labels", "batch"):
         assert not open_app("unusual", panel=name, **query).error
 
 

@@ -20,10 +20,10 @@ HEAVY = {"data": "synthetic", "rows": "20000", "features": "200", "responses": "
 
 
 def test_each_table_keeps_its_own_settings(open_app):
-    app = open_app(data="wine", standardise="0", k="1", centre="0", pairs="50", panel="rank")
+    app = open_app(data="wine", standardise="0", k="1", centre="0", pairs="50", panel="columns")
     wine = app.view
-    assert app.set("selectbox", "Data set", "iris").view == View("iris", panel="rank")
-    assert app.upload("own.csv", CLEAN).view == View("upload", panel="rank")
+    assert app.set("selectbox", "Data set", "iris").view == View("iris", panel="columns")
+    assert app.upload("own.csv", CLEAN).view == View("upload", panel="columns")
     app.set("toggle", "Standardise", False)
     assert app.set("selectbox", "Data set", "wine").view == wine
     assert not app.set("selectbox", "Data set", "upload").view.standardise
