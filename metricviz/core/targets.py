@@ -13,6 +13,9 @@ from metricviz.core.spectrum import group_sums
 MIN_SLICE_ROWS = 8
 SLICES_PER_RESPONSE = 8
 MIN_STRANGERS = 2
+FEW_CODES = 10  # more than this are class codes only if they count up from 0 or 1
+MIN_BELL_VALUES = 7  # fewer frequencies rise and fall smoothly by chance
+MAX_BELL_ROUGHNESS = 0.4  # the mean squared step, over that between any two values
 
 
 @dataclass(frozen=True)
@@ -177,3 +180,26 @@ class Responses(_PerRow):
 
 
 Targets = Classes | Responses
+
+
+def are_class_codes(values: NDArray[Any]) -> bool:
+    """Whether these whole numbers name classes. Otherwise they measure, as marks and prices do.
+
+    Codes repeat, and are few or count up from 0 or 1. How often one occurs has nothing to do with
+    its order, where a measurement's frequencies rise to a peak and thin out.
+    """
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= 2:
+        return True
+    span = int(distinct[-1]) - int(distinct[0]) + 1
+    is_dense = span <= 1.25 * len(distinct)  # a fold may lack a few
+    if len(distinct) > FEW_CODES and not (is_dense and distinct[0] in (0, 1)):
+        return False
+    if len(distinct) > max(len(values) / 2, MIN_BELL_VALUES - 1):
+        return False
+    if len(distinct) < MIN_BELL_VALUES or span > 2 * len(distinct):
+        return True
+    heights = np.sqrt(np.bincount((distinct - distinct[0]).astype(np.intp), counts))
+    # The root of a count varies by 1/2 by chance, so an even spread has a variance of 1/4.
+    is_smooth = np.mean(np.diff(heights) ** 2) < MAX_BELL_ROUGHNESS * 2 * heights.var()
+    return not (is_smooth and heights.var() > 1)

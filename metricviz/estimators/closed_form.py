@@ -39,7 +39,8 @@ class ClosedFormMetric(SupervisedMetric):
     projection : "clip" or "optimal"
         Set B's negative eigenvalues to zero, or find the PSD matrix that fits the pairs best.
     target : "auto", "classes" or "numeric"
-        With "auto", floats and 2-D y are numeric. Classes count as one-hot responses.
+        With "auto", numbers are numeric unless they look like class codes.
+        Classes count as one-hot responses.
     random_state : int, RandomState, Generator or None
         Seeds the sample of pairs.
     n_components : int or None

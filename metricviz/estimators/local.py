@@ -26,7 +26,7 @@ class LocalMetric(SupervisedMetric):
     max_samples : int or None
         Fit on a random sample of this many rows where there are more. None uses all.
     target : "auto", "classes" or "numeric"
-        With "auto", floats and 2-D y are numeric.
+        With "auto", numbers are numeric unless they look like class codes.
     random_state : int, RandomState, Generator or None
         Seeds that sample, and the at most 1,000 rows whose neighbours each solve looks at.
     n_components : int or None

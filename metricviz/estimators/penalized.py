@@ -38,7 +38,7 @@ class PenalizedMahalanobis(LinearMetric):
         "within" takes the scatter around the class means in place of XᵀX, and needs y. Numeric
         targets are cut into slices of like values, which act as classes.
     target : "auto", "classes" or "numeric"
-        How y is read. With "auto", floats and 2-D y are numeric.
+        How y is read. With "auto", numbers are numeric unless they look like class codes.
     class_weight : None or "balanced"
         With "balanced", `penalty="auto"` aims at balanced accuracy.
 

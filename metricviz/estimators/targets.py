@@ -7,12 +7,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.targets import Classes, Responses, Targets
-from metricviz.errors import InputError, warn
+from metricviz.core.targets import Classes, Responses, Targets, are_class_codes
+from metricviz.errors import InputError
 from metricviz.reading.limits import MAX_MAGNITUDE
 
 TARGET_KINDS = ("auto", "classes", "numeric")
-MANY_CLASSES = 20
 
 
 def plain_labels(y: Any, kind: str) -> tuple[Any, str]:
@@ -30,12 +29,10 @@ def plain_labels(y: Any, kind: str) -> tuple[Any, str]:
 
 
 def encode_targets(y: ArrayLike, kind: str) -> Targets:
-    """With kind "auto", floats and 2-D numbers are numeric; anything else is classes."""
+    """With kind "auto", numbers are numeric, unless they are whole and look like class codes."""
     values = np.asarray(y)
     if kind == "auto":
         kind = "numeric" if _looks_numeric(values) else "classes"
-        if kind == "classes":
-            _warn_of_measurements(values)
     targets = _responses(values) if kind == "numeric" else _classes(values)
     if (targets.values == targets.values[0]).all():
         raise InputError(
@@ -71,26 +68,9 @@ def check_magnitude(values: Floats, name: str) -> None:
 def _looks_numeric(values: np.ndarray) -> bool:
     if values.dtype == object:
         values = np.asarray(values.tolist())
+    if values.ndim == 1 and values.dtype.kind in "iu":
+        return not are_class_codes(values)
     return values.dtype.kind == "f" or (values.ndim == 2 and values.dtype.kind in "biu")
-
-
-def _warn_of_measurements(values: np.ndarray) -> None:
-    """Whole numbers are classes, but prices and ages are whole numbers too."""
-    if values.dtype == object:
-        values = np.asarray(values.tolist())
-    if values.dtype.kind not in "iu":
-        return
-    distinct = np.unique(values)
-    # Class codes count up from 0 or 1, though a fold may lack a few.
-    are_codes = distinct[0] in (0, 1) and distinct[-1] <= 1.25 * len(distinct)
-    seldom_repeat = len(distinct) > max(len(values), MANY_CLASSES) / 2
-    if seldom_repeat or (len(distinct) > MANY_CLASSES and not are_codes):
-        warn(
-            f"y has {len(distinct):,} different whole numbers, which are taken as that many "
-            'classes. If they are measurements, such as prices, give target="numeric". If they '
-            'are labels, give target="classes".',
-            stacklevel=5,
-        )
 
 
 def _responses(values: np.ndarray) -> Responses:

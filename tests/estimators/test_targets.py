@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metricviz import ClosedFormMetric, InputError, LocalMetric, MetricWarning, PenalizedMahalanobis
+from metricviz import ClosedFormMetric, InputError, LocalMetric, PenalizedMahalanobis
+from metricviz.core.targets import are_class_codes
 from tests.making import correlated
 
 pytestmark = pytest.mark.filterwarnings("error::metricviz.MetricWarning")
@@ -43,16 +44,31 @@ def test_a_missing_label_is_refused():
 @each_estimator
 @pytest.mark.parametrize("step", [1, 5_000])
 @pytest.mark.parametrize("dtype", ["int64", "Int64"])
-def test_whole_number_prices_warn_unless_their_kind_is_given(make, step, dtype):
+def test_whole_number_prices_are_numeric(make, step, dtype):
     X, _ = correlated(300)
     prices = pd.Series(((X[:, 0] / X[:, 0].std() + 9) * 30_000 // step * step), dtype=dtype)
-    with pytest.warns(MetricWarning, match='target="numeric"') as caught:
-        make().fit(X, prices)
-    assert caught[0].filename == __file__
-    make(target="numeric").fit(X, prices)
-    make(target="classes").fit(X, prices)
+    expected = make(target="numeric").fit(X, prices).components_
+    assert make().fit(X, prices).components_ == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("labels", [np.arange(300) % 50, np.arange(300) % 3 * 1000 + 7])
-def test_class_codes_do_not_warn(labels):
-    assert ClosedFormMetric().fit(correlated(300)[0], labels).converged_
+CODES = {
+    "digits": lambda rng, n: rng.integers(10, size=n),
+    "fifty labels": lambda rng, n: np.arange(n) % 50,
+    "three far apart": lambda rng, n: rng.choice([7, 1007, 2007], n),
+    "of uneven sizes": lambda rng, n: rng.choice(8, n, p=np.array([9, 1, 14, 3, 2, 12, 1, 8]) / 50),
+    "stars": lambda rng, n: rng.binomial(4, 0.7, n) + 1,
+}
+MEASUREMENTS = {
+    "marks": lambda rng, n: rng.normal(11, 3.5, n).round().clip(0, 20),
+    "marks with absentees": lambda rng, n: rng.binomial(20, 0.55, n) * (rng.random(n) > 0.05),
+    "small counts": lambda rng, n: rng.poisson(3, n),
+    "skewed counts": lambda rng, n: rng.poisson(rng.lognormal(1, 1, n)),
+    "ages": lambda rng, n: rng.integers(18, 65, n),
+}
+
+
+@pytest.mark.parametrize("name", [*CODES, *MEASUREMENTS])
+@pytest.mark.parametrize("n_rows", [150, 2_000])
+def test_codes_are_told_from_measurements_nine_times_in_ten(name, n_rows):
+    draws = ((CODES | MEASUREMENTS)[name](np.random.default_rng(s), n_rows) for s in range(20))
+    assert [are_class_codes(values) for values in draws].count(name in CODES) >= 18
