@@ -1,14 +1,12 @@
 """One HTML file that opens offline."""
 
-from dataclasses import replace
 from itertools import count
 
 import plotly.io
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from metricviz.charts.chart import Chart, Spec
-from metricviz.charts.stage import stage_values
+from metricviz.charts.chart import Chart
 from metricviz.checks import findings as table
 from metricviz.checks.charts import correlation_chart
 from metricviz.compare import words
@@ -17,9 +15,6 @@ from metricviz.compare.confusion import confusion
 from metricviz.compare.curves import score_curves
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.why_charts import confusion_chart, why_chart
-from metricviz.errors import InputError
-from metricviz.explore.shrinkage import MAX_CLOUD_ROWS, explore
-from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.export.html import render
 from metricviz.export.snippet import snippet
 from metricviz.predict.charts import models_chart
@@ -30,7 +25,6 @@ from metricviz.table.target import ClassTarget
 from metricviz.unusual.batch import Batch
 
 REPORT_VERSION = 1
-THINNING = 4  # every λ that is scored costs a search for neighbours, so the report scores fewer
 
 
 def html_report(result: Inquiry, batch: Batch | None = None) -> str:
@@ -53,23 +47,9 @@ def html_report(result: Inquiry, batch: Batch | None = None) -> str:
         why=why_chart(words.why_of(result)),
         details=_details(result),
         snippet=snippet(study, result.distance, result.settings),
-        live=_live_penalty(result),
-        **stage_values(),
         plotly_script=Markup(get_plotlyjs()),
         draw=lambda chart: _drawn(chart, next(numbers)),
     )
-
-
-def _live_penalty(result: Inquiry) -> Spec | None:
-    study = result.study
-    if not result.has_target:  # no score has to match the ranking's, so fewer rows will do
-        study = study.under(
-            replace(study.scoring, sample=min(study.scoring.sample, MAX_CLOUD_ROWS))
-        )
-    try:
-        return shrinkage_stage(explore(study, result.settings, result.k, THINNING))
-    except InputError:  # there is no scatter to shrink
-        return None
 
 
 def _details(result: Inquiry) -> list[Chart]:
