@@ -50,27 +50,34 @@ def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -
     told = {source.profiles[position].name: role for position, role in changes}
     ordinary = {name for name, role in told.items() if role in ORDINARY}
     kin = find_kin(dataset, ordinary)
+    subjects: dict[str, Role] = {}
     for found in kin:
         holders = dataset.with_role(found.role)
         is_decided = told.keys() & set(found.columns) or (found.role == Role.TIME and holders)
         if is_decided or not found.pressing:
             continue
-        added = changes_for(source, dict.fromkeys(found.columns, found.role), earlier=changes)
-        if settled := _workable(source, added, task, found.role):
-            dataset, changes = settled, added
+        added, more = changes, subjects
+        if found.role == Role.TIME:
+            added = changes_for(source, dict.fromkeys(found.columns, Role.TIME), earlier=changes)
+        else:
+            more = dict.fromkeys(found.columns, Role.CATEGORY)
+        if settled := _workable(source, added, task, more, found.role):
+            dataset, changes, subjects = settled, added, more
         elif proposed := [name for name in holders if name not in told]:
             # Groups that cross, as doctors and patients do, chain all rows into a few blocks.
             swapped = changes_for(source, dict.fromkeys(proposed, Role.ASIDE), earlier=added)
-            settled = _workable(source, swapped, task, found.role)
+            settled = _workable(source, swapped, task, more, found.role)
             if settled and all(left.role != Role.GROUP for left in find_kin(settled, ordinary)):
-                dataset, changes = settled, swapped
+                dataset, changes, subjects = settled, swapped, more
     return replace(dataset, kin=kin)
 
 
-def _workable(source: Source, changes: Changes, task: str, role: Role) -> Dataset | None:
+def _workable(
+    source: Source, changes: Changes, task: str, subjects: dict[str, Role], role: Role
+) -> Dataset | None:
     """None where the role that was just given would not keep the kin apart."""
     try:
-        dataset = build_dataset(source, changes, task)
+        dataset = build_dataset(source, changes, task, subjects)
         if role == Role.TIME:
             return dataset
         spans_time = dataset.with_role(Role.TIME) and not make_folds(dataset, Scoring()).units_apart

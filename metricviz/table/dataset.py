@@ -1,6 +1,6 @@
 """A table with roles: its features, its target, and the rows that stay together."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,7 +43,7 @@ class Dataset:
     plain_columns: tuple[str, ...]  # numbers, and categories with an indicator for each label
     target: Target
     repeats: Repeats
-    kin: tuple[Kin, ...] = ()  # rows that give each other away, as `evaluation.kin` finds them
+    kin: tuple[Kin, ...] = ()  # rows that give each other away, as `checks.kin_trial` finds them
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -81,6 +81,11 @@ class Dataset:
     def vectors(self) -> tuple[str, ...]:
         return self.of_kind(Role.VECTOR)
 
+    @property
+    def subjects(self) -> list[str]:
+        """The groups that were guessed, and are features too. Naming one as the group ends that."""
+        return [name for name in self.with_role(Role.GROUP) if name in self.features]
+
     def of_kind(self, *kinds: Role) -> tuple[str, ...]:
         """Features only. The time is among the dates or the numbers."""
         return tuple(name for name, kind in self.features.items() if kind in kinds)
@@ -113,9 +118,16 @@ class Dataset:
         return _finite(self.frame.iloc[rows], self.numbers)
 
 
-def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:
+def build_dataset(
+    source: Source,
+    changes: Changes = (),
+    task: str = "auto",
+    subjects: Mapping[str, Role] | None = None,
+) -> Dataset:
+    """`subjects` are guessed groups, each with the kind of feature that it stays."""
     profiles = {profile.name: profile for profile in source.profiles}
     roles = dict(zip(profiles, assign_roles(source, changes), strict=True))
+    roles |= dict.fromkeys(subjects or (), Role.GROUP)
     _check_roles(profiles, roles, source.epoch_columns)
     _check_row_count(len(source.frame), "The table has", source)
 
@@ -125,6 +137,12 @@ def build_dataset(source: Source, changes: Changes = (), task: str = "auto") -> 
     names = holding(Role.TARGET)
     task = proposed_task([profiles[name] for name in names]) if task == "auto" else task
     kinds = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
+    # Nobody knows whether a guessed group's codes will come again, so it stays a feature too.
+    # A group that the user names stays out, and so does one whose codes hardly repeat.
+    told = {source.profiles[position].name for position, _ in changes}
+    for name in holding(Role.GROUP):
+        if names and name not in told and profiles[name].n_distinct <= len(source.frame) / 2:
+            kinds[name] = (subjects or {}).get(name, Role.CATEGORY)
     needed = kinds | dict.fromkeys(names if task == "numeric" else (), Role.NUMBER)
     for name in holding(Role.TIME):
         needed[name] = usual = usual_role(source, profiles[name])
