@@ -39,18 +39,24 @@ def point_groups(study: Study) -> PointGroups:
     elif not dataset.has_target:
         codes, names = np.zeros(len(folds.rows), dtype=np.intp), ("rows",)
     elif isinstance(target, ClassTarget):
-        codes, names = folds.targets.groups(), target.class_names
-        if len(names) > MAX_GROUPS:
-            sizes = np.bincount(codes, minlength=len(names))
-            largest = np.sort(np.argsort(-sizes, kind="stable")[: MAX_GROUPS - 1])
-            recoded = np.full(len(names), len(largest))
-            recoded[largest] = np.arange(len(largest))
-            codes, names = recoded[codes], (*(names[i] for i in largest), "other classes")
+        names, codes = class_groups(target)
+        codes = codes[folds.rows]
     else:
         codes = _thirds(folds.targets.values[:, 0])
         names = (f"low {abridged(target.names[0], 14)}", "middle", "high")
     table_rows = dataset.rows[folds.rows] + 1
     return PointGroups(names, codes, table_rows, len(dataset), own_names(study))
+
+
+def class_groups(target: ClassTarget) -> tuple[tuple[str, ...], Indexes]:
+    """The groups' names, and each row's group. Of many classes, the small ones share one."""
+    names, codes = target.class_names, target.classes.values
+    if len(names) <= MAX_GROUPS:
+        return names, codes
+    largest = np.sort(np.argsort(-target.shares, kind="stable")[: MAX_GROUPS - 1])
+    recoded = np.full(len(names), len(largest))
+    recoded[largest] = np.arange(len(largest))
+    return (*(names[i] for i in largest), "other classes"), recoded[codes]
 
 
 def _thirds(values: np.ndarray) -> Indexes:

@@ -1,10 +1,12 @@
 // The way in, for the app and for files. A stage has a `node`, `load(data)` and `set(settings)`.
 
+import { FunnelStage } from "./funnel.js";
 import { ShrinkageStage } from "./shrinkage.js";
 import { LessonStage, SequenceStage } from "./steps.js";
 
 const STAGES = {
   shrinkage: ShrinkageStage,
+  funnel: FunnelStage,
   lesson: LessonStage,
   sequence: SequenceStage,
 };

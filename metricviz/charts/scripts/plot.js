@@ -8,6 +8,7 @@ const GLIDE_MILLISECONDS = 180;
 // The page's own font is not embedded in a saved picture, so it names one that everyone has.
 const SAVED = { font: "Arial, Helvetica, sans-serif", size: [616, 380], margin: 12, zoom: 1.5 };
 const PNG_SCALE = 2;
+export const POINTING_PIXELS = 12;
 
 /** An empty picture, with a part for what lies around the frame and one that the frame cuts off. */
 function sheet(font) {

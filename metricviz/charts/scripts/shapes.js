@@ -167,10 +167,15 @@ function heading({ title, note, marks }, width) {
     ...(note ? wrapped(note, 15, width) : []).map((words) => [words, noteStyle]),
   ];
   const shapes = lines.map(([words, style], i) => text(words, 0, 15 + i * LINE, style));
-  let [x, y] = [0, 15 + (lines.length - 1) * LINE];
-  for (const [i, mark] of marks.filter(({ name }) => name !== undefined).entries()) {
-    const [key, room] = [mark.kind === "line" ? 22 : 11, widthOf(mark.name) + 18];
-    if (!i || x + key + room - 12 > width) [x, y] = [0, y + LINE];
+  const named = marks.filter(({ name }) => name !== undefined);
+  const keyOf = (mark) => (mark.kind === "line" ? 22 : 11);
+  const legend = named.reduce((sum, mark) => sum + keyOf(mark) + widthOf(mark.name) + 18, 0);
+  // The legend ends the last line if there is room, and else starts a line of its own.
+  const isBeside = widthOf(lines.at(-1)[0], 16, 600) + legend + 24 < width;
+  let [x, y] = [isBeside ? width - legend : width, 15 + (lines.length - 1) * LINE];
+  for (const mark of named) {
+    const [key, room] = [keyOf(mark), widthOf(mark.name) + 18];
+    if (x + key + room - 12 > width) [x, y] = [0, y + LINE];
     const symbol = outline(mark.kind === "boxes" ? "square" : mark.symbol, 9);
     shapes.push(
       mark.kind === "line"

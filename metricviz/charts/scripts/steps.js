@@ -1,11 +1,9 @@
 // Stages whose every position is worked out beforehand, so that a drag only swaps pictures.
 
-import { Plot } from "./plot.js";
+import { Plot, POINTING_PIXELS } from "./plot.js";
 import { ACCENT, PAPER } from "./shapes.js";
 import { Player, Slider } from "./slider.js";
 import { button, cheapest, clamp, div, element, marked, rounded, setText } from "./text.js";
-
-const POINTING_PIXELS = 12;
 
 /** The places of one pair in a picture: a point, or the two ends of a line. */
 function placesOf({ x, y, x2, y2 }, pair) {
