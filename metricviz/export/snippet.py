@@ -18,7 +18,6 @@ from metricviz.study.distances import Distance, MetricSettings
 from metricviz.study.folds import Split
 from metricviz.study.study import Study
 from metricviz.table.dataset import Dataset
-from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.table.target import ClassTarget
 from metricviz.wording import joined
@@ -77,7 +76,8 @@ def _by_diagnose(study: Study, distance: Distance, settings: MetricSettings) -> 
     dataset, source = study.dataset, study.dataset.source
     separate = source.given and source.given.separate_target
     target = "y" if separate else repr(list(dataset.target.names))
-    roles = {name: role.value for name, role in dataset.roles.items() if role != Role.TARGET}
+    guessed = (*dataset.target.names, *dataset.subjects)  # a group that is named is no feature
+    roles = {name: role.value for name, role in dataset.roles.items() if name not in guessed}
     options = asdict(study.scoring)
     options["folds"] = options.pop("n_folds")
     more = {

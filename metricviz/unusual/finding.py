@@ -31,7 +31,9 @@ def odd_row_findings(study: Study) -> Iterator[Finding]:
     frame = dataset.source.frame.iloc[kept].reset_index(drop=True)
     source = replace(dataset.source, frame=frame, given=None)
     try:
-        ordinary = build_dataset(source, changes_for(source, dataset.roles), dataset.target.kind)
+        subjects = {name: dataset.features[name] for name in dataset.subjects}
+        told = changes_for(source, {n: r for n, r in dataset.roles.items() if n not in subjects})
+        ordinary = build_dataset(source, told, dataset.target.kind, subjects)
         effect = _effect(study, Study.of(ordinary, study.scoring))
     except InputError:
         effect = "too little is left to score, so every score rests on these rows"
