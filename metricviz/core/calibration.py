@@ -1,10 +1,12 @@
-"""Turning class scores into probabilities."""
+"""Turning scores into probabilities, and holding predictions to what hidden rows bear out."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.arrays import Floats, Indexes, row_dots
+
+DOUBT = 1.5
 
 
 def fit_softmax(
@@ -34,3 +36,18 @@ def fit_softmax(
     best = fitted(np.append(0, np.log(shares)), 0, np.inf)
     best = fitted(best / caution, best[0] / caution, best[0] / caution)
     return best[0] / spread, best[1:]
+
+
+def share_borne_out(claimed: Floats, found: Floats, units: Indexes) -> float:
+    """From 0 to 1: how much of what a model claims for hidden rows turns out true.
+
+    Both arrays are departures from the base rates or the means, one row for each hidden row. The
+    share is the least-squares slope of one on the other. It is cut by its own uncertainty, to
+    nothing within `DOUBT` standard errors of zero, in which the rows of one unit err together.
+    """
+    size, agreement = np.vdot(claimed, claimed), np.vdot(claimed, found)
+    if agreement <= 0:
+        return 0.0
+    slope = agreement / size
+    error = np.linalg.norm(np.bincount(units, row_dots(claimed, found - slope * claimed))) / size
+    return float(np.clip(slope - (DOUBT * error) ** 2 / slope, 0, 1))

@@ -25,7 +25,8 @@ class Cosine(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Versioned):
     def __init__(self, columns: Sequence[str] = ()) -> None:
         self.columns = columns
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Self:
+        """It needs no groups, and takes them so that every pipeline is refitted alike."""
         self.n_features_in_ = np.shape(X)[1]
         blocks = [_features_of(column, X) for column in self.columns]
         self.blocks_ = blocks or [np.arange(self.n_features_in_)]

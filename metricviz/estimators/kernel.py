@@ -84,8 +84,8 @@ class KernelClassifier(Classifier, _KernelModel):
     Parameters
     ----------
     class_weight : None, "balanced" or dict
-        Multiplies each class's probability. "balanced" treats the classes as equally common,
-        which aims at balanced accuracy.
+        `predict` takes the class with the largest probability times weight. "balanced" aims at
+        balanced accuracy. The probabilities stay those of the true rates.
 
     Attributes
     ----------
@@ -100,7 +100,7 @@ class KernelClassifier(Classifier, _KernelModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """The penalty and the calibration leave out a row's whole group with it."""
-        rows, codes, self._weights = self._training_rows(X, y)
+        rows, codes = self._training_rows(X, y)
         responses, self.intercept_ = centred(1.0 * (codes[:, None] == np.arange(codes.max() + 1)))
         path = self._fit_path(rows, responses, responses, groups)
         guesses = tamed(path.left_out, responses)
@@ -117,8 +117,7 @@ class KernelClassifier(Classifier, _KernelModel):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each class's probability, for each row."""
         calibrated = softmax(self._scores(X) * self._slope + self._offsets, axis=1)
-        weighted = (self.trust_ * calibrated + (1 - self.trust_) * self.intercept_) * self._weights
-        return weighted / weighted.sum(axis=1, keepdims=True)
+        return self.trust_ * calibrated + (1 - self.trust_) * self.intercept_
 
 
 class KernelRegressor(Regressor, _KernelModel):

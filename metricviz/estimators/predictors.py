@@ -21,24 +21,25 @@ class Predictor(Versioned):
 
 
 class Classifier(ClassifierMixin, Predictor):
-    """Subclasses give `fit` and `predict_proba`."""
+    """Subclasses give `fit` and `predict_proba`. Class weights move only the decision."""
 
     def __init__(self, class_weight: str | dict[Any, float] | None = None) -> None:
         self.class_weight = class_weight
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The most probable class of each row."""
-        best = self.predict_proba(X).argmax(axis=1)
+        """The most probable class of each row, once the class weights multiply the chances."""
+        best = (self.predict_proba(X) * self._weights).argmax(axis=1)
         return self.classes_[best]
 
-    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Indexes, Floats]:
-        """The rows, their classes as codes, and each class's weight. Sets `classes_`."""
+    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Indexes]:
+        """The rows, and their classes as codes. Sets `classes_` and their weights."""
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         # scikit-learn takes no fractions for classes, nor booleans that are held as objects.
         if labels.dtype.kind == "f" and len(self.classes_) > len(labels) / 2:
             check_classification_targets(labels)
-        return rows, codes, self._class_weights(labels)
+        self._weights = self._class_weights(labels)
+        return rows, codes
 
     def _class_weights(self, labels: NDArray[Any]) -> Floats:
         if isinstance(self.class_weight, dict) or self.class_weight in (None, "balanced"):

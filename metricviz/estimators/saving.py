@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator
 
 from metricviz.errors import InputError
 
-FORMAT_VERSION = 2  # a file that states none is of version 1
+FORMAT_VERSION = 3  # a file that states none is of version 1
 _KEY = "_metricviz_format"
 
 

@@ -27,10 +27,8 @@ class _TunedNeighbours(Predictor):
         Their neighbours come from all the rows.
     """
 
-    def _tune(
-        self, rows: Floats, targets: Targets, row_weights: Floats, groups: ArrayLike | None
-    ) -> None:
-        self._rows, self._targets, self._row_weights = rows.copy(), targets, row_weights
+    def _tune(self, rows: Floats, targets: Targets, groups: ArrayLike | None) -> None:
+        self._rows, self._targets = rows.copy(), targets
         targets = targets.among(kin_codes(groups, len(rows)))
         judged = np.random.default_rng(0).permutation(len(rows))[:MAX_JUDGED_ROWS]
         counts = [k for k in NEIGHBOUR_COUNTS if k <= targets.n_strangers]
@@ -40,17 +38,17 @@ class _TunedNeighbours(Predictor):
         for k in counts:
             for weighting in WEIGHTINGS[: 1 if k == 1 else None]:
                 misses = targets.squared_errors(self._vote(found, k, weighting), judged)
-                errors[k, weighting] = float(np.average(misses, weights=row_weights[judged]))
+                errors[k, weighting] = float(misses.mean())
         self.n_neighbors_, self.weights_ = min(errors, key=errors.__getitem__)
         self.n_judged_ = len(judged)
 
     def _vote(self, found: Found, k: int, weighting: str) -> Floats:
         neighbours, distances = found.rows[:, :k], found.distances[:, :k]
-        weights = self._row_weights[neighbours]
+        weights = np.ones(neighbours.shape)
         if weighting == "distance":
             # As in scikit-learn, a query's exact twins take the whole vote.
             twins = distances == 0
-            weights *= np.divide(1, distances, out=1.0 * twins, where=~twins.any(axis=1)[:, None])
+            weights = np.divide(1, distances, out=1.0 * twins, where=~twins.any(axis=1)[:, None])
         return self._targets.vote(neighbours, weights / weights.sum(axis=1, keepdims=True))
 
     def _votes(self, X: ArrayLike) -> Floats:
@@ -59,16 +57,22 @@ class _TunedNeighbours(Predictor):
 
 
 class TunedNeighboursClassifier(Classifier, _TunedNeighbours):
-    """With `class_weight="balanced"`, a vote counts in inverse proportion to its class's size."""
+    """With `class_weight="balanced"`, `predict` divides each class's votes by its size."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        rows, codes, weights = self._training_rows(X, y)
-        self._tune(rows, Classes(codes, len(weights)), weights[codes], groups)
+        rows, codes = self._training_rows(X, y)
+        self._tune(rows, Classes(codes, len(self.classes_)), groups)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each class's share of the votes."""
         return self._votes(X)
+
+    def _upgrade(self, version: int) -> None:
+        """Up to format 2 each training row held its class's weight."""
+        if version < 3:
+            self._weights = np.ones(len(self.classes_))
+            self._weights[self._targets.values] = vars(self).pop("_row_weights")
 
 
 class TunedNeighboursRegressor(Regressor, _TunedNeighbours):
@@ -76,7 +80,7 @@ class TunedNeighboursRegressor(Regressor, _TunedNeighbours):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         rows, responses = self._training_rows(X, y)
-        self._tune(rows, Responses(responses), np.ones(len(rows)), groups)
+        self._tune(rows, Responses(responses), groups)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
