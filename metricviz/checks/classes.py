@@ -15,7 +15,7 @@ def class_findings(folds: Folds) -> Iterator[Finding]:
     if not isinstance(classes, ClassTarget):
         return
     names, target = classes.class_names, classes.names
-    scored = np.bincount(folds.targets.groups(), minlength=len(names))
+    scored = np.bincount(folds.scored_targets.groups(), minlength=len(names))
     rare = [name for name, size in zip(names, scored, strict=True) if 0 < size < len(folds)]
     unscored = [name for name, size in zip(names, scored, strict=True) if not size]
     if unscored:

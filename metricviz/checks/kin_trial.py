@@ -158,7 +158,7 @@ class _Sample:
         self.frame = dataset.frame.iloc[self.rows]
         self.roles, self.encoder = dataset.roles, plain_encoder(dataset, Scoring())
         self.targets: Targets = dataset.targets.take(self.rows)
-        self.scored = _Rows(self.targets.take(self.judged), self.judged)
+        self.scored = _Rows(self.targets.take(self.judged), self.judged, len(self.judged))
 
     def ties(self, ordinary: set[str]) -> Iterator[_Tie]:
         frame = self.frame.drop(columns=[*self.dataset.target.names, *ordinary])
@@ -234,8 +234,9 @@ class _Sample:
 
 @dataclass(frozen=True, eq=False)
 class _Rows:
-    targets: Targets
+    scored_targets: Targets
     units: Indexes
+    n_scored: int
 
 
 class _Jury:

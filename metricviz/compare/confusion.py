@@ -22,7 +22,8 @@ class Confusion:
 def confusion(study: Study, recipe: Recipe | None, k: int) -> Confusion:
     """Of held-out predictions, among the largest classes where there are many."""
     targets, target = study.folds.targets, study.dataset.target
-    true, predicted = targets.values, targets.predict(held_out(study, recipe).neighbours[:, :k])[-1]
+    true = study.folds.scored_targets.values
+    predicted = targets.predict(held_out(study, recipe).neighbours[:, :k])[-1]
     shown = np.sort(np.argsort(-np.bincount(true), kind="stable")[:MAX_CLASSES])
     counts = (true[:, None] == shown).T.astype(int) @ (predicted[:, None] == shown)
     return Confusion([*map(target.spell, shown)], len(np.unique(target.strata())), counts)

@@ -32,7 +32,9 @@ def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes], k: int) -> bool:
     by_clock = likeness.beyond_chance(_nearest_in_time(folds, k))
     if by_clock.mean() < 0:
         by_clock = np.zeros_like(by_clock)
-    moves = (likeness.in_moves(found[:, :k], folds.times) for found in neighbour_sets)
+    moves = (
+        likeness.in_moves(found[:, :k], folds.times[: folds.n_scored]) for found in neighbour_sets
+    )
     over_clock = (likeness.beyond_chance(found[:, :k]) - by_clock for found in neighbour_sets)
     # The moves of one series do not drift, so each row counts. Gaps between several series do.
     by_row = replace(folds, times=None) if likeness.is_one_series(folds.times) else folds
@@ -103,7 +105,7 @@ class _Likeness:
 
 def _nearest_in_time(folds: Folds, k: int) -> Indexes:
     times = np.asarray(folds.times)[:, None]
-    neighbours = np.empty((len(times), k), dtype=np.intp)
+    neighbours = np.empty((folds.n_scored, k), dtype=np.intp)
     for train, test in map(folds.parts, range(len(folds))):
         neighbours[test] = train[nearest(times[train], times[test], k)]
     return neighbours

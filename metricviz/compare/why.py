@@ -95,7 +95,7 @@ def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) 
         columns.insert(0, "importance", lost[places])
         measure = study.dataset.target.measure.label
         clear = frozenset(columns.index[(lost > CLEAR_LOSS * errors + 1e-9)[places]])
-        if (n_rows := len(rows)) < (n_scored := len(study.folds.rows)):
+        if (n_rows := len(rows)) < (n_scored := study.folds.n_scored):
             notes.append(f"Importance is measured on {n_rows:,} of the {n_scored:,} hidden rows.")
         matrix = isinstance(study.dataset.target, PairMatrix)
         if matrix and study.folds.training_sizes.max() > RANKED_ROWS:
@@ -117,7 +117,7 @@ def hidden_neighbours(study: Study, recipe: Recipe | None, k: int) -> Indexes:
     """Each scored row's neighbours, from the fold that hid it, with or without a target."""
     if study.dataset.is_scored:
         return held_out(study, recipe).neighbours[:, :k]
-    found = np.empty((len(study.folds.rows), k), dtype=np.intp)
+    found = np.empty((study.folds.n_scored, k), dtype=np.intp)
 
     def search(number: int) -> None:
         fold, mapped = study.fold(number), fitted_map(study, recipe, number).apply

@@ -123,6 +123,7 @@ class Responses(_PerRow):
     """Numeric targets, one column each."""
 
     values: Floats
+    n_scored: int | None = None  # R² is of the first so many rows, where the rest only vote
 
     def groups(self) -> Indexes:
         """Stand-ins for classes: rows with like responses, by repeated median splits."""
@@ -171,9 +172,10 @@ class Responses(_PerRow):
     def row_scores(self, predicted: NDArray[Any], rows: Indexes) -> NDArray[Any]:
         """Each row's share of R², averaged over responses.
 
-        The variance is that of all rows, so a small or uniform fold cannot blow the score up.
+        The variance is that of all scored rows, so a small or uniform fold cannot blow it up.
         """
-        variances = centred(self.values)[0].var(axis=0)
+        scored = self.values[: self.n_scored]
+        variances = centred(scored if (scored != scored[0]).any() else self.values)[0].var(axis=0)
         inverse = np.divide(1, variances, out=np.zeros_like(variances), where=variances > 0)
         errors = (predicted - self.values[rows]) ** 2
         return 1 - errors @ inverse / max(np.count_nonzero(inverse), 1)

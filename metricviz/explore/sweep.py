@@ -86,7 +86,7 @@ def sweep_overlap(
             ]
         )
 
-    shares = np.sum(map_folds(count_fold, len(folds), progress), axis=0) / len(folds.rows)
+    shares = np.sum(map_folds(count_fold, len(folds), progress), axis=0) / folds.n_scored
     return Overlap(penalties, shares[:, 0].T, shares[:, 1].T)
 
 

@@ -25,7 +25,7 @@ def as_json(result: Inquiry, batch: Batch | None = None) -> str:
     document = {
         "format_version": FORMAT_VERSION,
         "rows": len(dataset),
-        "rows_scored": len(study.folds.rows),
+        "rows_scored": study.folds.n_scored,
         "features": dataset.feature_columns,
         "targets": list(dataset.target.names),
         "task": dataset.target.task,

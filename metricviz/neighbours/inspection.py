@@ -58,13 +58,14 @@ def neighbourhood(
 
 
 def scored_rows(study: Study) -> Indexes:
-    return study.dataset.rows[study.folds.rows]
+    return study.dataset.rows[study.folds.scored]
 
 
 def hidden_neighbourhood(study: Study, recipe: Recipe | None, row: int, k: int) -> Neighbourhood:
     """As the scores found it, for one of the scored rows: by the fit that left the row out."""
     (place,) = np.flatnonzero(scored_rows(study) == row)
-    rows = scored_rows(study)[np.r_[place, held_out(study, recipe).neighbours[place, :k]]]
+    places = np.r_[place, held_out(study, recipe).neighbours[place, :k]]
+    rows = study.dataset.rows[study.folds.rows[places]]
     number = int(study.folds.fold_of[place])
     X = study.fold(number).encoder.transform(study.dataset.source.frame.iloc[rows])
     mapped = fitted_map(study, recipe, number).apply(X)

@@ -70,7 +70,7 @@ def held_out_predictions(
     # On Windows the limit is the whole process's. This one makes every thread restore it to 1.
     with threadpool_limits(1, user_api="openmp"):
         by_fold = map_folds(predict_fold, len(study.folds), progress)
-    return np.concatenate(by_fold)[np.argsort(np.argsort(study.folds.fold_of, kind="stable"))]
+    return study.folds.in_order(by_fold)
 
 
 def _best(study: Study, row_scores: dict[str, Floats], ours: bool) -> Model:
@@ -90,7 +90,7 @@ def better_model(study: Study, recipe: Recipe | None, *, progress: Progress | No
     The kernel usually wins, so a lead over it in only some folds must be more than noise.
     """
     folds = study.folds
-    n_folds = min(len(folds), -(-DECIDING_ROWS * len(folds) // len(folds.rows)))
+    n_folds = min(len(folds), -(-DECIDING_ROWS * len(folds) // folds.n_scored))
 
     def leads(number: int) -> Floats:
         fold = study.fold(number)
@@ -178,12 +178,12 @@ def own_predictions(study: Study, recipe: Recipe | None) -> np.ndarray:
     name, source = better_model(study, recipe).name, dataset.source
     held_out = held_out_predictions(study, recipe, name)
     predictions = np.empty((len(source.frame), *held_out.shape[1:]), held_out.dtype)
-    scored = dataset.rows[folds.rows]
+    scored = dataset.rows[folds.scored]
     predictions[scored] = held_out
     others = np.setdiff1d(np.arange(len(source.frame)), scored)
     if len(others):
-        X = study.fold(0).encoder.transform(source.frame.iloc[others])
-        predictions[others] = _predict(study, recipe, name, 0, X)
+        X = study.fold(folds.spare).encoder.transform(source.frame.iloc[others])
+        predictions[others] = _predict(study, recipe, name, folds.spare, X)
     return dataset.target.decoded(predictions)
 
 

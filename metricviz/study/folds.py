@@ -1,6 +1,7 @@
 """The rows that are scored, and the folds that every distance shares."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.targets import Targets
+from metricviz.core.targets import Responses, Targets
 from metricviz.errors import InputError
 from metricviz.estimators.encoder import TableEncoder, encoder_for
 from metricviz.study.splits import deal_groups, deal_rows, stratified_sample, stretches, time_blocks
@@ -18,7 +19,7 @@ from metricviz.table.kinship import moments, prefixes
 from metricviz.table.pairs import PairList
 from metricviz.table.repeats import linked, row_codes
 from metricviz.table.roles import Role
-from metricviz.wording import listed
+from metricviz.wording import counted, listed
 
 MAX_NEIGHBOURS = 25
 RANGES = {
@@ -51,7 +52,7 @@ class Fold:
     """Rows to fit on and rows to hide, encoded as the first say. The whole table hides none."""
 
     rows: Indexes  # the dataset's, that are fitted on
-    train: Indexes  # `train` and `test` are positions among the scored rows
+    train: Indexes  # `train` and `test` are positions in the sample
     test: Indexes
     encoder: TableEncoder
     X_train: Floats
@@ -68,24 +69,59 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
+    """A sample of the table's rows, and which of them each fold fits on and hides.
+
+    The scored rows come first in the sample, and every held-out result has one entry for each of
+    them. They are the whole sample, except in time, where the earliest rows are only fitted on.
+    """
+
     dataset: Dataset
     scoring: Scoring
-    rows: Indexes  # the dataset's rows that are scored, in random order
+    rows: Indexes  # the dataset's rows in the sample, the scored ones in random order
     table: pd.DataFrame  # their features
     units: Indexes  # rows of one unit are one group, or copies or twins of each other
     n_twins: int  # rows that have a near duplicate
     split: Split
-    fold_of: Indexes
-    training: tuple[Indexes, ...]
+    fold_of: Indexes  # one for each scored row
+    training: tuple[Indexes, ...]  # positions in the sample
     times: Floats | None
     units_apart: bool  # False where groups last so long that time alone decides the folds
 
     def __len__(self) -> int:
         return len(self.training)
 
+    @property
+    def n_scored(self) -> int:
+        return len(self.fold_of)
+
+    @property
+    def scored(self) -> Indexes:
+        """The dataset's rows that some fold hides."""
+        return self.rows[: self.n_scored]
+
+    @property
+    def spare(self) -> int:
+        """The number of a fold whose fit has seen none of the rows that are not scored.
+
+        In time it is an extra one, which looks back from the later rows and enters no score.
+        """
+        return 0 if self.times is None else len(self)
+
     @cached_property
     def targets(self) -> Targets:
-        return self.dataset.targets.take(self.rows)
+        """Of the whole sample, since any row of it may vote."""
+        targets = self.dataset.targets.take(self.rows)
+        if isinstance(targets, Responses):
+            return replace(targets, n_scored=self.n_scored)
+        return targets
+
+    @cached_property
+    def scored_targets(self) -> Targets:
+        return self.dataset.targets.take(self.scored)
+
+    def in_order(self, by_fold: Sequence[np.ndarray]) -> np.ndarray:
+        """Results for each fold's hidden rows, joined into one for each scored row."""
+        return np.concatenate(by_fold)[np.argsort(np.argsort(self.fold_of, kind="stable"))]
 
     @property
     def training_sizes(self) -> Indexes:
@@ -96,6 +132,8 @@ class Folds:
         return min(MAX_NEIGHBOURS, int(self.training_sizes.min()))
 
     def parts(self, number: int) -> tuple[Indexes, Indexes]:
+        if number == len(self):
+            return np.arange(self.n_scored), np.arange(self.n_scored, len(self.rows))
         return self.training[number], np.flatnonzero(self.fold_of == number)
 
     def fold(self, number: int) -> Fold:
@@ -135,7 +173,9 @@ class Folds:
             times = self.dataset.with_role(Role.TIME)
             sentence = (
                 f"Each fold is a stretch of time, by {listed(times) or 'the order of the rows'}, "
-                "and is scored by a fit that leaves out that stretch and a gap on either side."
+                "and is scored by a fit on earlier rows only (time-series cross-validation). So "
+                f"the earliest {counted(len(self.rows) - self.n_scored, 'row goes', 'rows go')} "
+                "unscored."
             )
             if times and self.dataset.frame[times[0]].hasnans:
                 sentence += " A row with no time takes that of the row above it."
@@ -145,7 +185,7 @@ class Folds:
         if groups:
             by_prefix = any(prefixes(self.dataset.frame[name]) is not None for name in groups)
             what = "subject in" if by_prefix else "value in"
-            return f"Rows with one {what} {listed(groups)} share a fold."
+            return f"Rows with one {what} {listed(groups)} share a fold (grouped cross-validation)."
         if isinstance(self.dataset.target, PairList):
             return "A pair is scored only where both of its rows are hidden."
         if self.split == Split.GROUPED:
@@ -175,8 +215,11 @@ def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
         units = pairs.joining(units, rows, scoring.n_folds)
     times, units_apart = _times(dataset, scoring), True
     if times is not None:
-        split, times = Split.TIME, times[rows]
-        fold_of, training, units_apart = _in_time(times, units, scoring.n_folds)
+        blocks = time_blocks(times[rows], scoring.n_folds)
+        order = np.argsort(blocks == 0, kind="stable")
+        split, rows, table, units = Split.TIME, rows[order], table.iloc[order], units[order]
+        times, fold_of = times[rows], blocks[blocks > 0] - 1
+        training, units_apart = _earlier(blocks[order], units)
     else:
         n_folds = min(scoring.n_folds, int(units.max()) + 1)
         if n_folds < 2:
@@ -230,19 +273,19 @@ def _times(dataset: Dataset, scoring: Scoring) -> Floats | None:
     return None if ranks is None else pd.Series(ranks).ffill().bfill().fillna(0).to_numpy()
 
 
-def _in_time(times: Floats, units: Indexes, n_folds: int) -> tuple[Indexes, list[Indexes], bool]:
-    """A held-out row's own group is left out of training too, where enough rows then remain."""
-    fold_of, training = time_blocks(times, n_folds)
-    if min(map(len, training)) < MIN_TRAINING_ROWS:
+def _earlier(blocks: Indexes, units: Indexes) -> tuple[list[Indexes], bool]:
+    """The rows before each block but the first, less its own groups where enough then remain."""
+    training = [np.flatnonzero(blocks < number) for number in range(1, blocks.max() + 1)]
+    if not training or len(training[0]) < MIN_TRAINING_ROWS:
         raise InputError(
             "Nearly all rows have one time, so no stretch of it can be held out. Set the time "
             "column aside, or choose one with more values."
         )
     strict = [
-        train[~np.isin(units[train], units[fold_of == number])]
-        for number, train in enumerate(training)
+        train[~np.isin(units[train], units[blocks == number])]
+        for number, train in enumerate(training, start=1)
     ]
     enough = all(
         len(a) >= max(len(b) / 2, MIN_TRAINING_ROWS) for a, b in zip(strict, training, strict=True)
     )
-    return fold_of, strict if enough else training, enough
+    return strict if enough else training, enough

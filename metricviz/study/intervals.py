@@ -22,16 +22,19 @@ class ScoredRows(Protocol):
     """What an estimate needs of the folds."""
 
     @property
-    def targets(self) -> Targets: ...
+    def scored_targets(self) -> Targets: ...
 
     @property
     def units(self) -> Indexes: ...
 
+    @property
+    def n_scored(self) -> int: ...
+
 
 def row_weights(folds: ScoredRows, measure: Measure | None) -> Floats:
-    if measure == Measure.BALANCED_ACCURACY and isinstance(folds.targets, Classes):
-        return folds.targets.balancing_weights()
-    return np.ones(len(folds.units))
+    if measure == Measure.BALANCED_ACCURACY and isinstance(folds.scored_targets, Classes):
+        return folds.scored_targets.balancing_weights()
+    return np.ones(folds.n_scored)
 
 
 class Estimate:
@@ -50,22 +53,23 @@ class Estimate:
         if measure == Measure.BALANCED_ACCURACY:
             # The classes' sizes are fixed, so rows vary about their class's mean. Two imagined
             # rows at the overall mean keep a tiny class from looking certain.
-            classes = folds.targets.groups()
+            classes = folds.scored_targets.groups()
             sums = np.bincount(classes, row_values) + 2 * self.mean
             centres = (sums / (np.bincount(classes) + 2))[classes]
         deviations = weights * (row_values - centres) / len(row_values)
-        n_units = int(folds.units.max()) + 1
+        units = np.unique(folds.units[: folds.n_scored], return_inverse=True)[1]
+        n_units = int(units.max()) + 1
         self.n_effective = min(n_units, weights.sum() ** 2 / (weights @ weights))
 
         def parts(blocks: Indexes) -> Floats:
             sums = np.bincount(blocks, deviations)
             return sums * WIDENING * np.sqrt(len(sums) / max(len(sums) - 1, 1))
 
-        self.unit_parts = parts(folds.units)  # products of these are covariances
+        self.unit_parts = parts(units)  # products of these are covariances
         errors, freedoms = [np.linalg.norm(self.unit_parts)], [max(self.n_effective - 1, 1)]
         if isinstance(folds, Folds) and folds.times is not None:
             errors.append(np.linalg.norm(parts(folds.fold_of)))
-            freedoms.append(len(folds) - 1)
+            freedoms.append(max(len(folds) - 1, 1))
         self._errors, self._quantiles = np.array(errors), stdtrit(freedoms, 0.975)
 
     @property

@@ -42,11 +42,12 @@ def overview(study: Study) -> str:
 
 
 def describe_rows(study: Study) -> str:
-    n_scored, n_rows = len(study.folds.rows), len(study.dataset)
-    if n_scored == n_rows:
-        return f"all {counted(n_rows, 'row')}"
+    folds, n_rows = study.folds, len(study.dataset)
+    latest = "" if folds.times is None else f"the latest {folds.n_scored:,} of "
+    if len(folds.rows) == n_rows:
+        return f"{latest or 'all '}{counted(n_rows, 'row')}"
     kind = "stratified" if study.dataset.has_target else "random"
-    return f"a {kind} sample of {n_scored:,} of the {n_rows:,} rows"
+    return f"{latest}a {kind} sample of {len(folds.rows):,} of the {n_rows:,} rows"
 
 
 def describe_method(study: Study, k: int) -> str:

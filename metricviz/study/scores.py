@@ -25,7 +25,7 @@ FoldAt = Callable[[int], Fold]  # `Folds.fold`, or one that remembers, so that d
 class HeldOut:
     """Each scored row, as seen from the fold that left it out."""
 
-    neighbours: Indexes  # (rows, max k): positions among the scored rows, nearest first
+    neighbours: Indexes  # (rows, max k): positions in the sample, nearest first
     row_scores: Floats  # (max k, rows): their mean over rows is the score
     fit_seconds: float  # processor time of one fold's fit, on average
     converged: bool
@@ -37,7 +37,7 @@ def cross_validate(
     fit_at: Callable[[int], FittedMap],
     progress: Progress | None = None,
 ) -> HeldOut:
-    neighbours = np.empty((len(folds.rows), folds.max_k), dtype=np.intp)
+    neighbours = np.empty((folds.n_scored, folds.max_k), dtype=np.intp)
     row_scores = np.empty(neighbours.shape[::-1])
 
     def score_fold(number: int) -> tuple[float, bool]:
@@ -67,7 +67,7 @@ def baseline_predictions(folds: Folds) -> np.ndarray:
 def true_neighbours(folds: Folds) -> Indexes:
     """Each row's nearest training rows in the numeric targets."""
     Y = np.asarray(folds.targets.values, dtype=np.float64)
-    neighbours = np.empty((len(Y), folds.max_k), dtype=np.intp)
+    neighbours = np.empty((folds.n_scored, folds.max_k), dtype=np.intp)
     for train, test in map(folds.parts, range(len(folds))):
         neighbours[test] = train[nearest(Y[train], Y[test], folds.max_k)]
     return neighbours
@@ -108,8 +108,8 @@ def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None =
 def baseline_scores(study: Study) -> Floats:
     folds, target = study.folds, study.dataset.target
     if isinstance(target, PairTarget):
-        return np.full(len(folds.rows), target.chance)
-    everyone = np.arange(len(folds.rows))
+        return np.full(folds.n_scored, target.chance)
+    everyone = np.arange(folds.n_scored)
     return folds.targets.row_scores(baseline_predictions(folds), everyone).astype(float)
 
 
@@ -156,7 +156,7 @@ def score(study: Study, distance: Distance | None, settings: MetricSettings, k: 
         found = found_shares(study, recipe)[k - 1].mean()
     else:
         predicted, found = baseline_predictions(folds), chance_shares(study)[k - 1]
-    errors = np.sqrt(np.mean((predicted - folds.targets.values) ** 2, axis=0))
+    errors = np.sqrt(np.mean((predicted - folds.scored_targets.values) ** 2, axis=0))
     plain = score_interval(rows, folds, Measure.R2)
     return Score(distance, label, plain, plain, None, tuple(errors.tolist()), float(found), seconds)
 

@@ -6,7 +6,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from metricviz.core.arrays import Floats, Indexes
 
-TIME_GAP = 0.05  # of the rows, on each side of a held-out block
+FIRST_STRETCH = 1 / 3  # of the rows. A fit on fewer would say little about one on them all.
 N_STRETCHES = 10
 
 
@@ -50,18 +50,11 @@ def stretches(times: Floats, units: Indexes) -> Indexes:
     return ((middles - 0.5) * N_STRETCHES / len(times)).astype(np.intp)
 
 
-def time_blocks(times: Floats, n_folds: int) -> tuple[Indexes, list[Indexes]]:
-    """Each row's block, and each block's training rows: those beyond a gap on either side.
+def time_blocks(times: Floats, n_folds: int) -> Indexes:
+    """Each row's block of time: 0 for the earliest rows, and then one for each fold.
 
     Rows of one time share a block, so few distinct times give fewer blocks.
     """
     places = (pd.Series(times).rank().to_numpy() - 0.5) / len(times)
-    fold_of = np.unique((places * n_folds).astype(np.intp), return_inverse=True)[1]
-    gap = max(TIME_GAP, 1.5 / len(times))
-    training = []
-    for number in range(fold_of.max() + 1):
-        inside = places[fold_of == number]
-        training.append(
-            np.flatnonzero((places < inside.min() - gap) | (places > inside.max() + gap))
-        )
-    return fold_of, training
+    blocks = np.floor((places - FIRST_STRETCH) / (1 - FIRST_STRETCH) * n_folds).clip(min=-1)
+    return np.unique(blocks, return_inverse=True)[1]

@@ -69,12 +69,12 @@ def disputes(study: Study, recipe: Recipe | None) -> Disputes:
 
 
 def _neighbours(study: Study, recipe: Recipe | None, k: int) -> Indexes:
-    """For every row of the data set. Those that are not scored are new to the first fold."""
-    dataset, scored = study.dataset, study.folds.rows
+    """For every row of the data set. Those that are not scored are new to the spare fold."""
+    dataset, folds = study.dataset, study.folds
     neighbours = np.empty((len(dataset), k), dtype=np.intp)
-    neighbours[scored] = scored[held_out(study, recipe).neighbours[:, :k]]
-    if len(others := np.delete(np.arange(len(dataset)), scored)):
-        fold, mapped = study.fold(0), fitted_map(study, recipe, 0).apply
+    neighbours[folds.scored] = folds.rows[held_out(study, recipe).neighbours[:, :k]]
+    if len(others := np.delete(np.arange(len(dataset)), folds.scored)):
+        fold, mapped = study.fold(folds.spare), fitted_map(study, recipe, folds.spare).apply
         queries = mapped(fold.encoder.transform(dataset.frame.iloc[others]))
         neighbours[others] = fold.rows[nearest(mapped(fold.X_train), queries, k)]
     return neighbours

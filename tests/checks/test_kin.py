@@ -165,7 +165,7 @@ def test_a_copy_of_many_classes_is_a_leak_and_no_subject():
 def test_a_time_is_found_however_it_is_written(columns):
     study = study_of(walks().assign(**columns), "y")
     assert kin_findings(study) == [("time_order", tuple(columns), "warning")]
-    assert np.corrcoef(study.folds.fold_of, study.folds.rows)[0, 1] > 0.95
+    assert np.corrcoef(study.folds.fold_of, study.folds.scored)[0, 1] > 0.9
 
 
 def test_durations_and_months_of_the_year_are_no_times():

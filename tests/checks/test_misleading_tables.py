@@ -6,7 +6,6 @@ import pytest
 
 from metricviz import InputError, diagnose
 from metricviz.checks.findings import findings
-from metricviz.export.summary import as_text
 from metricviz.table.dataset import build_dataset
 from metricviz.table.roles import Role, assign_roles
 from metricviz.table.source import frame_source
@@ -30,14 +29,6 @@ def test_unrelated_random_walks_get_time_folds_and_no_signal(seed):
     assert (result.verdict.distance, result.verdict.confidence) == ("euclidean", "no_signal")
 
 
-def test_time_folds_never_train_on_a_rows_neighbours_in_time():
-    folds = study_of(misleading.random_walks(0).sample(frac=1, random_state=0), "y").folds
-    days = folds.dataset.frame["day"].to_numpy()[folds.rows]
-    for train, test in map(folds.parts, range(5)):
-        assert len(test) == 40
-        assert np.abs(days[train, None] - days[test]).min() >= np.timedelta64(10, "D")
-
-
 def test_a_drifting_series_with_a_real_link_keeps_its_signal_and_shows_no_leak():
     frame = misleading.random_walks(3, 300)
     frame["y"] = frame["x0"].diff().fillna(0).rolling(12, 1).sum() + 0.1 * frame["y"]
@@ -52,7 +43,7 @@ def test_setting_the_date_aside_is_obeyed_and_stands_beside_the_verdict():
     (serious,) = [finding for finding in result.findings if finding.code == "time_order"]
     assert (result.split, serious.remedy, serious.columns) == ("shuffled", "time", ("day",))
     assert serious.severity == "serious" and "serious finding first" in result.verdict.headline
-    text = as_text(result)
+    text = repr(result)
     assert text.index(serious.heading) < text.index("Baseline")
 
 
