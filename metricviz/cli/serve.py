@@ -1,15 +1,19 @@
 """Start the app."""
 
+import os
 import runpy
 import socket
 import sys
 from importlib.resources import files
+from ipaddress import ip_address
 
 from metricviz.errors import InputError
 
 
 def serve(port: int | None, address: str, open_browser: bool) -> int:
-    _check_free(address, port)
+    is_private = ip_address(_free_address(address, port)).is_loopback
+    hosts = f"localhost 127.0.0.1 ::1 {address}" if is_private else "*"  # a class comes by any name
+    os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", hosts)
     # Streamlit reads the rest of its settings from the folder beside this script.
     script = files("metricviz") / "ui" / "main.py"
     sys.argv = ["streamlit", "run", str(script), f"--server.address={address}"]
@@ -22,12 +26,13 @@ def serve(port: int | None, address: str, open_browser: bool) -> int:
     return 0
 
 
-def _check_free(address: str, port: int | None) -> None:
+def _free_address(address: str, port: int | None) -> str:
     if port is not None and not 1 <= port <= 65535:
         raise InputError(f"There is no port {port}. Use one from 1 to 65535.")
     try:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        socket.create_server((address, port or 0), family=family).close()
+        with socket.create_server((address, port or 0), family=family) as trial:
+            return trial.getsockname()[0]
     except OSError as error:
         raise InputError(
             f"Cannot listen on {address}{f':{port}' if port else ''}: {error.strerror}. "

@@ -135,6 +135,17 @@ class PenalizedMahalanobis(LinearMetric):
         return tags
 
 
+class Mahalanobis(PenalizedMahalanobis):
+    """In textbook units: by the covariance, which is XᵀX over n − 1."""
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        super().fit(X, y, groups)
+        self.components_ = self.components_ * np.sqrt(np.shape(X)[0] - 1)
+        return self
+
+
 def _is_penalty(value: Any) -> bool:
     if isinstance(value, str):
         return value in ("auto", "largest")

@@ -21,6 +21,7 @@ from metricviz.wording import counted
 
 MAX_COMPARED_PAIRS = 2_500_000_000  # past it, a search among all rows would take minutes
 MAX_RESTRICTED_PAIRS = 10_000_000_000  # here a sample could leave a row with no candidate
+MAX_LISTED = 25_000_000  # rows × neighbours
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +45,19 @@ def nearest_rows(
     dataset, own = study.dataset, source is study.dataset.source
     restriction = restriction.checked(dataset.source, source)
     asking = np.arange(len(source.frame)) if rows is None else rows
-    frame, known, reference = source.frame.iloc[asking], dataset.rows, mapped_rows(study, recipe)
+    frame, order, note = source.frame.iloc[asking], _tie_order(study), ""
+    n_sampled, too_many = len(study.folds.rows), len(order) * len(frame) > MAX_COMPARED_PAIRS
+    if too_many and not restriction and n_sampled < len(order):
+        note = f"Nearest rows are sought among a sample of {n_sampled:,} of the {len(order):,}."
+        order = order[:n_sampled]
+    k = min(k, len(order) - own)
+    if k * len(frame) > MAX_LISTED:
+        raise InputError(
+            f"{k:,} neighbours for each of {len(frame):,} rows pass the limit of {MAX_LISTED:,} in "
+            f"all. Ask for at most {MAX_LISTED // len(frame):,} each, or about fewer rows."
+        )
+    known, reference = dataset.rows[order], mapped_rows(study, recipe)[order]
     queries = mapped_queries(study, recipe, source, asking)
-    note, sample = "", np.sort(study.folds.rows)
-    too_many = len(known) * len(frame) > MAX_COMPARED_PAIRS
-    if too_many and not restriction and len(sample) < len(known):
-        note = f"Nearest rows are sought among a sample of {len(sample):,} of the {len(known):,}."
-        known, reference = known[sample], reference[sample]
-    k = min(k, len(known) - own)
     if restriction:
         standing = standings(restriction, dataset.source, frame)
         table, askers = standing.iloc[known], standing.iloc[-len(frame) :]
@@ -87,6 +93,13 @@ def neighbour_frame(
     if not (asking.is_unique and known.is_unique):
         frame["row_number"], frame["neighbour_number"] = rows + 1, neighbours + 1
     return frame
+
+
+@once_per_table
+def _tie_order(study: Study) -> Indexes:
+    """Equal distances go to the earlier row. As in the scores, the order is random."""
+    shuffled = np.random.default_rng(study.scoring.seed).permutation(len(study.dataset))
+    return pd.unique(np.concatenate([study.folds.rows, shuffled]))
 
 
 @once_per_table

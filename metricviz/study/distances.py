@@ -190,7 +190,7 @@ DISTANCES = {
             "mahalanobis",
             "Mahalanobis",
             "It gives every direction of the data the same spread, the faint ones too.",
-            lambda settings: _recipe("PenalizedMahalanobis", penalty=0),
+            lambda settings: _recipe("Mahalanobis", "metricviz.estimators.penalized", penalty=0),
             usual_gain=-0.2,
             gain_spread=0.4,
             needs_target=False,

@@ -19,7 +19,13 @@ from metricviz.study.study import Study, once_per_scoring, once_per_table
 from metricviz.table.dataset import Dataset
 from metricviz.table.pairs import PairList
 
-SHORTEN_THEMSELVES = ("ClosedFormMetric", "LocalMetric", "PenalizedMahalanobis", "PairMetric")
+SHORTEN_THEMSELVES = (
+    "ClosedFormMetric",
+    "LocalMetric",
+    "Mahalanobis",
+    "PenalizedMahalanobis",
+    "PairMetric",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,5 +63,6 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
         for _, column in frame.items()
     ]
     header = [as_text_cell(name) for name in column_names(frame.columns)]
-    # The byte order mark makes Excel read the file as UTF-8.
-    return pd.concat(columns, axis=1).to_csv(index=False, header=header).encode("utf-8-sig")
+    # A cell is quoted if it holds a character of the line ending, so that must have both.
+    text = pd.concat(columns, axis=1).to_csv(index=False, header=header, lineterminator="\r\n")
+    return text.encode("utf-8-sig")  # the byte order mark makes Excel read the file as UTF-8

@@ -10,7 +10,6 @@ import sklearn
 from sklearn.base import clone
 from sklearn.metrics.pairwise import cosine_distances
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.utils.validation import has_fit_parameter
 
 from metricviz import (
     ClosedFormMetric,
@@ -61,10 +60,7 @@ def test_a_clone_that_is_refitted_on_each_fold_gets_the_reported_score(split, in
             groups = folds.groups(folds.rows[train])
             if split == "grouped":
                 groups = known["patient"]
-            takes_groups = name != "euclidean" and has_fit_parameter(pipeline[-1], "groups")
-            refit = clone(pipeline).fit(
-                known, known["y"], **({"metric__groups": groups} if takes_groups else {})
-            )
+            refit = clone(pipeline).fit(known, known["y"], metric__groups=groups)
             knn = KNeighborsRegressor(5).fit(refit.transform(known), known["y"])
             misses += list(knn.predict(refit.transform(hidden)) - hidden["y"])
         score = 1 - np.mean(np.square(misses)) / frame["y"].var(ddof=0)

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +14,7 @@ from metricviz.reading.cells import as_vectors
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.table.batch import batch_from_file
 from metricviz.table.roles import Role
-from metricviz.table.spreadsheet import as_text_cell, source_csv
+from metricviz.table.spreadsheet import as_text_cell, frame_csv, source_csv
 from metricviz.unusual.batch import examine_batch
 from metricviz.unusual.disputes import disputes
 from metricviz.unusual.downloads import disputes_csv
@@ -107,3 +110,10 @@ def test_vectors_are_left_out_of_a_list_and_written_in_full_in_the_table():
     assert list(listed) == ["row", "id", "rank", "distance"] and listed["id"][0] == "d4"
     written = read_csv(source_csv(study.dataset.source))
     assert as_vectors(written["v"]) == pytest.approx(vectors)
+
+
+@pytest.mark.parametrize("breaker", ["\r", "\n", "\r\n"])
+def test_a_line_break_in_a_cell_starts_no_row(breaker):
+    frame = clean_frame(12).assign(name=[f"row {n}{breaker}=1+1" for n in range(12)])
+    written = frame_csv(frame).decode("utf-8-sig")
+    assert [row[-1] for row in csv.reader(io.StringIO(written, newline=""))][1:] == [*frame.name]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 
 import metricviz
 from metricviz.core import neighbours as core
@@ -131,3 +132,27 @@ def test_a_restricted_search_is_refused_by_the_pairs_that_it_would_compare(monke
     assert len(result.neighbours(k=1, same="kind")) == 30
     with pytest.raises(InputError, match="the limit is 450"):
         result.neighbours(before="sold")
+
+
+def test_mahalanobis_distances_are_scipys_also_after_a_refit():
+    X = np.random.default_rng(0).normal(size=(60, 3)) @ [[1, 2, 0], [0, 1, 0], [3, 0, 9]]
+    result, expected = (
+        metricviz.diagnose(X),
+        cdist(X, X, "mahalanobis", VI=np.linalg.inv(np.cov(X.T))),
+    )
+    found = result.neighbours(distance="mahalanobis")
+    assert found["distance"].to_numpy() == pytest.approx(expected[found["row"], found["neighbour"]])
+    points = clone(result.pipeline("mahalanobis")).fit_transform(X)
+    assert cdist(points, points) == pytest.approx(expected)
+
+
+def test_ties_do_not_favour_the_top_of_a_sorted_file():
+    frame = pd.DataFrame({"a": np.arange(400) % 8 // 2, "b": np.arange(400) % 2})
+    found = metricviz.diagnose(frame).neighbours(distance="euclidean")
+    assert 0.25 < np.mean(found["neighbour"] >= 200) < 0.75
+
+
+def test_too_long_a_list_is_refused_at_once():
+    result = metricviz.diagnose(np.random.default_rng(0).normal(size=(6_000, 2)), sample=100)
+    with pytest.raises(InputError, match="at most 4,166 each"):
+        result.neighbours(k=6_000)
