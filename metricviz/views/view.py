@@ -6,7 +6,7 @@ from metricviz.study.distances import MetricSettings
 from metricviz.study.folds import Scoring
 from metricviz.table.roles import Changes
 
-UPLOAD = "upload"
+UPLOAD = "upload"  # and a random key after it, which tells the files of one tab apart
 ByColumn = tuple[tuple[str, float], ...]
 
 
@@ -56,6 +56,10 @@ class View:
     same: tuple[str, ...] = ()  # what a neighbour must have in common with its row
     before: str | None = None  # in which a neighbour must come earlier
     other: int | None = None  # the row that `row` is compared with
+
+    @property
+    def is_upload(self) -> bool:
+        return self.data.startswith(UPLOAD)
 
     @property
     def scoring(self) -> Scoring:

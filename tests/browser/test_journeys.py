@@ -44,7 +44,7 @@ def test_two_sessions_never_see_each_others_data(open_tab, url):
         upload(tab, "same.csv", csv_bytes(clean_frame(n_rows)))
     for n_rows, tab in tabs.items():
         open_page(tab, "Compare")
-        assert f"{n_rows} rows" in text(tab) and "data=upload&at=" in tab.url
+        assert f"{n_rows} rows" in text(tab) and "data=upload-" in tab.url
 
 
 def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, tmp_path):
@@ -87,6 +87,6 @@ def test_a_second_upload_replaces_the_first_and_a_reload_says_that_it_is_gone(pa
     for name in ("penguins.csv", "wine_semicolon.csv"):
         upload(page, name, (SAMPLES / name).read_bytes())
     open_panel(page, "Correlations")
-    assert "178 rows" in text(page) and "data=upload&at=" in page.url
+    assert "178 rows" in text(page) and "data=upload-" in page.url
     page.reload()
     page.get_by_text("Upload the file again").wait_for()

@@ -13,13 +13,13 @@ from metricviz.reading.options import describe_reading
 from metricviz.study.method import ROLE_HEADINGS
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
-from metricviz.ui.pages import script_of
 from metricviz.ui.screens import first_visit
-from metricviz.ui.screens.data_reading import reading_form, uploader
+from metricviz.ui.screens.data_reading import closers, pairs_box, reading_form, uploader
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.remedies import findings_list
-from metricviz.ui.widgets.roles_form import feature_form, target_form
+from metricviz.ui.widgets.roles_form import feature_form, target_choice, task_choice
+from metricviz.ui.widgets.row_views import ROW_HEIGHT
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import listed, rounded
 
@@ -37,10 +37,8 @@ def findings() -> None:
     st.subheader("What to check", anchor=False)
     with st.spinner("Checking the table…", show_time=True):
         found = (result := state.diagnosis()).findings
-        is_clear = all(finding.severity == Severity.NOTE for finding in found)
-        verdict = is_clear and all_clear(result.study)
-    if verdict:
-        st.markdown(markdown_text(verdict))
+        if all(finding.severity == Severity.NOTE for finding in found):
+            st.markdown(markdown_text(all_clear(result.study)))
     findings_list(found)
 
 
@@ -49,7 +47,8 @@ def onward() -> None:
         page, question = "compare", "Which distance should I use?"
     else:
         page, question = "unusual", "Which rows are odd?"
-    st.page_link(script_of(page), label=f"**{question}**", icon=":material/arrow_forward:")
+    if st.button(question, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        state.go(page)
 
 
 def special_roles() -> None:
@@ -76,7 +75,9 @@ def _readable(cells: pd.Series) -> pd.Series:
 
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    st.dataframe(shown.apply(_readable).set_axis(shown.index + 1), height=320)
+    st.dataframe(
+        shown.apply(_readable).set_axis(shown.index + 1), height=283, row_height=ROW_HEIGHT
+    )
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(
         f"The first {n_rows:,} of {all_rows:,} rows, and {n_columns:,} of {all_columns:,} columns."
@@ -100,43 +101,58 @@ def details(source: Source) -> None:
                 st.info("This is drawn for numbers and small categories, and the table has none.")
 
 
+def origin() -> None:
+    """Where the table comes from, and the controls that make or read it."""
+    chosen = state.chosen()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if source := chosen.source:
+            words = describe_reading(source.reading) if source.reading else source.description
+            st.caption(markdown_text(words))
+        if chosen.upload:
+            closers(chosen.upload)
+    if chosen.upload:
+        reading_form(chosen.upload)
+    elif chosen.view.data == SYNTHETIC:
+        for column, name in zip(st.columns(6), controls.SETUP_CONTROLS, strict=True):
+            with column:
+                controls.setup_control(name)
+
+
 def page() -> None:
-    if first_visit.is_due():
+    chosen, is_first = state.chosen(), first_visit.is_due()
+    if is_first:
         first_visit.introduce()
-        about = st.container()
     else:
         display.heading("What is in my table, and what is wrong with it?")
-        own, about = st.columns(2, gap="large", vertical_alignment="center")
-        with own:
-            uploader()
-    chosen, problem = state.chosen(), state.session().problem
-    source = chosen.source
-    if source:
-        words = describe_reading(source.reading) if source.reading else source.description
-        about.markdown(markdown_text(words))
-    with st.container():
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if source := chosen.source:
+                with st.container(width=360):
+                    target_choice(offers_pairs=chosen.upload is not None)
+                task_choice()
+            if not state.session().problem:
+                onward()
+            st.space("stretch")
+            if not is_first:
+                with st.container(width=250):
+                    uploader("Open another table" if chosen.upload else "Open your own table")
         if chosen.upload:
-            reading_form(chosen.upload)
-        elif chosen.view.data == SYNTHETIC:
-            for column, name in zip(st.columns(6), controls.SETUP_CONTROLS, strict=True):
-                with column:
-                    controls.setup_control(name)
+            pairs_box(chosen.upload)
+        origin()
     if source is None:
         return
-    target_form()
     notes, table = st.columns([2, 3], gap="large")
-    if problem:
+    if state.session().problem:
         with notes:
             preview(source)
         with table:
             feature_form()
         return
-    with table:
-        special_roles()
+    with table, st.container(gap="xsmall"):
         details(source)
-    with notes:
+        special_roles()
+    with notes, st.container(gap="xsmall"):
         findings()
-        onward()
 
 
 page()

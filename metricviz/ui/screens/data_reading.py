@@ -12,8 +12,9 @@ from metricviz.reading.options import DECIMAL_NAMES, KEEPABLE, QUOTE_NAMES, SEPA
 from metricviz.table.roles import Role
 from metricviz.ui.server import keep_private
 from metricviz.ui.session import state
-from metricviz.ui.session.upload import NamedFile, ReadOptions, Upload
+from metricviz.ui.session.upload import NamedFile, Upload
 from metricviz.ui.widgets import controls
+from metricviz.ui.widgets.roles_form import WANTS_PAIRS
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import quoted, shortened
 
@@ -35,11 +36,12 @@ SECOND_FILES = {
 }
 
 
-def uploader() -> None:
+def uploader(label: str) -> None:
     file_box(
-        "Your own CSV, text, Excel, Parquet, ARFF or .npy file. Nothing is stored or sent on.",
-        lambda file: state.use_upload(Upload(*file)),
-        help="A gzip or zip file around one table works too.",
+        label,
+        lambda file: state.add_upload(Upload(*file)),
+        help="CSV, text, Excel, Parquet, ARFF or .npy, also inside gzip or zip. Nothing is stored "
+        "or sent on.",
     )
 
 
@@ -64,20 +66,12 @@ def file_box(label: str, accept: Callable[[NamedFile], None], help: str | None =
 
 def reading_form(upload: Upload) -> None:
     start, is_refused = upload.start, isinstance(upload.outcome, str)
-    with st.container(horizontal=True):
-        _closer("Close", upload.name, state.close_upload)
-        for kind in SECOND_FILES:
-            if file := getattr(upload, kind):
-                _closer(f"Remove the {kind} in", file.name, partial(_change, **{kind: None}))
-        if not (upload.pairs or is_refused):
-            with st.popover("Say which rows are alike, in place of a target"):
-                file_box(SECOND_FILES["pairs"], _use_pairs)
     if start.format == "npy":
-        if not upload.labels:
+        if is_refused or not upload.labels:
             file_box(SECOND_FILES["labels"], lambda file: _change(labels=file))
         return
-    is_open = (is_refused and not upload.pairs) or upload.options != ReadOptions()
-    with st.expander("Correct how the file is read", expanded=is_open):
+    is_open = (is_refused and not upload.pairs) or bool(upload.options)
+    with st.expander("Correct how the file is read", expanded=is_open, type="compact"):
         _options(upload)
         if start.lines:
             with st.expander("The file's first lines", expanded=is_refused):
@@ -85,13 +79,25 @@ def reading_form(upload: Upload) -> None:
                 st.code("\n".join(lines), language=None, line_numbers=True)
 
 
-def _closer(verb: str, name: str, close: Callable[[], None]) -> None:
-    st.button(markdown_text(f"{verb} {quoted(name)}"), icon=":material/close:", on_click=close)
+def closers(upload: Upload) -> None:
+    actions = {f"Close {quoted(upload.name)}": state.close_upload}
+    for kind in SECOND_FILES:
+        if file := getattr(upload, kind):
+            actions[f"Remove the {kind} in {quoted(file.name)}"] = partial(_change, **{kind: None})
+    for label, close in actions.items():
+        st.button(markdown_text(label), icon=":material/close:", on_click=close, type="tertiary")
+
+
+def pairs_box(upload: Upload) -> None:
+    """Once pairs are the chosen target. After a refusal it stays, for the corrected file."""
+    if state.session().problem if upload.pairs else state.chosen().shelf.get(WANTS_PAIRS):
+        file_box(SECOND_FILES["pairs"], _use_pairs)
 
 
 def _use_pairs(file: NamedFile) -> None:
     """A target that was chosen would be used in their place."""
     _change(pairs=file)
+    state.chosen().shelf.pop(WANTS_PAIRS, None)
     state.change(roles=tuple(item for item in state.chosen().view.roles if item[1] != Role.TARGET))
 
 
@@ -118,15 +124,16 @@ def _change(**changes: Any) -> None:
     # The session's upload: Streamlit keeps a callback, and all it holds, until the session ends.
     if latest := state.chosen().upload:
         options = {name: changes.pop(name) for name in changes.keys() - SECOND_FILES.keys()}
-        earlier = ReadOptions() if "labels" in changes else latest.options
-        state.use_upload(replace(latest, options=replace(earlier, **options), **changes))
+        options = options if "labels" in changes else {**latest.options, **options}
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        state.propose(state.chosen().read_as(replace(latest, options=given, **changes)))
 
 
 def _keep_choice(upload: Upload) -> None:
     controls.mirrored(
         st.multiselect,
         "keep",
-        list(upload.options.keep),
+        list(upload.options.get("keep", ())),
         lambda chosen: _change(keep=tuple(chosen)),
         label="Keep as written",
         options=list(KEEPABLE),
@@ -142,8 +149,7 @@ def _choice(upload: Upload, label: str, name: str, labels: dict[Any, str]) -> No
             changes["header_row"] = None
         _change(**changes)
 
-    current = getattr(upload.options, name)
-    current = DETECT if current is None else current
+    current = upload.options.get(name, DETECT)
     controls.mirrored(
         st.selectbox,
         name,

@@ -35,7 +35,7 @@ def introduce() -> None:
             "**metricviz tells you which distance to use on your table, and why.** It tries "
             "several, and checks each on rows that it has kept hidden."
         )
-        uploader()
+        uploader("Open your own table")
         with st.container(gap="xxsmall"):
             for page, label in ONWARD.items():
                 st.page_link(script_of(page), label=label, icon=":material/arrow_forward:")

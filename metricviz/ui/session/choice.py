@@ -10,6 +10,7 @@ from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.study.study import Study
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
+from metricviz.ui.session.links import PRIVATE_FIELDS
 from metricviz.ui.session.upload import Upload
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View
@@ -26,6 +27,7 @@ class Choice:
     upload: Upload | None = None
     # An upload's roles by name: another reading of it may move its columns, or hide them.
     named_roles: Mapping[str, Role] = field(default_factory=dict)
+    shelf: dict[str, Any] = field(default_factory=dict)  # shared by all settings of one table
 
     @classmethod
     def first(cls, data: str) -> "Choice":
@@ -38,11 +40,10 @@ class Choice:
         found = self.upload.outcome if self.upload else built_in_source(self.view)
         return found if isinstance(found, Source) else None
 
-    def same_table(self, other: "Choice") -> bool:
-        """Whatever its settings, and however it is read."""
-        if self.upload and other.upload:
-            return self.upload.content is other.upload.content
-        return self.view.data == other.view.data
+    def at(self, link: View) -> "Choice":
+        """This table under a link's settings. An upload keeps those that no link holds."""
+        own = {name: getattr(self.view, name) for name in PRIVATE_FIELDS} if self.upload else {}
+        return replace(self, view=replace(link, **own))
 
     def changed(self, **settings: Any) -> "Choice":
         named = self.named_roles
@@ -52,7 +53,7 @@ class Choice:
             columns = source.frame.columns
             named = {name: role for name, role in named.items() if name not in columns}
             named |= {columns[position]: role for position, role in settings["roles"]}
-        return Choice(replace(self.view, **settings), self.upload, named)
+        return replace(self, view=replace(self.view, **settings), named_roles=named)
 
     def read_as(self, upload: Upload) -> "Choice":
         """The same file under other options, with the roles of the columns that it then has."""
@@ -61,10 +62,10 @@ class Choice:
         named = self.named_roles
         roles = tuple((at, named[name]) for at, name in enumerate(columns) if name in named)
         view = replace(self.view, roles=roles)
-        same_sheet = self.upload and self.upload.options.sheet == upload.options.sheet
+        same_sheet = self.upload and self.upload.options.get("sheet") == upload.options.get("sheet")
         if not (same_sheet and self.source and list(self.source.frame) == list(columns)):
             view = replace(view, task=View.task, missing=())
-        return Choice(view, upload, named)
+        return replace(self, view=view, upload=upload)
 
     def study(self) -> Study:
         if self.upload:
@@ -89,8 +90,9 @@ def excess(view: View, study: Study) -> dict[str, Any]:
     if view.scatter == "within" and not dataset.has_target:
         found["scatter"] = View.scatter
     columns = set(dataset.source.frame)
-    if not {name for name, _ in view.insist} <= set(dataset.feature_columns):
-        found["insist"] = tuple(item for item in view.insist if item[0] in dataset.feature_columns)
+    for name, known in [("insist", dataset.features), ("missing", columns)]:
+        if any(column not in known for column, _ in getattr(view, name)):
+            found[name] = tuple(item for item in getattr(view, name) if item[0] in known)
     if not set(view.same) <= columns:
         found["same"] = tuple(name for name in view.same if name in columns)
     if view.before not in (None, *columns):

@@ -10,7 +10,7 @@ from metricviz.ui.session import state
 from metricviz.ui.session.choice import PROPOSED_ROLES
 from metricviz.ui.session.links import from_query, to_query
 from metricviz.views.built_in import built_in_study
-from metricviz.views.view import UPLOAD, View
+from metricviz.views.view import View
 from metricviz.wording import listed
 
 LARGEST = {"rows": 2_000, "features": 50, "responses": 20, "pairs": 25_000}
@@ -26,7 +26,7 @@ def _past(bounds: dict[str, int], view: View) -> list[str]:
 def oversized(view: View) -> list[str]:
     """The settings that are past their bounds. No table is made until its sizes have passed."""
     found = _past(LARGEST, view)
-    if found or view.data == UPLOAD:
+    if found or view.is_upload:
         return found
     plain = built_in_study(replace(view, **PROPOSED_ROLES)).dataset
     if min(len(plain), view.sample) > MANY_ROWS:

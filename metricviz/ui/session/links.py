@@ -22,6 +22,8 @@ VERSION = "1"
 UNNAMED_TABLE = "breast-cancer"  # what a link with settings but no table has always meant
 _KEYS = {"center": "centre", "solver": "route"}  # where a link spells a field otherwise
 _FIELDS = {key: name for name, key in _KEYS.items()}
+# These tell of an upload's columns, so they stay out of the address and the browser's history.
+PRIVATE_FIELDS = ("roles", "task", "row_order", "missing", "insist", "same", "before")
 
 # The bounds of the numeric settings, for links and controls alike.
 RANGES: dict[str, tuple[Any, Any]] = {
@@ -46,17 +48,15 @@ RANGES: dict[str, tuple[Any, Any]] = {
 @dataclass(frozen=True)
 class ReadLink:
     view: View
-    ignored: tuple[str, ...]  # keys that were unknown or had a bad value
+    ignored: tuple[str, ...]  # keys that had a bad value
 
 
 def to_query(view: View) -> dict[str, str]:
-    """The settings that differ from the defaults. Of an upload, only that there is one."""
+    """The settings that differ from the defaults."""
     query = {"v": VERSION, "data": view.data}
-    if view.data == UPLOAD:
-        return query
     for field in fields(View):
         value = getattr(view, field.name)
-        if value != field.default:
+        if value != field.default and not (view.is_upload and field.name in PRIVATE_FIELDS):
             query[_KEYS.get(field.name, field.name)] = _SPELLERS.get(field.name, _spell)(value)
     return query
 
@@ -65,10 +65,11 @@ def from_query(query: Mapping[str, str]) -> ReadLink:
     values, ignored = {}, []
     if query.get("v", VERSION) != VERSION:
         return ReadLink(View(), tuple(query))
-    for key, text in query.items():
+    for key in filter(
+        _PARSERS.__contains__, query
+    ):  # mail programs and sites add keys of their own
         try:
-            if key != "v":
-                values[_FIELDS.get(key, key)] = _PARSERS[key](text)
+            values[_FIELDS.get(key, key)] = _PARSERS[key](query[key])
         except (KeyError, ValueError):
             ignored.append(key)
     if "data" in ignored:
@@ -127,10 +128,13 @@ def _roles(text: str) -> Changes:
     return tuple((int(number) - 1, Role(role)) for number, role in parts)
 
 
-def _slug(text: str) -> str:
-    if not re.fullmatch(r"[a-z-]{1,30}", text):
-        raise ValueError(text)
-    return text
+def _matching(pattern: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(text)
+        return text
+
+    return parse
 
 
 _flag = {"0": False, "1": True}.__getitem__
@@ -138,13 +142,13 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **{name: number_parser(name) for name in RANGES},
     **dict.fromkeys(["standardise", "centre", "rivals", "row_order"], _flag),
     **dict.fromkeys(["distance", "left", "right"], _one_of(DISTANCES)),
-    "data": _one_of([*EXAMPLES, SYNTHETIC, UPLOAD]),
+    "data": _matching("|".join([*EXAMPLES, SYNTHETIC, UPLOAD + "(-[0-9a-f]{8})?"])),
     "roles": _roles,
     "task": _one_of(TASKS),
     "projection": _one_of(PROJECTIONS),
     "route": _one_of(SOLVERS),
     "scatter": _one_of(SCATTERS),
-    "panel": _slug,
+    "panel": _matching("[a-z-]{1,30}"),
     "missing": _by_column,
     "insist": _shares,
     "same": lambda text: tuple(map(unquote, text.split(","))),

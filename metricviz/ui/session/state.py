@@ -1,7 +1,7 @@
 """What one browser tab shows. Its address owns the view: pages read `view()` and call `change()`.
 
 The session holds nothing that could make a page differ from the same address in a new tab, apart
-from an upload. It remembers where each table and page was left, but only to write the next address.
+from uploads. It remembers where each table and page was left, but only to write the next address.
 
 A change to the data, such as another table, reading or target, is a draft until it proves that it
 can be analysed. Only then does it reach the address, so the open table always works.
@@ -9,7 +9,7 @@ can be analysed. Only then does it reach the address, so the open table always w
 
 import secrets
 import threading
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -24,17 +24,16 @@ from metricviz.ui.session.upload import Upload
 from metricviz.views.view import UPLOAD, View
 from metricviz.wording import listed
 
-ROLE_FIELDS = set(PROPOSED_ROLES)
+MAX_UPLOADS = 2
 SETUP_FIELDS = {"rows", "features", "responses", "noise", "correlation", "draw"}
 PLACE_FIELDS = ("panel", "lesson", "step")  # where the user is, which no table owns
 PAGE_FIELDS = ("panel", "row", "other")  # each page has its own, which the top bar leaves behind
-TICKET = "at"  # stands in the address for an upload's view, whose settings can name its columns
 _KEPT_BY_RESET = {
-    *("data", *ROLE_FIELDS, *SETUP_FIELDS, *PLACE_FIELDS),
+    *("data", *PROPOSED_ROLES, *SETUP_FIELDS, *PLACE_FIELDS),
     *("row_order", "distance", "left", "right", *PAGE_FIELDS),
 }
 UPLOAD_IS_GONE = (
-    "This address showed an uploaded file. A file is kept only in its own tab, until that is "
+    f"This address showed an uploaded file. A tab keeps its last {MAX_UPLOADS} files, until it is "
     "reloaded or closed. Upload the file again on the Data page."
 )
 
@@ -48,10 +47,7 @@ class Session:
     page: str = ""
     draft: Choice | None = None
     problem: str | None = None  # why the draft cannot be analysed
-    tables: dict[str, Choice] = field(default_factory=dict)  # each as it was left
-    pages: dict[str, dict[str, Any]] = field(default_factory=dict)  # likewise, for the open table
-    tickets: dict[str, Choice] = field(default_factory=dict)
-    shelf: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, Choice] = field(default_factory=dict)  # each as it was left, the latest last
     run_is_stale: threading.Event = field(default_factory=threading.Event)
 
 
@@ -79,8 +75,13 @@ def chosen() -> Choice:
 
 
 def shelf() -> dict[str, Any]:
-    """Room for files that a page was given. It lives and dies with the open table."""
-    return session().shelf
+    """Room for what a page was given, such as a file. It stays with the open table."""
+    return session().open.shelf
+
+
+def uploads() -> dict[str, Upload]:
+    """By their `View.data`, the latest last."""
+    return {data: table.upload for data, table in session().tables.items() if table.upload}
 
 
 def change(**settings: Any) -> None:
@@ -96,27 +97,22 @@ def go(page: str, **settings: Any) -> NoReturn:
     st.switch_page(script_of(page))
 
 
-def use_upload(upload: Upload) -> None:
-    """A new file, or the chosen one read in another way."""
-    new = Choice(replace(View(UPLOAD), **_of_view(PLACE_FIELDS)), upload)
-    _propose(chosen().read_as(upload) if new.same_table(chosen()) else new)
-    _write_address()
+def propose(draft: Choice | None) -> None:
+    """The next run tries it. None goes back to the open table."""
+    session().draft, session().problem = draft, None
+
+
+def add_upload(upload: Upload) -> None:
+    propose(Choice(View(f"{UPLOAD}-{secrets.token_hex(4)}", **_of_view(PLACE_FIELDS)), upload))
 
 
 def close_upload() -> None:
-    """Forget the file that was given last. If it was open, the default example takes its place."""
-    current = session()
-    if current.draft and not current.draft.same_table(current.open):
-        drop_draft()
-        return
-    current.tables.pop(UPLOAD, None)
-    current.tickets.clear()
-    if current.open.upload:
-        change(data=View.data)
-
-
-def drop_draft() -> None:
-    session().draft = session().problem = None
+    """Forget the chosen file. If it was open, the other file or the default example opens."""
+    closed = chosen().view.data
+    session().tables.pop(closed, None)
+    propose(None)
+    if closed == view().data:
+        change(data=[View.data, *uploads()][-1])
 
 
 def changed_settings() -> dict[str, Any]:
@@ -137,26 +133,18 @@ def begin_run() -> threading.Event:
 
 
 def arrive(page: str) -> None:
-    """Follow the address, and open the draft if it can be analysed."""
+    """Begin a run. Either the address has moved, or a control has, which then moves the address."""
     current, query = session(), st.query_params.to_dict()
-    first_run = current.study is None
-    # A control has already written its change, so any other address is a link, Back or Forward.
-    if first_run or query not in ({}, current.address):
-        with st.spinner("Opening the table…"):
-            _follow(query)
-        current.page = page
-        if not first_run:  # the browser may have asked before it heard of the last change
-            st.query_params.from_dict(current.address)
-        return
-    if page != current.page:  # the top bar gives no query, which means "with the same table"
-        _turn_to(page)
-    if current.draft and not current.problem:
-        try:
-            with st.spinner("Reading the table…"):
-                _open(current.draft)
-        except InputError as error:
-            current.problem = str(error)
-    _write_address()
+    if current.study is None:  # a new tab
+        _follow(page, query)
+    elif query and query != current.address:  # a link, Back or Forward
+        _follow(page, query)
+        st.query_params.from_dict(query)  # the browser may have asked before our last change came
+    else:
+        if page != current.page:  # the top bar gives no query, which means "with the same table"
+            _turn_to(page)
+        _try_draft()
+        _write_address()
 
 
 def _of_view(names: tuple[str, ...]) -> dict[str, Any]:
@@ -164,87 +152,71 @@ def _of_view(names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _turn_to(page: str) -> None:
-    current = session()
-    current.pages[current.page], current.page = _of_view(PAGE_FIELDS), page
-    _apply(current.pages.get(page, dict.fromkeys(PAGE_FIELDS)))
+    current, places = session(), shelf().setdefault("places", {})
+    places[current.page], current.page = _of_view(PAGE_FIELDS), page
+    _apply(places.get(page, dict.fromkeys(PAGE_FIELDS)))
 
 
 def _apply(settings: dict[str, Any]) -> None:
     current = session()
     if data := settings.get("data"):
-        if data == UPLOAD and data not in current.tables:
+        if View(data).is_upload and data not in current.tables:
             return  # the browser's list still had the file that has just been closed
         table = current.tables.get(data) or Choice.first(data)
-        _propose(table.changed(**(dict.fromkeys(PAGE_FIELDS) | _of_view(PLACE_FIELDS) | settings)))
-    elif settings.keys() & ROLE_FIELDS:
-        _propose(chosen().changed(**settings))
+        propose(table.changed(**(dict.fromkeys(PAGE_FIELDS) | _of_view(PLACE_FIELDS) | settings)))
+    elif settings.keys() & PROPOSED_ROLES.keys():
+        propose(chosen().changed(**settings))
     elif settings.keys() & SETUP_FIELDS:
-        _propose(current.open.changed(**settings))
+        propose(current.open.changed(**settings))
     else:
-        if current.draft and current.draft.same_table(current.open):
+        if current.draft and current.draft.view.data == view().data:
             current.draft = current.draft.changed(**settings)
         _show(current.open.changed(**settings))
 
 
-def _propose(draft: Choice) -> None:
-    if not draft.upload:
-        drop_draft()
-    session().draft, session().problem = draft, None
+def _try_draft() -> None:
+    current = session()
+    if current.draft and not current.problem:
+        try:
+            _open(current.draft)
+        except InputError as error:
+            current.problem = str(error)
 
 
 def _open(table: Choice) -> list[str]:
     """Make this the open table. Gives the settings that had to be cut down to fit it."""
-    opened = table.study()
-    cut = excess(table.view, opened)
+    with st.spinner("Opening the table…"):
+        opened = table.study()
+        cut = excess(table.view, opened)
     current = session()  # only now: Streamlit stops a run here that a newer one has replaced
-    if not table.same_table(current.open):
-        current.shelf, current.pages = {}, {}
-    if table.upload and (earlier := current.tables.get(UPLOAD)):
-        current.tickets = _still_valid(current.tickets, earlier, table)
     _show(table.changed(**cut))
     current.study = opened
-    drop_draft()
+    propose(None)
     return list(cut)
 
 
-def _still_valid(tickets: dict[str, Choice], earlier: Choice, now: Choice) -> dict[str, Choice]:
-    """Back reaches other readings and the file before, which wait as bytes to be read again."""
-    if earlier.upload is None or earlier.upload is now.upload:
-        return tickets
-    unread = replace(earlier.upload)
-    return {
-        ticket: replace(table, upload=unread) if table.upload is earlier.upload else table
-        for ticket, table in tickets.items()
-        if table.same_table(earlier) or table.same_table(now)
-    }
-
-
 def _show(table: Choice) -> None:
-    current, before = session(), session().open
-    unchanged = (table.view, table.upload) == (before.view, before.upload)
-    if unchanged and current.address and not current.notice:
-        return
-    current.open = current.tables[table.view.data] = table
-    current.address, current.notice = to_query(table.view), None
-    if table.upload:
-        current.address[TICKET] = secrets.token_hex(4)
-        current.tickets[current.address[TICKET]] = table
+    current, data = session(), table.view.data
+    if table.view != current.open.view or current.notice or not current.address:
+        current.address, current.notice = to_query(table.view), None
+    current.tables.pop(data, None)
+    current.open = current.tables[data] = table
+    for earlier in list(uploads())[:-MAX_UPLOADS]:
+        del current.tables[earlier]
 
 
-def _follow(query: dict[str, str]) -> None:
+def _follow(page: str, query: dict[str, str]) -> None:
     """The address stays as it came, since a corrected one would be a second step for Back."""
-    current = session()
-    link = from_query({key: text for key, text in query.items() if key != TICKET})
-    table, ignored, notices = Choice(link.view), list(link.ignored), []
-    if link.view.data == UPLOAD:
-        kept = current.tickets.get(query[TICKET]) if TICKET in query else current.tables.get(UPLOAD)
-        table = kept or Choice(View())
-        notices = [] if table.upload else [UPLOAD_IS_GONE]
+    current, link = session(), from_query(query)
+    wanted, ignored, notices = link.view, list(link.ignored), []
+    if wanted.is_upload and wanted.data not in current.tables:
+        wanted, notices = View(), [UPLOAD_IS_GONE]
+    table = current.tables.get(wanted.data, Choice(wanted)).at(wanted)
     try:
         cut = _open(table)
     except InputError:
         cut = _open(table.changed(**PROPOSED_ROLES))
-        ignored += sorted(ROLE_FIELDS & query.keys())
+        ignored += sorted(PROPOSED_ROLES.keys() & query.keys())
     if ignored:
         notices.append(
             f"This link is malformed: {listed(ignored)} could not be used, so the defaults apply."
@@ -252,6 +224,7 @@ def _follow(query: dict[str, str]) -> None:
     if cut:
         notices.append(f"This link asks for more than the table has, so {listed(cut)} gave way.")
     current.address, current.notice = query or current.address, " ".join(notices) or None
+    current.page = page
 
 
 def _write_address() -> None:

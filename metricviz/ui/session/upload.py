@@ -1,7 +1,7 @@
 """A user's file, kept for the session: Streamlit forgets an upload on a page switch."""
 
-from collections.abc import Hashable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,20 +14,6 @@ from metricviz.table.roles import Changes
 from metricviz.table.source import Source
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """None means detect."""
-
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    sheet: str | None = None
-    keep: tuple[str, ...] = ()
-    quotes: str | None = None
-    day_first: bool | None = None
-
-
 class NamedFile(NamedTuple):
     name: str
     content: bytes
@@ -37,7 +23,7 @@ class NamedFile(NamedTuple):
 class Upload:
     name: str
     content: bytes = field(repr=False)
-    options: ReadOptions = ReadOptions()
+    options: Mapping[str, Any] = field(default_factory=dict)  # of `read_table`, where not detected
     labels: NamedFile | None = field(default=None, repr=False)  # the other columns of an array
     pairs: NamedFile | None = field(default=None, repr=False)
     _latest: dict[Hashable, Study] = field(default_factory=dict, init=False, repr=False)
@@ -47,7 +33,7 @@ class Upload:
         """The table, or why it cannot be read."""
         labels_file, labels = self.labels or (None, None)
         try:
-            table = read_table(self.content, **asdict(self.options), labels=labels)
+            table = read_table(self.content, **self.options, labels=labels)
             source = replace(Source.from_file(self.name, table), labels_file=labels_file)
             return with_pairs(source, self.pairs.content, self.pairs.name) if self.pairs else source
         except InputError as error:
@@ -57,7 +43,7 @@ class Upload:
     def start(self) -> Peek:
         """Of the file that the options apply to."""
         content = self.labels.content if self.labels else self.content
-        return peek(content, encoding=self.options.encoding, sheet=self.options.sheet)
+        return peek(content, encoding=self.options.get("encoding"), sheet=self.options.get("sheet"))
 
     def study(self, roles: Changes, task: str, missing: tuple[Any, ...] = ()) -> Study:
         if isinstance(source := self.outcome, str):

@@ -17,8 +17,7 @@ from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.roles_form import target_choice
 from metricviz.ui.widgets.saving import save_buttons
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.views.view import UPLOAD
-from metricviz.wording import quoted, shortened
+from metricviz.wording import abridged, quoted
 
 PROGRESS_DELAY_SECONDS = 0.4
 PROGRESS_STEP_SECONDS = 0.9  # any faster, and a slow browser never gets to draw the controls
@@ -53,11 +52,11 @@ def notices() -> None:
         else:
             message = f"{session.problem} Until then, {name} stays as it was."
         area.error(markdown_text(message), icon=":material/error:")
-        area.button("Go back to the data that worked", on_click=state.drop_draft)
+        area.button("Go back to the data that worked", on_click=state.propose, args=(None,))
 
 
 def _mending_open_table() -> bool:
-    return state.chosen().same_table(state.session().open)
+    return state.chosen().view.data == state.view().data
 
 
 def needs_target(what: str = "This page") -> bool:
@@ -77,9 +76,10 @@ def needs_target(what: str = "This page") -> bool:
 def _data_picker() -> None:
     names = {key: example.name for key, example in EXAMPLES.items()}
     lessons = {key: names.pop(key) for key in list(names) if names[key].startswith("Lesson")}
-    kept = state.session().tables.get(UPLOAD)
-    upload = kept.upload if kept else None
-    own = {UPLOAD: f"Your file: {shortened(upload.name, 30)}"} if upload else {}
+    own: dict[str, str] = {}
+    for data, upload in state.uploads().items():
+        label = f"Your file: {abridged(upload.name, 22)}"
+        own[data] = f"{label} (2)" if label in own.values() else label
     labels = own | names | {SYNTHETIC: "Synthetic setup"} | lessons
     controls.setting(
         st.selectbox,

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from metricviz.table.dataset import without_codes
 from metricviz.table.roles import (
     FEATURE_ROLES,
     Role,
@@ -24,7 +25,8 @@ MAX_CHIPS = 70
 ROLE_LABELS = {role: "set aside" if role == Role.ASIDE else str(role) for role in Role}
 TASK_LABELS = {"classes": "Classes", "numeric": "Numbers"}
 # Options beside the columns. No column is called so: the reader trims names.
-NONE, ROW_ORDER = " None", " The order of the rows"
+NONE, PAIRS, ROW_ORDER = " None", " Distances between pairs of rows", " The order of the rows"
+WANTS_PAIRS = "wants pairs"  # on the table's shelf, from that choice until their file is given
 _REMARKS = {
     None: "",
     "constant": "one value only",
@@ -77,11 +79,12 @@ def _record(named: Mapping[str, Role], **settings: Any) -> None:
     )
 
 
-def _set_targets(chosen: list[str]) -> None:
-    before = _holding(Role.TARGET)
+def _set_targets(picked: list[str]) -> None:
+    before, chosen = _holding(Role.TARGET), [name for name in picked if name in _roles()]
     kept = [profile for profile in _source().profiles if profile.name in chosen]
     added = [name for name in chosen if name not in before]
-    if NONE in chosen:
+    wants_pairs = state.chosen().shelf[WANTS_PAIRS] = PAIRS in picked and not added
+    if NONE in picked or wants_pairs:
         chosen = []
     elif added and (proposed_task(kept) == "classes" or state.session().problem):
         chosen = added  # only numbers can be targets together
@@ -121,39 +124,30 @@ def _columns(
 ) -> None:
     others = [name for name, role in _roles().items() if role != Role.TARGET]
     options.setdefault("options", others)
-    controls.mirrored(st.multiselect, label, members, apply, label=label, **options)
-
-
-def target_choice() -> None:
-    targets = _holding(Role.TARGET)
-    _columns(
-        "Target",
-        targets,
-        _set_targets,
-        options=[*([NONE] if targets else []), *_roles()],
-        placeholder="None: choose a column to predict",
-        select_all=False,
+    controls.mirrored(
+        st.multiselect, label, members, apply, label=label, select_all=False, **options
     )
 
 
-def target_form() -> None:
-    target, task, scaling = st.columns([3, 2, 2], vertical_alignment="bottom")
-    with target:
-        target_choice()
+def target_choice(offers_pairs: bool = False) -> None:
+    """`offers_pairs` is for the page that can take their file."""
+    targets, has_pairs = _holding(Role.TARGET), _source().pairs is not None
+    pairs = [PAIRS] if has_pairs or offers_pairs else []
+    _columns(
+        "Target, which near rows should agree on",
+        targets or (pairs if has_pairs or state.chosen().shelf.get(WANTS_PAIRS) else []),
+        _set_targets,
+        options=[*([NONE] if targets and not has_pairs else []), *_roles(), *pairs],
+        placeholder="None: choose a column to predict",
+    )
+
+
+def task_choice() -> None:
     if names := _holding(Role.TARGET):
         chosen = state.chosen().view.task
         proposed = proposed_task([p for p in _source().profiles if p.name in names])
-        with task:
-            shown = proposed if chosen == "auto" else chosen
-            controls.choice("The target holds", "task", TASK_LABELS, value=shown)
-    if not state.session().problem:
-        with scaling:
-            controls.setting(
-                st.toggle,
-                "Standardise",
-                "standardise",
-                help="Give every numeric feature a mean of 0 and a standard deviation of 1.",
-            )
+        shown = proposed if chosen == "auto" else chosen
+        controls.choice("The target holds", "task", TASK_LABELS, value=shown)
 
 
 def feature_form() -> None:
@@ -162,20 +156,23 @@ def feature_form() -> None:
         _columns("Features", features, _set_features, placeholder="Choose at least one")
     else:
         _holders("Columns to set aside", Role.ASIDE, None)
-    name, group, time = st.columns(3)
-    with name:
-        _holders("Name", Role.NAME, "What a row is called on the pages. It is no feature.")
+    group, time, scaling = st.columns(3, vertical_alignment="bottom")
     with group:
-        meaning = "Rows with one value here, such as a patient's visits, never vote for each other."
+        meaning = (
+            "Rows with one value here, such as a patient's visits, never vote for each other. "
+            "This is grouped cross-validation."
+        )
         _holders("Group", Role.GROUP, meaning)
     with time:
         _time_choice()
+    with scaling:
+        meaning = "Give every numeric feature a mean of 0 and a standard deviation of 1."
+        controls.setting(st.toggle, "Standardise", "standardise", help=meaning)
     _role_table()
 
 
 def _holders(label: str, role: Role, meaning: str | None) -> None:
-    apply = partial(_set_holders, role)
-    _columns(label, _holding(role), apply, placeholder="None", select_all=False, help=meaning)
+    _columns(label, _holding(role), partial(_set_holders, role), placeholder="None", help=meaning)
 
 
 def _time_choice() -> None:
@@ -203,7 +200,10 @@ def _role_table() -> None:
             "Column": names,
             "Role": [ROLE_LABELS[role] for role in roles.values()],
             "Distinct": [profile.n_distinct for profile in profiles],
-            "Missing": [profile.n_missing for profile in profiles],
+            "Missing": without_codes(_source().frame, state.chosen().view.missing)
+            .isna()
+            .sum()
+            .array,
             "Remark": [_REMARKS[profile.obstacle] for profile in profiles],
         }
     )

@@ -55,3 +55,8 @@ def test_with_no_target_a_page_offers_to_pick_one(open_app, page):
         assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
     app.set("multiselect", "Target", ["species"])
     assert "needs a target" not in app.text and "target “species”" in app.text
+
+
+def test_a_code_that_is_treated_as_missing_is_counted_so(open_app):
+    app = open_app(data="iris", missing="petal width (cm):0.2", panel="columns")
+    assert app.dataframe[0].value["Missing"].tolist() == [0, 0, 0, 29, 0]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from metricviz.views.view import UPLOAD
+from metricviz.ui.widgets.roles_form import PAIRS
 from tests.making import clean_frame, csv_bytes
 
 FRAME = clean_frame(40)
@@ -36,15 +36,18 @@ def test_an_array_takes_its_labels_from_a_second_file(open_app):
 def test_pairs_come_from_a_second_file_and_can_be_removed(open_app):
     distances = pd.DataFrame(squareform(pdist(NUMBERS)))
     app = open_app().upload("rows.csv", csv_bytes(FRAME)).set("multiselect", "Target", ["label"])
+    give(app.set("multiselect", "Target", ["label", PAIRS]), "A square", csv_bytes(distances[:30]))
+    assert app.error and dataset(app).source.name == "rows.csv"
     give(app, "A square", csv_bytes(distances))
+    assert app.widget("multiselect", "Target").value == [PAIRS] and len(app.file_uploader) == 1
     assert dataset(app).is_scored and not dataset(app).has_target
-    assert dataset(app.click("Remove the pairs")).has_target
+    assert dataset(app.click("Remove the pairs")).source.pairs is None
 
 
 def test_a_refused_file_is_closed_before_the_one_that_is_open(open_app):
     app = open_app().upload("own.csv", csv_bytes(FRAME))
-    assert app.upload("bad.csv", b"a,b\n").click("Close “bad").view.data == UPLOAD
-    assert app.click("Close “own").view.data != UPLOAD
+    assert app.upload("bad.csv", b"a,b\n").click("Close “bad").view.is_upload
+    assert not app.click("Close “own").view.is_upload
     assert "own.csv" not in app.text + str(app.widget("selectbox", "Data set").options)
 
 

@@ -1,6 +1,4 @@
-import gc
 import json
-import weakref
 
 import pytest
 
@@ -62,16 +60,7 @@ def test_a_sample_file_reaches_a_verdict_and_stays_out_of_the_url(open_app, name
     assert "Read as" in app.text
     app.go("compare")
     assert name in app.text and "95% interval" in app.text
-    assert app.query_params.keys() == {"v", "data", "at"}
-
-
-def test_a_replaced_upload_is_freed(open_app):
-    app = open_app(panel="columns").upload("first.csv", CLEAN)
-    first = weakref.ref(app.session_state.metricviz.open.source)
-    app.go("compare").go("data").upload("second.csv", csv_bytes(clean_frame().add_prefix("new ")))
-    gc.collect()
-    assert "second.csv" in app.text
-    assert first() is None
+    assert app.query_params.keys() == {"v", "data"}
 
 
 def test_a_correction_rereads_the_file(open_app):
@@ -113,7 +102,7 @@ def test_a_new_class_target_replaces_the_old_and_survives_rereading(open_app):
     labelled(app.multiselect, "Target").set_value(["species", "island"]).run()
     labelled(app.selectbox, "Encoding").set_value("utf-8").run()
     assert "target “island”" in app.text
-    for data in ("iris", "upload"):
+    for data in ("iris", app.view.data):
         labelled(app.selectbox, "Data set").set_value(data).run()
     assert "target “island”" in app.text
 

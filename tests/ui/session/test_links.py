@@ -1,5 +1,5 @@
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from urllib.parse import parse_qsl
 
 import pytest
@@ -7,7 +7,7 @@ import pytest
 from metricviz.lessons import LESSONS
 from metricviz.table.roles import Role
 from metricviz.ui.pages import TITLES
-from metricviz.ui.session.links import RANGES, from_query, to_query
+from metricviz.ui.session.links import RANGES, ReadLink, from_query, to_query
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import UPLOAD, View
 from tests.making import ROOT
@@ -41,7 +41,7 @@ def test_a_link_holds_every_setting():
 @pytest.mark.parametrize(
     "pair",
     [
-        *("k=0", "k=x", "penalty=nan", "penalty=inf", "data=x", "roles=1", "what=1", "v=9"),
+        *("k=0", "k=x", "penalty=nan", "penalty=inf", "data=x", "roles=1", "v=9"),
         *("insist=a", "insist=a:0.6,b:0.6", "insist=a:-1", "missing=a:nan"),
     ],
 )
@@ -52,15 +52,13 @@ def test_a_bad_value_gives_the_default_and_is_named(pair):
 
 
 def test_only_a_bare_address_opens_the_new_default():
-    assert from_query({}).view.data == "meats"
+    assert from_query({}) == from_query({"utm_source": "mail"}) == ReadLink(View(), ())
     assert from_query({"v": "1"}).view.data == from_query({"k": "7"}).view.data == "breast-cancer"
 
 
-def test_nothing_of_an_upload_goes_into_a_link():
-    assert to_query(View(data=UPLOAD, roles=((0, Role.TARGET),), penalty=2.0)) == {
-        "v": "1",
-        "data": "upload",
-    }
+def test_nothing_of_an_uploads_columns_goes_into_a_link():
+    query = to_query(replace(EVERYTHING, data=UPLOAD))
+    assert query["k"] == "7" and "roles" not in query and not re.search(r"x\d", str(query))
 
 
 def test_links_reach_every_lesson():

@@ -1,12 +1,14 @@
 """Settings and roles belong to a table, and a link is held to what the table has."""
 
 import contextvars
+import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from metricviz.checks import findings as table
+from metricviz.compare import inquiry
 from metricviz.core.interruption import Abandoned, checkpoint
 from metricviz.examples.catalogue import EXAMPLES
 from metricviz.table.roles import Role
@@ -19,14 +21,20 @@ CLEAN = csv_bytes(clean_frame())
 HEAVY = {"data": "synthetic", "rows": "20000", "features": "200", "responses": "100"}
 
 
+def files(app):
+    options = app.widget("selectbox", "Data set").options
+    return [label.split()[-1] for label in options if label.startswith("Your file")]
+
+
 def test_each_table_keeps_its_own_settings(open_app):
     app = open_app(data="wine", standardise="0", k="1", centre="0", pairs="50", panel="columns")
     wine = app.view
     assert app.set("selectbox", "Data set", "iris").view == View("iris", panel="columns")
-    assert app.upload("own.csv", CLEAN).view == View("upload", panel="columns")
+    own = app.upload("own.csv", CLEAN).view.data
+    assert app.view == View(own, panel="columns")
     app.set("toggle", "Standardise", False)
     assert app.set("selectbox", "Data set", "wine").view == wine
-    assert not app.set("selectbox", "Data set", "upload").view.standardise
+    assert not app.set("selectbox", "Data set", own).view.standardise
 
 
 def test_roles_do_not_pass_to_another_file_of_the_same_width(open_app):
@@ -49,18 +57,19 @@ def test_roles_follow_their_columns_through_other_readings(open_app):
 
 
 def test_a_refused_file_leaves_the_good_one_open_and_on_offer(open_app):
-    app = open_app().upload("good.csv", CLEAN).set("toggle", "Standardise", False)
+    app = open_app(panel="columns").upload("good.csv", CLEAN).set("toggle", "Standardise", False)
+    good = app.view.data
     app.upload("bad.csv", b"a,b\n")
     assert "“bad.csv” is not open" in app.text and "those of “good.csv”" in app.text
     assert "90 rows" in app.go("compare").text and "raw units" in app.text
-    app.set("selectbox", "Data set", "iris").set("selectbox", "Data set", "upload")
+    app.set("selectbox", "Data set", "iris").set("selectbox", "Data set", good)
     assert not app.error and "good.csv" in app.text and "raw units" in app.text
     assert not app.go("data").upload("bad.csv", b"a,b\n").click("Go back").error
 
 
 def test_a_reload_says_that_the_upload_is_gone(open_app):
-    app = open_app().upload("secret.csv", CLEAN).set("toggle", "Standardise", False)
-    assert app.query_params.keys() == {"v", "data", "at"}
+    app = open_app().upload("secret.csv", CLEAN).set("multiselect", "Target", ["a"])
+    assert app.query_params.keys() == {"v", "data"}
     reloaded = open_app(**app.query_params)
     assert "Upload the file again" in reloaded.text and reloaded.view == View()
 
@@ -68,30 +77,43 @@ def test_a_reload_says_that_the_upload_is_gone(open_app):
 def test_a_link_is_cut_down_to_its_table(open_app):
     app = open_app(data="wine", components="50", row="500", pairs="20000")
     assert app.view == View("wine") and "“components”, “pairs” and “row”" in app.text
-    assert open_app(data="wine", components="13").view.components == 13
+    app = open_app(data="wine", components="13", missing="nope:3,ash:2")
+    assert (
+        app.view == View("wine", components=13, missing=(("ash", 2),)) and "“missing”" in app.text
+    )
     app = open_app(data="synthetic", rows="10", k="25", folds="20")
     assert (app.view.folds, app.view.k) == (10, 9)
 
 
-def test_the_shelf_dies_with_the_table(open_app):
+def test_the_shelf_stays_with_its_table(open_app):
     app = open_app(data="iris")
-    session = app.session_state.metricviz
-    session.shelf["batch"] = 1
-    assert app.set("multiselect", "Target", []) and session.shelf
-    assert app.set("selectbox", "Data set", "wine") and not session.shelf
+    session, address = app.session_state.metricviz, dict(app.query_params)
+    session.open.shelf["batch"] = 1
+    assert app.set("multiselect", "Target", []) and "batch" in session.open.shelf
+    assert app.set("selectbox", "Data set", "wine") and "batch" not in session.open.shelf
+    assert app.follow(address) and "batch" in session.open.shelf
 
 
-def test_an_earlier_address_brings_back_an_uploads_settings_reading_and_file(open_app):
-    app, steps = open_app().upload("first.csv", CLEAN), []
-    for step in [
-        lambda: app.set("toggle", "Standardise", False),
-        lambda: app.set("selectbox", "Header row", 0),
-        lambda: app.upload("second.csv", csv_bytes(clean_frame(60))),
-    ]:
-        steps.append((dict(app.query_params), app.view, app.text))
-        step()
-    for address, view, text in reversed(steps):
-        assert (app.follow(address).view, app.text) == (view, text)
+def test_back_and_forward_lose_neither_upload(open_app):
+    app = open_app()
+    addresses = [dict(app.upload("a.csv", CLEAN).query_params)]
+    addresses.append(dict(app.set("selectbox", "Header row", 0).query_params))
+    addresses.append(dict(app.upload("b.csv", csv_bytes(clean_frame(60))).query_params))
+    for step in (1, 0, 1):
+        assert "a.csv** · 91 rows" in app.follow(addresses[step]).text
+    assert "b.csv** · 60 rows" in app.follow(addresses[2]).text
+
+
+def test_the_last_two_uploads_are_kept_and_the_one_before_is_freed(open_app):
+    app = open_app(panel="columns").upload("first.csv", CLEAN)
+    first, address = weakref.ref(app.session_state.metricviz.open.source), dict(app.query_params)
+    app.upload("second.csv", CLEAN).upload("bad.csv", b"a,b\n")
+    assert files(app) == ["first.csv", "second.csv"]
+    assert files(app.upload("third.csv", CLEAN)) == ["second.csv", "third.csv"]
+    gc.collect()
+    assert first() is None
+    assert files(app.click("Close “third")) == ["second.csv"] and "second.csv**" in app.text
+    assert "Upload the file again" in app.follow(address).text
 
 
 @pytest.mark.parametrize("page", ["data", "compare", "lessons"])
@@ -144,7 +166,9 @@ def test_a_slow_table_holds_up_only_those_who_wait_for_it(monkeypatch):
 
 def test_a_change_abandons_the_work_of_the_run_before(open_app, monkeypatch):
     runs = []
-    monkeypatch.setattr(table, "findings", lambda *_: runs.append(contextvars.copy_context()) or ())
+    monkeypatch.setattr(
+        inquiry, "findings", lambda *_: runs.append(contextvars.copy_context()) or ()
+    )
     app = open_app(data="iris")
     working = runs[-1]
     working.run(checkpoint)
