@@ -1,10 +1,10 @@
-"""Ranges of λ, and two ways to choose one."""
+"""Ranges of λ, and the ways to choose one."""
 
 import numpy as np
 
 from metricviz.core.arrays import Floats, row_dots
 from metricviz.core.neighbours import nearest_under_scalings
-from metricviz.core.spectrum import Spectrum
+from metricviz.core.spectrum import Spectrum, within_spectrum
 from metricviz.core.targets import Classes, Targets
 
 END_MARGIN = 100.0  # λ this far past the spectrum is within 0.5% of the limiting distance
@@ -13,6 +13,7 @@ TUNING_NEIGHBOURS = 7
 TUNING_ANCHORS = 1_000
 MANY_DIRECTIONS, FEW_ANCHORS = 200, 400
 TUNING_ROWS = 5_000
+MIN_HALVED_ROWS = 20
 
 
 def penalty_grid(spectrum: Spectrum, n_values: int, margin: float = END_MARGIN) -> Floats:
@@ -55,6 +56,27 @@ def leave_one_out_penalty(
         row_scores = row_scores * targets.take(anchors).balancing_weights()
     scores = row_scores.mean(axis=(0, 2))
     return float(candidates[scores.round(12).argmax()])
+
+
+def halved_penalty(n_kept: int, X: Floats, targets: Targets, balanced: bool = False) -> float:
+    """The λ for the top directions within classes, which the targets have chosen.
+
+    Their faintest fit those rows by chance, and would win a λ that is too small. So one half of the
+    rows chooses the directions and the other λ, both ways round. λ grows with the rows, as d does.
+    """
+    groups = targets.groups()
+    order = np.argsort(groups, kind="stable")
+    halves = order[::2], order[1::2]
+    found = [
+        leave_one_out_penalty(
+            within_spectrum(X[own], groups[own]).top(n_kept),
+            X[other],
+            targets.take(other),
+            balanced,
+        )
+        for own, other in (halves, halves[::-1])
+    ]
+    return float(2 * np.sqrt(found[0]) * np.sqrt(found[1]))
 
 
 def ledoit_wolf_penalty(spectrum: Spectrum, X: Floats) -> float:

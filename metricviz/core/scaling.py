@@ -6,8 +6,9 @@ from scipy.linalg import hadamard
 from metricviz.core.arrays import Floats
 
 MAX_DIMENSIONS = 64
-# Noise gives eigenvalues of both signs, which reach about this many times their median size.
-NOISE_REACH = 3.0
+# Noise gives eigenvalues of both signs, so the most negative one shows how far it reaches. It is
+# larger on large dissimilarities, which gives them long tails: up to this many times their median.
+NOISE_REACH = 10.0
 
 
 def scaled_points(distances: Floats) -> Floats:

@@ -7,7 +7,12 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from metricviz.core.penalty import leave_one_out_penalty, ledoit_wolf_penalty
+from metricviz.core.penalty import (
+    MIN_HALVED_ROWS,
+    halved_penalty,
+    leave_one_out_penalty,
+    ledoit_wolf_penalty,
+)
 from metricviz.core.spectrum import SOLVERS, total_spectrum, within_spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError
@@ -77,7 +82,7 @@ class PenalizedMahalanobis(LinearMetric):
     ) -> Self:
         """The choice of λ leaves out a row's whole group with it."""
         self._check_parameters(has_target=y is not None)
-        targets = None
+        targets, balanced = None, self.class_weight == "balanced"
         if y is not None and (self.scatter == "within" or self.penalty == "auto"):
             rows, targets = self._validate_supervised(X, y, self.target, groups)
         else:
@@ -99,10 +104,12 @@ class PenalizedMahalanobis(LinearMetric):
                 self.penalty_ = float(self.penalty)
             elif targets is None:
                 self.penalty_ = ledoit_wolf_penalty(whole, rows)
+            elif (
+                self.scatter == "within" and spectrum is not whole and len(rows) >= MIN_HALVED_ROWS
+            ):
+                self.penalty_ = halved_penalty(len(spectrum.eigenvalues), rows, targets, balanced)
             else:
-                self.penalty_ = leave_one_out_penalty(
-                    spectrum, rows, targets, self.class_weight == "balanced"
-                )
+                self.penalty_ = leave_one_out_penalty(spectrum, rows, targets, balanced)
         self.mean_ = spectrum.mean
         self.components_ = spectrum.components(self.penalty_)
         self.eigenvalues_ = spectrum.eigenvalues

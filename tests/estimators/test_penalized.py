@@ -3,12 +3,15 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 from sklearn.covariance import LedoitWolf
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import LeaveOneOut, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.model_selection import KFold, LeaveOneOut, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from metricviz import InputError, PenalizedMahalanobis
 from metricviz.core.penalty import TUNING_CANDIDATES, penalty_grid
 from metricviz.core.spectrum import total_spectrum
+from metricviz.examples.catalogue import EXAMPLES
 from tests import oracles
 from tests.making import correlated
 
@@ -125,4 +128,20 @@ def test_a_balanced_penalty_has_the_best_balanced_leave_one_out_score():
     assert balanced_score(chosen.penalty_) == pytest.approx(max(map(balanced_score, candidates)))
     assert balanced_score(chosen.penalty_) > balanced_score(
         PenalizedMahalanobis("auto").fit(X, y).penalty_
+    )
+
+
+def test_directions_that_the_targets_chose_do_not_win_too_small_a_penalty():
+    meats = EXAMPLES["meats"].load(0)
+    X, y = meats.drop(columns=["water", "fat", "protein"]), meats["fat"]
+    metric = PenalizedMahalanobis("auto", 12, scatter="within")
+    model = make_pipeline(StandardScaler(), metric, KNeighborsRegressor(5))
+    assert cross_val_score(model, X, y, cv=KFold(5, shuffle=True, random_state=0)).mean() > 0.945
+
+
+def test_a_half_of_the_rows_may_be_all_alike():
+    X = np.zeros((24, 3))
+    X[[0, 2, 4]] = np.eye(3)
+    assert (
+        PenalizedMahalanobis("auto", 1, scatter="within").fit(X, [0] * 12 + [1] * 12).penalty_ > 0
     )

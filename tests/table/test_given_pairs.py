@@ -138,3 +138,9 @@ def test_one_triangle_with_no_diagonal_is_enough(triangle, filler):
     kept = triangle(MATRIX) > 0
     found = with_pairs(frame_source(TABLE), MATRIX.where(kept, filler).to_csv().encode())
     assert found.pairs.distances == pytest.approx(MATRIX.to_numpy())
+
+
+def test_the_map_of_noisy_ratings_keeps_no_axis_of_noise():
+    points = scaled_points(MATRIX.to_numpy())
+    assert np.linalg.matrix_rank(points) == 2
+    assert np.median(pdist(points) / squareform(MATRIX.to_numpy())) == pytest.approx(1, abs=0.08)
