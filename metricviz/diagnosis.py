@@ -15,7 +15,7 @@ from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.verdict import Verdict
 from metricviz.compare.why import why_frame
 from metricviz.core.unusual import FALSE_ALARM_RATE
-from metricviz.errors import InputError, quietly
+from metricviz.errors import InputError, quietly, warn
 from metricviz.estimators.base import check_choice, check_count
 from metricviz.export.document import as_json, score_entries
 from metricviz.export.files import check_output, write_output
@@ -24,10 +24,12 @@ from metricviz.export.summary import as_text
 from metricviz.finding import Finding
 from metricviz.neighbours.search import neighbour_frame
 from metricviz.opening import amended, check_numbers, open_inquiry, progress_bar, source_and_targets
+from metricviz.predict.frame import LEVEL
 from metricviz.predict.held_out import fitted_predictor
 from metricviz.study.fitting import fitted_pipeline
 from metricviz.study.folds import Scoring
 from metricviz.table.batch import batch_from_file, batch_from_frame
+from metricviz.table.names import name_column, row_names
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.unusual.oddness import unusual_frame
@@ -108,10 +110,23 @@ class Diagnosis:
     def predictor(
         self, distance: str | None = None, parameters: Mapping[str, Any] | None = None
     ) -> Pipeline:
-        """Raw rows in, predictions out, by the better of tuned neighbours and the kernel."""
+        """Raw rows in, predictions out, by the kernel, as far as hidden rows bear it out."""
         if not self._inquiry.has_target:
             raise InputError("There is nothing to predict. Give diagnose() a target.")
         return fitted_predictor(self._inquiry.study, self._inquiry.recipe(distance, parameters))
+
+    def predict(
+        self, new: Any = None, level: float = LEVEL, distance: str | None = None
+    ) -> pd.DataFrame:
+        """Each new row's prediction, with a range that holds this share of new rows, or with each
+        class's probability. With no `new`, each row is predicted by a fit that has not seen it."""
+        inquiry, source = self._inquiry, self._rows_of(new)
+        asked = None if new is None else source.frame
+        frame = inquiry.predictions(asked, level, distance=inquiry.offered(distance))
+        if frame.isna().to_numpy().any():
+            warn(frame.attrs["note"])
+        frame.insert(0, "row", row_names(source, name_column(inquiry.study.dataset)))
+        return frame.set_axis(source.given.index) if source.given else frame
 
     def neighbours(
         self,

@@ -9,11 +9,13 @@ import pandas as pd
 from metricviz.checks.findings import findings
 from metricviz.compare.comparison import Comparison, Onlooker, compare, contenders
 from metricviz.compare.verdict import Verdict
+from metricviz.core.arrays import Indexes
 from metricviz.errors import InputError
 from metricviz.explore.shrinkage import penalty_in_use
 from metricviz.finding import Finding
 from metricviz.neighbours.restriction import Restriction
-from metricviz.predict.held_out import ModelComparison, compare_models
+from metricviz.predict.comparison import ModelComparison, compare_models
+from metricviz.predict.frame import LEVEL, predictions
 from metricviz.study.distances import BY_SCATTER, DISTANCES, Distance, MetricSettings, Recipe
 from metricviz.study.method import describe_method
 from metricviz.study.parallel import Progress
@@ -83,6 +85,15 @@ class Inquiry:
         if not self.has_target:
             raise InputError("Comparing models needs a target. Name the column to predict.")
         return compare_models(self.study, self.distance, self.settings, progress=progress)
+
+    def predictions(
+        self,
+        new: pd.DataFrame | None = None,
+        level: float = LEVEL,
+        rows: Indexes | None = None,
+        distance: Distance | None = None,
+    ) -> pd.DataFrame:
+        return predictions(self.study, distance or self.distance, self.settings, new, level, rows)
 
     def recipe(
         self, distance: str | None = None, parameters: Mapping[str, Any] | None = None

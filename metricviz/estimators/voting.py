@@ -72,7 +72,7 @@ class TunedNeighboursClassifier(Classifier, _TunedNeighbours):
         """Up to format 2 each training row held its class's weight."""
         if version < 3:
             self._weights = np.ones(len(self.classes_))
-            self._weights[self._targets.values] = vars(self).pop("_row_weights")
+            np.put(self._weights, self._targets.values, self.__dict__.pop("_row_weights"))
 
 
 class TunedNeighboursRegressor(Regressor, _TunedNeighbours):

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from metricviz.checks.findings import all_clear
 from metricviz.compare import words
 from metricviz.compare.inquiry import Inquiry
-from metricviz.predict.held_out import model_table
+from metricviz.predict.comparison import model_table
 from metricviz.study.method import method_heading, overview, role_sentences
 from metricviz.unusual.words import odd_rows
 

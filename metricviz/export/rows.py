@@ -8,7 +8,6 @@ from metricviz.core.neighbours import NOBODY
 from metricviz.core.unusual import FALSE_ALARM_RATE
 from metricviz.neighbours.restriction import UNRESTRICTED, Restriction
 from metricviz.neighbours.search import Alike, nearest_rows
-from metricviz.predict.held_out import fitted_predictor, own_predictions
 from metricviz.table.batch import batch_ids
 from metricviz.table.dataset import Dataset
 from metricviz.table.names import id_columns, name_column, row_names
@@ -26,24 +25,28 @@ def rows_csv(
     penalty: float | None = None,
     restriction: Restriction = UNRESTRICTED,
 ) -> tuple[bytes, str]:
-    """A line for each row of the batch, or else of the table; and any note on the search."""
+    """A line for each row of the batch, or else of the table; and a note on how they were made."""
     study, dataset = result.study, result.study.dataset
     source = batch.source if batch else dataset.source
     restriction = restriction.checked(dataset.source, source)
     found = nearest_rows(study, result.recipe(), source, N_NEAREST, restriction)
     oddness = batch.oddness if batch else own_oddness(study, penalty)
-    told = [predictions(result, source.frame if batch else None), _nearest(dataset, found)]
+    told, notes = [_nearest(dataset, found)], [found.note]
+    if dataset.has_target:
+        predicted = result.predictions(source.frame if batch else None)
+        told = [predicted.assign(model=predicted.attrs["model"]), *told]
+        notes.insert(0, predicted.attrs["note"])
     return rows_with_cells_csv(
         source,
         np.arange(len(source.frame)),
         batch_ids(dataset, source) if batch else id_columns(dataset),
         pd.concat([*told, oddness.frame(rate)], axis=1),
         [n for n in source.frame if n not in dataset.plain_columns or n in restriction.columns],
-    ), found.note
+    ), " ".join(filter(None, notes))
 
 
 def _nearest(dataset: Dataset, found: Alike) -> pd.DataFrame:
-    """By name and, where names repeat, by row too. A place that nobody takes stays empty."""
+    """By name, with their targets, and by row where names repeat. An untaken place stays empty."""
     names = row_names(dataset.source, name_column(dataset))
     headings = ["nearest", *(f"nearest {n + 1}" for n in range(1, found.rows.shape[1]))]
     frame = pd.DataFrame(names.to_numpy(object)[found.rows], columns=headings)
@@ -51,17 +54,8 @@ def _nearest(dataset: Dataset, found: Alike) -> pd.DataFrame:
     taken = found.rows != NOBODY
     frame = frame.where(taken)
     frame.insert(1, "distance", np.where(taken, found.distances, np.nan)[:, 0])
+    for name in dataset.target.names:
+        cells = pd.Series(dataset.frame[name].to_numpy(object), dataset.rows)
+        for heading, known in zip(headings, found.rows.T, strict=True):
+            frame[f"{name} of {heading}"] = cells.reindex(known).to_numpy()
     return frame if names.is_unique else frame.join(rows.where(taken).add_prefix("row of "))
-
-
-def predictions(result: Inquiry, new: pd.DataFrame | None) -> pd.DataFrame:
-    """A column for each target, if there is one. The table's own rows are predicted held out."""
-    targets = result.study.dataset.target.names
-    if not targets:
-        return pd.DataFrame()
-    headings = ["prediction"] if len(targets) == 1 else [f"prediction of {n}" for n in targets]
-    if new is not None:
-        return pd.DataFrame(
-            fitted_predictor(result.study, result.recipe()).predict(new), columns=headings
-        )
-    return pd.DataFrame(own_predictions(result.study, result.recipe()), columns=headings)

@@ -11,7 +11,6 @@ from typing import Any
 from sklearn.preprocessing import Normalizer
 
 from metricviz.estimators.encoder import encoder_for
-from metricviz.predict.held_out import better_model
 from metricviz.predict.models import model_step
 from metricviz.reading.options import reading_arguments
 from metricviz.study.distances import Distance, MetricSettings
@@ -60,10 +59,9 @@ def snippet(study: Study, distance: Distance, settings: MetricSettings) -> str:
         f"transformed = pipeline.fit_transform(table{', y' if dataset.has_target else ''})",
     ]
     if dataset.has_target:
-        model = model_step(better_model(study, recipe).name, dataset.target)
+        model = model_step("kernel", dataset.target)
         body += [
             "",
-            "# The better of tuned neighbours and the kernel on rows that were left out.",
             f"model = {call(model)}.fit(transformed, y)",
             "predictor = make_pipeline(pipeline, model)  # predictor.predict(new_rows)",
         ]

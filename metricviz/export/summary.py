@@ -5,7 +5,7 @@ import textwrap
 from metricviz.checks.findings import all_clear
 from metricviz.compare import words
 from metricviz.compare.inquiry import Inquiry
-from metricviz.predict.held_out import model_table
+from metricviz.predict.comparison import model_table
 from metricviz.reading.options import describe_reading
 from metricviz.study.method import overview, role_sentences
 from metricviz.unusual.batch import Batch

@@ -10,7 +10,7 @@ from metricviz.charts.chart import (
     symbol_of,
 )
 from metricviz.charts.intervals import dots_with_intervals, padded
-from metricviz.predict.held_out import ModelComparison
+from metricviz.predict.comparison import ModelComparison
 from metricviz.predict.models import MODELS
 
 

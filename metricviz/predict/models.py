@@ -16,14 +16,14 @@ MIN_ROUNDS = 20
 class Model:
     name: str
     label: str
-    ours: bool  # it works on the advised distance, and `predictor()` may choose it
+    ours: bool  # it works on the advised distance
 
 
 MODELS = {
     model.name: model
     for model in [
         Model("neighbours", "Tuned neighbours", ours=True),
-        Model("kernel", "Kernel", ours=True),
+        Model("kernel", "Kernel (fading neighbours)", ours=True),
         Model("linear", "Linear model", ours=False),
         Model("boosting", "Boosted trees", ours=False),
     ]

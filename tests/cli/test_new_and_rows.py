@@ -22,12 +22,16 @@ def test_each_new_row_gets_its_prediction_nearest_rows_and_p_value(capsys):
     assert run("--target", "label", "--new", "new.csv", "--rows", "out.csv", "--json") == 0
     said, rows = json.loads(capsys.readouterr().out)["new"], pd.read_csv("out.csv")
     assert list(rows) == [
-        *("row", "id", "prediction", "nearest", "distance", "nearest 2", "nearest 3"),
+        *("row", "id", "prediction", "probability of no", "probability of yes", "model"),
+        *("nearest", "distance", "nearest 2", "nearest 3"),
+        *("label of nearest", "label of nearest 2", "label of nearest 3"),
         *("score", "p_value", "flagged", "columns", "stands_clear", "filled_in"),
     ]
     joined = rows.merge(mixed_rows(30, seed=1), on="id", validate="1:1")
     assert len(joined) == 30 and (joined["prediction"] == joined["label"]).mean() > 0.9
-    assert rows["nearest"].isin(mixed_rows(90)["id"]).all()
+    known = mixed_rows(90).set_index("id")["label"]
+    assert rows["label of nearest 2"].tolist() == known[rows["nearest 2"]].tolist()
+    assert rows["model"].str.startswith("the kernel on ").all()
     assert (said["rows"], said["flagged"], said["differs"]) == (30, rows["flagged"].sum(), False)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import pandas as pd
 import streamlit as st
 
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
-from metricviz.export.rows import N_NEAREST, predictions, rows_csv
+from metricviz.export.rows import N_NEAREST, rows_csv
 from metricviz.neighbours.search import nearest_rows
-from metricviz.predict.held_out import better_model
 from metricviz.study.naming import Names, batch_names, own_names
 from metricviz.study.study import Study
 from metricviz.table.batch import batch_from_file
@@ -153,12 +153,10 @@ def _answers(result: Inquiry, batch: Batch) -> tuple[dict[str, Any], str]:
         with display.progress_bar("Choosing a distance…") as progress:
             result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
     method = f"The nearest known rows are by {result.distance.label}."
+    predicted = pd.DataFrame()
     if result.has_target:
-        with display.progress_bar("Choosing a model…") as progress:
-            model = better_model(study, result.recipe(), progress=progress)
-        method += f" Predictions are by “{model.label}” on that distance, the one Compare advises."
-        method += " Trust a marked row's less: the model has seen none like it."
-    predicted = predictions(result, batch.source.frame.iloc[rows])
+        predicted = result.predictions(batch.source.frame, rows=rows)
+        method += f" {predicted.attrs['note']}"
     columns: dict[str, Any] = {
         heading[0].upper() + heading[1:]: values.to_numpy() for heading, values in predicted.items()
     }
