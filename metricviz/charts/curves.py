@@ -19,7 +19,6 @@ def named_curve(
     return line(curve.positions, values, colour, width, hovertemplate=hover) | more
 
 
-def curves_figure(curve: Curve, traces: list[Spec]) -> Figure:
-    return figure(
-        traces, 230, xaxis=along_axis(curve), yaxis=axis("value"), margin=margin(56, 48, 28)
-    )
+def curves_figure(curve: Curve, traces: list[Spec], height_is: str = "value") -> Figure:
+    axes = {"xaxis": along_axis(curve), "yaxis": axis(height_is)}
+    return figure(traces, 230, margin=margin(56, 48, 28), **axes)

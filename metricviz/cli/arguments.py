@@ -48,6 +48,7 @@ def _column_and_number(text: str) -> tuple[str, float]:
 
 def _add_diagnose(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="CSV, text, a workbook, Parquet, ARFF or .npy")
+    parser.add_argument("--verbose", action="store_true", help="add the method and all notes")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--html", metavar="REPORT", help="also write a report that opens offline")
     parser.add_argument("--new", metavar="FILE", help="a second batch, to compare with the table")

@@ -1,5 +1,9 @@
 """The advice and its reasons, as sentences and small tables."""
 
+from collections.abc import Callable
+from functools import partial
+
+from metricviz.charts.appearance import Curve, curve_of
 from metricviz.compare.contrasts import against_cosine, cost_of_insisting
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.why import LOOSER, N_NAMED, Why, explain
@@ -7,6 +11,7 @@ from metricviz.core.interval import Interval
 from metricviz.explore.shrinkage import overlap_in_use
 from metricviz.finding import Finding
 from metricviz.study.distances import BY_SCATTER, EUCLIDEAN, Distance
+from metricviz.study.fitting import fitted_map
 from metricviz.study.intervals import interval_cells
 from metricviz.study.scores import usable_k
 from metricviz.table.target import ClassTarget, Measure
@@ -14,27 +19,47 @@ from metricviz.wording import Rows, abridged, counted, duration, joined, listed,
 
 MAX_ERROR_COLUMNS = 3
 CLOSE_MATCH, LOOSE_MATCH = 0.7, 0.35
+IMPORTANCE = "Importance is the {} that is lost when the column is shuffled."
+MATCH = "Match is 1 if neighbours are equal in it, and 0 if they are no closer than any two rows."
 WHY_HEADINGS = {"importance": "Importance", "match": "Match", "euclidean_match": "Euclidean match"}
 
 
 def answer(result: Inquiry) -> tuple[str, str]:
-    """The headline, and the sentences under it: what the distance is, and how it does."""
-    distance = result.distance
+    """The headline, and the sentences under it: the result, and what the user has set."""
     if verdict := result.verdict:
         title, explanation = verdict.headline, verdict.explanation
-        if explanation.startswith(f"{distance.label} scores"):
-            explanation = "It" + explanation.removeprefix(distance.label)
-        if insisted := dict(result.settings.insist):
-            explanation += f" Every distance here, Euclidean too, insists on {listed(insisted)}."
     else:
         shared = overlap_in_use(result.study, result.settings, result.k)
         title = "No target, so no distance can be called the best"
         explanation = (
-            f"Of a row's {usable_k(result.study, result.k)} neighbours under it, Euclidean "
-            f"distance would pick {shared['euclidean']:.0%} too, and Mahalanobis distance "
-            f"{shared['mahalanobis']:.0%}. Name a target to get scores."
+            f"Neighbours are found by {result.distance.label}. Of a row's "
+            f"{usable_k(result.study, result.k)} nearest, Euclidean distance would pick "
+            f"{shared['euclidean']:.0%} too, and Mahalanobis distance {shared['mahalanobis']:.0%}. "
+            "Name a target to get scores."
         )
-    return title, f"{definition(distance)} {explanation} {_cosine_sentence(result)}".strip()
+    sentences = [explanation, _cosine_sentence(result), own_settings(result)]
+    return title, " ".join(filter(None, sentences))
+
+
+def own_settings(result: Inquiry) -> str:
+    """What the user has set of the penalized distance, which would otherwise be tuned."""
+    settings, told = result.settings, []
+    if settings.penalty is not None:
+        told.append(_penalty(result))
+    if settings.n_components:
+        told.append(f"the top {counted(settings.n_components, 'component')}")
+    if not settings.center:
+        told.append("no centring")
+    return (
+        f"As you set it, {BY_SCATTER[settings.scatter].label} has {joined(told)}." if told else ""
+    )
+
+
+def _penalty(result: Inquiry) -> str:
+    recipe = BY_SCATTER[result.settings.scatter].recipe(result.settings)
+    step = fitted_map(result.study, recipe).learned
+    dimension = f"{rounded(step.effective_dimension_, 2)} of {step.n_features_in_:,}"
+    return f"λ = {rounded(step.penalty_)} (effective dimension {dimension})"
 
 
 def doubts(result: Inquiry) -> list[Finding]:
@@ -65,15 +90,17 @@ def why_of(result: Inquiry, distance: Distance | None = None) -> Why:
 
 
 def why_sentences(result: Inquiry, why: Why) -> str:
-    """How well the neighbours do, and on which columns they match."""
+    """What the distance is, how well its neighbours do, and on which columns they match."""
+    named = partial(_families, why, curve_of(result.study))
     if why.measure:
-        return f"{_misses(result, why.distance)} {_matches(why)}"
+        return f"{definition(why.distance)} {_misses(result, why.distance)} {_matches(why, named)}"
     names = [*why.families]
-    match = why.columns.match[names]
+    match, how = why.columns.match[names], f"most closely on {named(names[:2])}"
     if len(names) > 1 and match.max() - match.min() < LOOSER:
-        return "Its neighbours match about equally on every column."
-    least = f", and least on {_families(why, names[-1:])}" if len(names) > 2 else ""
-    return f"Its neighbours match most closely on {_families(why, names[:2])}{least}."
+        how = "about equally on every column"
+    elif len(names) > 2:
+        how += f", and least on {named(names[-1:])}"
+    return f"{definition(why.distance)} Its neighbours match {how}."
 
 
 def _misses(result: Inquiry, distance: Distance) -> str:
@@ -87,36 +114,38 @@ def _misses(result: Inquiry, distance: Distance) -> str:
         claim = f"get {listed(target.names)} wrong for {ours} of {rows}"
     elif len(pair[0].errors) == 1:
         ours, theirs = (rounded(found.errors[0]) for found in pair)
-        claim = f"typically miss {listed(target.names)} by {ours}"
+        claim = f"miss {listed(target.names)} by {ours} (root mean squared error)"
     else:
         ours, theirs = (f"{found.interval.mean:z.3f}" for found in pair)
         return f"It scores {ours} in {target.measure.label}, against {theirs} for {rival}."
     return f"Its neighbours {claim}, against {theirs} for {rival}."
 
 
-def _matches(why: Why) -> str:
+def _matches(why: Why, named: Callable[[list[str]], str]) -> str:
     leading = why.columns.loc[[name for name in why.families if name in why.clear][:N_NAMED]]
-    names = _families(why, leading.index.tolist())
+    names = named(leading.index.tolist())
     if leading.empty:
         return "No single column clearly matters on its own."
     if (leading.match < leading.euclidean_match - LOOSER).all():
-        opening = f"It matches on a blend of columns more than on each alone, led by {names}"
+        opening = f"It relies on a blend of columns, led by {names}"
     else:
         close = leading.match.min() >= CLOSE_MATCH
         opening = f"It {'matches closely' if close else 'relies most'} on {names}"
     for name in why.given_up[:1]:
         stops = why.columns.match[name] < LOOSE_MATCH
         verb = "stops matching on" if stops else "cares less than Euclidean about"
-        return f"{opening}, and {verb} {_families(why, [name])}."
+        return f"{opening}, and {verb} {named([name])}."
     return f"{opening}."
 
 
-def _families(why: Why, names: list[str]) -> str:
-    copies = {name: len(why.families[name]) - 1 for name in names}
-    beside = {
-        n: f" (with {counted(c, 'near copy', 'near copies')})" for n, c in copies.items() if c
-    }
-    return joined([quoted(name) + beside.get(name, "") for name in names])
+def _families(why: Why, curve: Curve | None, names: list[str]) -> str:
+    def named(first: str, *copies: str) -> str:
+        if copies and curve and first in curve.names:
+            return f"the band {quoted(first)} to {quoted(copies[-1])}"
+        beside = f" (with {counted(len(copies), 'near copy', 'near copies')})" if copies else ""
+        return quoted(first) + beside
+
+    return joined([named(*why.families[name]) for name in names])
 
 
 def why_table(why: Why) -> Rows:
@@ -125,19 +154,15 @@ def why_table(why: Why) -> Rows:
 
 
 def insist_sentences(result: Inquiry) -> str:
-    shares = [f"{100 * share:.3g}% to {quoted(name)}" for name, share in result.settings.insist]
+    study, settings = result.study, result.settings
+    shares = [f"{100 * share:.3g}% to {quoted(name)}" for name, share in settings.insist]
     if not shares:
         return ""
-    cost = insist_cost(result, result.distance)
-    return f"Of the distance, you give at least {joined(shares)}. {cost}".strip()
-
-
-def insist_cost(result: Inquiry, distance: Distance) -> str:
-    dataset = result.study.dataset
-    if not (result.settings.insist and dataset.is_scored):
-        return ""
-    change = cost_of_insisting(result.study, distance, result.settings, result.k)
-    return f"Insisting changes the held-out {dataset.target.measure.label} by {_signed(change)}."
+    given = f"Of every distance, Euclidean too, you give at least {joined(shares)}."
+    if not result.is_scored:
+        return given
+    change = _signed(cost_of_insisting(study, result.distance, settings, result.k))
+    return f"{given} That changes the held-out {study.dataset.target.measure.label} by {change}."
 
 
 def penalty_sentence(result: Inquiry) -> str:
@@ -145,7 +170,7 @@ def penalty_sentence(result: Inquiry) -> str:
     how = "chosen by leave-one-out kNN" if tuned else "the largest eigenvalue"
     how = how if result.settings.penalty is None else "as you set it"
     label = BY_SCATTER[result.settings.scatter].label
-    return f"On the whole table, {label} has λ = {rounded(result.penalty)}, {how}."
+    return f"On the whole table, {label} has {_penalty(result)}, {how}."
 
 
 def score_table(result: Inquiry, detailed: bool = False) -> Rows:

@@ -6,15 +6,15 @@ import plotly.io
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from metricviz.charts.appearance import curve_of
 from metricviz.charts.chart import Chart
 from metricviz.checks import findings as table
 from metricviz.checks.charts import correlation_chart
 from metricviz.compare import words
-from metricviz.compare.charts import curves_chart, ranked_chart
+from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
 from metricviz.compare.confusion import confusion
 from metricviz.compare.curves import score_curves
 from metricviz.compare.inquiry import Inquiry
-from metricviz.compare.why_charts import confusion_chart, why_chart
 from metricviz.export.html import render
 from metricviz.export.snippet import snippet
 from metricviz.predict.charts import models_chart
@@ -44,7 +44,7 @@ def html_report(result: Inquiry, batch: Batch | None = None) -> str:
         ranking=ranking,
         models=models_chart(result.model_comparison()) if result.with_models else None,
         batch=batch,
-        why=why_chart(words.why_of(result)),
+        why=why_chart(words.why_of(result), curve_of(study)),
         details=_details(result),
         snippet=snippet(study, result.distance, result.settings),
         plotly_script=Markup(get_plotlyjs()),

@@ -84,8 +84,29 @@ def test_the_summary_and_the_report_give_one_verdict(capsys, tmp_path):
     assert main(["diagnose", PENGUINS, "--target", "species", "--html", str(report)]) == 0
     printed = capsys.readouterr()
     for text in (printed.out, report.read_text(encoding="utf-8")):
-        assert "Euclidean" in text and "95% interval" in text and "Findings, worst first" in text
+        assert "Euclidean" in text and "95% interval" in text
     assert printed.err == ""
+
+
+@pytest.mark.parametrize("target", ["label", "a"])
+def test_a_clean_table_takes_at_most_25_lines_and_verbose_adds_the_rest(capsys, tmp_path, target):
+    path, long = tmp_path / "table.csv", "the measurement of "
+    path.write_bytes(csv_bytes(clean_frame().add_prefix(long)))
+    main(command := ["diagnose", str(path), "--target", long + target])
+    brief = capsys.readouterr().out.splitlines()
+    main([*command, "--verbose"])
+    verbose = capsys.readouterr().out
+    assert len(brief) <= 25 and "Importance" not in "".join(brief)
+    assert verbose.startswith("\n".join(brief[:-1])) and "Importance is" in verbose
+    assert "effective dimension" in " ".join(verbose.split())
+
+
+def test_what_to_check_comes_before_the_advice(capsys, tmp_path):
+    path, frame = tmp_path / "table.csv", clean_frame()
+    path.write_bytes(csv_bytes(frame.assign(copy=frame["label"])))
+    main(["diagnose", str(path), "--target", "label"])
+    printed = capsys.readouterr().out
+    assert printed.index("What to check") < printed.index("[leak]") < printed.index("95% interval")
 
 
 def test_a_wide_table_is_explained_by_findings_alone(tmp_path):
@@ -94,7 +115,7 @@ def test_a_wide_table_is_explained_by_findings_alone(tmp_path):
     path.write_bytes(
         csv_bytes(frame.assign(**{f"x{n}": frame.a**2 % (n + 2) ** -1 for n in range(30)}))
     )
-    run = python("-m", "metricviz", "diagnose", path, "--target", "label")
+    run = python("-m", "metricviz", "diagnose", path, "--target", "label", "--verbose")
     assert "[wide]" in run.stdout and "[underdetermined]" in run.stdout
     assert run.stderr == ""
 

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 import metricviz
 from tests.making import clean_frame, diagnosis_of, study_of
+from tests.rows import spectra
 
 
 def assert_every_output_says(result, *phrases):
@@ -27,10 +28,10 @@ def homes():
 def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
     result = diagnosis_of(study_of(homes().drop(columns="north"), "price"))
     why, errors = result.to_dict()["why"], result.scores.rmse
-    assert why["message"] == (
-        f"Its neighbours typically miss “price” by {errors[why['distance']]:.3g}, against "
-        f"{errors['euclidean']:.3g} for Euclidean. It matches on a blend of columns more than on "
-        "each alone, led by “area” and “age”, and stops matching on “porch”."
+    assert why["message"].endswith(
+        f"Its neighbours miss “price” by {errors[why['distance']]:.3g} (root mean squared error), "
+        f"against {errors['euclidean']:.3g} for Euclidean. It relies on a blend of columns, "
+        "led by “area” and “age”, and stops matching on “porch”."
     )
     assert pd.DataFrame(why["columns"]).T.to_numpy() == pytest.approx(result.why(), abs=1e-9)
     assert_every_output_says(result, why["message"], "No row stands apart.")
@@ -107,3 +108,8 @@ def test_a_copy_is_named_beside_its_own_column():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=[*"abcd"])
     result = metricviz.diagnose(frame.assign(twin=frame.a, y=2 * frame.a + frame.b), "y")
     assert "“a” (with 1 near copy) and “b”" in result.to_dict()["why"]["message"]
+
+
+def test_a_spectrum_is_explained_by_bands():
+    message = diagnosis_of(study_of(spectra(60), "fat")).to_dict()["why"]["message"]
+    assert "the band “11" in message and "copies" not in message

@@ -1,27 +1,29 @@
 """Which distance should I use, and how sure is that?"""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
+from metricviz.charts.appearance import curve_of
 from metricviz.compare import curves, words
-from metricviz.compare.charts import curves_chart, ranked_chart
+from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
 from metricviz.compare.comparison import Comparison, Stage, contenders
 from metricviz.compare.confusion import confusion
 from metricviz.compare.inquiry import Inquiry
-from metricviz.compare.why_charts import confusion_chart
 from metricviz.predict.charts import models_chart
 from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.study.method import method_heading, slow_run_notice
 from metricviz.study.scores import ranked, usable_k
-from metricviz.table.target import ClassTarget, NumericTarget
-from metricviz.ui.screens.compare_why import why_panel
+from metricviz.table.target import NumericTarget
+from metricviz.ui.screens.compare_downloads import downloads
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.remedies import findings_list
 from metricviz.ui.widgets.text import markdown_text
 
 QUICK_SAMPLE, QUICK_FOLDS = 1_000, 3
+USUAL_PERCENT, PERCENT_STEP = 25, 5
 
 
 def scoring_form() -> None:
@@ -39,6 +41,42 @@ def scoring_form() -> None:
     with rivals:
         about = "Rivals from scikit-learn. NCA can be slow."
         controls.setting(st.toggle, "Add LDA and NCA", "rivals", help=about)
+
+
+def insist_form(columns: list[str]) -> None:
+    """The chosen columns divide the share equally."""
+    insisted = dict(state.view().insist)
+    percent = round(100 * sum(insisted.values())) if insisted else USUAL_PERCENT
+    percent = min(max(percent, PERCENT_STEP), 100 - PERCENT_STEP)
+
+    def insist(names: Sequence[str], percent: int) -> None:
+        state.change(insist=tuple((name, 100 * percent // len(names) / 1e4) for name in names))
+
+    chosen, share = st.columns([3, 2])
+    with chosen:
+        controls.mirrored(
+            st.multiselect,
+            "insist",
+            list(insisted),
+            lambda names: insist(names, percent),
+            label="Insist on a close match in",
+            options=columns,
+            placeholder="Choose columns",
+            select_all=False,
+        )
+    with share:
+        controls.mirrored(
+            st.slider,
+            "insisted share",
+            percent,
+            lambda percent: insist(list(insisted), percent),
+            label="Their share of the distance",
+            min_value=PERCENT_STEP,
+            max_value=100 - PERCENT_STEP,
+            step=PERCENT_STEP,
+            format="%d%%",
+            disabled=not insisted,
+        )
 
 
 def warn_if_slow(result: Inquiry) -> None:
@@ -61,12 +99,6 @@ def warn_if_slow(result: Inquiry) -> None:
                 st.button(label, on_click=state.change, kwargs=settings)
 
 
-def doubts(result: Inquiry) -> None:
-    with st.spinner("Checking the table…", show_time=True):
-        found = words.doubts(result)
-    findings_list(found)
-
-
 def scored(result: Inquiry, picture: Any) -> Comparison:
     """Where that takes a while, each distance joins the chart as its score comes in."""
     k, measure = usable_k(result.study, result.k), result.study.dataset.target.measure
@@ -83,38 +115,10 @@ def scored(result: Inquiry, picture: Any) -> Comparison:
         return result.comparison(show_so_far)
 
 
-def other_models(result: Inquiry) -> None:
-    with display.progress_bar("Fitting four kinds of model on the same folds…") as progress:
-        models = result.model_comparison(progress)
-    st.markdown(f"**{markdown_text(models.advice)}**")
-    display.chart(models_chart, models, titled=False)
-
-
-def details(result: Inquiry, panel: str, distance: Distance) -> None:
-    study, settings, compared = result.study, result.settings, result.comparison()
-    target = study.dataset.target
-    shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
-    if panel == "table":
-        display.table(words.score_table(result, detailed=True))
-        st.caption("Fit time is the processor time for one fold, tuning included.")
-        if isinstance(target, ClassTarget):
-            for side, under in zip(st.columns(2), (EUCLIDEAN, shown), strict=True):
-                with side:
-                    counts = confusion(study, under.recipe(settings), compared.k)
-                    display.chart(confusion_chart, counts, under, key=f"confusion {under.name}")
-    elif panel == "models":
-        other_models(result)
-    elif panel == "curves":
-        arguments = (study, settings, result.k, result.rivals)
-        display.chart(curves_chart, curves.score_curves(*arguments), shown)
-        if isinstance(target, NumericTarget):
-            display.chart(curves_chart, curves.found_curves(*arguments), shown)
-
-
 def advice(result: Inquiry) -> None:
     title, explanation = words.answer(result)
     st.subheader(title, anchor=False)
-    st.markdown(markdown_text(explanation))
+    st.markdown(markdown_text(f"{explanation} {words.insist_sentences(result)}"))
 
 
 def method(result: Inquiry) -> None:
@@ -122,52 +126,93 @@ def method(result: Inquiry) -> None:
         st.caption(markdown_text(" ".join(result.notes)))
 
 
+def why_panel(result: Inquiry, offered: Sequence[Distance]) -> Distance:
+    """Gives the distance on show, which is the advised one until the user picks another."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.subheader("Why", anchor=False, width="content")
+        distance = controls.distance_choice(
+            "Distance", "distance", offered, result.distance, label_visibility="collapsed"
+        )
+        downloads(result, distance)
+    with st.spinner("Shuffling each column in turn…", show_time=True):
+        why = words.why_of(result, distance)
+    st.markdown(markdown_text(words.why_sentences(result, why)))
+    display.chart(why_chart, why, curve_of(result.study), titled=False)
+    return distance
+
+
+def all_scores(result: Inquiry, distance: Distance) -> None:
+    study, settings, compared = result.study, result.settings, result.comparison()
+    shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
+    display.table(words.score_table(result, detailed=True))
+    st.caption("Fit time is the processor time for one fold, tuning included.")
+    if not result.has_target:
+        return
+    arguments = (study, settings, result.k, result.rivals)
+    display.chart(curves_chart, curves.score_curves(*arguments), shown)
+    if isinstance(study.dataset.target, NumericTarget):
+        display.chart(curves_chart, curves.found_curves(*arguments), shown)
+        return
+    for side, under in zip(st.columns(2), (EUCLIDEAN, shown), strict=True):
+        with side:
+            counts = confusion(study, under.recipe(settings), compared.k)
+            display.chart(confusion_chart, counts, under, key=f"confusion {under.name}")
+
+
+def other_models(result: Inquiry) -> None:
+    with display.progress_bar("Fitting four kinds of model on the same folds…") as progress:
+        models = result.model_comparison(progress)
+    st.markdown(markdown_text(models.advice))
+    display.chart(models_chart, models, titled=False)
+
+
 def page() -> None:
     display.heading("Which distance should I use?")
-    result, findings = state.diagnosis(), st.container(gap="xsmall")
-    dataset, waiting = result.study.dataset, st.empty()
-    left, right = st.columns(2, gap="large")
-    if not dataset.is_scored:
-        with findings:
-            doubts(result)
-        with left, st.spinner("Comparing neighbours…", show_time=True):
-            advice(result)
-            display.needs_target("Scoring distances")
-            method(result)
-        with right:
-            why_panel(result, contenders(result.study, rivals=False))
-        return
-    with left.container(key="verdict", gap="xsmall"):
-        headline, chart, notes = st.empty(), st.empty(), st.empty()
+    result, findings, waiting = state.diagnosis(), st.container(gap="xsmall"), st.empty()
+    left, right = (side.container(gap="xsmall") for side in st.columns(2, gap="large"))
+    headline, chart = left.empty(), left.empty()
 
     # The settings come before the work, so that they can cut it short.
-    tabs = {"settings": "Settings", "table": "All scores"}
+    tabs = {"settings": "Settings"}
+    if result.is_scored:
+        tabs["table"] = "All scores"
     if result.has_target:
-        tabs |= {"models": "Are neighbours the right tool here?", "curves": "Score against k"}
-    panel, container = controls.panels(tabs)
+        tabs["models"] = "Are neighbours the right tool here?"
+    panel, container = controls.panels(tabs, formerly={"curves": "table"})
     if panel == "settings":
         with container:
+            insist_form(result.study.dataset.feature_columns)
             scoring_form()
+    offered = contenders(result.study, rivals=False)
     with waiting.container():
         warn_if_slow(result)
-        with findings:
-            doubts(result)
-        # A visitor who waits for another's work is told of no progress, but still sees this.
-        with st.spinner("Scoring the distances…"):
-            compared = scored(result, chart)
+        with findings, st.spinner("Checking the table…", show_time=True):
+            findings_list(words.doubts(result))
+        if result.is_scored:
+            # A visitor who waits for another's work is told of no progress, but still sees this.
+            with st.spinner("Scoring the distances…"):
+                offered = [
+                    score.distance for score in scored(result, chart).ranked if score.distance
+                ]
     waiting.empty()
 
-    with headline.container(gap="xsmall"):
+    with headline.container(gap="xsmall"), st.spinner("Comparing neighbours…", show_time=True):
         advice(result)
     with chart.container(gap="xsmall"):
-        shown = (compared.scores, compared.k, dataset.target.measure, result.distance)
-        display.chart(ranked_chart, *shown, titled=False)
-    with notes:
+        if not result.is_scored:
+            display.needs_target("Scoring distances")
+        else:
+            compared, measure = result.comparison(), result.study.dataset.target.measure
+            shown = (compared.scores, compared.k, measure, result.distance)
+            display.chart(ranked_chart, *shown, titled=False)
         method(result)
     with right:
-        distance = why_panel(result, [s.distance for s in compared.ranked if s.distance])
+        distance = why_panel(result, offered)
     with container:
-        details(result, panel, distance)
+        if panel == "table":
+            all_scores(result, distance)
+        elif panel == "models":
+            other_models(result)
 
 
 page()

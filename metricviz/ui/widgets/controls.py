@@ -112,10 +112,14 @@ def neighbours_slider() -> int:
     return k
 
 
-def panels(labels: Mapping[str, str]) -> tuple[str, Any]:
-    """Tabs of which only the open one is computed: its name, and its container."""
+def panels(labels: Mapping[str, str], formerly: Mapping[str, str] = {}) -> tuple[str, Any]:
+    """Tabs of which only the open one is computed: its name, and its container.
+
+    `formerly` gives, for a tab that only old links name, the one that holds its contents now.
+    """
     names = {label: name for name, label in labels.items()}
     current = state.view().panel or ""
+    current = formerly.get(current, current)
     if current not in labels:
         current = next(iter(labels))
     tabs = mirrored(

@@ -32,23 +32,21 @@ def test_the_first_screen_is_the_advice_the_ranking_the_why_and_the_downloads(op
     assert label in app.subheader[0].value and f"{label} learns" in app.text
     assert "Its neighbours get" in app.text and "proline" in ticks(app, 1)
     assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
-    assert len(app.tabs) == 4 and "folds of" in app.expander[0].caption[0].value
-    assert "Fit time" in open_app("compare", data="wine", panel="table").table[0].value
+    assert len(app.tabs) == 3 and "folds of" in app.expander[0].caption[0].value
+    assert "Fit time" in open_app("compare", data="wine", panel="curves").table[0].value
 
 
 def test_insisting_shares_the_distance_and_says_what_that_costs(open_app):
-    app = open_app("compare", data="iris", distance="local")
+    app = open_app("compare", data="iris")
     before = ranking(app)
     app.set("multiselect", "Insist", app.widget("multiselect", "Insist").options[:2])
     app.set("slider", "Their share", 90)
     assert [share for _, share in app.view.insist] == [0.45, 0.45]
-    before, after = (
-        next(score for label, score in scores.items() if "Local" in label)
-        for scores in (before, ranking(app))
-    )
+    marked, after = next(item for item in ranking(app).items() if "advised" in item[0])
+    before = before.get(marked) or before[marked[3:].split("<")[0]]
     stated = re.search(r"held-out accuracy by (\S+)", app.text)[1].replace("−", "-")
     assert after < before and float(stated) == pytest.approx(after - before, abs=0.0011)
-    assert not app.set("multiselect", "Insist", []).view.insist and "Insisting" not in app.text
+    assert not app.set("multiselect", "Insist", []).view.insist and "you give" not in app.text
 
 
 def test_the_app_the_command_and_diagnose_agree_on_a_messy_file(open_app, tmp_path, capsys):
@@ -99,6 +97,11 @@ def test_subjects_are_held_out_until_the_user_says_that_they_are_none(open_app):
     assert "share a fold" in app.text and max(ranking(app).values()) < 0.3
     app.click("It is an ordinary")
     assert "shuffled" in app.text and max(ranking(app).values()) > 0.7
+
+
+def test_a_users_own_settings_stand_under_the_headline(open_app):
+    text = open_app("compare", data="iris", penalty="0", components="2").markdown[0].value
+    assert "λ = 0 (effective dimension 2 of 4) and the top 2 components" in text.replace("\\", "")
 
 
 def test_other_models_are_compared_on_demand(open_app):
