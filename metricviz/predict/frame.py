@@ -8,7 +8,7 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.ranges import half_widths, units_needed
 from metricviz.errors import InputError
-from metricviz.predict.held_out import Claims, claims_for, hidden_claims, trust
+from metricviz.predict.held_out import Claims, claims_for, hidden_claims, known_subjects, trust
 from metricviz.study.distances import Distance, MetricSettings, Recipe
 from metricviz.study.folds import Split
 from metricviz.study.study import Study
@@ -45,8 +45,9 @@ def predictions(
     if new is None:
         frame = _of_own_rows(study, recipe, rows, level)
     else:
-        claims = claims_for(study, recipe, None, study.encoder.transform(new.iloc[rows]))
-        frame = _told(study, recipe, claims, np.full(study.folds.n_scored, True), level)
+        X, known = study.encoder.transform(new.iloc[rows]), known_subjects(study)
+        claims, everyone = claims_for(study, recipe, None, X), np.full(study.folds.n_scored, True)
+        frame = _told(study, recipe, claims, everyone, level, known.among(X) if known else False)
     model = f"the kernel on {distance.label}"
     unseen = ", each by a fit that has not seen its row" if new is None else ""
     promise = _promise(study, level, lacks_ranges=frame.isna().to_numpy().any())
@@ -71,11 +72,16 @@ def _of_own_rows(study: Study, recipe: Recipe | None, rows: Indexes, level: floa
 
 
 def _told(
-    study: Study, recipe: Recipe | None, claims: Claims, judges: np.ndarray, level: float
+    study: Study,
+    recipe: Recipe | None,
+    claims: Claims,
+    judges: np.ndarray,
+    level: float,
+    are_known: np.ndarray | bool = False,
 ) -> pd.DataFrame:
-    """`judges` marks the scored rows that set the trust and the ranges."""
+    """`judges` marks the scored rows that set the ranges, and the trust for new subjects."""
     folds, target, share = study.folds, study.dataset.target, trust(study, recipe, judges)
-    values = claims.trusted(share)
+    values = claims.trusted(np.where(are_known, 1, share).reshape(-1, 1))
     if isinstance(target, ClassTarget):
         chances = pd.DataFrame(values, columns=target.class_names).add_prefix("probability of ")
         chances.insert(0, "prediction", target.decoded(_decided(target, claims.base, values)))

@@ -13,6 +13,7 @@ from metricviz.core.calibration import share_borne_out
 from metricviz.core.interruption import checkpoint
 from metricviz.core.targets import Classes, Targets
 from metricviz.estimators.by_column import fit_step
+from metricviz.estimators.subjects import KnownSubjects, SubjectsPipeline
 from metricviz.predict.models import model_step
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map, fitted_pipeline
@@ -27,7 +28,7 @@ class Claims:
     base: Floats  # the training rows' shares or means
     departures: Floats  # of the kernel's predictions from those
 
-    def trusted(self, trust: float) -> Floats:
+    def trusted(self, trust: float | Floats) -> Floats:
         return self.base + trust * self.departures
 
 
@@ -96,7 +97,18 @@ def trust(study: Study, recipe: Recipe | None, judges: np.ndarray | slice = slic
     return share_borne_out(claimed[judges], found[judges], folds.units[: folds.n_scored][judges])
 
 
+def known_subjects(study: Study) -> KnownSubjects | None:
+    """Where a guessed group is a feature too."""
+    features = np.flatnonzero(np.isin(study.feature_owners, study.dataset.subjects))
+    if not len(features):
+        return None
+    return KnownSubjects(features, pd.DataFrame(study.X[:, features]).drop_duplicates().to_numpy())
+
+
 def fitted_predictor(study: Study, recipe: Recipe | None) -> Pipeline:
     model = deepcopy(fitted_model(study, recipe, "kernel", None))
+    steps = [*fitted_pipeline(study, recipe).steps, ("model", model)]
+    if known := known_subjects(study):
+        return SubjectsPipeline(steps).doubting_strangers(known, trust(study, recipe))
     model.trust_ *= trust(study, recipe)
-    return Pipeline([*fitted_pipeline(study, recipe).steps, ("model", model)])
+    return Pipeline(steps)

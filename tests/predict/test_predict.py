@@ -1,8 +1,11 @@
 """Probabilities are true rates, and ranges hold, on rows that no fit has seen."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.metrics import balanced_accuracy_score
 
 from metricviz import InputError, MetricWarning, diagnose
@@ -99,6 +102,25 @@ def test_with_groups_ranges_hold_for_new_subjects():
     new = visits(500, 1)
     found = diagnose(visits(60, 0), "y", roles={"patient": "group"}).predict(new)
     assert 0.83 < holds(found, new.y).mean() < 0.97 and "new groups" in found.attrs["note"]
+
+
+@pytest.mark.parametrize("task", ["classes", "numeric"])
+def test_a_guessed_subject_is_trusted_only_when_it_comes_again(task):
+    effects = np.random.default_rng(0).normal(size=200)
+
+    def rows(codes, seed):
+        frame, rng = features(len(codes), seed)
+        y = effects[codes] + rng.normal(0, 0.2, len(codes))
+        return frame.assign(code=[f"P{n:03}" for n in codes], y=y > 0 if task == "classes" else y)
+
+    known, again = rows(np.arange(50).repeat(6), 0), rows(np.arange(50), 1)
+    mixed, result = pd.concat([again, rows(np.arange(50, 200), 2)]), diagnose(known, "y", folds=3)
+    predictor, found = pickle.loads(pickle.dumps(result.predictor())), result.predict(mixed)
+    assert result.roles["code"] == "group" and predictor.score(again, again.y) > 0.8
+    assert predictor.predict(mixed).tolist() == pytest.approx(found["prediction"].tolist())
+    strangers = found["probability of True" if task == "classes" else "prediction"][50:]
+    assert np.abs(strangers - known.y.mean()).mean() < 0.05
+    assert clone(predictor).fit(known, known.y).score(again, again.y) > 0.8
 
 
 def test_too_few_rows_or_groups_for_a_level_give_no_range():
