@@ -49,17 +49,13 @@ def funnel_stage(
         "distances": relative(distances)[places].round(3),
         "nearest": len(own) + np.arange(len(near)),
         "barred": [] if barred is None else np.flatnonzero(barred[places]),
-        "caption": sample_note(len(places), len(dataset)),
+        "caption": f"{len(places):,} of the {len(dataset):,} rows are drawn." if len(places) < len(dataset) else "",
     }
 
 
 def relative(distances: Floats) -> Floats:
     """Over their median. The picked row and its copies do not count."""
     return distances / np.median(distances[distances > 0]) if distances.any() else distances
-
-
-def sample_note(n_drawn: int, n_rows: int) -> str:
-    return f"{n_drawn:,} of the {n_rows:,} rows are drawn." if n_drawn < n_rows else ""
 
 
 def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
@@ -90,6 +86,7 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
         rows["kind"] = "numbers"
     elif isinstance(target, PairMatrix):
         heights = target.distances[np.ix_(places[:n_origins], places)]
+        heights = heights.round(3 - int(np.log10(heights.max() or 1)))  # to keep the page light
         axis, rows["kind"] = _spanning("given dissimilarity", heights), "pairs"
     elif isinstance(target, PairList):
         axis, heights = _listed_pairs(target.take(places), n_origins, jitter)
@@ -97,6 +94,17 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
     else:
         return rows | {"kind": "none", "axis": scale("Euclidean distance", -0.1, 3)}
     return rows | {"axis": axis, "heights": heights}
+
+
+def anonymous(rows: Spec, heights: Floats) -> Spec:
+    """The rows with no names, at heights that are rounded to what can be seen.
+
+    The axis is rounded too, since its ends would give the least and the largest target away.
+    """
+    ends = np.array(rows["axis"]["range"])
+    step = 10 ** np.floor(np.log10(np.ptp(ends))) / 20
+    axis = rows["axis"] | {"range": np.round(ends / step) * step}
+    return {"kind": rows["kind"], "axis": axis, "heights": [np.round(heights / step) * step]}
 
 
 def _listed_pairs(target: PairList, n_origins: int, jitter: Floats) -> tuple[Spec, Floats]:

@@ -1,68 +1,27 @@
-"""What λ does to one table: the spectrum, the weights, the cloud and the kNN curve."""
+"""What λ does to one table: its spectrum, and the held-out score at every λ and k.
 
-from bisect import bisect
-from dataclasses import dataclass, replace
+A sweep takes one decomposition a fold, and one search for neighbours a λ.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from metricviz.charts.groups import PointGroups, point_groups
-from metricviz.core.arrays import Floats
-from metricviz.core.neighbours import nearest_under_scalings
-from metricviz.core.penalty import penalty_grid
-from metricviz.core.spectrum import Spectrum
+from metricviz.core.arrays import Floats, Indexes, row_blocks
+from metricviz.core.neighbours import nearest, nearest_under_scalings
+from metricviz.core.spectrum import Spectrum, total_spectrum, within_spectrum
 from metricviz.core.threads import blas_threads_for
-from metricviz.errors import InputError
-from metricviz.explore.sweep import Overlap, Sweep, scatter_spectrum, sweep_overlap, sweep_penalties
-from metricviz.study.distances import BY_SCATTER, Distance, MetricSettings
+from metricviz.study.distances import BY_SCATTER, MetricSettings
 from metricviz.study.fitting import fitted_map
-from metricviz.study.method import describe_method, describe_rows
-from metricviz.study.naming import row_label
-from metricviz.study.parallel import Progress
+from metricviz.study.folds import Fold, Folds
+from metricviz.study.intervals import row_weights
+from metricviz.study.parallel import Progress, map_folds
 from metricviz.study.scores import shared_neighbours, usable_k
 from metricviz.study.study import Study, once_per_scoring, once_per_table
-from metricviz.table.names import row_names, shown_column
+from metricviz.table.pairs import PairTarget
 
-N_PENALTIES = 41
-MAX_CLOUD_ROWS = 2_000
-MIN_CLOUD_ROWS = 200
-MAX_CLOUD_CELLS = 150_000  # the browser is sent every coordinate of the rows that it searches
-CLOUD_EIGENVALUE_RATIO = 16  # the raw cloud is then about four times as wide as high
-TELLING_CANDIDATES = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Shrinkage:
-    distance: Distance
-    whole: Spectrum
-    kept: Spectrum
-    penalties: Floats  # rising: zero, a grid on a log scale, and the suggested λ
-    suggested: float
-    end_labels: tuple[str, str]
-
-
-@dataclass(frozen=True, eq=False)
-class Cloud:
-    """The first of the scored rows, which are in random order."""
-
-    coordinates: Floats  # centred, in every kept direction
-    directions: tuple[int, int]  # the two to draw
-    names: list[str]
-    groups: PointGroups
-    telling_row: int  # one whose neighbours depend on λ
-
-
-@dataclass(frozen=True, eq=False)
-class Exploration:
-    """Everything that follows the λ control."""
-
-    shrinkage: Shrinkage
-    cloud: Cloud
-    k: int
-    measure: str | None  # None with no target
-    penalties: Floats  # where the curves were measured: the control's stops and the λ in use
-    curves: dict[str, Floats]  # the score; with no target, the overlap with each end of λ
-    method: str
-    table: str
+ENDS = ("mahalanobis", "euclidean")
 
 
 def shape_of(settings: MetricSettings) -> MetricSettings:
@@ -70,64 +29,23 @@ def shape_of(settings: MetricSettings) -> MetricSettings:
     return replace(settings, penalty=None, n_pairs=None, seed=0, insist=())
 
 
+def whole_spectrum(study: Study, settings: MetricSettings) -> Spectrum:
+    """Of all the rows, before any direction is dropped."""
+    return _whole_spectrum(study, replace(shape_of(settings), n_components=None))
+
+
 @once_per_table
-def _spectrum(study: Study, shape: MetricSettings) -> Spectrum:
+def _whole_spectrum(study: Study, shape: MetricSettings) -> Spectrum:
     with blas_threads_for(*study.X.shape):
-        return scatter_spectrum(study.X, study.targets, shape)
+        return _spectrum(study.fold(None), shape)
 
 
-@once_per_table
-def shrinkage(study: Study, shape: MetricSettings) -> Shrinkage:
-    whole = _spectrum(study, replace(shape, n_components=None))
-    if not whole.eigenvalues.any():
-        raise InputError(
-            "The rows of each class are identical, so there is no scatter to shrink. "
-            "Use the total scatter, or add features that vary within a class."
-        )
-    kept = whole.top(shape.n_components)
-    rank = len(kept.eigenvalues)
-    suggested = penalty_in_use(study, shape)
-    # Two digits, so that a λ read off the page can be typed in.
-    grid = [float(f"{value:.2g}") for value in penalty_grid(kept, N_PENALTIES)]
-    suffix = f", top {rank}" if rank < len(whole.eigenvalues) else ""
-    low_end = "Within-class Mahalanobis" if shape.scatter == "within" else "Mahalanobis"
-    return Shrinkage(
-        distance=BY_SCATTER[shape.scatter],
-        whole=whole,
-        kept=kept,
-        penalties=np.unique([0.0, *grid, suggested]),
-        suggested=suggested,
-        end_labels=(low_end + suffix, "Euclidean" + suffix),
-    )
-
-
-@once_per_scoring
-def sweep(
-    study: Study,
-    shape: MetricSettings,
-    penalties: tuple[float, ...],
-    *,
-    progress: Progress | None = None,
-) -> Sweep:
-    return sweep_penalties(study.folds, study.fold, np.array(penalties), shape, progress)
-
-
-@once_per_scoring
-def overlap(
-    study: Study,
-    shape: MetricSettings,
-    penalties: tuple[float, ...],
-    *,
-    progress: Progress | None = None,
-) -> Overlap:
-    return sweep_overlap(study.folds, study.fold, np.array(penalties), shape, progress)
-
-
-def overlap_in_use(study: Study, settings: MetricSettings, k: int) -> dict[str, float]:
-    """The share of neighbours at the λ in use that each end of its range would also pick."""
-    found = overlap(study, shape_of(settings), (penalty_in_use(study, settings),))
-    row = min(k, study.folds.max_k) - 1
-    return {"euclidean": found.euclidean[row, 0], "mahalanobis": found.mahalanobis[row, 0]}
+def _spectrum(fold: Fold, shape: MetricSettings) -> Spectrum:
+    if shape.scatter == "within" and fold.targets is not None:
+        whole = within_spectrum(fold.X_train, fold.targets.groups(), shape.solver)
+    else:
+        whole = total_spectrum(fold.X_train, shape.center, shape.solver)
+    return whole.top(shape.n_components)
 
 
 def penalty_in_use(study: Study, settings: MetricSettings) -> float:
@@ -137,62 +55,70 @@ def penalty_in_use(study: Study, settings: MetricSettings) -> float:
     return fitted_map(study, BY_SCATTER[settings.scatter].recipe(settings)).learned.penalty_
 
 
+def overlap_in_use(study: Study, settings: MetricSettings, k: int) -> dict[str, float]:
+    """The share of neighbours at the λ in use that each end of its range would also pick."""
+    shares = sweep(study, shape_of(settings), (penalty_in_use(study, settings),), overlap=True)
+    return dict(zip(ENDS, shares[0, :, usable_k(study, k) - 1], strict=True))
+
+
 @once_per_scoring
-def cloud(study: Study, shape: MetricSettings) -> Cloud:
-    spectrum, groups = shrinkage(study, shape).kept, point_groups(study)
-    values, dataset = spectrum.eigenvalues, study.dataset
-    n_rows = np.clip(MAX_CLOUD_CELLS // len(values), MIN_CLOUD_ROWS, MAX_CLOUD_ROWS)
-    rows = study.folds.rows[:n_rows]
-    coordinates = spectrum.coordinates(study.X[rows])
-    coordinates -= coordinates.mean(axis=0)
-    ratios = values[1:] / (values[0] or 1.0) * CLOUD_EIGENVALUE_RATIO
-    second = 1 + int(np.abs(np.log(ratios + 1e-300)).argmin()) if len(ratios) else 0
-    names = row_names(dataset.source, shown_column(dataset))[dataset.rows[rows]]
-    telling = _telling_row(coordinates, spectrum, [0, second])
-    return Cloud(coordinates, (0, second), [row_label(name) for name in names], groups, telling)
-
-
-def _telling_row(coordinates: Floats, spectrum: Spectrum, drawn: list[int]) -> int:
-    """Of a few rows well inside the picture, the one whose neighbours change most with λ."""
-    reach = np.abs(coordinates[:, drawn] / (coordinates[:, drawn].std(axis=0) + 1e-300)).max(axis=1)
-    rows = np.argsort(np.abs(reach[:TELLING_CANDIDATES] - 1))[: TELLING_CANDIDATES // 4]
-    ends = [spectrum.scales(0), np.ones(coordinates.shape[1])]
-    k = min(5, len(coordinates) - 1)
-    found = nearest_under_scalings(coordinates, coordinates[rows], ends, k=k, own=rows)
-    return int(rows[shared_neighbours(found[0], found[1])[-1].argmin()])
-
-
-def explore(
+def sweep(
     study: Study,
-    settings: MetricSettings,
-    k: int,
-    thinning: int = 1,
+    shape: MetricSettings,
+    penalties: tuple[float, ...],
+    *,
+    overlap: bool = False,
     progress: Progress | None = None,
-) -> Exploration:
-    """With a `thinning` of 3, the curves are measured at every third λ of the grid."""
-    shape, k = shape_of(settings), usable_k(study, k)
-    result, has_target = shrinkage(study, shape), study.dataset.has_target
+) -> Floats:
+    """(λ, curves, k). The one curve is the score. With `overlap`, which needs no target, there is
+    one for each of the `ENDS`: the share of a hidden row's neighbours that it would also pick."""
+    folds = study.folds
+    weights = row_weights(folds, None if overlap else study.dataset.target.measure)
+    measure = _overlaps if overlap else _scores
 
-    def measured(penalties: tuple[float, ...]) -> dict[str, Floats]:
-        if has_target:
-            return {"score": sweep(study, shape, penalties, progress=progress).scores[k - 1]}
-        found = overlap(study, shape, penalties, progress=progress)
-        return {"mahalanobis": found.mahalanobis[k - 1], "euclidean": found.euclidean[k - 1]}
+    def add_up(number: int) -> Floats:
+        fold = study.fold(number)
+        return np.array([rows @ weights[fold.test] for rows in measure(folds, fold, shape, penalties)])
 
-    stops = result.penalties.tolist()
-    penalties = sorted({*stops[::thinning], stops[-1], result.suggested})
-    curves = measured(tuple(penalties))
-    if settings.penalty is not None and settings.penalty not in penalties:
-        place, own = bisect(penalties, settings.penalty), measured((settings.penalty,))
-        penalties.insert(place, settings.penalty)
-        curves = {name: np.insert(values, place, own[name]) for name, values in curves.items()}
-    measure = study.dataset.target.measure.label if has_target else None
-    method = f"The curve is {describe_method(study, k)}"
-    if not has_target:
-        method = (
-            "With no target to predict, the curves show how much λ matters: the share "
-            "of neighbours that each end of its range would also pick. They are for "
-            f"{k} neighbours over {len(study.folds)} folds of {describe_rows(study)}."
-        )
-    rows, name = cloud(study, shape), study.dataset.source.name
-    return Exploration(result, rows, k, measure, np.array(penalties), curves, method, name)
+    return np.sum(map_folds(add_up, len(folds), progress), axis=0) / weights.sum()
+
+
+def _scores(
+    folds: Folds, fold: Fold, shape: MetricSettings, penalties: tuple[float, ...]
+) -> Iterator[Floats]:
+    """For each λ, an array of shape (1, k, hidden rows)."""
+    if isinstance(target := folds.dataset.target, PairTarget):
+        train, test, scalings = _scaled(fold, shape, penalties)
+        for scales in scalings:
+            scores = target.row_scores(fold.rows, train * scales, folds.rows[fold.test], test * scales)
+            yield np.tile(scores, (1, folds.max_k, 1))
+    else:
+        for found in _neighbours(fold, shape, penalties, folds.max_k):
+            yield folds.targets.row_scores(folds.targets.predict(fold.train[found]), fold.test)[None]
+
+
+def _overlaps(
+    folds: Folds, fold: Fold, shape: MetricSettings, penalties: tuple[float, ...]
+) -> Iterator[Floats]:
+    k = folds.max_k
+    ends = *_neighbours(fold, MetricSettings(), (0.0,), k), nearest(fold.X_train, fold.X_test, k)
+    for found in _neighbours(fold, shape, penalties, k):
+        yield np.array([shared_neighbours(found, end) for end in ends])
+
+
+def _neighbours(
+    fold: Fold, shape: MetricSettings, penalties: tuple[float, ...], k: int
+) -> Iterator[Indexes]:
+    """For each λ, the hidden rows' neighbours, as positions among the training rows."""
+    train, test, scalings = _scaled(fold, shape, penalties)
+    for block in row_blocks(len(penalties), len(test) * k):
+        yield from nearest_under_scalings(train, test, scalings[block], k)
+
+
+def _scaled(
+    fold: Fold, shape: MetricSettings, penalties: tuple[float, ...]
+) -> tuple[Floats, Floats, list[Floats]]:
+    """The training and the hidden rows' coordinates, and what each λ multiplies them by."""
+    spectrum = _spectrum(fold, shape)
+    scalings = [spectrum.scales(penalty * fold.share) for penalty in penalties]
+    return spectrum.coordinates(fold.X_train), spectrum.coordinates(fold.X_test), scalings

@@ -1,90 +1,203 @@
 """What the λ control's script needs in order to draw every λ without Python."""
 
 from base64 import b64encode
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
 
 from metricviz.charts.chart import Spec, colour_of
-from metricviz.charts.picture import BLUE, MAX_NAME_LENGTH, group_styles
-from metricviz.explore.shrinkage import Cloud, Exploration
-from metricviz.study.distances import DISTANCES
-from metricviz.wording import abridged, rounded
+from metricviz.charts.funnel import MAX_ROWS, anonymous, funnel_rows, relative
+from metricviz.charts.groups import point_groups
+from metricviz.charts.picture import BLUE, group_styles
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.penalty import penalty_grid
+from metricviz.core.spectrum import Spectrum
+from metricviz.errors import InputError
+from metricviz.explore.shrinkage import ENDS, penalty_in_use, shape_of, sweep, whole_spectrum
+from metricviz.study.distances import DISTANCES, MetricSettings
+from metricviz.study.method import describe_method
+from metricviz.study.parallel import Progress
+from metricviz.study.scores import usable_k
+from metricviz.study.study import Study, once_per_scoring
+from metricviz.table.pairs import PairList, PairTarget
+from metricviz.wording import counted, rounded
 
-MAX_DRAWN_ROWS = 600
+N_PENALTIES = 41
+THINNING = 4  # where scores are costly, only every fourth λ of the grid has one
+MAX_CELLS = 150_000  # the browser is sent every coordinate of the rows that it draws
+FEW_ROWS = 300  # are drawn however wide they are, and no more where every two have a value
+N_CANDIDATES = 100  # for the row that is picked at first
+CLOUD_EIGENVALUE_RATIO = 16  # the raw cloud is then about four times as wide as high
+FAINT_SHARE = 0.1  # of the variance
+CLEAR_LOSS = 0.05  # of the score
+EQUALLY_FAR = 0.5  # the nearest row's distance, over the median
 
 
-def shrinkage_stage(found: Exploration) -> Spec:
-    result, cloud = found.shrinkage, found.cloud
-    rank, n_zero = len(result.kept.eigenvalues), int(np.sum(result.kept.eigenvalues == 0))
-    # The top components within classes are a rotation of their own, and no part of the whole.
-    is_cut = result.whole.class_means is None
+@dataclass(frozen=True, eq=False)
+class DrawnRows:
+    spectrum: Spectrum
+    places: Indexes  # in the sample
+    coordinates: Floats  # centred, in every kept direction
+    stops: tuple[float, float, float]  # zero, the suggested λ, and one that is as good as infinite
+    typical: int  # the row that fares most like the average at those three
+    contrast: float  # at λ = 0: the nearest row's distance over the median, on average
+
+
+def shrinkage_stage(
+    study: Study,
+    settings: MetricSettings,
+    k: int,
+    progress: Progress | None = None,
+    to_share: bool = False,
+) -> Spec:
+    """A stage `to_share` holds one row's drawn positions, and no name, cell or coordinate."""
+    drawn, whole = _drawn_rows(study, shape_of(settings)), whole_spectrum(study, settings)
+    values, places, k = drawn.spectrum.eigenvalues, study.folds.rows[drawn.places], usable_k(study, k)
+    is_sample = len(places) < len(study.dataset)
+    is_costly = to_share or (is_sample and isinstance(study.dataset.target, PairTarget))
+    grid = _grid(drawn.spectrum)
+    scored = sorted({*grid[:: THINNING if is_costly else 1], *drawn.stops})
+    score = _score(study, settings, k, scored, progress)
+    rows, n_zero = funnel_rows(study, places, n_origins=len(places)), np.sum(values == 0)
     caption = [
-        f"Nearest rows are found in all {rank:,} dimensions, so they need not look nearest in two."
-        if rank > 2
-        else "",
-        f"The cloud draws a sample of {min(len(cloud.names), MAX_DRAWN_ROWS):,} of the "
-        f"{cloud.groups.n_rows:,} rows, and outliers may lie outside its frame."
-        if min(len(cloud.names), MAX_DRAWN_ROWS) < cloud.groups.n_rows
-        else "Outliers may lie outside the cloud's frame.",
+        f"The nearest are sought among {len(places):,} of the {len(study.dataset):,} rows." if is_sample else "",
         f"The spectrum leaves out {n_zero:,} with an eigenvalue of zero." if n_zero else "",
-        found.method,
+        f"The curve is measured on hidden rows: {describe_method(study, k)}",
     ]
-    return {
+    stage = {
         "stage": "shrinkage",
-        "table": found.table,
-        "dial": {
-            "stops": result.penalties,
-            "ends": result.end_labels,
-            "suggested": result.suggested,
-            "resetLabel": f"Suggested: {rounded(result.suggested)}",
-        },
-        "eigenvalues": result.kept.eigenvalues,
-        "dropped": result.whole.eigenvalues[rank:] if is_cut else [],
-        "colour": BLUE,
-        "k": found.k,
-        "score": _score(found),
-        "cloud": _cloud(cloud),
+        "table": study.dataset.source.name,
+        "dial": {"stops": sorted({*grid, *drawn.stops}), "suggested": drawn.stops[1]},
+        "stops": _stops(study, drawn, settings.scatter, score),
+        "eigenvalues": values,
+        # The top directions within classes are a rotation of their own, and no part of the whole.
+        "dropped": whole.eigenvalues[len(values) :] if whole.class_means is None else [],
+        "k": k,
+        "score": score,
+        "subject": f"{len(places):,} sampled rows" if is_sample else "Every row",
+        "picked": drawn.typical,
         "caption": " ".join(filter(None, caption)),
     }
+    if not to_share:
+        return stage | {"rows": rows, "cloud": _cloud(study, drawn)}
+    squares = np.square(drawn.coordinates - drawn.coordinates[drawn.typical])
+    views = []
+    for penalty in score["penalties"]:
+        distances = relative(np.sqrt(squares @ drawn.spectrum.scales(penalty) ** 2))
+        order = np.argsort(distances, kind="stable")
+        views.append({"distances": distances.round(2), "nearest": order[order != drawn.typical][:k]})
+    heights = rows.get("heights", [relative(np.sqrt(squares.sum(axis=1)))])
+    return stage | {"rows": anonymous(rows, heights[drawn.typical % len(heights)]), "drawn": views}
 
 
-def _score(found: Exploration) -> Spec:
-    if found.measure:
-        curves = [{"values": found.curves["score"], "colour": BLUE}]
-        title, label = f"{found.k}-NN {found.measure}", "held out"
-    else:
-        curves = [
-            {
-                "name": DISTANCES[name].label,
-                "values": values,
-                "colour": colour_of(DISTANCES[name]),
-                "dash": name == "euclidean",
-            }
-            for name, values in found.curves.items()
-        ]
-        title, label = "Neighbours shared with each end", "shared"
-    return {
-        "title": title,
-        "label": label,
-        "penalties": found.penalties,
-        "curves": curves,
-        "shares": not found.measure,
-    }
+def _grid(spectrum: Spectrum) -> list[float]:
+    """Two digits, so that a λ read off the page can be typed in."""
+    return [float(f"{value:.2g}") for value in penalty_grid(spectrum, N_PENALTIES)]
 
 
-def _cloud(cloud: Cloud) -> Spec:
-    groups, n_rows = cloud.groups, len(cloud.names)
+@once_per_scoring
+def _drawn_rows(study: Study, shape: MetricSettings) -> DrawnRows:
+    whole, target, sample = whole_spectrum(study, shape), study.dataset.target, study.folds.rows
+    if not whole.eigenvalues.any():
+        raise InputError(
+            "The rows of each class are identical, so there is no scatter to shrink. "
+            "Use the spread of all rows, or add features that vary within a class."
+        )
+    spectrum, places = whole.top(shape.n_components), np.random.default_rng(0).permutation(len(sample))
+    if isinstance(target, PairList):  # so that the drawn rows have their partners with them
+        places = pd.unique(np.r_[target.take(sample).pairs.ravel(), places])
+    most = FEW_ROWS if isinstance(target, PairTarget) else MAX_ROWS
+    places = places[: np.clip(MAX_CELLS // len(spectrum.eigenvalues), FEW_ROWS, most)]
+    coordinates = spectrum.coordinates(study.X[sample[places]])
+    coordinates -= coordinates.mean(axis=0)
+
+    stops = (0.0, penalty_in_use(study, shape), _grid(spectrum)[-1])
+    traits = []
+    for penalty in stops:
+        points = coordinates * spectrum.scales(penalty)
+        distances = np.array([relative(row) for row in cdist(points[:N_CANDIDATES], points)])
+        order = np.argsort(distances, axis=1)[:, 1:6]
+        traits.append(np.take_along_axis(distances, order, axis=1)[:, 0])
+        if study.dataset.has_target:
+            pairs = np.column_stack([np.indices(order.shape)[0].ravel(), order.ravel()])
+            misses = study.folds.targets.squared_distances(places[pairs])
+            traits.append(misses.reshape(order.shape).mean(axis=1))
+    oddness = sum(((trait - trait.mean()) / (trait.std() or 1)) ** 2 for trait in traits)
+    return DrawnRows(spectrum, places, coordinates, stops, int(np.argmin(oddness)), traits[0].mean())
+
+
+def _score(
+    study: Study, settings: MetricSettings, k: int, penalties: list[float], progress: Progress | None
+) -> Spec:
+    """The user's λ is swept by itself, so that the other scores are remembered."""
+    dataset, shape = study.dataset, shape_of(settings)
+    own = [] if settings.penalty in (None, *penalties) else [settings.penalty]
+    swept = [
+        sweep(study, shape, tuple(part), overlap=not dataset.is_scored, progress=progress)
+        for part in filter(None, [penalties, own])
+    ]
+    order = np.argsort(penalties + own)
+    values = np.concatenate(swept)[order, :, k - 1].T
+    score = {"penalties": np.array(penalties + own)[order], "shares": not dataset.is_scored}
+    if dataset.is_scored:
+        measure = f"{k}-NN " if dataset.has_target else ""
+        title = f"Score on hidden rows: {measure}{dataset.target.measure.label}"
+        return score | {"title": title, "curves": [{"y": values[0], "colour": BLUE}]}
+    curves = [
+        {"y": shares, "name": end.label, "colour": colour_of(end), "dash": end.name == "euclidean"}
+        for end, shares in zip(map(DISTANCES.__getitem__, ENDS), values, strict=True)
+    ]
+    return score | {"title": "Neighbours shared with each end", "curves": curves}
+
+
+def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Spec]:
+    """The two ends of λ and the suggested one, each with what it does to this table."""
+    values, variances = drawn.spectrum.eigenvalues, drawn.coordinates.var(axis=0)
+    shares, suggested = variances / (variances.sum() or 1), drawn.stops[1]
+    scores = score["curves"][0]["y"][np.searchsorted(score["penalties"], drawn.stops)]
+    faint, n_above = values <= suggested, int(np.sum(values > suggested))
+    zero = f"All {len(values):,} directions count alike, the faintest as much as the widest."
+    if faint.any() and (share := shares[faint].sum()) < FAINT_SHARE:
+        zero = (
+            f"All {len(values):,} directions count alike, even the {faint.sum():,} that hold "
+            f"{rounded(100 * share, 1)}% of the variance."
+        )
+        if study.dataset.is_scored and scores[0] < scores[1] - CLEAR_LOSS:
+            is_flat = drawn.contrast > EQUALLY_FAR
+            zero += f" Their noise {'makes all rows about equally far' if is_flat else 'picks the neighbours'}."
+    middle = "No d is above λ, so the wide directions are only damped."
+    if n_above:
+        middle = f"λ whitens the widest {counted(n_above, 'direction')}, and fainter ones fade."
+    texts = [
+        zero,
+        f"{middle} The effective dimension is {rounded(drawn.spectrum.effective_dimension(suggested))}.",
+        f"Each direction counts by its variance, so one alone makes up {shares.max():.0%} of the "
+        "squared distance.",
+    ]
+    if len(values) == 1:
+        texts = ["With one direction, λ only rescales the distance, and changes no neighbour."] * 3
+    titles = [
+        f"λ = 0: {'within-class' if scatter == 'within' else 'Mahalanobis'}",
+        f"Suggested: λ = {rounded(suggested)}",
+        "Large λ: Euclidean",
+    ]
+    return [
+        {"penalty": penalty, "title": title, "text": text}
+        | {"score": "" if score["shares"] else f"{study.dataset.target.measure.label} {value:z.2f}"}
+        for penalty, title, text, value in zip(drawn.stops, titles, texts, scores, strict=True)
+    ]
+
+
+def _cloud(study: Study, drawn: DrawnRows) -> Spec:
+    values, groups = drawn.spectrum.eigenvalues, point_groups(study)
+    ratios = values[1:] / (values[0] or 1.0) * CLOUD_EIGENVALUE_RATIO
     # One factor for all changes no neighbour, and keeps any units within the range of 32 bits.
-    scaled = cloud.coordinates / (np.abs(cloud.coordinates).max() or 1.0)
-    among = f"all {n_rows:,}" if n_rows == groups.n_rows else f"a sample of {n_rows:,}"
+    scaled = drawn.coordinates / (np.abs(drawn.coordinates).max() or 1.0)
     return {
-        "rows": b64encode(scaled.astype("<f4").tobytes()).decode(),
-        "names": [abridged(name, MAX_NAME_LENGTH) for name in cloud.names],
-        "numbers": groups.table_rows[:n_rows],
-        "codes": groups.codes[:n_rows],
+        "packed": b64encode(scaled.astype("<f4").tobytes()).decode(),
+        "directions": [0, *1 + np.argsort(np.abs(np.log(ratios + 1e-300)))[:1]],
+        "codes": groups.codes[drawn.places],
         "groups": group_styles(groups),
-        "directions": cloud.directions,
-        "drawn": min(n_rows, MAX_DRAWN_ROWS),
-        "first": cloud.telling_row,
-        "among": f"among {among} rows",
     }

@@ -39,7 +39,7 @@ def test_given_pairs_are_drawn_at_their_dissimilarity_from_the_picked_row():
     study, _, _, stage = stage_of("juices")
     rows = stage["rows"]
     given = study.dataset.target.distances[7, rows["numbers"] - 1]
-    assert rows["heights"][0].tolist() == given.tolist()
+    assert rows["heights"][0] == pytest.approx(given)
 
 
 def test_with_no_target_euclidean_distance_lies_on_the_diagonal():

@@ -1,107 +1,79 @@
-// The rows in two of the spectrum's directions, before and after the metric.
+// The rows' coordinates in the spectrum's directions: their distances at any λ, and a flat picture.
 
-import { ACCENT, ellipseOf, INK } from "./shapes.js";
+import { ACCENT } from "./shapes.js";
 
 const MARGIN = 0.25; // in standard deviations
 const UNFRAMED_SHARE = 0.008; // of the rows, on each side: a few outliers must not shrink the cloud to a speck
-const FAINT_ROWS = 250;
 
 function spreadOf(values) {
   const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
   return Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
 }
 
-function extentOf(values) {
-  const [sorted, cut] = [
-    values.toSorted((a, b) => a - b),
-    Math.floor(UNFRAMED_SHARE * values.length),
-  ];
-  return [sorted[cut], sorted.at(-1 - cut)];
+/** Of all but the outliers, and of the picked row. */
+function axisOf(label, values, picked) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const cut = Math.floor(UNFRAMED_SHARE * values.length);
+  const framed = [sorted[cut], sorted.at(-1 - cut), values[picked]];
+  return { label, range: [Math.min(...framed) - MARGIN, Math.max(...framed) + MARGIN], bare: true };
 }
 
 export class Cloud {
-  constructor(data, rows) {
-    this.data = data;
-    const [first, second] = data.directions;
-    this.flat = first === second;
-    const unit = spreadOf(rows.map((row) => row[first])) || 1;
-    this.x = rows.map((row) => row[first] / unit);
-    this.y = rows.map((row) => (this.flat ? 0 : row[second] / unit));
-    this.spreads = [1, spreadOf(this.y)];
-    this.extents = [extentOf(this.x), extentOf(this.y)];
-    const drawn = Array.from({ length: data.drawn }, (_, row) => row);
-    this.members = data.groups.map((_, code) => drawn.filter((row) => data.codes[row] === code));
-    this.labels = [`component ${first + 1}`, this.flat ? "" : `component ${second + 1}`];
+  /** `packed` has rows of 32-bit numbers, as bytes in base 64. */
+  constructor({ packed, directions, groups, codes }, eigenvalues) {
+    const cells = new Float32Array(Uint8Array.from(atob(packed), (c) => c.charCodeAt(0)).buffer);
+    const width = eigenvalues.length;
+    this.rows = codes.map((_, row) => cells.subarray(row * width, (row + 1) * width));
+    Object.assign(this, { directions, groups, codes, eigenvalues });
   }
 
-  /** What each direction is multiplied by, such that the wider spread stays 1. */
-  stretches(scales) {
-    const pair = this.data.directions.map((j) => scales[j]);
-    const widest = Math.max(...pair.map((scale, i) => scale * this.spreads[i]));
-    return pair.map((scale) => scale / widest);
+  /** 1/√(d+λ) for each eigenvalue d, as in `core/spectrum.py`. A λ of null is Euclidean distance. */
+  scales(penalty) {
+    const penalized = this.eigenvalues.map((d) => (penalty === null ? 1 : d + penalty));
+    const floor = 1e-8 * (penalized.findLast((value) => value > 0) ?? 1e8);
+    return penalized.map((value) => 1 / Math.sqrt(Math.max(value, floor)));
   }
 
-  after(scales, picked, neighbours) {
-    const [across, up] = this.stretches(scales);
-    const at = (rows) => ({
-      x: rows.map((row) => this.x[row] * across),
-      y: rows.map((row) => this.y[row] * up),
+  /** From one row to all, in every direction, over their median. */
+  distances(picked, penalty) {
+    const [own, scales] = [this.rows[picked], this.scales(penalty)];
+    const distances = this.rows.map((row) => {
+      let squared = 0;
+      for (let j = 0; j < scales.length; j++) squared += ((row[j] - own[j]) * scales[j]) ** 2;
+      return Math.sqrt(squared);
     });
-    const [rangeX, rangeY] = [across, up].map((stretch, i) => {
-      const own = [this.x, this.y][i][picked];
-      const [low, high] = [Math.min(this.extents[i][0], own), Math.max(this.extents[i][1], own)];
-      return [low * stretch - MARGIN, high * stretch + MARGIN];
-    });
-    const { groups, codes, drawn } = this.data;
-    const spokes = at(neighbours.flatMap((row) => [picked, row, picked]));
-    const size = drawn > 200 ? 6 : 8;
-    return {
-      title: "The rows, as this distance sees them",
+    const apart = Float64Array.from(distances.filter(Boolean)).sort();
+    const median = (apart[(apart.length - 1) >> 1] + apart[apart.length >> 1]) / 2 || 1;
+    return distances.map((distance) => distance / median);
+  }
+
+  /** The picture in two of the directions, and each row's place in it. */
+  picture(penalty, { picked, nearest }) {
+    const scales = this.scales(penalty);
+    const scaled = this.directions.map((j) => this.rows.map((row) => row[j] * scales[j]));
+    const widest = Math.max(...scaled.map(spreadOf)) || 1;
+    const [x, y = x.map(() => 0)] = scaled.map((values) => values.map((value) => value / widest));
+    const [across, up = ""] = this.directions.map((j) => `direction ${j + 1}`);
+    const at = (rows) => ({ x: rows.map((row) => x[row]), y: rows.map((row) => y[row]) });
+    const members = (code) => [...x.keys()].filter((row) => this.codes[row] === code);
+    const picture = {
+      title: "The rows in two directions, as this distance sees them",
+      note: scales.length > 2 ? `The nearest are found in all ${scales.length} directions` : "",
       equal: true,
-      x: { label: this.labels[0], range: rangeX, bare: true },
-      y: { label: this.labels[1], range: rangeY, bare: true },
+      x: axisOf(across, x, picked),
+      y: axisOf(up, y, picked),
       marks: [
-        ...groups.map((group, code) => ({
+        ...this.groups.map((group, i) => ({
           kind: "dots",
-          ...at(this.members[code]),
+          ...at(members(i)),
           ...group,
-          size,
-          opacity: drawn > 200 ? 0.6 : 0.8,
+          opacity: 0.6,
         })),
-        { kind: "line", ...spokes, colour: INK, width: 1.3, opacity: 0.8 },
-        ...groups.map(({ colour, symbol }, code) => ({
-          kind: "dots",
-          ...at([picked, ...neighbours].filter((row) => codes[row] === code)),
-          colour,
-          symbol,
-          size: 10,
-        })),
-        { kind: "dots", ...at(neighbours), size: 15, hollow: true, width: 1.3 },
-        { kind: "dots", ...at([picked]), size: 19, hollow: true, width: 3.5, colour: ACCENT },
+        { kind: "line", ...at(nearest.flatMap((row) => [picked, row])), width: 1, opacity: 0.6 },
+        { kind: "dots", ...at(nearest), size: 13, hollow: true, colour: ACCENT },
+        { kind: "dots", ...at([picked]), size: 11, symbol: "diamond" },
       ],
     };
-  }
-
-  before(scales) {
-    const [across, up] = this.data.directions.map((j) => 1 / scales[j]);
-    const longer = Math.max(across, up) / 2;
-    const semi = [across / longer, this.flat ? 0 : up / longer];
-    const ratio = Math.max(across, up) / Math.min(across, up);
-    const reach = Math.max(...this.extents[0].map(Math.abs), 2.15);
-    return {
-      title: "Equally far from the centre",
-      note: this.flat
-        ? "one direction: λ only rescales it"
-        : ratio < 1.05
-          ? "a circle, as for Euclid"
-          : `an ellipse, ${ratio < 100 ? ratio.toFixed(1) : "over 100"} to 1`,
-      equal: true,
-      x: { label: "the rows as given", range: [-reach, reach], bare: true },
-      y: { range: [-2.15, 2.15], bare: true },
-      marks: [
-        { kind: "dots", x: this.x.slice(0, FAINT_ROWS), y: this.y, size: 3, opacity: 0.35 },
-        { kind: "line", ...ellipseOf(...semi), colour: ACCENT, width: 2.5, fill: 0.12 },
-      ],
-    };
+    return [picture, { x, y }];
   }
 }

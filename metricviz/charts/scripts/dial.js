@@ -1,13 +1,13 @@
-// The λ control: a slider on a log scale with a stop for zero, a typed value, Play and a reset.
+// The λ control: a slider on a log scale with a stop for zero, a typed value, and Play.
 
-import { nearestPenalty, scaleOf, ticksOf, ZERO_GAP } from "./scale.js";
+import { scaleOf, ticksOf, ZERO_GAP } from "./scale.js";
 import { Player, Slider } from "./slider.js";
-import { button, clamp, div, element, rounded, setText } from "./text.js";
+import { clamp, div, element, rounded, setText } from "./text.js";
 
 const LARGEST = 1e300;
 
 export class Dial {
-  /** Both callbacks get λ, or null for the default. `onChange` comes at every move. */
+  /** `onChange` comes at every move. `onRelease` gets λ, or null for the suggested one. */
   constructor(onChange, onRelease) {
     Object.assign(this, { onChange, onRelease, chosen: null });
     this.player = new Player(
@@ -36,28 +36,25 @@ export class Dial {
         this.typing = type === "input";
       });
     }
-    this.reset = button("", () => this.settle(null), { class: "reset" });
-    this.ends = [element("span"), element("span")];
+    this.remark = div("remark");
     this.problem = element("p", { class: "problem", role: "alert" });
     this.node = div(
       "dial",
       element("label", { class: "value" }, "λ =", this.field),
-      div("run", div("ends", ...this.ends), this.slider.node),
+      this.remark,
+      div("run", this.slider.node),
       this.player.node,
-      this.reset,
       this.problem,
     );
     new ResizeObserver(() => this.axis && this.markTicks()).observe(this.slider.node);
   }
 
-  /** `stops` rise, and are what arrow keys visit. With `snaps`, a drag visits only those too. */
-  configure({ stops, ends, suggested, resetLabel, snaps }) {
-    Object.assign(this, { stops, suggested, snaps });
+  /** `stops` rise, and are what arrow keys visit. */
+  configure({ stops, suggested }) {
+    Object.assign(this, { stops, suggested });
     const positive = stops.filter((stop) => stop > 0);
-    this.axis = { range: [positive[0], positive.at(-1)], log: true, zero: stops[0] === 0 };
+    this.axis = { range: [positive[0], positive.at(-1)], log: true, zero: true };
     this.scale = scaleOf(this.axis);
-    for (const [i, words] of ends.entries()) setText(this.ends[i], words);
-    setText(this.reset, resetLabel);
     this.markTicks();
   }
 
@@ -65,24 +62,22 @@ export class Dial {
     return this.slider.busy;
   }
 
-  /** The λ on show: null only where the default is no single λ. */
   get penalty() {
     return this.chosen ?? this.suggested;
   }
 
   /** A λ that the user gave keeps its digits. */
   spell(penalty) {
-    return penalty === null ? "all" : rounded(penalty, penalty === this.suggested ? 3 : 6);
+    return rounded(penalty, penalty === this.suggested ? 3 : 6);
   }
 
   set(chosen) {
     this.chosen = chosen;
     const { penalty } = this;
     const words = this.spell(penalty);
-    this.slider.place(penalty === null ? null : this.positionOf(penalty), penalty ?? 0, words);
-    this.reset.setAttribute("aria-pressed", chosen === null);
+    this.slider.place(this.positionOf(penalty), penalty, words);
     if (!this.typing) this.field.value = words;
-    this.onChange(penalty);
+    this.onChange();
   }
 
   move(chosen) {
@@ -99,28 +94,20 @@ export class Dial {
   }
 
   positionOf(penalty) {
-    return penalty > 0 ? Math.max(this.scale(penalty), this.axis.zero ? ZERO_GAP / 2 : 0) : 0;
+    return penalty > 0 ? Math.max(this.scale(penalty), ZERO_GAP / 2) : 0;
   }
 
   penaltyAt(position) {
-    const {
-      range: [low, high],
-      zero,
-    } = this.axis;
-    const gap = zero ? ZERO_GAP : 0;
-    if (position < gap / 2) return 0;
-    const exact = low * (high / low) ** clamp((position - gap) / (1 - gap), 0, 1);
-    if (this.snaps) return this.stops[nearestPenalty(this.stops, exact)];
+    if (position < ZERO_GAP / 2) return 0;
+    const [low, high] = this.axis.range;
+    const exact = low * (high / low) ** ((position - ZERO_GAP) / (1 - ZERO_GAP));
     return clamp(Number(exact.toPrecision(2)), low, high);
   }
 
   stopAfter(count) {
-    const from = this.penalty ?? this.penaltyAt(0.5);
-    const ahead = this.stops.filter((stop) => (count > 0 ? stop > from : stop < from));
-    return (
-      ahead.at(count > 0 ? Math.min(count, ahead.length) - 1 : Math.max(count, -ahead.length)) ??
-      from
-    );
+    const ahead = this.stops.filter((stop) => (stop - this.penalty) * count > 0);
+    if (count < 0) ahead.reverse();
+    return ahead.slice(0, Math.abs(count)).at(-1) ?? this.penalty;
   }
 
   markTicks() {
@@ -129,8 +116,7 @@ export class Dial {
       position: this.scale(value),
       text,
     }));
-    if (this.suggested !== null)
-      ticks.push({ position: this.positionOf(this.suggested), kind: "suggested" });
+    ticks.push({ position: this.positionOf(this.suggested), kind: "suggested" });
     this.slider.mark(ticks, this.stops[0], this.stops.at(-1));
   }
 

@@ -6,14 +6,7 @@ import { cheapest, clamp, div, element, rounded, setText } from "./text.js";
 
 const REACH = 2.5; // in median distances: fixed, so that the rows are seen to move and not the axis
 const ROWS = "#6B93B8";
-const TICKS = [
-  [0, "0"],
-  [0.5, "0.5"],
-  [1, "1 = median"],
-  [1.5, "1.5"],
-  [2, "2"],
-  [REACH, `${REACH}+`],
-];
+const TICKS = ["0", "0.5", "1 = median", "1.5", "2", "2.5+"].map((words, i) => [i / 2, words]);
 
 /** Where rows are drawn. One that is off the picture stays at its edge. */
 function rowPlaces({ rows, heights, distances }, chosen) {
@@ -24,19 +17,19 @@ function rowPlaces({ rows, heights, distances }, chosen) {
   };
 }
 
-/** What the nearest rows say of the picked one. */
-function noteOf({ rows: { kind, labels }, heights, distances, picked, nearest }) {
+/** What the nearest rows say of the picked one. Rows with no names keep their targets, too. */
+function noteOf({ rows: { kind, labels, names }, heights, distances, picked, nearest }) {
   if (!nearest.length) return "No row may be its neighbour";
   const subject = nearest.length > 1 ? `The ${nearest.length} nearest` : "The nearest";
   const span = (values) => {
     const own = nearest.map((row) => values[row]);
     return [...new Set([Math.min(...own), Math.max(...own)].map((v) => rounded(v)))].join(" to ");
   };
-  if (kind === "numbers") {
+  if (kind === "numbers" && names) {
     const own = picked === null ? "" : ` Its own: ${rounded(heights[picked])}.`;
     return `${subject}: ${span(heights)}.${own}`;
   }
-  if (kind === "classes" && picked !== null) {
+  if (labels && picked !== null) {
     return `${subject}: ${nearest.filter((row) => labels[row] === labels[picked]).length} of its class`;
   }
   return `${subject}: ${span(distances.map((v) => Math.round(100 * v) / 100))} of the median distance`;
@@ -104,13 +97,13 @@ export class RowsPlot extends Plot {
     this.svg.addEventListener("pointerleave", () => this.point(null));
   }
 
-  showRows(picture, rows, places) {
+  showRows(rows, picture, places) {
     Object.assign(this, { plain: picture, rows, places });
     this.point(null);
   }
 
   showFunnel(scene) {
-    this.showRows(funnelPicture(scene), scene.rows, rowPlaces(scene, [...scene.distances.keys()]));
+    this.showRows(scene.rows, funnelPicture(scene), rowPlaces(scene, [...scene.distances.keys()]));
   }
 
   point(row) {

@@ -1,6 +1,6 @@
 // One picture on the page: drawn in place, eased from the last one on request, and saved.
 
-import { ACCENT, FONT, footnote, INK, inFont, layOut, PAPER } from "./shapes.js";
+import { ACCENT, FONT, footnote, INK, inFont, layOut, layOutSmall, PAPER } from "./shapes.js";
 import { button, div, element, setText } from "./text.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -8,6 +8,7 @@ const GLIDE_MILLISECONDS = 180;
 // The page's own font is not embedded in a saved picture, so it names one that everyone has.
 const SAVED = { font: "Arial, Helvetica, sans-serif", size: [616, 380], margin: 12, zoom: 1.5 };
 const PNG_SCALE = 2;
+const THUMBNAIL = [112, 70];
 export const POINTING_PIXELS = 12;
 
 /** An empty picture, with a part for what lies around the frame and one that the frame cuts off. */
@@ -26,6 +27,13 @@ function paint(svg, layout) {
   setAttributes(inside, { x, y, width, height, viewBox: layout.frame.join(" ") });
   reconcile(around, layout.around);
   reconcile(inside, layout.inside);
+}
+
+export function thumbnail(picture) {
+  const svg = sheet(FONT);
+  setAttributes(svg, { width: THUMBNAIL[0], height: THUMBNAIL[1], "aria-hidden": true });
+  paint(svg, layOutSmall(picture, ...THUMBNAIL));
+  return svg;
 }
 
 export class Plot {
@@ -117,7 +125,10 @@ export class Plot {
 
   async save(format) {
     const file = format === "PNG" ? await asPng(this.asSvg()) : this.asSvg();
-    const name = this.picture.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+    const name = this.picture.title
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      .join("-");
     const link = element("a", {
       href: URL.createObjectURL(file),
       download: `${name}.${format.toLowerCase()}`,

@@ -1,4 +1,4 @@
-// From a picture, which is plain data, to SVG shapes. `figures/picture.py` describes the format.
+// From a picture, which is plain data, to SVG shapes. `picture.py` describes the format.
 
 import { scaleOf, ticksOf } from "./scale.js";
 import { clamp } from "./text.js";
@@ -7,6 +7,7 @@ export const FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif';
 export const INK = "currentColor";
 export const PAPER = "var(--paper)";
 export const ACCENT = "var(--accent)";
+export const BLUE = "#2E88C8";
 const SIZE = 14;
 const LINE = 19;
 
@@ -41,51 +42,27 @@ const text = (words, x, y, style = {}) => ({
   attributes: { x: tenth(x), y: tenth(y), fill: INK, "font-size": SIZE, ...style },
 });
 
-const star = (n, inner, turn = 0) =>
-  Array.from({ length: 2 * n }, (_, i) => {
-    const [angle, reach] = [(Math.PI * (i + turn)) / n, i % 2 ? inner : 1.35];
+/** Corners around a circle, with these distances from its centre in turn. */
+const polygon = (count, turn, ...reaches) =>
+  Array.from({ length: count }, (_, i) => {
+    const [angle, reach] = [(2 * Math.PI * (i + turn)) / count, reaches[i % reaches.length]];
     return [reach * Math.sin(angle), -reach * Math.cos(angle)];
   });
-const CORNERS = new Map(
-  Object.entries({
-    x: star(4, 0.5, 1),
-    cross: star(4, 0.5),
-    star: star(5, 0.6),
-    pentagon: star(5, 1.09).map(([x, y]) => [0.85 * x, 0.85 * y]),
-    square: [
-      [-0.9, -0.9],
-      [0.9, -0.9],
-      [0.9, 0.9],
-      [-0.9, 0.9],
-    ],
-    diamond: [
-      [0, -1.3],
-      [1.3, 0],
-      [0, 1.3],
-      [-1.3, 0],
-    ],
-    hourglass: [
-      [-1, -1],
-      [1, -1],
-      [-1, 1],
-      [1, 1],
-    ],
-    "triangle-up": [
-      [0, -1.3],
-      [1.15, 0.8],
-      [-1.15, 0.8],
-    ],
-    "triangle-down": [
-      [0, 1.3],
-      [1.15, -0.8],
-      [-1.15, -0.8],
-    ],
-  }),
-);
+const CORNERS = {
+  x: polygon(8, 1, 1.35, 0.5),
+  cross: polygon(8, 0, 1.35, 0.5),
+  star: polygon(10, 0, 1.35, 0.6),
+  pentagon: polygon(5, 0, 1.15),
+  square: polygon(4, 0.5, 1.27),
+  diamond: polygon(4, 0, 1.3),
+  hourglass: polygon(6, 1.5, 0.2, 1.3, 1.3),
+  "triangle-up": polygon(3, 0, 1.35),
+  "triangle-down": polygon(3, 0.5, 1.35),
+};
 
 /** A symbol's outline, relative to its centre. */
 function outline(symbol, size) {
-  const [r, corners] = [size / 2, CORNERS.get(symbol)];
+  const [r, corners] = [size / 2, CORNERS[symbol]];
   if (!corners) return `m${-r} 0a${r} ${r} 0 1 0 ${size} 0a${r} ${r} 0 1 0 ${-size} 0z`;
   const steps = corners.map(([x, y], i) => {
     const [fromX, fromY] = i ? corners[i - 1] : [0, 0];
@@ -148,6 +125,11 @@ function wrapped(sentence, size, width, weight = 600) {
   return lines;
 }
 
+function cutTo(words, width) {
+  const letters = Math.floor((words.length * width) / widthOf(words));
+  return letters < words.length ? `${words.slice(0, letters - 2)}…` : words;
+}
+
 /** Small print from the height `top` down, and where it ends. */
 export function footnote(words, top, width) {
   const style = { "font-size": 11, "fill-opacity": 0.78 };
@@ -207,10 +189,10 @@ export function layOut(picture, width, height) {
   const [top, bottom] = [head.height, height - (picture.x.bare ? 24 : 41)];
   const rows = Math.max((bottom - top) / 34, 2);
   const widest = Math.max(0, ...ticksOf(picture.y, rows).map(([, words]) => widthOf(words, 13)));
-  const left = Math.max(picture.left ?? 0, (picture.y.label ? 22 : 1) + (widest && widest + 8));
+  const left = (picture.y.label ? 22 : 1) + (widest && widest + 8);
   const right = width - 6;
   const pad = picture.x.zero ? 8 : 0;
-  const start = left + (picture.x.inset ?? pad);
+  const start = left + pad;
   const [across, up] = [right - pad - start, bottom - top];
   const [x, y] = picture.equal ? evened(picture.x, picture.y, across, up) : [picture.x, picture.y];
   const [scaleX, scaleY] = [scaleOf(x), scaleOf(y)];
@@ -246,7 +228,7 @@ export function layOut(picture, width, height) {
       height - 6,
       quiet("middle", SIZE),
     ),
-    text(y.label ?? "", -(top + bottom) / 2, 13, {
+    text(cutTo(y.label ?? "", up + 24), -(top + bottom) / 2, 13, {
       ...quiet("middle", SIZE),
       transform: "rotate(-90)",
     }),
@@ -261,7 +243,11 @@ export function layOut(picture, width, height) {
   return { around, inside, frame: [left, top, right - left, up], toX, toY };
 }
 
-export function ellipseOf(semiX, semiY) {
-  const angles = Array.from({ length: 73 }, (_, i) => (i * Math.PI) / 36);
-  return { x: angles.map((a) => semiX * Math.cos(a)), y: angles.map((a) => semiY * Math.sin(a)) };
+/** The marks alone and smaller, in a frame of this size. */
+export function layOutSmall({ x, y, marks }, width, height) {
+  const toX = (value) => tenth(scaleOf(x)(value) * width);
+  const toY = (value) => tenth((1 - scaleOf(y)(value)) * height);
+  const small = marks.map((mark) => ({ ...mark, size: mark.size / 2, width: 0.8 }));
+  const inside = small.flatMap((mark) => DRAW[mark.kind](mark, toX, toY));
+  return { around: [], inside, frame: [0, 0, width, height] };
 }

@@ -1,38 +1,53 @@
 // The λ control with everything that follows it.
 
 import { Cloud } from "./cloud.js";
-import { scorePicture, spectrumPicture, weightsPicture } from "./curves.js";
+import { dimensionAt, scorePicture, spectrumPicture, weightsPicture } from "./curves.js";
 import { Dial } from "./dial.js";
-import { nearestRows, scalesAt, unpackRows } from "./metric.js";
-import { Plot } from "./plot.js";
-import { button, cheapest, div, element, setText } from "./text.js";
+import { funnelPicture, RowsPlot } from "./funnel.js";
+import { Plot, thumbnail } from "./plot.js";
+import { nearestPenalty } from "./scale.js";
+import { button, div, element, marked, rounded, setText } from "./text.js";
 
-const HINT = "Click a row to see its nearest rows, or point at the spectrum to read a weight.";
+const INTRODUCTION =
+  "The squared distance divides each principal direction by **d + λ**, where d is its eigenvalue " +
+  "of XᵀX: n − 1 times its variance. Directions above λ are whitened, and fainter ones fade.";
 
 export class ShrinkageStage {
   constructor(report) {
     this.report = report;
-    this.read = null; // the component whose weight is being read
     this.dial = new Dial(
       () => this.draw(),
       (penalty) => report({ penalty }),
     );
-    const names = ["cloud", "weights", "score", "spectrum", "ellipse"];
     const about = () => [
-      `${this.data.table}. λ = ${this.dial.spell(this.dial.penalty)}.`,
+      `${this.data.table}. λ = ${this.dial.field.value}, ${this.dial.remark.textContent}.`,
       this.data.caption,
     ];
-    this.plots = Object.fromEntries(names.map((name) => [name, new Plot(name, about)]));
+    this.large = new RowsPlot(about, (row) => this.pick(row));
+    this.plots = ["score", "weights", "spectrum"].map((name) => new Plot(name, about));
     this.picker = element("select", { "aria-label": "Picked row" });
     this.picker.addEventListener("change", () => this.pick(Number(this.picker.value)));
-    this.list = element("ol", { "aria-label": "Nearest rows" });
-    this.among = element("span", { class: "among" });
-    const nearest = div("nearest", div("", "Nearest to", this.picker, this.among), this.list);
-    const [cloud, ...others] = names.map((name) => this.plots[name].node);
-    const pictures = div("pictures", div("rows", cloud, nearest), ...others);
-    this.caption = element("p", { class: "caption" });
-    this.node = div("", this.dial.node, pictures, this.caption);
-    this.listenToPictures();
+    this.asCloud = element("input", { type: "checkbox" });
+    this.asCloud.addEventListener("change", () => this.draw());
+    this.tools = div(
+      "tools",
+      element("label", {}, "Click a row, or pick", this.picker),
+      element("label", {}, this.asCloud, "Show as a cloud"),
+    );
+    [this.stops, this.nearest, this.caption] = [
+      div("stops"),
+      div("caption nearest"),
+      div("caption"),
+    ];
+    const others = this.plots.map(({ node }) => node);
+    const pictures = div(
+      "pictures",
+      this.stops,
+      div("rows", this.large.node, this.tools),
+      ...others,
+    );
+    const introduction = div("caption introduction", ...marked(INTRODUCTION));
+    this.node = div("", introduction, this.dial.node, pictures, this.nearest, this.caption);
   }
 
   get busy() {
@@ -40,97 +55,85 @@ export class ShrinkageStage {
   }
 
   load(data) {
-    if (
-      data.cloud.rows !== this.data?.cloud.rows ||
-      String(data.cloud.names) !== String(this.data.cloud.names)
-    ) {
-      const { names, numbers, rows, first } = data.cloud;
-      const order = names.map((_, row) => row).sort((a, b) => numbers[a] - numbers[b]);
-      this.picker.replaceChildren(
-        ...order.map((row) => element("option", { value: row }, names[row])),
-      );
-      this.rows = unpackRows(rows, data.eigenvalues.length);
-      [this.picked, this.read] = [first, null];
-    }
     this.data = data;
     this.dial.configure(data.dial);
-    this.cloud = new Cloud(data.cloud, this.rows);
-    this.pictures = {
-      weights: weightsPicture(data, this.dial.axis),
-      spectrum: spectrumPicture(data),
-      score: scorePicture(data.score, this.dial),
-    };
-    this.listed = null;
-    setText(this.among, data.cloud.among);
-    setText(this.caption, `${HINT} ${data.caption}`);
+    this.pictures = [scorePicture, weightsPicture, spectrumPicture].map((of) =>
+      of(data, this.dial),
+    );
+    // A report has no cloud, and so no other row to pick: it holds only what is drawn.
+    this.cloud = data.cloud && new Cloud(data.cloud, data.eigenvalues);
+    const { names = [], numbers } = data.rows;
+    const order = [...names.keys()].sort((a, b) => numbers[a] - numbers[b]);
+    this.picker.replaceChildren(
+      ...order.map((row) => element("option", { value: row }, names[row])),
+    );
+    this.tools.hidden = !this.cloud;
+    this.picked = null;
+    setText(this.caption, data.caption);
   }
 
   set({ penalty = null, row = null }) {
-    const { numbers } = this.data.cloud;
-    if (numbers.includes(row)) this.picked = numbers.indexOf(row);
+    const place = this.data.rows.numbers?.indexOf(row) ?? -1;
+    this.centreOn(place < 0 ? (this.picked ?? this.data.picked) : place);
     this.dial.set(penalty);
   }
 
   pick(row) {
-    this.picked = row;
+    this.centreOn(row);
     this.draw();
-    this.report({ row: this.data.cloud.numbers[row] });
+    this.report({ row: this.data.rows.numbers[row] });
   }
 
-  listenToPictures() {
-    const { cloud, spectrum } = this.plots;
-    cloud.listen("click", (offset) => {
-      const [across, up] = this.cloud.stretches(scalesAt(this.data.eigenvalues, this.dial.penalty));
-      const shown = [...this.cloud.members.flat(), ...this.neighbours];
-      this.pick(
-        shown[
-          cheapest(shown, (row) =>
-            Math.hypot(...offset(this.cloud.x[row] * across, this.cloud.y[row] * up)),
-          )
-        ],
-      );
+  /** The two ends of λ and the suggested one stay in view, each as a button that goes there. */
+  centreOn(row) {
+    if (row === this.picked) return;
+    this.picked = this.picker.value = row;
+    const { heights } = this.data.rows;
+    this.heights = heights ? (heights[row] ?? heights[0]) : this.cloud.distances(row, null);
+    const stops = this.data.stops.map(({ penalty, title, score, text }) => {
+      const words = div("", div("name", element("b", {}, title), element("b", {}, score)), text);
+      const chosen =
+        penalty === this.dial.suggested && title.startsWith("Suggested") ? null : penalty;
+      const stop = button(words, () => this.dial.settle(chosen));
+      stop.prepend(thumbnail(funnelPicture(this.sceneAt(penalty))));
+      return stop;
     });
-    const read = (component) => {
-      this.read = component;
-      this.draw();
+    this.stops.replaceChildren(...stops);
+  }
+
+  sceneAt(penalty) {
+    const [{ rows, subject, score, drawn, k }, { picked, heights }] = [this.data, this];
+    const step = nearestPenalty(score.penalties, penalty);
+    const distances = this.cloud?.distances(picked, penalty) ?? drawn[step].distances;
+    const others = [...distances.keys()].filter((row) => row !== picked);
+    const nearest =
+      drawn?.[step].nearest ?? others.sort((a, b) => distances[a] - distances[b]).slice(0, k);
+    const from =
+      rows.names?.[picked] ?? `a typical one, at λ = ${this.dial.spell(score.penalties[step])}`;
+    return {
+      title: `${subject}, by distance from ${from}`,
+      rows,
+      heights,
+      distances,
+      picked,
+      nearest,
     };
-    for (const type of ["pointermove", "pointerdown"]) {
-      spectrum.listen(type, (offset) =>
-        read(cheapest(this.data.eigenvalues, (d, i) => Math.abs(offset(i + 1, d)[0]))),
-      );
-    }
-    spectrum.svg.addEventListener(
-      "pointerleave",
-      ({ pointerType }) => pointerType === "mouse" && read(null),
-    );
   }
 
   draw() {
-    const [{ penalty }, { eigenvalues, k }] = [this.dial, this.data];
-    const scales = scalesAt(eigenvalues, penalty);
-    this.neighbours = nearestRows(this.rows, this.picked, scales, k);
-    for (const [name, picture] of Object.entries(this.pictures))
-      this.plots[name].show(picture(penalty, this.read));
-    this.plots.cloud.show(this.cloud.after(scales, this.picked, this.neighbours));
-    this.plots.ellipse.show(this.cloud.before(scales));
-    this.listNeighbours();
-  }
-
-  listNeighbours() {
-    const listed = String([this.picked, ...this.neighbours]);
-    if (listed === this.listed) return;
-    this.listed = listed;
-    this.picker.value = this.picked;
-    const { names, codes, groups } = this.data.cloud;
-    this.list.replaceChildren(
-      ...this.neighbours.map((row) => {
-        const { name, colour } = groups[codes[row]];
-        const chip = button(names[row], () => this.pick(row), {
-          title: [names[row], name].filter(Boolean).join(": "),
-        });
-        chip.style.setProperty("--group", colour);
-        return element("li", {}, chip);
-      }),
+    const [{ penalty }, { eigenvalues, stops, rows }] = [this.dial, this.data];
+    const scene = this.sceneAt(penalty);
+    if (this.asCloud.checked) this.large.showRows(rows, ...this.cloud.picture(penalty, scene));
+    else this.large.showFunnel(scene);
+    for (const [i, plot] of this.plots.entries()) plot.show(this.pictures[i](penalty));
+    for (const [i, stop] of [...this.stops.children].entries())
+      stop.setAttribute("aria-pressed", stops[i].penalty === penalty);
+    const dimension = rounded(dimensionAt(eigenvalues, penalty));
+    setText(
+      this.dial.remark,
+      `effective dimension ${dimension} of ${rounded(eigenvalues.length, 6)}`,
     );
+    const names = rows.names && scene.nearest.map((row) => rows.names[row]);
+    setText(this.nearest, names ? `Nearest first: ${names.join(" · ")}` : "");
   }
 }

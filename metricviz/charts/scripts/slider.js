@@ -3,18 +3,16 @@
 import { button, clamp, div, element, setText } from "./text.js";
 
 const PLAY_MILLISECONDS = 7000;
-const KEY_STEPS = new Map(
-  Object.entries({
-    ArrowRight: 1,
-    ArrowUp: 1,
-    ArrowLeft: -1,
-    ArrowDown: -1,
-    PageUp: 5,
-    PageDown: -5,
-    End: Infinity,
-    Home: -Infinity,
-  }),
-);
+const KEY_STEPS = {
+  ArrowRight: 1,
+  ArrowUp: 1,
+  ArrowLeft: -1,
+  ArrowDown: -1,
+  PageUp: 5,
+  PageDown: -5,
+  End: Infinity,
+  Home: -Infinity,
+};
 
 export class Slider {
   /** `onMove(position)` and `onStep(count)` come while it is held, and `onRelease()` after. */
@@ -49,12 +47,12 @@ export class Slider {
       (event) => node.hasPointerCapture(event.pointerId) && follow(event),
     );
     node.addEventListener("keydown", (event) => {
-      if (!KEY_STEPS.has(event.key) || event.altKey || event.metaKey) return;
+      if (!KEY_STEPS[event.key] || event.altKey || event.metaKey) return;
       event.preventDefault();
       this.hold();
-      onStep(KEY_STEPS.get(event.key));
+      onStep(KEY_STEPS[event.key]);
     });
-    node.addEventListener("keyup", ({ key }) => KEY_STEPS.has(key) && release());
+    node.addEventListener("keyup", ({ key }) => KEY_STEPS[key] && release());
     for (const type of ["pointerup", "pointercancel", "blur"]) node.addEventListener(type, release);
   }
 
@@ -80,10 +78,8 @@ export class Slider {
     );
   }
 
-  /** With no position, the knob is put away. */
   place(position, value, text) {
-    this.node.classList.toggle("unset", position === null);
-    this.track.style.setProperty("--at", `${100 * clamp(position ?? 0, 0, 1)}%`);
+    this.track.style.setProperty("--at", `${100 * clamp(position, 0, 1)}%`);
     this.node.setAttribute("aria-valuenow", value);
     this.node.setAttribute("aria-valuetext", text);
   }

@@ -4,120 +4,77 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricviz.core.penalty import TUNING_ANCHORS
-from metricviz.explore import shrinkage
-from metricviz.explore.shrinkage import Exploration, Shrinkage
+from metricviz.charts.chart import Spec
+from metricviz.core.spectrum import Spectrum
+from metricviz.explore.shrinkage import whole_spectrum
 from metricviz.explore.shrinkage_stage import shrinkage_stage
-from metricviz.study.distances import DISTANCES
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.stage import note_on_insisting, show_stage
-from metricviz.wording import counted, rounded
+from metricviz.wording import rounded
 
-WHAT_PENALTY_IS = (
-    "Mahalanobis distance divides each direction by its spread d, so faint noise counts as much "
-    "as anything. **λ is added to every d first**, so directions fainter than λ stay faint."
-)
+SCATTERS = {"total": "All rows", "within": "Rows of one class"}
+ROUTES = {"auto": "Automatic", "svd": "SVD of X", "gram": "XᵀX (Gram)"}
 
 
-def centre_toggle() -> None:
-    view = state.view()
-    within = view.scatter == "within"
-    controls.setting(
-        st.toggle,
-        "Centre",
-        "center",
-        view.center or within,
-        disabled=within,
-        help="Subtract the column means first. Standardised columns are centred already, so this "
-        "matters only with standardising switched off on the Data page.",
-    )
-
-
-def shape_form(result: Shrinkage) -> None:
-    """What changes the pictures, on one line above them."""
-    rank = len(result.whole.eigenvalues)
-    scatters = {"total": "Spread of all rows", "within": "Spread within classes"}
-    compact = {"label_visibility": "collapsed", "width": "stretch"}
-    controls.setting(
-        st.selectbox,
-        "Scatter",
-        "scatter",
-        options=list(scatters),
-        format_func=scatters.__getitem__,
-        disabled=not state.study().dataset.has_target,
-        **compact,
-    )
-    controls.mirrored(
-        st.selectbox,
-        "components",
-        len(result.kept.eigenvalues),
-        lambda count: state.change(components=None if count >= rank else count),
-        label="Top components kept",
-        options=range(rank, 0, -1),
-        format_func=lambda n: f"{'All' if n == rank else 'Top'} {counted(n, 'component')}",
-        **compact,
-    )
-    if not state.view().standardise:
-        centre_toggle()
-
-
-def other_settings() -> int:
-    neighbours, route = st.columns(2, gap="large")
-    with route:
-        controls.choice(
-            "Route",
-            "solver",
-            {"auto": "Auto", "svd": "SVD", "gram": "Gram"},
-            help="Decompose X itself, or XᵀX. Gram is faster on tall tables, but loses the very "
-            "faintest directions.",
+def shape_form(rank: int) -> None:
+    view, has_target = state.view(), state.study().dataset.has_target
+    scatter, top, neighbours, route = st.columns(4, gap="medium")
+    with scatter:
+        options = {"options": list(SCATTERS), "format_func": SCATTERS.get}
+        controls.setting(st.selectbox, "Measure the spread of", "scatter", disabled=not has_target, **options)
+    with top:
+        controls.mirrored(
+            st.selectbox,
+            "components",
+            min(view.components or rank, rank),
+            lambda count: state.change(components=None if count >= rank else count),
+            label="Directions to keep",
+            options=range(rank, 0, -1),
+            format_func=lambda count: f"{'All' if count == rank else 'The top'} {count:,}",
         )
     with neighbours:
-        return controls.neighbours_slider()
+        controls.neighbours_slider()
+    with route:
+        hint = "XᵀX is faster on tall tables, but loses the very faintest directions."
+        options = {"options": list(ROUTES), "format_func": ROUTES.get}
+        controls.setting(st.selectbox, "Decomposition", "solver", help=hint, **options)
+    is_moot = view.standardise or view.scatter == "within"
+    label = "Centre: always on with standardised columns, or within classes" if is_moot else "Centre"
+    controls.setting(st.toggle, label, "center", view.center or is_moot, disabled=is_moot)
 
 
-def penalty_note(result: Shrinkage) -> str:
-    study, chosen = state.study(), state.view().penalty
-    how = "With no target to tune it on, it is the largest eigenvalue."
-    if study.dataset.target.learned_as:
-        sample = " on a sample of rows" if len(study.X) > TUNING_ANCHORS else ""
-        how = (
-            f"It is chosen by leave-one-out kNN{sample}. Compare repeats that choice inside each "
-            "training fold, so its score can differ from this λ's."
+def penalty_note(spectrum: Spectrum) -> str:
+    if (chosen := state.view().penalty) is not None:
+        return (
+            f"Every page uses your λ = {rounded(chosen, 6)}, whose effective dimension is "
+            f"{rounded(spectrum.effective_dimension(chosen))}."
         )
-    suggested = f"suggested λ is {rounded(result.suggested)}"
-    if chosen is None:
-        return f"The {suggested}, and is in use. {how}"
-    return f"Your λ = {rounded(chosen, 6)} is in use on every page. The {suggested}. {how}"
-
-
-def weights_table(result: Shrinkage) -> None:
-    values, chosen = result.kept.eigenvalues, state.view().penalty
-    penalty = result.suggested if chosen is None else chosen
-    columns = {
-        "Component": np.arange(1, len(values) + 1),
-        "Eigenvalue d": values,
-        f"Weight at λ = {rounded(penalty, 6)}": result.kept.weights(penalty),
-    }
-    _, eigenvalue, weight = columns
-    formats = {
-        eigenvalue: st.column_config.NumberColumn(format="%.4g"),
-        weight: st.column_config.ProgressColumn(format="%.4g", min_value=0, max_value=1),
-    }
-    st.dataframe(pd.DataFrame(columns), hide_index=True, column_config=formats)
-
-
-def curves_table(found: Exploration) -> None:
-    curves = {
-        found.measure or f"Shared with {DISTANCES[name].label}": values
-        for name, values in found.curves.items()
-    }
-    number = st.column_config.NumberColumn(format="%.3f" if found.measure else "percent")
-    st.dataframe(
-        pd.DataFrame({"λ": [rounded(penalty, 6) for penalty in found.penalties], **curves}),
-        hide_index=True,
-        column_config=dict.fromkeys(curves, number),
+    if not state.study().dataset.target.learned_as:
+        return "With no target to tune it on, the suggested λ is the largest eigenvalue."
+    return (
+        "The suggested λ is chosen by leave-one-out kNN, on a sample if the table is large. Compare "
+        "repeats that choice inside each training fold, so its score can differ from this λ's."
     )
+
+
+def tables(spectrum: Spectrum, penalty: float, score: Spec) -> None:
+    panel, container = controls.panels({"weights": "Every weight", "score": "Every score"})
+    if panel == "weights":
+        columns = {
+            "Direction": np.arange(1, len(spectrum.eigenvalues) + 1),
+            "Eigenvalue d": spectrum.eigenvalues,
+            f"Weight at λ = {rounded(penalty, 6)}": spectrum.weights(penalty),
+        }
+    else:
+        columns = {
+            "λ": score["penalties"],
+            "Effective dimension": [*map(spectrum.effective_dimension, score["penalties"])],
+        }
+        for curve in score["curves"]:
+            columns[f"Shared with {curve['name']}" if "name" in curve else score["title"]] = curve["y"]
+    formats = dict.fromkeys(columns, st.column_config.NumberColumn(format="%.4g"))
+    container.dataframe(pd.DataFrame(columns), hide_index=True, column_config=formats)
 
 
 def page() -> None:
@@ -127,26 +84,16 @@ def page() -> None:
     # Under the pictures, so that they keep their place in the page while a release is scored.
     waiting = st.container()
     with waiting, st.spinner("Decomposing the table…"):
-        result = shrinkage.shrinkage(study, shrinkage.shape_of(view.metric_settings))
-    with live:
-        words, form = st.columns([3, 2] if view.standardise else 2, vertical_alignment="center")
-        words.caption(WHAT_PENALTY_IS)
-        with form.container(horizontal=True, vertical_alignment="center"):
-            shape_form(result)
-    k = other_settings()
+        whole = whole_spectrum(study, view.metric_settings)
+    shape_form(len(whole.eigenvalues))
     with waiting, display.progress_bar("Scoring every λ…") as progress:
-        found = shrinkage.explore(study, view.metric_settings, k, progress=progress)
+        stage = shrinkage_stage(study, view.metric_settings, view.k, progress)
+    kept = whole.top(view.components)
     with live:
-        show_stage(shrinkage_stage(found), "shrinkage", penalty=view.penalty, row=view.row)
-        st.caption(penalty_note(result))
+        show_stage(stage, "shrinkage", penalty=view.penalty, row=view.row)
+        st.caption(penalty_note(kept))
         note_on_insisting()
-    scores = "Every score" if found.measure else "Shared neighbours"
-    panel, container = controls.panels({"weights": "Every weight", "score": scores})
-    with container:
-        if panel == "weights":
-            weights_table(result)
-        else:
-            curves_table(found)
+    tables(kept, stage["dial"]["suggested"] if view.penalty is None else view.penalty, stage["score"])
 
 
 page()
