@@ -14,8 +14,9 @@ from benchmarks.measuring import best_seconds, print_header, print_row
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis, make_synthetic
 from metricviz.core.penalty import penalty_grid
 from metricviz.core.spectrum import total_spectrum
-from metricviz.explore.sweep import sweep_penalties
+from metricviz.explore import shrinkage
 from metricviz.study.distances import MetricSettings
+from metricviz.study.study import Study
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from metricviz.wording import rounded
@@ -69,11 +70,13 @@ def sweep() -> None:
     swept = []
     race(
         "40 λ × 25 k × 5 folds, digits",
-        lambda: swept.append(sweep_penalties(folds, folds.fold, penalties, MetricSettings())),
+        lambda: swept.append(
+            shrinkage.sweep(Study.of(study.dataset), MetricSettings(), tuple(penalties))
+        ),
         "`GridSearchCV`, 40 λ at one k",
         lambda: search.fit(study.dataset.number_values(folds.rows), folds.targets.values),
     )
-    gap = swept[0].fold_scores[:, 4].mean(axis=0) - search.cv_results_["mean_test_score"]
+    gap = swept[0][:, 0, 4] - search.cv_results_["mean_test_score"]
     assert np.abs(gap).max() < 1e-3, "the answers differ"
 
 

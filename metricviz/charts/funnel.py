@@ -49,7 +49,9 @@ def funnel_stage(
         "distances": relative(distances)[places].round(3),
         "nearest": len(own) + np.arange(len(near)),
         "barred": [] if barred is None else np.flatnonzero(barred[places]),
-        "caption": f"{len(places):,} of the {len(dataset):,} rows are drawn." if len(places) < len(dataset) else "",
+        "caption": f"{len(places):,} of the {len(dataset):,} rows are drawn."
+        if len(places) < len(dataset)
+        else "",
     }
 
 

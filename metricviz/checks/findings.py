@@ -21,8 +21,9 @@ from metricviz.checks.structure import (
     pair_findings,
     structure_findings,
 )
-from metricviz.explore.closed_form import PairChoice, raw_fit
+from metricviz.explore.closed_form import raw_fit
 from metricviz.finding import Finding, Severity
+from metricviz.study.distances import MetricSettings
 from metricviz.study.folds import Folds
 from metricviz.study.study import Study, once_per_scoring, once_per_table
 from metricviz.unusual.finding import odd_row_findings
@@ -73,7 +74,7 @@ def findings(study: Study, n_pairs: int | None = None, seed: int = 0) -> tuple[F
     lacking = measured.n_features - measured.rank if measured else 0
     rank = min(dataset.n_free_features - lacking, len(dataset) - 1)
     if n_pairs and dataset.has_target:  # only then can the exact rank tip the balance
-        rank = raw_fit(study, PairChoice(n_pairs, seed)).fit.problem.rank
+        rank = raw_fit(study, MetricSettings(n_pairs, seed=seed)).fit.problem.rank
     found = [*check_table(study.folds, measured, rank, n_pairs), *odd_row_findings(study)]
     return tuple(sorted(found, key=lambda finding: list(Severity).index(finding.severity)))
 

@@ -1,9 +1,10 @@
 """The built-in tables."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,8 +49,8 @@ def _shipped(file_name: str, _seed: int, dates: tuple[str, ...] = ()) -> pd.Data
     return frame.astype(dict.fromkeys(frame.select_dtypes("integer"), float)).copy()
 
 
-def _generated(name: str, load: Callable[[int], pd.DataFrame]) -> Example:
-    return Example(name, f"Generated. {load.__doc__}", load)
+def _generated(name: str, load: Callable[[int], pd.DataFrame], **options: Any) -> Example:
+    return Example(name, f"Generated. {load.__doc__}", load, **options)
 
 
 EXAMPLES = {
@@ -115,8 +116,8 @@ EXAMPLES = {
         partial(_shipped, "coffee.csv.xz"),
         "origin",
     ),
-    "cafes": replace(_generated("Cafés, with no target", generated.cafes), target=None),
-    "visits": replace(_generated("Patients' repeated visits", generated.visits), target="outcome"),
+    "cafes": _generated("Cafés, with no target", generated.cafes, target=None),
+    "visits": _generated("Patients' repeated visits", generated.visits, target="outcome"),
     "juices": Example(
         "Juices, with rated pairs",
         f"Generated. {tasted_blends.__doc__}",
@@ -129,13 +130,15 @@ EXAMPLES = {
     "faint-noise": _generated("Lesson: faint noise", generated.faint_noise),
     "fading": _generated("Lesson: fading spectrum", generated.fading),
     "far-from-zero": _generated("Lesson: far from zero", generated.far_from_zero),
-    "uneven-units": replace(
-        _generated("Lesson: uneven units", generated.uneven_units),
+    "uneven-units": _generated(
+        "Lesson: uneven units",
+        generated.uneven_units,
         target=generated.noisy_response(0.5),
         aside=tuple(map(generated.noisy_response, generated.NOISE_LEVELS)),
     ),
     "chequerboard": _generated("Lesson: chequerboard", generated.chequerboard),
-    "kiosks": replace(_generated("Lesson: cafés and kiosks", generated.kiosks), target=None),
+    "kiosks": _generated("Lesson: cafés and kiosks", generated.kiosks, target=None),
+    "wave": _generated("Lesson: a wave", generated.wave, target="height", aside=("position",)),
 }
 
 

@@ -152,3 +152,21 @@ def tasted_blends(seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     table.columns = ["sugar", "acid", "tannin", *OTHER_READINGS]
     table.insert(0, "blend", names)
     return table, pd.DataFrame(squareform(ratings).round(2), names, names)
+
+
+def wave(seed: int) -> pd.DataFrame:
+    """Thirty noisy heights of a wave. Each feature is a bump at one place along the line."""
+    rng = np.random.default_rng(seed)
+    positions = np.linspace(0, 1, 30)
+    heights = true_wave(positions) + rng.normal(scale=0.5, size=30)
+    return pd.DataFrame(
+        {"position": positions, **_numbered("bump", bumps(positions)), "height": heights}
+    )
+
+
+def true_wave(positions: Floats) -> Floats:
+    return np.sin(8 * positions)
+
+
+def bumps(positions: Floats) -> Floats:
+    return np.exp(-(((positions[:, None] - np.linspace(0, 1, 20)) / 0.12) ** 2))

@@ -9,19 +9,16 @@ from metricviz.core.closed_form import ClosedFormFit
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
 from metricviz.estimators.parts import Indicators
-from metricviz.study.distances import BY_PROJECTION, Distance
+from metricviz.study.distances import BY_PROJECTION, Distance, MetricSettings
 from metricviz.study.study import Study, once_per_table
 from metricviz.table.target import ClassTarget
 
 MAX_PLOTTED_FEATURES = 64
 DAMAGE_RATIO = 1.25
 DAMAGE_MARGIN = 0.05
-
-
-@dataclass(frozen=True)
-class PairChoice:
-    n_pairs: int | None
-    seed: int
+ALL_PAIRS = (
+    MetricSettings()
+)  # a `choice` of pairs sets only `n_pairs` and `seed`: it is a cache key
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +45,13 @@ class Projected:
 class MetricMatrix:
     names: list[str]
     n_features: int
+    units: str
     fitted: Floats
     true: Floats | None  # where it is known, both are in the features' own units
 
 
 @once_per_table
-def raw_fit(study: Study, choice: PairChoice) -> RawFit:
+def raw_fit(study: Study, choice: MetricSettings) -> RawFit:
     X = study.X
     pairs = choose_pairs(choice.n_pairs or "all", X.shape, choice.seed)
     with blas_threads_for(*X.shape):
@@ -64,7 +62,7 @@ def raw_fit(study: Study, choice: PairChoice) -> RawFit:
 
 
 @once_per_table
-def projected(study: Study, choice: PairChoice, projection: str) -> Projected:
+def projected(study: Study, choice: MetricSettings, projection: str) -> Projected:
     raw = raw_fit(study, choice)
     with blas_threads_for(*study.X.shape):
         result = raw.fit.project(projection)
@@ -74,13 +72,8 @@ def projected(study: Study, choice: PairChoice, projection: str) -> Projected:
         eigenvalues = result.eigenvalues[: len(raw.eigenvalues)].copy()
         eigenvalues[eigenvalues < 1e-18 * eigenvalues[0]] = 0
     relative = raw.fit.problem.relative(result.loss)
-    return Projected(
-        BY_PROJECTION[projection],
-        result.components,
-        eigenvalues,
-        relative,
-        result.converged,
-    )
+    distance = BY_PROJECTION[projection]
+    return Projected(distance, result.components, eigenvalues, relative, result.converged)
 
 
 def clipping_did_damage(clipped: Projected, optimal: Projected) -> bool:
@@ -89,7 +82,7 @@ def clipping_did_damage(clipped: Projected, optimal: Projected) -> bool:
 
 
 def _map_and_truth(
-    study: Study, choice: PairChoice, projection: str
+    study: Study, choice: MetricSettings, projection: str
 ) -> tuple[Floats, Floats | None]:
     """A, and ĀĀᵀ where the data is the synthetic setup with its columns in their first roles."""
     A, dataset = projected(study, choice, projection).components, study.dataset
@@ -104,14 +97,14 @@ def _map_and_truth(
     return A / study.encoder.scale_, true
 
 
-def recovery_error(study: Study, choice: PairChoice, projection: str) -> float | None:
+def recovery_error(study: Study, choice: MetricSettings, projection: str) -> float | None:
     """‖B − ĀĀᵀ‖ / ‖ĀĀᵀ‖."""
     A, true = _map_and_truth(study, choice, projection)
     return None if true is None else float(np.linalg.norm(A.T @ A - true) / np.linalg.norm(true))
 
 
 @once_per_table
-def metric_matrix(study: Study, choice: PairChoice, projection: str) -> MetricMatrix:
+def metric_matrix(study: Study, choice: MetricSettings, projection: str) -> MetricMatrix:
     """B on its heaviest features, of those that have a name which the user knows."""
     (A, true), encoder = _map_and_truth(study, choice, projection), study.encoder
     levelled = [name for name, part in encoder.parts_.items() if isinstance(part, Indicators)]
@@ -121,6 +114,7 @@ def metric_matrix(study: Study, choice: PairChoice, projection: str) -> MetricMa
     return MetricMatrix(
         [names[i] for i in shown],
         len(names),
+        "standardised" if true is None and study.scoring.standardise else "the columns' own",
         A[:, shown].T @ A[:, shown],
         None if true is None else true[np.ix_(shown, shown)],
     )

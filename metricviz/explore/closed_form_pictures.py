@@ -41,8 +41,8 @@ _FIT = (
 _REPAIR = {
     "clip": (
         "B = QΔQ^{T},   Δ_{+} = max(Δ, 0)",
-        "Q holds B's directions and Δ its eigenvalues. A negative one can make a distance "
-        "negative, so clipping sets it to zero.",
+        "Q holds B's directions and Δ its eigenvalues. Setting the negative ones to zero lengthens "
+        "distances, so the loss can pass 1. But kNN needs only their order.",
     ),
     "optimal": (
         "QΔ_{+}Q^{T} = the best B with Δ ≥ 0",
@@ -140,10 +140,14 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         return np.clip(np.sign(values) * np.sqrt(np.abs(values)), 0.96 * low, 0.98 * high)
 
     y, negative = height(fitted), fitted < -EXACT * top**2
-    left, right = across["range"]
+    (left, right), is_all = across["range"], found.fit.in_fit.all()
     kinds = [
-        ("Pair" if found.fit.in_fit.all() else "In the fit", found.fit.in_fit, {}),
-        ("Not in the fit", ~found.fit.in_fit, {"hollow": True, "width": 1}),
+        ("Not in the fit", ~found.fit.in_fit, {"size": 4, "opacity": 0.3}),
+        (
+            "Pair" if is_all else "In the fit",
+            found.fit.in_fit,
+            {"size": 5.5 if is_all else 9, "opacity": 0.8},
+        ),
     ]
     marks = [
         boxes(left, right, low, 0, ALERT, opacity=0.09),
@@ -155,7 +159,7 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         marks.append(dots(x, height(plain), NEUTRAL, 5, name="Euclidean, rescaled", opacity=0.5))
     for name, chosen, style in kinds:
         for colour, side in [(BLUE, ~negative), (ALERT, negative)]:
-            mark = dots(np.where(chosen & side, x, np.nan), y, colour, 5.5, opacity=0.75, **style)
+            mark = dots(np.where(chosen & side, x, np.nan), y, colour, **style)
             is_named = colour == BLUE and chosen.any()
             marks.append(mark | {"glides": True} | ({"name": name} if is_named else {}))
     marks[2]["name"] = "Perfect"
@@ -188,7 +192,7 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
     bars = [
         boxes(numbers - 0.5, numbers + 0.5, 0, height(part), colour, glides=True) | style
         for part, colour, style in [
-            (np.maximum(values, 0), BLUE, {"name": "Before", "opacity": 0.55}),
+            (np.maximum(values, 0), BLUE, {"name": "As fitted", "opacity": 0.55}),
             (np.minimum(values, 0), ALERT, {"name": "Negative", "opacity": 0.75}),
         ]
     ]
@@ -234,4 +238,4 @@ def matrix_chart(matrix: MetricMatrix, true: bool) -> Chart:
             "heaviest of the numbers and categories."
         )
     drawn = feature_matrix(matrix.fitted, matrix.names, limit, lift_small=matrix.true is None)
-    return Chart("The learned B", drawn, caption)
+    return Chart(f"The learned B, in {matrix.units} units", drawn, caption)

@@ -10,7 +10,7 @@ from metricviz.charts.plane import FlatView, flattened
 from metricviz.core.arrays import Floats, Indexes, row_dots
 from metricviz.core.closed_form import ROUNDING, Eigenform
 from metricviz.core.pairs import count_pairs, sample_pairs
-from metricviz.explore.closed_form import PairChoice, Projected, projected, raw_fit
+from metricviz.explore.closed_form import Projected, projected, raw_fit
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.fitting import fitted_map
 from metricviz.study.naming import own_names
@@ -71,7 +71,7 @@ def is_quick(study: Study, n_pairs: int | None, projection: str) -> bool:
     return work * (10 if projection == "optimal" else 1) <= QUICK_WORK
 
 
-def follow_pairs(study: Study, choice: PairChoice, projection: str) -> FollowedPairs:
+def follow_pairs(study: Study, choice: MetricSettings, projection: str) -> FollowedPairs:
     X, dataset, rows = study.X, study.dataset, study.folds.rows[:MAX_ROWS]
     before = flattened(X[rows], point_groups(study))
     if isinstance(dataset.target, PairList):
@@ -97,7 +97,9 @@ def follow_pairs(study: Study, choice: PairChoice, projection: str) -> FollowedP
     )
 
 
-def _on_targets(study: Study, view: FlatView, choice: PairChoice, projection: str) -> Regression:
+def _on_targets(
+    study: Study, view: FlatView, choice: MetricSettings, projection: str
+) -> Regression:
     """It draws the same pairs for every fit, so that they can be watched, and a few of its own."""
     raw, rows = raw_fit(study, choice), study.folds.rows[:MAX_ROWS]
     pairs = rows[sample_pairs(len(rows), MAX_PAIRS, np.random.default_rng(0))]
@@ -107,10 +109,8 @@ def _on_targets(study: Study, view: FlatView, choice: PairChoice, projection: st
         both = pd.DataFrame(np.vstack([pairs, raw.pairs[:MAX_FITTED_PAIRS]]))
         pairs, code = both.drop_duplicates().to_numpy(), np.array([len(study.X), 1])
         in_fit = np.isin(pairs @ code, raw.pairs @ code)
-    B, repaired = (
-        Eigenform(raw.eigenvalues, raw.fit.raw.directions),
-        projected(study, choice, projection),
-    )
+    B = Eigenform(raw.eigenvalues, raw.fit.raw.directions)
+    repaired = projected(study, choice, projection)
     wanted = (study.targets or study.dataset.targets).squared_distances(pairs)
     return Regression(B, raw.relative_loss, repaired, pairs, in_fit, wanted)
 

@@ -78,7 +78,9 @@ def sweep(
 
     def add_up(number: int) -> Floats:
         fold = study.fold(number)
-        return np.array([rows @ weights[fold.test] for rows in measure(folds, fold, shape, penalties)])
+        return np.array(
+            [rows @ weights[fold.test] for rows in measure(folds, fold, shape, penalties)]
+        )
 
     return np.sum(map_folds(add_up, len(folds), progress), axis=0) / weights.sum()
 
@@ -90,11 +92,15 @@ def _scores(
     if isinstance(target := folds.dataset.target, PairTarget):
         train, test, scalings = _scaled(fold, shape, penalties)
         for scales in scalings:
-            scores = target.row_scores(fold.rows, train * scales, folds.rows[fold.test], test * scales)
+            scores = target.row_scores(
+                fold.rows, train * scales, folds.rows[fold.test], test * scales
+            )
             yield np.tile(scores, (1, folds.max_k, 1))
     else:
         for found in _neighbours(fold, shape, penalties, folds.max_k):
-            yield folds.targets.row_scores(folds.targets.predict(fold.train[found]), fold.test)[None]
+            yield folds.targets.row_scores(folds.targets.predict(fold.train[found]), fold.test)[
+                None
+            ]
 
 
 def _overlaps(

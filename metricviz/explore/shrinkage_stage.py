@@ -41,7 +41,7 @@ class DrawnRows:
     places: Indexes  # in the sample
     coordinates: Floats  # centred, in every kept direction
     stops: tuple[float, float, float]  # zero, the suggested λ, and one that is as good as infinite
-    typical: int  # the row that fares most like the average at those three
+    typical: int  # the row that is most nearly in the middle at those three
     contrast: float  # at λ = 0: the nearest row's distance over the median, on average
 
 
@@ -54,7 +54,11 @@ def shrinkage_stage(
 ) -> Spec:
     """A stage `to_share` holds one row's drawn positions, and no name, cell or coordinate."""
     drawn, whole = _drawn_rows(study, shape_of(settings)), whole_spectrum(study, settings)
-    values, places, k = drawn.spectrum.eigenvalues, study.folds.rows[drawn.places], usable_k(study, k)
+    values, places, k = (
+        drawn.spectrum.eigenvalues,
+        study.folds.rows[drawn.places],
+        usable_k(study, k),
+    )
     is_sample = len(places) < len(study.dataset)
     is_costly = to_share or (is_sample and isinstance(study.dataset.target, PairTarget))
     grid = _grid(drawn.spectrum)
@@ -62,7 +66,9 @@ def shrinkage_stage(
     score = _score(study, settings, k, scored, progress)
     rows, n_zero = funnel_rows(study, places, n_origins=len(places)), np.sum(values == 0)
     caption = [
-        f"The nearest are sought among {len(places):,} of the {len(study.dataset):,} rows." if is_sample else "",
+        f"The nearest are sought among {len(places):,} of the {len(study.dataset):,} rows."
+        if is_sample
+        else "",
         f"The spectrum leaves out {n_zero:,} with an eigenvalue of zero." if n_zero else "",
         f"The curve is measured on hidden rows: {describe_method(study, k)}",
     ]
@@ -87,7 +93,9 @@ def shrinkage_stage(
     for penalty in score["penalties"]:
         distances = relative(np.sqrt(squares @ drawn.spectrum.scales(penalty) ** 2))
         order = np.argsort(distances, kind="stable")
-        views.append({"distances": distances.round(2), "nearest": order[order != drawn.typical][:k]})
+        views.append(
+            {"distances": distances.round(2), "nearest": order[order != drawn.typical][:k]}
+        )
     heights = rows.get("heights", [relative(np.sqrt(squares.sum(axis=1)))])
     return stage | {"rows": anonymous(rows, heights[drawn.typical % len(heights)]), "drawn": views}
 
@@ -105,7 +113,10 @@ def _drawn_rows(study: Study, shape: MetricSettings) -> DrawnRows:
             "The rows of each class are identical, so there is no scatter to shrink. "
             "Use the spread of all rows, or add features that vary within a class."
         )
-    spectrum, places = whole.top(shape.n_components), np.random.default_rng(0).permutation(len(sample))
+    spectrum, places = (
+        whole.top(shape.n_components),
+        np.random.default_rng(0).permutation(len(sample)),
+    )
     if isinstance(target, PairList):  # so that the drawn rows have their partners with them
         places = pd.unique(np.r_[target.take(sample).pairs.ravel(), places])
     most = FEW_ROWS if isinstance(target, PairTarget) else MAX_ROWS
@@ -124,12 +135,18 @@ def _drawn_rows(study: Study, shape: MetricSettings) -> DrawnRows:
             pairs = np.column_stack([np.indices(order.shape)[0].ravel(), order.ravel()])
             misses = study.folds.targets.squared_distances(places[pairs])
             traits.append(misses.reshape(order.shape).mean(axis=1))
-    oddness = sum(((trait - trait.mean()) / (trait.std() or 1)) ** 2 for trait in traits)
-    return DrawnRows(spectrum, places, coordinates, stops, int(np.argmin(oddness)), traits[0].mean())
+    oddness = pd.DataFrame(traits).T.rank(pct=True).sub(0.5).pow(2).sum(axis=1)
+    return DrawnRows(
+        spectrum, places, coordinates, stops, int(np.argmin(oddness)), traits[0].mean()
+    )
 
 
 def _score(
-    study: Study, settings: MetricSettings, k: int, penalties: list[float], progress: Progress | None
+    study: Study,
+    settings: MetricSettings,
+    k: int,
+    penalties: list[float],
+    progress: Progress | None,
 ) -> Spec:
     """The user's λ is swept by itself, so that the other scores are remembered."""
     dataset, shape = study.dataset, shape_of(settings)
@@ -165,14 +182,17 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
             f"{rounded(100 * share, 1)}% of the variance."
         )
         if study.dataset.is_scored and scores[0] < scores[1] - CLEAR_LOSS:
-            is_flat = drawn.contrast > EQUALLY_FAR
-            zero += f" Their noise {'makes all rows about equally far' if is_flat else 'picks the neighbours'}."
+            zero += " Their noise " + (
+                "makes all rows about equally far." if drawn.contrast > EQUALLY_FAR else "misleads."
+            )
     middle = "No d is above λ, so the wide directions are only damped."
     if n_above:
-        middle = f"λ whitens the widest {counted(n_above, 'direction')}, and fainter ones fade."
+        middle = f"It whitens {counted(n_above, 'wide direction')}"
+        middle += f", and lets the {faint.sum():,} under λ fade." if faint.any() else "."
+    dimension = drawn.spectrum.effective_dimension(suggested)
     texts = [
         zero,
-        f"{middle} The effective dimension is {rounded(drawn.spectrum.effective_dimension(suggested))}.",
+        f"{middle} The effective dimension is {rounded(dimension)}.",
         f"Each direction counts by its variance, so one alone makes up {shares.max():.0%} of the "
         "squared distance.",
     ]

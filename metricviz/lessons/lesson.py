@@ -2,22 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
-import pandas as pd
-from sklearn.neighbors import KNeighborsClassifier
-
 from metricviz.charts.chart import Spec
-from metricviz.examples.catalogue import EXAMPLES
 from metricviz.study.distances import DISTANCES
-from metricviz.study.fitting import fitted_map
 from metricviz.study.scores import score
 from metricviz.table.roles import Role, changes_for
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View
-
-NEW_TABLES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,24 +67,10 @@ class Lesson:
         }
 
 
-def accuracy(view: View, distance: str) -> float:
-    """The very score that Compare shows for this view."""
-    study = built_in_study(view)
-    return score(study, DISTANCES[distance], view.metric_settings, view.k).interval.mean
-
-
-@lru_cache(2)
-def new_rows(data: str, draw: int) -> pd.DataFrame:
-    """More rows of a generated table. Its own folds cannot tell a small change from luck."""
-    seeds = range(draw + 1, draw + 1 + NEW_TABLES)
-    return pd.concat(map(EXAMPLES[data].load, seeds), ignore_index=True)
-
-
-def accuracy_on_new_rows(view: View, distance: str) -> float:
-    study, new = built_in_study(view), new_rows(view.data, view.draw)
-    apply = fitted_map(study, DISTANCES[distance].recipe(view.metric_settings)).apply
-    voters = KNeighborsClassifier(view.k).fit(apply(study.X), study.dataset.source.frame["class"])
-    return voters.score(apply(study.encoder.transform(new)), new["class"])
+def accuracy(view: View, name: str | None) -> float:
+    """The very score that Compare shows for this view: of a distance, or else of guessing."""
+    study, distance = built_in_study(view), DISTANCES[name] if name else None
+    return score(study, distance, view.metric_settings, view.k).interval.mean
 
 
 def with_role(view: View, columns: Iterable[str], role: Role) -> View:

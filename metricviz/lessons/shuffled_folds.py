@@ -7,13 +7,12 @@ import numpy as np
 from metricviz.charts.chart import ALERT, NEUTRAL
 from metricviz.charts.picture import ACCENT, BLUE, boxes, dots, line, picture, scale
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
-from metricviz.study.scores import held_out, score
+from metricviz.study.scores import held_out
 from metricviz.table.roles import Role
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 
 NEIGHBOURS = (1, 3, 5, 7, 9, 11, 15)
-SHOWN_VISITS = 15
 
 
 def run(k: int, draw: int) -> Outcome:
@@ -21,28 +20,24 @@ def run(k: int, draw: int) -> Outcome:
     shuffled, grouped = (with_role(view, ["code"], role) for role in (Role.ASIDE, Role.GROUP))
     study = built_in_study(shuffled)
     patients = study.dataset.source.frame["code"].to_numpy()[study.folds.rows]
-    own = patients[held_out(study, None).neighbours[:, :k]] == patients[:, None]
+    own = patients[held_out(study, None).neighbours[:, : NEIGHBOURS[-1]]] == patients[:, None]
     seen, new = (
         [accuracy(replace(way, k=count), "euclidean") for count in NEIGHBOURS]
         for way in (shuffled, grouped)
     )
     at = NEIGHBOURS.index(k)
-    facts = {"own votes": own.mean(), "shuffled": seen[at], "grouped": new[at]}
-    facts["guess"] = score(study, None, view.metric_settings, k).interval.mean
+    facts = {"own votes": own[:, :k].mean(), "shuffled": seen[at], "grouped": new[at]}
+    facts["guess"] = accuracy(shuffled, None)
 
-    cells = []
-    for name, chosen, colour, opacity in [
-        ("The same patient", own, ALERT, 1),
-        ("Another", ~own, NEUTRAL, 0.4),
-    ]:
-        visit, rank = np.nonzero(chosen[:SHOWN_VISITS])
-        cell = boxes(rank + 0.55, rank + 1.45, visit + 0.55, visit + 1.45, colour)
-        cells.append(cell | {"name": name, "opacity": opacity})
+    ranks, shares = np.arange(1, k + 1), own[:, :k].mean(axis=0)
     voters = picture(
         "Who votes, with shuffled folds",
         scale("neighbour", 0.4, NEIGHBOURS[-1] + 0.6, whole=True),
-        scale(f"{SHOWN_VISITS} held-out visits", SHOWN_VISITS + 0.6, 0.4, bare=True),
-        cells,
+        scale("", 0, 1, percent=True),
+        [
+            boxes(ranks - 0.45, ranks + 0.45, 0, shares, ALERT, name="The same patient"),
+            boxes(ranks - 0.45, ranks + 0.45, shares, 1, NEUTRAL, name="Another", opacity=0.4),
+        ],
     )
     scores = picture(
         "Accuracy",
@@ -62,14 +57,15 @@ def run(k: int, draw: int) -> Outcome:
         "a patient's visits on both sides, so a held-out visit finds the patient's other visits: "
         f"they cast **{facts['own votes']:.0%}** of the votes, and accuracy is "
         f"**{facts['shuffled']:.0%}**.\n\n"
-        "A new patient has no other visits. Folds that hold out whole patients measure that case, "
-        f"and give **{facts['grouped']:.0%}**, where guessing gives {facts['guess']:.0%}.\n\n"
+        "A new patient has no other visits. Folds that hold out whole patients (grouped "
+        f"cross-validation) give **{facts['grouped']:.0%}**, where guessing gives "
+        f"{facts['guess']:.0%}.\n\n"
         "So give a subject's code the role **group**. Rows that are close in time flatter in the "
         "same way, and the role **time** keeps them apart."
     )
     caption = (
-        "Each line of squares is one visit and its nearest rows by Euclidean distance. "
-        "The patient's code is not a feature."
+        "Each bar shows how often a hidden visit's first, second, third … neighbour is the same "
+        "patient. The distance is Euclidean, and the patient's code is not a feature."
     )
     return Outcome([voters, scores], caption, text, shuffled, facts)
 

@@ -7,7 +7,7 @@ from metricviz.charts.chart import Spec
 from metricviz.core.pairs import count_pairs
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.explore import closed_form_pictures as closed_form
-from metricviz.explore.closed_form import PairChoice, raw_fit, recovery_error
+from metricviz.explore.closed_form import ALL_PAIRS, raw_fit, recovery_error
 from metricviz.explore.sequence import follow_pairs, is_quick
 from metricviz.study.distances import EUCLIDEAN, MetricSettings
 from metricviz.study.method import describe_method
@@ -32,8 +32,8 @@ def pair_counts(study: Study, view: View) -> dict[Any, str]:
     return {**{count: f"{count:,}" for count in counts}, None: "all"}
 
 
-def choice_of(view: View) -> PairChoice:
-    return PairChoice(view.pairs, view.seed) if view.pairs else PairChoice(None, 0)
+def choice_of(view: View) -> MetricSettings:
+    return MetricSettings(n_pairs=view.pairs, seed=view.seed) if view.pairs else ALL_PAIRS
 
 
 def walkthrough(study: Study, view: View, progress: Progress | None = None) -> Spec:
@@ -62,11 +62,10 @@ def walkthrough(study: Study, view: View, progress: Progress | None = None) -> S
 
 
 @once_per_scoring
-def _step(study: Study, choice: PairChoice, projection: str, k: int) -> Spec:
+def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec:
     found = follow_pairs(study, choice, projection)
-    settings = MetricSettings(n_pairs=choice.n_pairs, seed=choice.seed)
     own, plain = (
-        f"{score(study, distance, settings, k).interval.mean:z.3f}".replace("-", "−")
+        f"{score(study, distance, choice, k).interval.mean:z.3f}".replace("-", "−")
         for distance in (found.fit.repaired.distance, EUCLIDEAN)
     )
     target = study.dataset.target
@@ -104,7 +103,7 @@ def _step(study: Study, choice: PairChoice, projection: str, k: int) -> Spec:
     return {"text": text, "pictures": pictures, "caption": caption}
 
 
-def _lead(study: Study, choice: PairChoice, projection: str) -> str:
+def _lead(study: Study, choice: MetricSettings, projection: str) -> str:
     fit, error = raw_fit(study, choice).fit, recovery_error(study, choice, projection)
     weights = f"{fit.n_unknowns:,} weight{'s' * (fit.n_unknowns > 1)}"
     if error is not None:

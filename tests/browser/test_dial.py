@@ -1,4 +1,4 @@
-"""The λ control in the app, and in a report against Python's values."""
+"""The λ control in the app, and in a file against Python's values."""
 
 import xml.etree.ElementTree as ElementTree
 
@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_wine
 
 from metricviz import diagnose
-from metricviz.explore.shrinkage import shrinkage
+from metricviz.charts.stage import stage_values
+from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.scores import score
 from metricviz.views.built_in import built_in_study
@@ -21,7 +22,11 @@ from tests.driving import choose, open_page, settle, visit
 
 
 def nearest_listed(page):
-    return page.get_by_role("list", name="Nearest rows").get_by_role("listitem").all_inner_texts()
+    return page.locator(".nearest").inner_text().removeprefix("Nearest first: ").split(" · ")
+
+
+def dial_of(data):
+    return shrinkage_stage(built_in_study(View(data=data)), MetricSettings(), 5)["dial"]
 
 
 def wait_for_link(page, penalty):
@@ -34,16 +39,16 @@ def test_a_drag_moves_every_picture_and_its_release_reaches_compare_and_the_link
     sent = traffic_of(page)
     visit(page, f"{url}/shrinkage?data=wine")
     study = built_in_study(View(data="wine"))
-    assert penalty_of(page) == pytest.approx(shrinkage(study, MetricSettings()).suggested)
+    assert penalty_of(page) == pytest.approx(dial_of("wine")["suggested"])
     bottoms = [
         box["y"] + box["height"]
-        for box in (p.bounding_box() for p in page.locator(".plot, .nearest").all())
+        for box in (p.bounding_box() for p in page.locator(".plot, .tools").all())
     ]
     assert max(bottoms) <= 720
 
     before, n_sent = outlines(page), len(sent)
     drag(page, dial(page), 0.2, 0.3, 0.4)
-    assert len(before) == 5 and all(a != b for a, b in zip(before, outlines(page), strict=True))
+    assert len(before) == 4 and all(a != b for a, b in zip(before, outlines(page), strict=True))
     assert len(sent) == n_sent
     page.mouse.up()
     penalty = penalty_of(page)
@@ -52,7 +57,7 @@ def test_a_drag_moves_every_picture_and_its_release_reaches_compare_and_the_link
     on_compare = score(
         study, DISTANCES["penalized_mahalanobis"], MetricSettings(penalty=penalty), 5
     )
-    said = f"{on_compare.interval.mean:.3f}, measured at λ = {rounded(penalty)}"
+    said = f"{on_compare.interval.mean:.3f} at λ = {rounded(penalty)}"
     assert note_of(page, "score") == said
 
     visit(other, page.url)
@@ -71,7 +76,7 @@ def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
             break
     for key in ("Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
         page.keyboard.press(key)
-    second = shrinkage(built_in_study(View(data="iris")), MetricSettings()).penalties[2]
+    second = dial_of("iris")["stops"][2]
     wait_for_link(page, second)
     assert penalty_of(page) == second
 
@@ -82,7 +87,7 @@ def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.type("0\n")
     page.wait_for_url(lambda address: address.endswith("penalty=0.0"))
-    assert note_of(page, "score").endswith("measured at λ = 0")
+    assert note_of(page, "score").endswith("at λ = 0")
 
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
@@ -116,26 +121,31 @@ def test_on_a_phone_the_pictures_stack_under_a_control_that_stays_in_view(open_t
       return own.width && (own.left < all.left - 2 || own.right > all.right + 2);
     }).map(label => label.textContent)"""
     assert page.locator(".plot > svg > g text").evaluate_all(cut_off) == []
-    page.locator(".plot.ellipse").scroll_into_view_if_needed()
+    page.locator(".plot.spectrum").scroll_into_view_if_needed()
     dial(page).click(trial=True)
-    expect(page.locator(".plot.ellipse")).to_be_in_viewport()
+    expect(page.locator(".plot.spectrum")).to_be_in_viewport()
 
 
 @pytest.fixture
-def open_report(page, tmp_path):
-    def open_report(table, target):
-        diagnose(table, target).to_html(tmp_path / "report.html")
+def open_stage(page, tmp_path):
+    """In a file of its own, as the offline lessons have it."""
+
+    def open_stage(table, target):
+        stage = shrinkage_stage(diagnose(table, target)._inquiry.study, MetricSettings(), 5)
+        parts, path = stage_values(), tmp_path / "stage.html"
+        path.write_text(
+            f"<meta charset=utf-8>{parts['stage_head']}{parts['stage'](stage)}", "utf-8"
+        )
         page.context.set_offline(True)
-        page.goto((tmp_path / "report.html").as_uri())
-        dial(page).scroll_into_view_if_needed()
+        page.goto(path.as_uri())
         return page
 
-    return open_report
+    return open_stage
 
 
-def test_the_script_agrees_with_the_literal_formulas(open_report):
+def test_the_script_agrees_with_the_literal_formulas(open_stage):
     features = load_wine(as_frame=True).data
-    page = open_report(features.set_axis([f"wine {n}" for n in range(178)]), None)
+    page = open_stage(features.set_axis([f"wine {n}" for n in range(178)]), None)
     X = ((features - features.mean()) / features.std(ddof=0)).to_numpy()
     d, lists = np.linalg.eigvalsh(X.T @ X)[::-1], set()
     page.get_by_role("combobox", name="Picked row").select_option(label="wine 70")
@@ -147,36 +157,35 @@ def test_the_script_agrees_with_the_literal_formulas(open_report):
         assert page.get_by_role("textbox").input_value() == rounded(penalty, 6)
         lists.add(tuple(nearest_listed(page)))
         dimension = np.sum(d / (d + penalty))
-        evened = f"about {rounded(dimension)} of 13 are" if dimension > 1 else "not even 1 of 13 is"
-        assert note_of(page, "weights") == f"{evened} evened out"
-        spectrum = page.locator(".plot.spectrum")
-        spectrum.hover(position={"x": spectrum.bounding_box()["width"] - 8, "y": 100})
-        weight = rounded(np.sqrt(d[-1] / (d[-1] + penalty)))
-        assert note_of(page, "spectrum") == f"no. 13: d = {rounded(d[-1])}, weight {weight}"
+        assert page.locator(".remark").inner_text().endswith(f" {rounded(dimension)} of 13")
+        reach = np.sqrt(np.sort(squared)[[1, 5]]) / np.median(np.sqrt(np.delete(squared, 70)))
+        assert " to ".join(map(rounded, reach.round(2))) in note_of(page, "funnel")
     assert len(lists) > 2
 
 
-def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_report):
+def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_stage):
     labels = ["<b>x</b>", "constructor", "__proto__", "</script><!--"]
     rng, names = np.random.default_rng(0), [f"<i>{n}</i>" for n in range(60)]
     table = pd.DataFrame({"only": rng.normal(size=60), "label": labels * 15}, index=names)
-    page = open_report(table, "label")
-    assert set(labels) <= set(page.locator(".plot.cloud text").all_text_contents())
-    before = nearest_listed(page)
-    page.locator(".plot.cloud").click(position={"x": 40, "y": 200})
-    assert before != nearest_listed(page) and set(nearest_listed(page)) < set(names)
+    page = open_stage(table, "label")
+    for as_cloud in (True, False):
+        page.get_by_label("Show as a cloud").set_checked(as_cloud)
+        assert set(labels) <= set(page.locator(".plot.funnel text").all_text_contents())
+        before = nearest_listed(page)
+        page.locator(".plot.funnel").click(position={"x": 590, "y": 200})
+        assert before != nearest_listed(page) and set(nearest_listed(page)) < set(names)
     assert not page.locator(".metricviz b, .metricviz i").count()
     assert "NaN" not in "".join(outlines(page))
 
     saved = {}
     for kind in ("SVG", "PNG"):
         with page.expect_download() as download:
-            page.locator(".plot.cloud").get_by_role("button", name=kind).click()
+            page.locator(".plot.funnel").get_by_role("button", name=kind).click()
         saved[kind] = download.value.path()
     texts = list(ElementTree.parse(saved["SVG"]).getroot().itertext())
     assert set(labels) <= set(texts)
     typed = page.get_by_role("textbox").input_value()
-    assert f"λ = {typed}." in " ".join(texts) and "folds" in " ".join(texts)
+    assert f"λ = {typed}, effective dimension" in " ".join(texts) and "folds" in " ".join(texts)
     assert "var(" not in saved["SVG"].read_text(encoding="utf-8")
     with Image.open(saved["PNG"]) as image:
         assert image.width == 1920 and image.convert("L").getextrema()[0] < 60

@@ -4,8 +4,7 @@ import os
 
 import pytest
 
-from metricviz.export.lessons import lessons_html
-from metricviz.lessons import course
+from metricviz.lessons import LESSONS, lessons_html
 from tests.firefox import find_firefox, firefox_tab
 
 STAGE_IN_APP = """[...document.querySelectorAll('[data-testid="stMain"] div')]
@@ -46,11 +45,11 @@ def assert_follows_a_drag(tab, stage):
 
 
 def test_every_offline_lesson_follows_a_drag(firefox, tmp_path):
-    stages, path = course(), tmp_path / "lessons.html"
-    path.write_text(lessons_html(stages), encoding="utf-8")
+    path = tmp_path / "lessons.html"
+    path.write_text(lessons_html(), encoding="utf-8")
     firefox.visit(path.as_uri())
     firefox.wait_for("document.querySelector('section:last-of-type .plot path')")
-    for number in range(len(stages)):
+    for number in range(len(LESSONS) + 2):
         assert_follows_a_drag(firefox, f"document.querySelectorAll('section')[{number}]")
 
 

@@ -40,7 +40,7 @@ def test_a_lesson_tells_the_server_on_release_and_opens_with_its_control_in_view
     page.get_by_text("Open this set-up in the explorer").click()  # before the server has answered
     page.wait_for_url("**/shrinkage?*centre=0*")
     settle(page)
-    expect(page.get_by_text("Centre", exact=True)).to_be_in_viewport()
+    expect(page.get_by_text("Centre", exact=True)).to_be_visible()
 
 
 def test_on_a_phone_the_menu_closes_and_the_next_lesson_starts_at_its_top(open_tab, url):

@@ -8,14 +8,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from metricviz.charts import plane as geometry
 from metricviz.compare.confusion import confusion
 from metricviz.explore import closed_form
-from metricviz.explore.closed_form import PairChoice
+from metricviz.explore.closed_form import ALL_PAIRS
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from tests import oracles
 from tests.making import clean_frame, result_of, study_of
 
-ALL_PAIRS = PairChoice(None, 0)
 LOCAL = DISTANCES["local"].recipe(MetricSettings())
 
 

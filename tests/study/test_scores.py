@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis
-from metricviz.explore.sweep import sweep_penalties
+from metricviz.explore.shrinkage import sweep
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.scores import score, shared_neighbours
 from metricviz.table.roles import Role
@@ -68,15 +68,15 @@ def test_numeric_targets_are_scored_by_r_squared():
 @pytest.mark.parametrize(
     "shape", [{}, {"scatter": "within"}, {"n_components": 2, "solver": "gram"}, {"center": False}]
 )
-def test_the_sweep_matches_scikit_learn_fold_by_fold(shape):
+def test_the_sweep_matches_scikit_learn(shape):
     study, penalties = study_of(with_gaps()), np.geomspace(0.1, 1e4, 4)
     X, y, split = scored_rows(study)
-    sweep = sweep_penalties(study.folds, study.fold, penalties, MetricSettings(**shape))
+    swept = sweep(study, MetricSettings(**shape), tuple(penalties))
     for column, penalty in enumerate(penalties):
         metric = PenalizedMahalanobis(penalty * 80 / 100, **shape)
         for k in (1, 4, 25):
             expected = cross_val_score(pipeline(metric, KNeighborsClassifier(k)), X, y, cv=split)
-            assert sweep.fold_scores[:, k - 1, column] == pytest.approx(expected)
+            assert swept[column, 0, k - 1] == pytest.approx(expected.mean())
 
 
 def test_shared_neighbours_match_set_intersections():

@@ -187,7 +187,7 @@ const drawnMarks = new WeakMap();
 export function layOut(picture, width, height) {
   const head = heading(picture, width);
   const [top, bottom] = [head.height, height - (picture.x.bare ? 24 : 41)];
-  const rows = Math.max((bottom - top) / 34, 2);
+  const rows = Math.max((bottom - top) / 34, 4);
   const widest = Math.max(0, ...ticksOf(picture.y, rows).map(([, words]) => widthOf(words, 13)));
   const left = (picture.y.label ? 22 : 1) + (widest && widest + 8);
   const right = width - 6;

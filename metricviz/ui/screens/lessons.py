@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metricviz.export.lessons import lessons_html
-from metricviz.lessons import LESSONS, course
+from metricviz.lessons import LESSONS, lessons_html
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.stage import show_stage
@@ -39,7 +38,7 @@ def page() -> None:
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         st.download_button(
             "All lessons, as one offline file",
-            lambda: lessons_html(course()),
+            lessons_html,
             "metricviz-lessons.html",
             "text/html",
             on_click="ignore",

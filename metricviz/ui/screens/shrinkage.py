@@ -22,7 +22,9 @@ def shape_form(rank: int) -> None:
     scatter, top, neighbours, route = st.columns(4, gap="medium")
     with scatter:
         options = {"options": list(SCATTERS), "format_func": SCATTERS.get}
-        controls.setting(st.selectbox, "Measure the spread of", "scatter", disabled=not has_target, **options)
+        controls.setting(
+            st.selectbox, "Measure the spread of", "scatter", disabled=not has_target, **options
+        )
     with top:
         controls.mirrored(
             st.selectbox,
@@ -40,7 +42,9 @@ def shape_form(rank: int) -> None:
         options = {"options": list(ROUTES), "format_func": ROUTES.get}
         controls.setting(st.selectbox, "Decomposition", "solver", help=hint, **options)
     is_moot = view.standardise or view.scatter == "within"
-    label = "Centre: always on with standardised columns, or within classes" if is_moot else "Centre"
+    label = (
+        "Centre: always on with standardised columns, or within classes" if is_moot else "Centre"
+    )
     controls.setting(st.toggle, label, "center", view.center or is_moot, disabled=is_moot)
 
 
@@ -53,8 +57,8 @@ def penalty_note(spectrum: Spectrum) -> str:
     if not state.study().dataset.target.learned_as:
         return "With no target to tune it on, the suggested λ is the largest eigenvalue."
     return (
-        "The suggested λ is chosen by leave-one-out kNN, on a sample if the table is large. Compare "
-        "repeats that choice inside each training fold, so its score can differ from this λ's."
+        "The suggested λ is chosen by leave-one-out kNN, on a sample if the table is large. "
+        "Compare repeats that choice inside each training fold, so its score can differ."
     )
 
 
@@ -72,7 +76,9 @@ def tables(spectrum: Spectrum, penalty: float, score: Spec) -> None:
             "Effective dimension": [*map(spectrum.effective_dimension, score["penalties"])],
         }
         for curve in score["curves"]:
-            columns[f"Shared with {curve['name']}" if "name" in curve else score["title"]] = curve["y"]
+            columns[f"Shared with {curve['name']}" if "name" in curve else score["title"]] = curve[
+                "y"
+            ]
     formats = dict.fromkeys(columns, st.column_config.NumberColumn(format="%.4g"))
     container.dataframe(pd.DataFrame(columns), hide_index=True, column_config=formats)
 
@@ -93,7 +99,9 @@ def page() -> None:
         show_stage(stage, "shrinkage", penalty=view.penalty, row=view.row)
         st.caption(penalty_note(kept))
         note_on_insisting()
-    tables(kept, stage["dial"]["suggested"] if view.penalty is None else view.penalty, stage["score"])
+    tables(
+        kept, stage["dial"]["suggested"] if view.penalty is None else view.penalty, stage["score"]
+    )
 
 
 page()

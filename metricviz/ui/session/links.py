@@ -39,7 +39,7 @@ RANGES: dict[str, tuple[Any, Any]] = {
     **SCORING_RANGES,
     "row": (1, MAX_ROWS),
     "other": (1, MAX_ROWS),
-    "lesson": (1, 9),
+    "lesson": (1, 10),
     "step": (0, 20),
     "rate": (0.001, 0.5),
 }
