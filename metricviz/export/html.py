@@ -1,5 +1,6 @@
 """The HTML templates. Whatever goes into one is escaped, unless it is marked as markup."""
 
+from operator import attrgetter
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -29,4 +30,10 @@ def render(name: str, /, **values: Any) -> str:
 
 
 def short_report(result: Inquiry) -> str:
-    return render("notebook.html", result=result, words=words, overview=overview(result.study))
+    return render(
+        "notebook.html",
+        result=result,
+        words=words,
+        overview=overview(result.study),
+        said=attrgetter("message"),
+    )

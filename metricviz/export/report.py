@@ -1,5 +1,7 @@
-"""One HTML file that opens offline."""
+"""One HTML file that opens offline. People pass it on, so it holds no row's name or cells."""
 
+import re
+from functools import partial
 from itertools import count
 
 import plotly.io
@@ -8,8 +10,6 @@ from plotly.offline import get_plotlyjs
 
 from metricviz.charts.appearance import curve_of
 from metricviz.charts.chart import Chart
-from metricviz.checks import findings as table
-from metricviz.checks.charts import correlation_chart
 from metricviz.compare import words
 from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
 from metricviz.compare.confusion import confusion
@@ -17,14 +17,21 @@ from metricviz.compare.curves import score_curves
 from metricviz.compare.inquiry import Inquiry
 from metricviz.export.html import render
 from metricviz.export.snippet import snippet
+from metricviz.finding import Finding
 from metricviz.predict.charts import models_chart
 from metricviz.reading.options import describe_reading
 from metricviz.study.distances import DISTANCES, EUCLIDEAN
 from metricviz.study.method import overview
 from metricviz.table.target import ClassTarget
 from metricviz.unusual.batch import Batch
+from metricviz.wording import listed, quoted
 
 REPORT_VERSION = 1
+# Findings about whole columns. Any other may cite cells, so only its columns are named.
+ABOUT_THE_TABLE = {
+    *("leak", "ungrouped", "time_order", "imbalance", "wide", "collinear", "underdetermined"),
+    *("scale", "duplicate_rows", "near_duplicates", "missing", "long_tail"),
+}
 
 
 def html_report(result: Inquiry, batch: Batch | None = None) -> str:
@@ -44,6 +51,7 @@ def html_report(result: Inquiry, batch: Batch | None = None) -> str:
         ranking=ranking,
         models=models_chart(result.model_comparison()) if result.with_models else None,
         batch=batch,
+        said=partial(_shareable, {quoted(name) for name in dataset.roles}),
         why=why_chart(words.why_of(result), curve_of(study)),
         details=_details(result),
         snippet=snippet(study, result.distance, result.settings),
@@ -52,19 +60,27 @@ def html_report(result: Inquiry, batch: Batch | None = None) -> str:
     )
 
 
+def _shareable(columns: set[str], finding: Finding) -> str:
+    if finding.code in ABOUT_THE_TABLE:
+        return re.sub(
+            "“.*?”", lambda text: text[0] if text[0] in columns else "“…”", finding.message
+        )
+    named = [name for name in finding.columns if quoted(name) in columns]
+    where = f"It concerns {listed(named)}. " if named else ""
+    return f"{where}The app and the command give the details."
+
+
 def _details(result: Inquiry) -> list[Chart]:
     study, settings, verdict = result.study, result.settings, result.verdict
-    structure = table.structure(study)
-    charts = [correlation_chart(structure)] if structure and structure.correlated_names else []
     if verdict is None or not result.has_target:
-        return charts
+        return []
     challenger = DISTANCES[verdict.challenger]
     scored = [curves_chart(score_curves(study, settings, result.k, result.rivals), challenger)]
     if isinstance(study.dataset.target, ClassTarget):
         for shown in (EUCLIDEAN, challenger):
             counts = confusion(study, shown.recipe(settings), result.comparison().k)
             scored.append(confusion_chart(counts, shown))
-    return [*scored, *charts]
+    return scored
 
 
 def _drawn(chart: Chart, number: int) -> Markup:

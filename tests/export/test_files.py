@@ -1,5 +1,6 @@
 import io
-from html import escape
+import re
+from html import escape, unescape
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,10 @@ from metricviz.compare.downloads import transformed_rows_csv
 from metricviz.export.report import html_report
 from metricviz.export.snippet import snippet
 from metricviz.study.distances import DISTANCES, MetricSettings
+from metricviz.table.batch import batch_from_file
 from metricviz.table.roles import Role
+from metricviz.unusual.batch import examine_batch
+from tests.kinds import WORDS, every_kind
 from tests.making import awkward_frame, clean_frame, csv_bytes, result_of, study_of
 
 
@@ -65,3 +69,34 @@ def test_the_report_leads_with_the_verdict_and_holds_names_as_text():
     assert body.index(result.verdict.headline) < body.index("<figure>")
     assert escape("<i>label</i>") in body
     assert "<i>label" not in body and "<b>x" not in body
+
+
+@pytest.mark.parametrize("target", ["label", "size", None])
+def test_a_report_holds_no_id_name_text_or_cell_of_its_table(target):
+    rng, frame = np.random.default_rng(0), every_kind(150).drop(columns="embedding")
+    subject = np.arange(150) // 5
+    frame = frame.assign(
+        patient_id=[f"PX{n:03}Q" for n in subject],
+        name=[f"{WORDS[n % 24].title()} {WORDS[n // 24].title()}son" for n in range(150)],
+        size=rng.normal(size=30)[subject] + frame["size"] / 9,
+        weight=[f"{value:.3f}" for value in rng.normal(7_000, 90, 150)],
+        income=rng.normal(50_000, 900, 150).round(2),
+    )
+    frame.loc[7, ["weight", "income", "shop"]] = ["ask Tolliver", 8_765_432.1, "Zanzibar"]
+    new = frame[:20].assign(shop="Quarrytown", name="New " + frame["name"], income=7_654_321.9)
+    result = result_of(study_of(frame, target, n_folds=2))
+    batch = batch_from_file(result.study.dataset, "new.csv", csv_bytes(new))
+    report = html_report(result, examine_batch(result.study, batch))
+    body = unescape(report.split("<body>")[-1])
+    cells = pd.concat([frame, new])[["id", "patient_id", "name", "note", "day", "weight", "income"]]
+    private = {
+        *cells.stack().dropna().astype(str),
+        "Tolliver",
+        "Zanzibar",
+        "Quarrytown",
+        "8,765",
+        "8.77e",
+    }
+    assert [text for text in private if text in body] == []
+    assert "holds no row's ID" in body and "“weight”" in body
+    assert not re.search(r"[A-Za-z0-9+/]{2000}", body)  # no packed array of coordinates

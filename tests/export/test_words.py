@@ -91,7 +91,8 @@ def test_an_odd_row_is_named_where_only_a_sample_is_scored():
     odd = study_of(frame, None, sample=60).folds.rows[0]
     frame.loc[odd, "c"] = 40
     result = diagnosis_of(study_of(frame, None, sample=60))
-    assert_every_output_says(result, "1 row stands apart among the 60", f"R{odd}", "most closely")
+    assert_every_output_says(result, "1 row stands apart among the 60", "most closely")
+    assert f"R{odd}" in repr(result) and f"<td>{odd + 1}</td>" in result.to_html()
     assert "sample of 60 of the 120 rows</summary>" in result._repr_html_()
 
 
