@@ -1,14 +1,12 @@
 """How rows are best shown: as values, as pictures, or as curves."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from metricviz.core.arrays import Floats, Indexes
-from metricviz.study.naming import MAX_NAME_LENGTH, own_names
+from metricviz.core.arrays import Floats
 from metricviz.study.study import Study, once_per_scoring
 
 MIN_CURVE_COLUMNS = 16
@@ -91,28 +89,12 @@ def pictures(study: Study, rows: pd.DataFrame) -> Floats | None:
 
 def undrawn_columns(study: Study) -> list[str]:
     """The features that no picture or curve shows, and that a cell can hold."""
-    hidden = _unlisted(study)
-    return [name for name in study.dataset.feature_columns if name not in hidden]
-
-
-def listed_cells(study: Study, rows: Indexes, leading: Sequence[str]) -> pd.DataFrame:
-    """These rows as the file has them: the target, the `leading` columns, and then the others."""
-    dataset, names, hidden = study.dataset, own_names(study), _unlisted(study)
-    frame = dataset.source.frame.iloc[rows]
-    if names.column and all(len(str(name)) <= MAX_NAME_LENGTH for name in names.cells[rows]):
-        hidden.add(names.column)  # the rows' names say it all
-    order = dict.fromkeys([*dataset.target.names, *leading, *frame.columns])
-    cells = frame[[name for name in order if name not in hidden]]
-    dates = cells.select_dtypes("datetime")
-    return cells.assign(**{name: dates[name].map(day_or_moment) for name in dates})
+    dataset, curve = study.dataset, curve_of(study)
+    pixels = dataset.source.frame.columns[: np.prod(dataset.source.image_shape or 0)]
+    vectors = [profile.name for profile in dataset.source.profiles if profile.kind == "vector"]
+    hidden = {*(curve.names if curve else ()), *pixels, *vectors, *dataset.vectors}
+    return [name for name in dataset.feature_columns if name not in hidden]
 
 
 def day_or_moment(moment: pd.Timestamp) -> str:
     return "" if pd.isna(moment) else str(moment).removesuffix(" 00:00:00")
-
-
-def _unlisted(study: Study) -> set[str]:
-    source, curve = study.dataset.source, curve_of(study)
-    pixels = source.frame.columns[: np.prod(source.image_shape or 0)]
-    vectors = [profile.name for profile in source.profiles if profile.kind == "vector"]
-    return {*(curve.names if curve else ()), *pixels, *vectors, *study.dataset.vectors}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from metricviz.charts.appearance import Curve, curve_of
 from metricviz.compare.contrasts import against_cosine, cost_of_insisting
@@ -140,8 +141,9 @@ def _matches(why: Why, named: Callable[[list[str]], str]) -> str:
 
 def _families(why: Why, curve: Curve | None, names: list[str]) -> str:
     def named(first: str, *copies: str) -> str:
-        if copies and curve and first in curve.names:
-            return f"the band {quoted(first)} to {quoted(copies[-1])}"
+        onward = curve.names[curve.names.index(first) + 1 :] if curve and first in curve.names else ()
+        if band := list(takewhile(copies.__contains__, onward)):
+            return f"the band {quoted(first)} to {quoted(band[-1])}"
         beside = f" (with {counted(len(copies), 'near copy', 'near copies')})" if copies else ""
         return quoted(first) + beside
 

@@ -23,6 +23,8 @@ MAX_NAME_LENGTH = 48
 
 _ROW_NUMBER = re.compile(r"(row\s*)?(\d[\d,]{0,11})", re.ASCII)
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# Letters that Unicode does not split into a plain letter and an accent.
+_PLAIN = str.maketrans("øłđðħŧı", "olddhti") | str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class Names:
 
 
 def _folded(text: str) -> str:
-    return " ".join(_ACCENTS.sub("", normalize("NFKD", text)).casefold().split())
+    return " ".join(_ACCENTS.sub("", normalize("NFKD", text)).casefold().translate(_PLAIN).split())
 
 
 @once_per_table

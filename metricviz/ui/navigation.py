@@ -2,11 +2,11 @@
 
 import warnings
 from contextlib import suppress
-from string import Template
+from pathlib import Path
 
 import streamlit as st
 
-from metricviz.charts.chart import ACCENT, FAINT
+from metricviz.charts.chart import ACCENT
 from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
 from metricviz.ui.pages import TITLES, script_of
@@ -15,36 +15,7 @@ from metricviz.ui.widgets.page_menu import mend_page_menu
 from metricviz.ui.widgets.saving import listen_for_saving
 from metricviz.ui.widgets.text import markdown_text
 
-_STYLE = Template("""<style>
-[data-testid="stMainBlockContainer"] {
-  padding: 3.9rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 84rem;
-}
-[data-testid="stMainBlockContainer"] h1 { padding: 0.2rem 0; }
-@media (max-width: 640px) {
-  [data-testid="stMainBlockContainer"] h1 { padding-bottom: 0.8rem; font-size: 1.45rem; }
-  [data-testid="stHorizontalBlock"] { row-gap: 1rem; }
-}
-[data-testid="stCaptionContainer"] { opacity: 0.82; }
-[data-testid="stMetricLabel"] * { white-space: normal; }
-.st-key-overview button { min-height: 0; color: $accent; }
-.st-key-overview button p { font-size: 0.875rem; line-height: 1; }
-.st-key-claim { padding-bottom: 0.8rem; }
-.st-key-save-listener, .st-key-page-menu { display: none; }
-.save-chart button {
-  padding: 0 0.4rem; margin-left: 0.3rem; font-size: 0.75rem; color: inherit; opacity: 0.75;
-  background: none; border: 1px solid $faint; border-radius: 6px;
-}
-.save-chart button:hover { color: $accent; opacity: 1; }
-[data-testid="stToolbar"] > div > div { min-width: 0; }
-[data-testid="stExpandSidebarButton"] { width: auto; color: inherit; }
-[data-testid="stExpandSidebarButton"]::after { content: "Pages"; padding-right: 0.3rem; }
-.stApp:has([data-testid="stExpandSidebarButton"]) [data-testid="stSidebar"] { visibility: hidden; }
-button[kind="primary"]:enabled { color: light-dark(white, black); }
-/* A matrix keeps its width on a phone, and scrolls. */
-.stElementContainer:has(.colorbar) { min-width: 540px; }
-:has(> .stElementContainer .colorbar) { overflow-x: auto; }
-.katex-display { overflow-x: auto; overflow-y: hidden; }
-</style>""").substitute(accent=ACCENT, faint=FAINT)
+_STYLE = Path(__file__).parent / "widgets" / "scripts" / "app.css"
 _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="{ACCENT}">
 <ellipse cx="13" cy="13" rx="12" ry="6" transform="rotate(-35 13 13)" fill="none" stroke="{ACCENT}"
  stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>

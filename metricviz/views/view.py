@@ -43,8 +43,8 @@ class View:
     # What is on show
     panel: str | None = None
     distance: str | None = None
-    left: str = "euclidean"
-    right: str = "local"
+    left: str | None = None  # the second distance of Neighbours
+    right: str | None = None  # the one on show there, where that is not the advised one
     row: int | None = None
     lesson: int = 1
     step: int | None = None

@@ -6,13 +6,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from metricviz.charts.appearance import curve_of
 from metricviz.charts.plane import flat_points, flat_view, has_regions
-from metricviz.neighbours.inspection import (
-    hidden_neighbourhood,
-    neighbourhood,
-    pair,
-    rows_won,
-    vote,
-)
+from metricviz.neighbours.inspection import neighbourhood
+from metricviz.neighbours.restriction import Restriction
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.fitting import fitted_map
 from metricviz.study.naming import own_names
@@ -36,74 +31,45 @@ def test_with_no_target_neighbours_are_the_nearest_of_all_other_rows_by_the_form
     for row in (0, 57, 119):
         found = neighbourhood(study, recipe("penalized_mahalanobis", penalty=3.0), row, 5)
         assert found.neighbours.tolist() == expected[row].argsort()[1:6].tolist()
-        assert found.distances == pytest.approx(np.sort(expected[row])[:6])
-
-
-@pytest.mark.parametrize("name", ["euclidean", "cosine", "local", "penalized_mahalanobis"])
-def test_a_hidden_rows_neighbours_come_from_the_fit_that_left_it_out(name):
-    study, chosen = study_of(mixed_rows(90)), recipe(name)
-    fold, metric = study.fold(2), fitted_map(study, chosen, 2)
-    expected = cdist(metric.apply(fold.X_test[:1]), metric.apply(fold.X_train))[0]
-    found = hidden_neighbourhood(study, chosen, study.folds.rows[fold.test[0]], 5)
-    assert found.distances[1:] == pytest.approx(np.sort(expected)[:5])
-    assert set(found.neighbours) <= set(study.folds.rows[fold.train])
+        assert found.distances() == pytest.approx(np.sort(expected[row])[:6])
 
 
 @pytest.mark.parametrize("insist", [(), (("c", 0.9),)], ids=["free", "insisting"])
 @pytest.mark.parametrize("name", ["euclidean", "cosine", "local"])
-def test_shares_add_up_to_the_distance_that_found_the_neighbours(name, insist):
+def test_parts_add_up_to_the_distance_that_found_the_neighbours(name, insist):
     study, chosen = study_of(mixed_rows(90)), recipe(name, insist=insist)
-    found = neighbourhood(study, chosen, 7, 60)
-    third = pair(study, chosen, 7, found.rows[3])
-    assert (third.distance, third.n_nearer) == (pytest.approx(found.distances[3]), 2)
-    assert list(third.shares.index) == ["a", "b", "c", "colour", "size"]
-    assert third.shares.sum() == pytest.approx(1)
-    extreme = study.dataset.frame["c"].argmax()
-    assert not insist or pair(study, chosen, 7, extreme).shares["c"] > 0.9
+    found = neighbourhood(study, chosen, 7, 89)
+    parts, extreme = found.parts(), found.neighbours == study.dataset.frame["c"].argmax()
+    assert list(parts) == ["a", "b", "c", "colour", "size"]
+    assert np.sqrt(parts.sum(axis=1)).tolist() == pytest.approx(np.sort(found.all_distances())[1:])
+    assert not insist or (parts["c"] / parts.sum(axis=1))[extreme].item() > 0.9
 
 
-def test_a_share_is_a_columns_term_and_half_of_its_cross_terms():
+def test_a_part_is_a_columns_term_and_half_of_its_cross_terms():
     X = correlated(80, 3)[0]
     study = study_of(pd.DataFrame(X, columns=list("abc")), None)
-    B, lowest = np.linalg.inv(np.cov(X.T)), 0
-    for other in range(1, 8):
-        terms = np.outer(X[0] - X[other], X[0] - X[other]) * B
-        shares = pair(study, recipe("mahalanobis"), 0, other).shares.to_numpy()
-        assert shares == pytest.approx(terms.sum(axis=1) / terms.sum())
-        lowest = min(lowest, shares.min())
-    assert lowest < -0.1
+    found, B = neighbourhood(study, recipe("mahalanobis"), 0, 20), np.linalg.inv(np.cov(X.T))
+    terms = np.array([(np.outer(v, v) * B).sum(axis=1) for v in X[0] - X[found.neighbours]])
+    assert found.parts().to_numpy() == pytest.approx(terms / 79) and terms.min() < 0
 
 
-def test_rows_that_differ_in_one_label_owe_it_all_and_equal_rows_owe_nothing():
+def test_rows_that_differ_in_one_label_owe_it_all_and_share_the_rest():
     frame = mixed_rows(60).drop(columns="label")
     frame.iloc[[1, 2]] = frame.iloc[[0, 0]].assign(id=["x", "y"]).to_numpy()
     frame.loc[[0, 1, 2], "colour"] = ["red", "blue", "red"]
-    study = study_of(frame, None)
-    differing = pair(study, None, 0, 1)
-    assert (differing.distance, differing.shares["colour"]) == pytest.approx((2**0.5, 1))
-    equal = pair(study, recipe("mahalanobis"), 0, 2)
-    assert equal.distance == 0 and not equal.shares.any()
+    found = neighbourhood(study_of(frame, None), None, 0, 1).including(1)
+    assert found.rows.tolist() == [0, 2, 1]
+    assert found.parts().to_numpy() == pytest.approx(np.array([[0] * 5, [0, 0, 0, 2, 0]]))
+    assert found.is_close().to_numpy().tolist() == [[True] * 5, [True, True, True, False, True]]
 
 
-def test_the_vote_is_scikit_learns_and_rows_keep_their_place_in_the_file():
-    frame = clean_frame()
+def test_the_barred_rows_are_those_that_the_search_would_never_give():
+    frame = mixed_rows(60)
     frame.loc[:4, "label"] = None
     study = study_of(frame)
-    rows = study.dataset.rows[study.folds.rows]
-    labels, predicted = frame["label"].to_numpy(), {}
-    for fold in map(study.fold, range(5)):
-        knn = KNeighborsClassifier(5).fit(fold.X_train, labels[rows[fold.train]])
-        predicted |= zip(rows[fold.test], knn.predict(fold.X_test), strict=True)
-    won = rows_won(study, recipe("local"), None, 5)
-    assert len(won)
-    for row in won:
-        cast = vote(study, hidden_neighbourhood(study, None, row, 5))
-        assert cast.prediction == predicted[row] != labels[row] == cast.truth
-    unlabelled = neighbourhood(study, None, 2, 5)
-    cast = vote(study, unlabelled)
-    assert cast.truth is None
-    assert cast.n_agreeing == np.sum(labels[unlabelled.neighbours] == cast.prediction)
-    assert flat_points(study, None, rows[:3]) == pytest.approx(flat_view(study, None).points[:3])
+    for row in (2, 30):
+        found = neighbourhood(study, None, row, 60, Restriction(("size",), "b"))
+        assert set(study.dataset.rows[~found.barred()]) - {row} == set(found.neighbours) != set()
 
 
 def test_rows_are_called_and_found_by_name_id_or_number():
@@ -124,11 +90,13 @@ def test_rows_are_called_and_found_by_name_id_or_number():
 def test_a_search_reads_every_id_ignores_accents_and_puts_a_title_before_a_row_number():
     titles = [f"Film {letter}" for letter in "abcdefghi" * 10]
     titles[60:63] = ["The Škoda of 1920", "20: A Space Odyssey", "ŠKODA"]
+    titles[70] = "Łódź to Tromsø"
     frame = clean_frame().assign(code=[f"X-{n}z" for n in range(90)], title=titles)
     names = own_names(study_of(frame, roles={"title": Role.NAME}))
     assert [names[0], names[62]] == ["Film a (row 1)", "ŠKODA"]
     assert names.search("skoda").tolist() == [62, 60] and names.search("1920 the").tolist() == [60]
     assert names.search("20").tolist() == [61, 60, 20, 19] and names.search("Row 20")[0] == 19
+    assert names.search("lodz tromso").tolist() == [70]
     assert names.search("x-33z").tolist() == [33] and len(names.search("film b")) == 10
 
 
@@ -172,9 +140,3 @@ def test_a_curve_is_told_from_the_values_and_leaves_out_other_measurements():
         assert curve_of(study_of(table, None)) is None
     assert curve_of(built_in_study(View(data="coffee")))
     assert curve_of(built_in_study(View(data="breast-cancer"))) is None
-
-
-def test_regions_need_two_numbers_not_two_encoded_columns():
-    frame = mixed_rows(60)
-    assert has_regions(study_of(frame[["a", "b", "label"]]))
-    assert not has_regions(study_of(frame[["a", "size", "label"]]))

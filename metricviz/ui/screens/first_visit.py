@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from metricviz.charts.plane import flat_view
-from metricviz.charts.plane_charts import flat_chart
-from metricviz.study.distances import EUCLIDEAN, Distance
-from metricviz.study.scores import Score
+from metricviz.neighbours.charts import funnel
+from metricviz.neighbours.inspection import neighbourhood
+from metricviz.study.distances import DISTANCES, EUCLIDEAN
+from metricviz.study.scores import score, usable_k
 from metricviz.ui.pages import script_of
 from metricviz.ui.screens.data_reading import uploader
 from metricviz.ui.session import state
 from metricviz.ui.widgets import display
-from metricviz.ui.widgets.text import markdown_text
+from metricviz.ui.widgets.stage import show_stage
 from metricviz.views.view import View
-from metricviz.wording import listed
 
-PICTURE_PIXELS = 290
+PICTURE_PIXELS = 330
+SIDES = {"The usual distance": EUCLIDEAN, "A learned distance": DISTANCES["local"]}
 ONWARD = {
     "compare": "Why does this distance win?",
     "shrinkage": "Drag a distance into shape",
@@ -23,13 +23,14 @@ ONWARD = {
 
 
 def is_due() -> bool:
-    return state.chosen().view.data == View.data and state.study().dataset.has_target
+    view = state.chosen().view
+    return view.data == View.data and state.study().dataset.target.names == ("fat",)
 
 
 def introduce() -> None:
     """The upload is drawn before any score is asked for, so it never waits for one."""
     display.heading("Which rows of a table are alike? It depends on the distance.")
-    words, pictures = st.columns([1, 2], gap="large")
+    words, pictures = st.columns([2, 5], gap="large")
     with words:
         st.markdown(
             "**metricviz tells you which distance to use on your table, and why.** It tries "
@@ -45,31 +46,17 @@ def introduce() -> None:
 
 
 def _before_and_after() -> None:
-    result = state.diagnosis()
-    with st.spinner("Trying each distance on this example…"):
-        compared = result.comparison()
-    scores = {score.distance: score for score in compared.ranked}
-    sides = {"The usual choice": EUCLIDEAN, "Advised here": result.distance}
-    for column, (role, distance) in zip(st.columns(2), sides.items(), strict=True):
-        with column, st.container(gap=None):
-            _picture(role, distance, scores[distance])
-    target = result.study.dataset.target
+    """Only these two distances are scored, so the first screen waits for no comparison."""
+    study, view = state.study(), state.view()
+    k, settings = usable_k(study, view.k), view.metric_settings
+    for column, (role, distance) in zip(st.columns(2), SIDES.items(), strict=True):
+        with column, st.container(gap=None), st.spinner("Scoring…"):
+            mean = score(study, distance, settings, k).interval.mean
+            st.metric(f"{role}: **{distance.label}**", f"R² {mean:z.2f}")
+            found = neighbourhood(study, distance.recipe(settings), (view.row or 1) - 1, k)
+            show_stage(funnel(found, PICTURE_PIXELS), role, row=view.row)
     st.caption(
-        markdown_text(
-            f"Both pictures show the same rows, coloured by {listed(target.names)}. A good "
-            "distance puts like colours together. The score says how well a hidden row's "
-            f"{compared.k} nearest neighbours predict it, and 1 is perfect. The pictures are "
-            "fitted on all rows, and flattened to two directions."
-        )
+        "Under a good distance, near rows have like fat, so the dots form a funnel. The local "
+        "metric learns which differences between spectra change the fat. R² says how well a hidden "
+        f"row's {k} nearest rows predict it: 1 is perfect, and 0 is no better than the mean."
     )
-
-
-def _picture(role: str, distance: Distance, score: Score) -> None:
-    study = state.study()
-    measure = study.dataset.target.measure.label
-    st.metric(f"{role}: **{distance.label}**", f"{measure} {score.interval.mean:z.2f}")
-    drawn = flat_chart(flat_view(study, distance.recipe(state.view().metric_settings)), distance)
-    hidden = {"visible": False}
-    margin = {"l": 0, "r": 0, "t": 30, "b": 0}
-    drawn.figure.update_layout(height=PICTURE_PIXELS, xaxis=hidden, yaxis=hidden, margin=margin)
-    display.plot(drawn, key=role)

@@ -1,95 +1,178 @@
-"""Which rows are like this one, under each of two distances?"""
+"""Which rows are like this one, and what do they say of it?"""
 
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
 import streamlit as st
 
-from metricviz.charts.plane import flat_view, has_regions, regions
-from metricviz.charts.plane_charts import flat_chart, regions_chart
+from metricviz.charts.appearance import curve_of
 from metricviz.compare.comparison import contenders
-from metricviz.study.distances import BY_SCATTER, DISTANCES, Distance, RivalFailed
-from metricviz.study.fitting import fitted_map
-from metricviz.study.scores import held_out, score
-from metricviz.ui.screens.neighbours_inspector import Side, nearest, votes, why
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.words import insist_sentences, own_settings, why_of
+from metricviz.neighbours import words
+from metricviz.neighbours.charts import curves_chart, funnel
+from metricviz.neighbours.inspection import Neighbourhood, neighbourhood
+from metricviz.neighbours.restriction import Restriction, orderable_columns
+from metricviz.study.distances import BY_SCATTER, EUCLIDEAN, Distance
+from metricviz.study.naming import own_names
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.row_views import row_picker, row_pictures
+from metricviz.ui.widgets.stage import show_stage
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.views.view import View
-from metricviz.wording import listed, rounded
+
+PICTURE_PIXELS = 400
 
 
-def panels() -> dict[str, str]:
-    """Those that this table can fill."""
-    study, labels = state.study(), {"nearest": "Nearest rows"}
-    if study.dataset.has_target:
-        labels["inspector"] = "Do they vote right?"
-    labels |= {"why": "Why near or far", "flat": "All rows"}
-    if study.dataset.has_target and has_regions(study):
-        labels["regions"] = "Decision regions"
-    return labels
+def chosen_row() -> int:
+    """Until one is picked: the first row that lacks its target, which is the one to predict."""
+    dataset = state.study().dataset
+    every = np.arange(len(dataset.source.frame))
+    return (state.view().row or next(iter(np.setdiff1d(every, dataset.rows)), 0) + 1) - 1
 
 
-def facts(distance: Distance, k: int) -> str:
-    """Its score, and the λ and centring that it is fitted with, where it has them."""
-    study, settings = state.study(), state.view().metric_settings
-    recipe, told = distance.recipe(settings), []
-    if study.dataset.is_scored:
-        with display.progress_bar("Finding neighbours…") as progress:
-            held_out(study, recipe, progress=progress)
-        mean = score(study, distance, settings, k).interval.mean
-        figure = f"{mean:z.3f}".replace("-", "−")
-        told = [f"{study.dataset.target.measure.label} {figure} on hidden rows"]
-    if distance in BY_SCATTER.values():
-        step = fitted_map(study, recipe).learned
-        told += [f"λ = {rounded(step.penalty_)}", "centred" if step.center else "not centred"]
-        told += [f"top {step.n_components} components"] if step.n_components else []
-    if settings.insist:
-        told.append(f"insists on {listed(name for name, _ in settings.insist)}")
-    return " · ".join(told)
+def pick(name: str, row: int | None) -> None:
+    state.change(**({"other": None} | {name: None if row is None else row + 1}))
 
 
-def sides(k: int) -> list[Side]:
-    """A column for each distance, under its list. One that fails says why, and stays empty."""
-    study, view, found = state.study(), state.view(), []
-    offered = contenders(study, view.rivals)
-    learned = (DISTANCES[View.right], DISTANCES["pairs"], BY_SCATTER["total"])
-    second = next(distance for distance in learned if distance in offered)
-    choices = [("First", "left", DISTANCES[View.left]), ("Second", "right", second)]
-    for (place, name, default), column in zip(choices, st.columns(2), strict=True):
-        with column:
-            with (heading := st.container(horizontal=True, vertical_alignment="center")):
-                label, looks = f"{place} distance", {"label_visibility": "collapsed", "width": 210}
-                distance = controls.distance_choice(label, name, offered, default, **looks)
-                try:
-                    st.caption(markdown_text(facts(distance, k)), width=235)
-                except RivalFailed as failure:
-                    st.warning(markdown_text(str(failure)))
-                    continue
-            area = st.container(gap="xsmall")
-        found.append(Side(name, distance, distance.recipe(view.metric_settings), heading, area))
-    return found
+def restriction_form() -> Restriction:
+    source, view = state.study().dataset.source, state.view()
+    matchable = [profile.name for profile in source.profiles if profile.kind != "vector"]
+    same, orderable = [name for name in view.same if name in matchable], orderable_columns(source)
+    before = view.before if view.before in orderable else None
+    controls.mirrored(
+        st.multiselect,
+        "same",
+        same,
+        lambda names: state.change(same=tuple(names)),
+        label="Only rows with the same",
+        options=matchable,
+        placeholder="Any row",
+        select_all=False,
+    )
+    controls.setting(
+        st.selectbox,
+        "Only rows with an earlier",
+        "before",
+        before,
+        options=[None, *orderable],
+        format_func=lambda name: "Any time" if name is None else name,
+    )
+    return Restriction(tuple(same), before)
 
 
-def whole_table(side: Side, k: int, shaded: bool) -> None:
-    study, key = state.study(), f"whole {side.name}"
-    with side.area, st.spinner("Fitting on all rows…"):
-        if shaded:
-            display.chart(regions_chart, regions(study, side.recipe, k), side.distance, key=key)
-        else:
-            display.chart(flat_chart, flat_view(study, side.recipe), side.distance, key=key)
+def second_distance(result: Inquiry) -> Distance:
+    """The one that the switch offers beside the advised distance."""
+    view, offered = state.view(), contenders(result.study, result.rivals)
+    offered.remove(result.distance)
+    by_name = {distance.name: distance for distance in offered}
+    usual = BY_SCATTER["total"] if result.distance is EUCLIDEAN else EUCLIDEAN
+    second = by_name.get(view.right or "") or by_name.get(view.left or "", usual)
+    controls.mirrored(
+        st.selectbox,
+        "second distance",
+        second.name,
+        lambda name: state.change(left=name, right=name),
+        label="The second distance",
+        options=list(by_name),
+        format_func=lambda name: by_name[name].label,
+    )
+    return second
+
+
+def switch(result: Inquiry, second: Distance) -> Distance:
+    shown = second if state.view().right == second.name else result.distance
+    advised = f"{result.distance.label} · advised" if result.is_scored else result.distance.label
+    labels = {result.distance.name: advised, second.name: second.label}
+    controls.mirrored(
+        st.segmented_control,
+        "right",
+        shown.name,
+        lambda name: state.change(left=second.name, right=name),
+        label="Distance",
+        options=list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+    )
+    return shown
+
+
+def answer(result: Inquiry, distance: Distance, found: Neighbourhood, k: int) -> str:
+    """Gives a note on how the answer was reached."""
+    targets, told = result.study.dataset.target.names[: words.N_TARGETS], None
+    if not len(found.neighbours):
+        st.subheader(markdown_text(f"No other row has {found.restriction}"), anchor=False)
+        return ""
+    if not targets:
+        nearest = own_names(result.study)[found.neighbours[0]]
+        st.subheader(markdown_text(f"Most like it: {nearest}"), anchor=False)
+    elif not found.restriction:  # the model has learned from rows that a restriction would bar
+        with st.spinner("Predicting…", show_time=True):
+            told = result.predictions(None, rows=found.rows[:1], distance=distance)
+    for name in targets:
+        title, sentence = words.voted(found, name)
+        sentences = [words.truth(found, name), "" if told is None else sentence]
+        if told is not None:
+            title, sentence = words.predicted(found, name, told.to_dict("records")[0])
+        st.subheader(markdown_text(title), anchor=False)
+        st.markdown(markdown_text(" ".join([sentence, *sentences])))
+    return "" if told is None else told.attrs["note"]
 
 
 def page() -> None:
     display.heading("Which rows are like this one?")
-    panel, container = controls.panels(panels())
-    with container:
-        bar, slider = st.columns([7, 1])
-        with slider:
-            k = controls.neighbours_slider()
-        shown = sides(k)
-        if panel in ("flat", "regions"):
-            for side in shown:
-                whole_table(side, k, shaded=panel == "regions")
-        elif shown:
-            {"nearest": nearest, "inspector": votes, "why": why}[panel](shown, k, bar)
+    result, view, row = state.diagnosis(), state.view(), chosen_row()
+    study, names = result.study, own_names(result.study)
+    if result.is_scored:
+        with display.progress_bar("Finding the advised distance…") as progress:
+            result.comparison(lambda stage: progress(stage.share))
+    bar = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    with bar:
+        row_picker("Row", names, row, partial(pick, "row"), label_visibility="collapsed")
+        distances = st.container(width="content")
+        with st.popover("Restrict", icon=":material/tune:").container(width=380):
+            restriction, k = restriction_form(), controls.neighbours_slider()
+            second, other = second_distance(result), view.other and view.other - 1
+            row_picker("Also compare it with", names, other, partial(pick, "other"))
+    with distances:
+        distance = switch(result, second)
+    with st.spinner("Fitting on all rows…", show_time=True):
+        found = neighbourhood(study, distance.recipe(result.settings), row, k, restriction)
+        leading = [*dict(view.insist), *why_of(result, distance).columns.index]
+    listed = found if other is None else found.including(other)
+    name = f"{PurePath(study.dataset.source.file_name).stem}-like-row-{row + 1}-{distance.name}.csv"
+    bar.download_button(
+        "Download",
+        found.as_csv,
+        name,
+        on_click="ignore",
+        icon=":material/download:",
+        type="primary",
+    )
+    left, right = (side.container(gap="xsmall") for side in st.columns([7, 4], gap="large"))
+    with left:
+        headline = st.container(gap=None)
+        st.html(words.neighbour_table(listed, leading))
+        row_pictures(study.dataset.source.frame.iloc[listed.rows], names.take(listed.rows))
+        if curve := curve_of(study):
+            display.show(curves_chart(listed, curve), titled=False)
+    with right:
+        title = f"Every row, by its distance: {distance.label}"
+        show_stage(funnel(found, PICTURE_PIXELS, title), "neighbours", row=view.row)
+    with headline:
+        note = answer(result, distance, found, k)
+        st.markdown(markdown_text(words.likeness(found, leading, k)))
+    extra = f"{names[listed.rows[-1]]} is no neighbour: you asked for it. " * (listed is not found)
+    own = own_settings(result) if distance is BY_SCATTER[view.scatter] else ""
+    left.caption(
+        markdown_text(
+            f"{extra}The first line is this row, and a marked cell is close to it. The columns are "
+            f"those that the distance relies on most. It is fitted on the whole table. {own} "
+            f"{insist_sentences(result)} {note}"
+        )
+    )
 
 
 page()

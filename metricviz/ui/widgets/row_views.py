@@ -14,7 +14,7 @@ from metricviz.study.naming import Names
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import counted
+from metricviz.wording import quoted
 
 MAX_LISTED_ROWS = 2_000  # a longer list is slow in the browser, and the search reaches the rest
 SEARCH_WIDTH = 150
@@ -24,51 +24,52 @@ ROW_HEIGHT = 28
 
 
 def row_picker(
-    label: str, names: Names, current: int, pick: Callable[[int], None], first: Sequence[int] = ()
-) -> bool:
-    """A search box, and a list of its matches or else of the rows, those in `first` first.
-
-    False while the search matches nothing: whatever is shown of `current` would pass for a match.
-    """
+    label: str,
+    names: Names,
+    current: int | None,
+    pick: Callable[[int], None],
+    first: Sequence[int] = (),
+    **looks: Any,
+) -> None:
+    """A search box, and a list of its matches or else of the rows, those in `first` first."""
     searches = state.shelf().setdefault("searches", {})
     text, asked_at = searches.get(label, ("", current))
-    matches = names.search(text) if text else np.arange(0)
-    if current not in (matches if len(matches) else [asked_at]):  # chosen in another way since
-        text = ""
-    listed = matches[:MAX_LISTED_ROWS].tolist()
-    if not text:
-        listed = [*first, *range(min(len(names), MAX_LISTED_ROWS))]
-    rows = list(dict.fromkeys([*listed, current])) if listed else []
+    matches = names.search(text)[:MAX_LISTED_ROWS].tolist() if text else []
+    if current not in (matches or [asked_at]):  # chosen in another way since
+        text, matches = "", []
+    rows = matches or [*first, *range(min(len(names), MAX_LISTED_ROWS))]
 
     def search(wanted: str) -> None:
         searches[label] = wanted.strip(), current
         for row in names.search(wanted)[:1].tolist() if wanted.strip() else ():
             pick(row)
 
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall", wrap=False):
-        controls.mirrored(
-            st.text_input,
-            f"search {label}",
-            text,
-            search,
-            label=label,
-            type="search",
-            placeholder="Search" if names.column else "Number",
-            width=SEARCH_WIDTH,
-        )
-        controls.mirrored(
-            st.selectbox,
-            f"picker {label}",
-            current if rows else None,
-            pick,
-            label=counted(len(matches), "match", "matches") if text else f"{label}: the list",
-            label_visibility="visible" if text else "collapsed",
-            options=rows,
-            format_func=names.__getitem__,
-            placeholder="No such row",
-            disabled=not rows,
-        )
-    return bool(rows)
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall", wrap=False):
+            controls.mirrored(
+                st.text_input,
+                f"search {label}",
+                text,
+                search,
+                label=label,
+                type="search",
+                placeholder="Search" if names.column else "Row number",
+                width=SEARCH_WIDTH,
+                **looks,
+            )
+            controls.mirrored(
+                st.selectbox,
+                f"picker {label}",
+                current,
+                pick,
+                label=f"{label}: the list",
+                label_visibility="collapsed",
+                options=list(dict.fromkeys(rows if current is None else [*rows, current])),
+                format_func=names.__getitem__,
+                placeholder="Choose a row",
+            )
+        if text and not matches:
+            st.markdown(f":red[No row matches {markdown_text(quoted(text))}, so nothing changed.]")
 
 
 def row_table(leading: dict[str, Any], values: pd.DataFrame | None = None, **options: Any) -> None:
