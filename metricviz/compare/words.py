@@ -141,7 +141,9 @@ def _matches(why: Why, named: Callable[[list[str]], str]) -> str:
 
 def _families(why: Why, curve: Curve | None, names: list[str]) -> str:
     def named(first: str, *copies: str) -> str:
-        onward = curve.names[curve.names.index(first) + 1 :] if curve and first in curve.names else ()
+        onward = (
+            curve.names[curve.names.index(first) + 1 :] if curve and first in curve.names else ()
+        )
         if band := list(takewhile(copies.__contains__, onward)):
             return f"the band {quoted(first)} to {quoted(band[-1])}"
         beside = f" (with {counted(len(copies), 'near copy', 'near copies')})" if copies else ""

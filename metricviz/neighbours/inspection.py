@@ -14,7 +14,7 @@ from metricviz.neighbours.restriction import UNRESTRICTED, Restriction, standing
 from metricviz.neighbours.search import mapped_queries, mapped_rows, nearest_rows
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
-from metricviz.study.study import Study, once_per_table
+from metricviz.study.study import Study
 from metricviz.table.names import id_columns
 from metricviz.table.spreadsheet import rows_with_cells_csv
 

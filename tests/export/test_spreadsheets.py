@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 from metricviz.compare.downloads import metric_matrix_csv, transformed_rows_csv
 from metricviz.export.rows import rows_csv
-from metricviz.neighbours.inspection import neighbourhood, neighbours_csv
+from metricviz.neighbours.inspection import neighbourhood
 from metricviz.neighbours.restriction import Restriction
 from metricviz.reading.cells import as_vectors
 from metricviz.study.distances import DISTANCES, MetricSettings
@@ -106,7 +106,7 @@ def test_vectors_are_left_out_of_a_list_and_written_in_full_in_the_table():
     vectors = np.random.default_rng(0).normal(size=(20, 1_100))
     frame = pd.DataFrame({"id": [f"d{n}" for n in range(20)], "v": map(str, vectors.tolist())})
     study = study_of(frame, None)
-    listed = read_csv(neighbours_csv(study, neighbourhood(study, None, 4, 2)))
+    listed = read_csv(neighbourhood(study, None, 4, 2).as_csv())
     assert list(listed) == ["row", "id", "rank", "distance"] and listed["id"][0] == "d4"
     written = read_csv(source_csv(study.dataset.source))
     assert as_vectors(written["v"]) == pytest.approx(vectors)

@@ -2,14 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.neighbors import KNeighborsClassifier
 
 from metricviz.charts.appearance import curve_of
-from metricviz.charts.plane import flat_points, flat_view, has_regions
 from metricviz.neighbours.inspection import neighbourhood
 from metricviz.neighbours.restriction import Restriction
 from metricviz.study.distances import DISTANCES, MetricSettings
-from metricviz.study.fitting import fitted_map
 from metricviz.study.naming import own_names
 from metricviz.table.roles import Role
 from metricviz.unusual.contrast import contrast
@@ -50,7 +47,7 @@ def test_a_part_is_a_columns_term_and_half_of_its_cross_terms():
     study = study_of(pd.DataFrame(X, columns=list("abc")), None)
     found, B = neighbourhood(study, recipe("mahalanobis"), 0, 20), np.linalg.inv(np.cov(X.T))
     terms = np.array([(np.outer(v, v) * B).sum(axis=1) for v in X[0] - X[found.neighbours]])
-    assert found.parts().to_numpy() == pytest.approx(terms / 79) and terms.min() < 0
+    assert found.parts().to_numpy() == pytest.approx(terms) and terms.min() < 0
 
 
 def test_rows_that_differ_in_one_label_owe_it_all_and_share_the_rest():

@@ -76,7 +76,10 @@ def _readable(cells: pd.Series) -> pd.Series:
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     st.dataframe(
-        shown.apply(_readable).set_axis(shown.index + 1), height=37 + 9 * ROW_HEIGHT, row_height=ROW_HEIGHT, placeholder=""
+        shown.apply(_readable).set_axis(shown.index + 1),
+        height=37 + 9 * ROW_HEIGHT,
+        row_height=ROW_HEIGHT,
+        placeholder="",
     )
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(

@@ -114,8 +114,7 @@ def look_at(
     study, table, culprits = state.study(), source.frame.iloc[[row]], oddness.culprits[row]
     own = isinstance(oddness, OwnOddness)
     label = "Look at" if own else "Look at a new row"
-    if not row_picker(label, names, row, pick, oddness.ranking[:100].tolist()):
-        return
+    row_picker(label, names, row, pick, oddness.ranking[:100].tolist())
     found = contrast(study, table, row if own else None)
     alike = own_names(study).take(found.lookalikes)
     if curve := curve_of(study):
