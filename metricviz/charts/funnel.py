@@ -16,8 +16,7 @@ from metricviz.table.target import ClassTarget, NumericTarget
 from metricviz.wording import abridged, rounded
 
 MAX_ROWS = 1_000
-LABEL_LENGTH = 16
-NAME_LENGTH = 32
+LABEL_LENGTH = 20
 JITTER = 0.3  # of a strip's height, to either side
 
 
@@ -67,16 +66,13 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
     rows, as the picked one. With no target there is none, and Euclidean distance stands in.
     """
     dataset, target = study.dataset, study.dataset.target
-    names = own_names(study).take(dataset.rows[places])
-    rows: Spec = {
-        "names": [abridged(name, NAME_LENGTH) for name in names],
-        "numbers": dataset.rows[places] + 1,
-    }
+    in_source = dataset.rows[places]
+    rows: Spec = {"names": own_names(study).take(in_source), "numbers": in_source + 1}
     jitter = np.random.default_rng(0).uniform(-JITTER, JITTER, len(dataset))[places]
     if isinstance(target, ClassTarget):
         labels, codes = class_groups(target)
         ticks = [(code, abridged(label, LABEL_LENGTH)) for code, label in enumerate(labels)]
-        axis = scale(abridged(target.names[0], NAME_LENGTH), len(labels) - 0.5, -0.5, ticks=ticks)
+        axis = scale(abridged(target.names[0]), len(labels) - 0.5, -0.5, ticks=ticks)
         heights = (codes[places] + jitter)[None].round(3)
         rows |= {
             "kind": "classes",
@@ -84,7 +80,7 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
         }
     elif isinstance(target, NumericTarget):
         heights = target.responses.values[places, :1].T
-        axis = _spanning(abridged(target.names[0], NAME_LENGTH), heights)
+        axis = _spanning(abridged(target.names[0]), heights)
         rows["kind"] = "numbers"
     elif isinstance(target, PairMatrix):
         heights = target.distances[np.ix_(places[:n_origins], places)]

@@ -41,8 +41,8 @@ _FIT = (
 _REPAIR = {
     "clip": (
         "B = QΔQ^{T},   Δ_{+} = max(Δ, 0)",
-        "Q holds B's directions and Δ its eigenvalues. Setting the negative ones to zero lengthens "
-        "distances, so the loss can pass 1. But kNN needs only their order.",
+        "Q holds B's directions and Δ its eigenvalues. Clipping lengthens distances, so the loss "
+        "may exceed 1, but kNN needs only their order.",
     ),
     "optimal": (
         "QΔ_{+}Q^{T} = the best B with Δ ≥ 0",
@@ -57,8 +57,8 @@ _USE = (
 )
 _TAKE_FROM_MATRIX = (
     _TAKE[0],
-    "x is a row's features, and y its place in a map of your matrix. So t is about the square of "
-    "the dissimilarity of rows i and j.",
+    "x is a row's features, and y its place in a map of your matrix. The map smooths "
+    "your values, so t is only roughly their square.",
 )
 _ON_GIVEN_PAIRS = [
     (
@@ -146,7 +146,7 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         (
             "Pair" if is_all else "In the fit",
             found.fit.in_fit,
-            {"size": 5.5 if is_all else 9, "opacity": 0.8},
+            {"size": 5.5 if is_all else 9, "opacity": 0.75 if is_all else 1},
         ),
     ]
     marks = [
@@ -212,7 +212,7 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
     loss = f"; loss after: {spelled_loss(found.fit.repaired.relative_loss)}"
     return picture(
         title,
-        scale("largest first", 0.3, len(values) + 0.7, whole=True),
+        scale("largest first", 0.3, 1.04 * len(values) + 0.7, whole=True),
         scale("eigenvalue", -reach, reach, ticks=[(height(tick), rounded(tick)) for tick in ticks]),
         [*bars, after],
         note=f"{n_negative:,} of {len(values):,} negative{loss}",

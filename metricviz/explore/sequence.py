@@ -148,7 +148,10 @@ def _reasons(study: Study, fit: Regression) -> list[str]:
     target, gaps = study.dataset.target, np.sqrt(fit.wanted)
     if isinstance(target, PairMatrix):
         given = target.distances[*fit.pairs.T]
-        return [f"You gave them {rounded(value)}, and the map has" for value in given]
+        return [
+            f"You gave them {rounded(value)}, and the map {rounded(gap)}, so"
+            for value, gap in zip(given, gaps, strict=True)
+        ]
     if isinstance(target, PairList):
         if target.judged:
             return [f"You judged them {'unlike' if gap else 'alike'}, so" for gap in gaps]

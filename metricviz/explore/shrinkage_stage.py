@@ -41,7 +41,7 @@ class DrawnRows:
     places: Indexes  # in the sample
     coordinates: Floats  # centred, in every kept direction
     stops: tuple[float, float, float]  # zero, the suggested λ, and one that is as good as infinite
-    typical: int  # the row that is most nearly in the middle at those three
+    typical: int  # the row that fares most like the average at those three
     contrast: float  # at λ = 0: the nearest row's distance over the median, on average
 
 
@@ -134,8 +134,8 @@ def _drawn_rows(study: Study, shape: MetricSettings) -> DrawnRows:
         if study.dataset.has_target:
             pairs = np.column_stack([np.indices(order.shape)[0].ravel(), order.ravel()])
             misses = study.folds.targets.squared_distances(places[pairs])
-            traits.append(misses.reshape(order.shape).mean(axis=1))
-    oddness = pd.DataFrame(traits).T.rank(pct=True).sub(0.5).pow(2).sum(axis=1)
+            traits.append(np.sqrt(misses).reshape(order.shape).mean(axis=1))
+    oddness = sum(((trait - trait.mean()) / (trait.std() or 1)) ** 2 for trait in traits)
     return DrawnRows(
         spectrum, places, coordinates, stops, int(np.argmin(oddness)), traits[0].mean()
     )
@@ -185,16 +185,17 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
             zero += " Their noise " + (
                 "makes all rows about equally far." if drawn.contrast > EQUALLY_FAR else "misleads."
             )
-    middle = "No d is above λ, so the wide directions are only damped."
+    middle = "No d is above λ, so this is close to Euclidean distance."
     if n_above:
         middle = f"It whitens {counted(n_above, 'wide direction')}"
         middle += f", and lets the {faint.sum():,} under λ fade." if faint.any() else "."
     dimension = drawn.spectrum.effective_dimension(suggested)
     texts = [
         zero,
-        f"{middle} The effective dimension is {rounded(dimension)}.",
-        f"Each direction counts by its variance, so one alone makes up {shares.max():.0%} of the "
-        "squared distance.",
+        f"{middle} Effective dimension {rounded(dimension)}.",
+        f"Each direction counts by its variance. The widest is {shares.max():.0%} of the "
+        "squared distance"
+        + (", and drowns out the others." if shares.max() > 1 - FAINT_SHARE else "."),
     ]
     if len(values) == 1:
         texts = ["With one direction, λ only rescales the distance, and changes no neighbour."] * 3
@@ -205,7 +206,7 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
     ]
     return [
         {"penalty": penalty, "title": title, "text": text}
-        | {"score": "" if score["shares"] else f"{study.dataset.target.measure.label} {value:z.2f}"}
+        | {"score": "" if score["shares"] else f"{study.dataset.target.measure.label} {value:z.3f}"}
         for penalty, title, text, value in zip(drawn.stops, titles, texts, scores, strict=True)
     ]
 

@@ -4,7 +4,7 @@ import { nearestPenalty } from "./scale.js";
 import { ACCENT, BLUE } from "./shapes.js";
 import { clamp, percent, rounded } from "./text.js";
 
-const MAX_CURVES = 64;
+const MAX_CURVES = 128;
 const CURVE_POINTS = 60;
 const SHARES = [-0.05, 1.06];
 
@@ -97,7 +97,8 @@ export function spectrumPicture({ eigenvalues, dropped }) {
 export function scorePicture({ score: { title, penalties, curves, shares } }, dial) {
   const values = curves.flatMap((curve) => curve.y);
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const margin = 0.12 * Math.max(most - least, 0.02);
+  // A flat curve must look flat.
+  const margin = Math.max(0.12 * (most - least), (0.1 - (most - least)) / 2);
   const range = shares ? SHARES : [least - margin, most + margin];
   const x = penalties.map((penalty) => alongAxis(dial.axis, penalty));
   const lines = curves.map((curve) => ({ kind: "line", x, ...curve }));

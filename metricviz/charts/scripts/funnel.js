@@ -20,14 +20,14 @@ function rowPlaces({ rows, heights, distances }, chosen) {
 /** What the nearest rows say of the picked one. Rows with no names keep their targets, too. */
 function noteOf({ rows: { kind, labels, names }, heights, distances, picked, nearest }) {
   if (!nearest.length) return "No row may be its neighbour";
-  const subject = nearest.length > 1 ? `The ${nearest.length} nearest` : "The nearest";
+  const subject = nearest.length > 1 ? `Its ${nearest.length} nearest` : "Its nearest";
   const span = (values) => {
     const own = nearest.map((row) => values[row]);
     return [...new Set([Math.min(...own), Math.max(...own)].map((v) => rounded(v)))].join(" to ");
   };
   if (kind === "numbers" && names) {
-    const own = picked === null ? "" : ` Its own: ${rounded(heights[picked])}.`;
-    return `${subject}: ${span(heights)}.${own}`;
+    const own = picked === null ? "" : `, and it has ${rounded(heights[picked])}`;
+    return `${subject} ${nearest.length > 1 ? "have" : "has"} ${span(heights)}${own}`;
   }
   if (labels && picked !== null) {
     return `${subject}: ${nearest.filter((row) => labels[row] === labels[picked]).length} of its class`;
@@ -61,7 +61,7 @@ export function funnelPicture(scene) {
         opacity: 0.25,
         name: barred.length ? "barred" : undefined,
       }),
-      dots(others, { colour: ROWS, size, opacity: 0.6 }),
+      dots(others, { colour: ROWS, size, opacity: 0.7 }),
       {
         kind: "line",
         x: hasOwn ? [0, REACH] : [],

@@ -40,7 +40,7 @@ function decades({ range: [low, high], zero }, room) {
 function roundNumbers({ range, whole, most = Infinity }, room) {
   const [low, high] = [Math.min(...range), Math.min(Math.max(...range), most)];
   const least = Math.max((high - low) / room, whole ? 1 : 0);
-  const step = [1, 2, 5, 10]
+  const step = (whole ? [1, 2, 5, 10] : [1, 2, 2.5, 5, 10])
     .map((m) => m * 10 ** Math.floor(Math.log10(least)))
     .find((s) => s >= least);
   const values = [];
