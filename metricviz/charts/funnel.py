@@ -17,6 +17,8 @@ from metricviz.wording import abridged, rounded
 
 MAX_ROWS = 1_000
 LABEL_LENGTH = 20
+REACH = 2.5  # of the picture, in median distances, as in the script
+SEEN_STEPS = 50  # at least, on the vertical axis of a picture that is shared
 JITTER = 0.3  # of a strip's height, to either side
 
 
@@ -99,10 +101,11 @@ def anonymous(rows: Spec, heights: Floats) -> Spec:
 
     The axis is rounded too, since its ends would give the least and the largest target away.
     """
-    ends = np.array(rows["axis"]["range"])
-    step = 10 ** np.floor(np.log10(np.ptp(ends))) / 20
-    axis = rows["axis"] | {"range": np.round(ends / step) * step}
-    return {"kind": rows["kind"], "axis": axis, "heights": [np.round(heights / step) * step]}
+    ends = rows["axis"]["range"]
+    digits = -int(np.floor(np.log10(np.ptp(ends) / SEEN_STEPS)))
+    heights = np.clip(heights, *sorted(ends)).round(digits)
+    axis = rows["axis"] | {"range": np.round(ends, digits)}
+    return {"kind": rows["kind"], "axis": axis, "heights": [heights]}
 
 
 def _listed_pairs(target: PairList, n_origins: int, jitter: Floats) -> tuple[Spec, Floats]:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from metricviz.charts.chart import Spec, colour_of
-from metricviz.charts.funnel import MAX_ROWS, anonymous, funnel_rows, relative
+from metricviz.charts.funnel import MAX_ROWS, REACH, anonymous, funnel_rows, relative
 from metricviz.charts.groups import point_groups
 from metricviz.charts.picture import BLUE, group_styles
 from metricviz.core.arrays import Floats, Indexes
@@ -86,18 +86,20 @@ def shrinkage_stage(
         "picked": drawn.typical,
         "caption": " ".join(filter(None, caption)),
     }
-    if not to_share:
-        return stage | {"rows": rows, "cloud": _cloud(study, drawn)}
-    squares = np.square(drawn.coordinates - drawn.coordinates[drawn.typical])
-    views = []
-    for penalty in score["penalties"]:
+    if to_share:
+        return stage | _positions_only(drawn, rows, score["penalties"], k)
+    return stage | {"rows": rows, "cloud": _cloud(study, drawn)}
+
+
+def _positions_only(drawn: DrawnRows, rows: Spec, penalties: Floats, k: int) -> Spec:
+    squares, views = np.square(drawn.coordinates - drawn.coordinates[drawn.typical]), []
+    for penalty in penalties:
         distances = relative(np.sqrt(squares @ drawn.spectrum.scales(penalty) ** 2))
         order = np.argsort(distances, kind="stable")
-        views.append(
-            {"distances": distances.round(2), "nearest": order[order != drawn.typical][:k]}
-        )
+        nearest = order[order != drawn.typical][:k]
+        views.append({"distances": distances.clip(max=REACH).round(2), "nearest": nearest})
     heights = rows.get("heights", [relative(np.sqrt(squares.sum(axis=1)))])
-    return stage | {"rows": anonymous(rows, heights[drawn.typical % len(heights)]), "drawn": views}
+    return {"rows": anonymous(rows, heights[drawn.typical % len(heights)]), "drawn": views}
 
 
 def _grid(spectrum: Spectrum) -> list[float]:

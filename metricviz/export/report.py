@@ -1,6 +1,7 @@
 """One HTML file that opens offline. People pass it on, so it holds no row's name or cells."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -9,12 +10,15 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from metricviz.charts.appearance import curve_of
-from metricviz.charts.chart import Chart
+from metricviz.charts.chart import Chart, Spec
+from metricviz.charts.stage import stage_values
 from metricviz.compare import words
 from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
 from metricviz.compare.confusion import confusion
 from metricviz.compare.curves import score_curves
 from metricviz.compare.inquiry import Inquiry
+from metricviz.errors import InputError
+from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.export.html import render
 from metricviz.export.snippet import snippet
 from metricviz.finding import Finding
@@ -27,6 +31,7 @@ from metricviz.unusual.batch import Batch
 from metricviz.wording import listed, quoted
 
 REPORT_VERSION = 1
+UNSCORED_SAMPLE = 1_000
 # Findings about whole columns. Any other may cite cells, so only its columns are named.
 ABOUT_THE_TABLE = {
     *("leak", "ungrouped", "time_order", "imbalance", "wide", "collinear", "underdetermined"),
@@ -55,6 +60,8 @@ def html_report(result: Inquiry, batch: Batch | None = None) -> str:
         why=why_chart(words.why_of(result), curve_of(study)),
         details=_details(result),
         snippet=snippet(study, result.distance, result.settings),
+        live=_live_penalty(result),
+        **stage_values(),
         plotly_script=Markup(get_plotlyjs()),
         draw=lambda chart: _drawn(chart, next(numbers)),
     )
@@ -68,6 +75,18 @@ def _shareable(columns: set[str], finding: Finding) -> str:
     named = [name for name in finding.columns if quoted(name) in columns]
     where = f"It concerns {listed(named)}. " if named else ""
     return f"{where}The app and the command give the details."
+
+
+def _live_penalty(result: Inquiry) -> Spec | None:
+    study = result.study
+    if not result.is_scored:  # no score has to match the ranking's, so fewer rows will do
+        study = study.under(
+            replace(study.scoring, sample=min(study.scoring.sample, UNSCORED_SAMPLE))
+        )
+    try:
+        return shrinkage_stage(study, result.settings, result.k, to_share=True)
+    except InputError:  # there is no scatter to shrink
+        return None
 
 
 def _details(result: Inquiry) -> list[Chart]:

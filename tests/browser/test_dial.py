@@ -189,3 +189,16 @@ def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_stage):
     assert "var(" not in saved["SVG"].read_text(encoding="utf-8")
     with Image.open(saved["PNG"]) as image:
         assert image.width == 1920 and image.convert("L").getextrema()[0] < 60
+
+
+def test_a_report_follows_a_drag_with_no_row_to_pick(page, tmp_path):
+    diagnose(load_wine(as_frame=True).frame, "target", folds=2).to_html(tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    dial(page).scroll_into_view_if_needed()
+    before = outlines(page)
+    drag(page, dial(page), 0.1, 0)
+    page.mouse.up()
+    assert len(before) == 4 and all(a != b for a, b in zip(before, outlines(page), strict=True))
+    assert "NaN" not in "".join(outlines(page))
+    expect(page.get_by_role("combobox", name="Picked row")).to_be_hidden()

@@ -1,10 +1,12 @@
 import io
+import json
 import re
 from html import escape, unescape
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 from metricviz.compare.downloads import transformed_rows_csv
 from metricviz.export.report import html_report
@@ -100,3 +102,25 @@ def test_a_report_holds_no_id_name_text_or_cell_of_its_table(target):
     assert [text for text in private if text in body] == []
     assert "holds no row's ID" in body and "“weight”" in body
     assert not re.search(r"[A-Za-z0-9+/]{2000}", body)  # no packed array of coordinates
+
+
+@pytest.mark.parametrize("target", ["y", None])
+def test_the_live_penalty_of_a_report_holds_only_rounded_positions_from_one_row(target):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(80, 3)) @ rng.normal(size=(3, 3)), columns=list("abc"))
+    frame["y"] = (5_000 + 300 * frame["a"] + 90 * rng.normal(size=80)).round(3)
+    report = html_report(result_of(study_of(frame, target, n_folds=2)))
+    stage = json.loads(re.search('application/json">(.*?)</script>', report)[1])["data"]
+    assert "cloud" not in stage and set(stage["rows"]) == {"kind", "axis", "heights"}
+    (heights,) = stage["rows"]["heights"]
+    assert not target or (np.array([*heights, *stage["rows"]["axis"]["range"]]) % 10 == 0).all()
+
+    X = frame.drop(columns=target or []).to_numpy()
+    X, last = (X - X.mean(axis=0)) / X.std(axis=0), stage["score"]["penalties"][-1]
+    assert len(stage["drawn"]) == len(stage["score"]["penalties"]) < 15
+    for view, penalty in [(stage["drawn"][0], 0), (stage["drawn"][-1], last)]:
+        assert view["distances"] == np.round(view["distances"], 2).tolist()
+        every = cdist(X, X, "mahalanobis", VI=np.linalg.inv(X.T @ X + penalty * np.eye(X.shape[1])))
+        every = np.sort(every)
+        every = (every / np.median(every[:, 1:], axis=1, keepdims=True)).clip(max=2.5)
+        assert np.abs(every - np.sort(view["distances"])).max(axis=1).min() < 0.0051
