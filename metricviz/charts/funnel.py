@@ -7,7 +7,7 @@ import numpy as np
 
 from metricviz.charts.chart import Spec
 from metricviz.charts.groups import class_groups
-from metricviz.charts.picture import scale
+from metricviz.charts.picture import scale, spanning
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.study.naming import own_names
 from metricviz.study.study import Study
@@ -82,12 +82,12 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
         }
     elif isinstance(target, NumericTarget):
         heights = target.responses.values[places, :1].T
-        axis = _spanning(abridged(target.names[0]), heights)
+        axis = spanning(abridged(target.names[0]), heights)
         rows["kind"] = "numbers"
     elif isinstance(target, PairMatrix):
         heights = target.distances[np.ix_(places[:n_origins], places)]
         heights = heights.round(3 - int(np.log10(heights.max() or 1)))  # to keep the page light
-        axis, rows["kind"] = _spanning("given dissimilarity", heights), "pairs"
+        axis, rows["kind"] = spanning("given dissimilarity", heights), "pairs"
     elif isinstance(target, PairList):
         axis, heights = _listed_pairs(target.take(places), n_origins, jitter)
         rows["kind"] = "pairs"
@@ -116,8 +116,3 @@ def _listed_pairs(target: PairList, n_origins: int, jitter: Floats) -> tuple[Spe
     ends = ("alike", "unlike") if target.judged else ("0", rounded(top))
     axis = scale("your pairs", -0.1, 2, ticks=[*enumerate(ends), (1.6, "no pair")])
     return axis, np.where(np.isnan(given), 1.6 + jitter, given / top)[:n_origins].round(2)
-
-
-def _spanning(label: str, values: Floats) -> Spec:
-    margin = 0.05 * (np.ptp(values) or 1)
-    return scale(label, values.min() - margin, values.max() + margin)

@@ -1,51 +1,59 @@
-"""The rows that scatter plots show, and the groups that mark them."""
-
-from dataclasses import dataclass
+"""Rows as points, marked by their group with both a colour and a shape."""
 
 import numpy as np
 
-from metricviz.core.arrays import Indexes
-from metricviz.study.naming import Names, own_names
+from metricviz.charts.chart import Spec
+from metricviz.charts.picture import dots
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.study.naming import own_names
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairMatrix
 from metricviz.table.target import ClassTarget
 from metricviz.wording import abridged
 
-MAX_GROUPS = 10
-MAX_POINTS = 1_000
+# Apart from the distances' colours, which always mean a distance.
+COLOURS = (
+    *("#6B7FE3", "#EE7A5F", "#2FB3A5", "#C4A32E", "#B36BD1"),
+    *("#7FA845", "#E56FA6", "#A07855", "#4FA3C7", "#7C8894"),
+)
+SYMBOLS = (
+    *("circle", "x", "triangle-up", "square", "diamond"),
+    *("cross", "triangle-down", "star", "pentagon", "hourglass"),
+)
+MAX_GROUPS = len(COLOURS)
+NAME_LENGTH = 22
 
 
-@dataclass(frozen=True, eq=False)
-class PointGroups:
-    """For each scored row: its class, or its third by the first target or by a dissimilarity."""
-
-    names: tuple[str, ...]
-    codes: Indexes
-    table_rows: Indexes  # as users count them, from 1
-    n_rows: int  # in the whole data set
-    row_names: Names
+def group_dots(study: Study, points: Floats, size: float = 7, **style: bool) -> list[Spec]:
+    """`points` are those of the first rows of the sample."""
+    looks, codes = point_groups(study)
+    return [
+        dots(*points[codes[: len(points)] == code, :2].T, size=size, opacity=0.8, **look, **style)
+        for code, look in enumerate(looks)
+    ]
 
 
 @once_per_scoring
-def point_groups(study: Study) -> PointGroups:
-    dataset, folds = study.dataset, study.folds
-    target = dataset.target
-    names: tuple[str, ...]
-    if isinstance(target, PairMatrix):
-        remotest = target.distances.sum(axis=1).argmax()
-        codes = _thirds(target.distances[remotest, folds.rows])
-        name = abridged(own_names(study)[dataset.rows[remotest]], 14)
-        names = (f"like {name}", "middle", "unlike")
-    elif not dataset.has_target:
-        codes, names = np.zeros(len(folds.rows), dtype=np.intp), ("rows",)
-    elif isinstance(target, ClassTarget):
+def point_groups(study: Study) -> tuple[list[Spec], Indexes]:
+    """Each group's look, and each sampled row's group: its class, or its third by the first target
+    or by a dissimilarity."""
+    dataset, target = study.dataset, study.dataset.target
+    if isinstance(target, ClassTarget):
         names, codes = class_groups(target)
-        codes = codes[folds.rows]
-    else:
-        codes = _thirds(folds.targets.values[:, 0])
+    elif isinstance(target, PairMatrix):
+        remotest = target.distances.sum(axis=1).argmax()
+        name = abridged(own_names(study)[dataset.rows[remotest]], 14)
+        names, codes = (f"like {name}", "middle", "unlike"), _thirds(target.distances[remotest])
+    elif dataset.has_target:
         names = (f"low {abridged(target.names[0], 14)}", "middle", "high")
-    table_rows = dataset.rows[folds.rows] + 1
-    return PointGroups(names, codes, table_rows, len(dataset), own_names(study))
+        codes = _thirds(dataset.targets.values[:, 0])
+    else:
+        return [{"colour": COLOURS[0]}], np.zeros_like(study.folds.rows)
+    looks = [
+        {"name": abridged(name, NAME_LENGTH), "colour": colour, "symbol": symbol}
+        for name, colour, symbol in zip(names, COLOURS, SYMBOLS, strict=False)
+    ]
+    return looks, codes[study.folds.rows]
 
 
 def class_groups(target: ClassTarget) -> tuple[tuple[str, ...], Indexes]:

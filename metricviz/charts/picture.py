@@ -13,12 +13,8 @@ from typing import Any
 import numpy as np
 
 from metricviz.charts.chart import Spec
-from metricviz.charts.groups import PointGroups
-from metricviz.charts.points import GROUP_COLOURS, GROUP_SYMBOLS
 from metricviz.core.arrays import Floats
-from metricviz.wording import abridged
 
-MAX_NAME_LENGTH = 22
 INK = "currentColor"
 ACCENT = "var(--accent)"
 BLUE = "#2E88C8"  # the penalized distance's, lightened so that thin lines show on dark
@@ -31,6 +27,11 @@ def picture(title: str, x: Spec, y: Spec, marks: Sequence[Spec], **options: Any)
 
 def scale(label: str, low: float, high: float, **options: Any) -> Spec:
     return {"label": label, "range": [low, high], **options}
+
+
+def spanning(label: str, values: Floats, **options: Any) -> Spec:
+    margin = 0.05 * (np.ptp(values) or 1)
+    return scale(label, values.min() - margin, values.max() + margin, **options)
 
 
 def line(x: Any, y: Any, colour: str, width: float = 2, **style: Any) -> Spec:
@@ -53,23 +54,6 @@ def boxes(x: Any, x2: Any, y: Any, y2: Any, colour: str, **style: Any) -> Spec:
 
 def labels(x: Any, y: Any, texts: Sequence[str], **style: Any) -> Spec:
     return _mark("labels", {"x": x, "y": y}, texts=texts, **style)
-
-
-def group_dots(points: Floats, groups: PointGroups, size: float = 7) -> list[Spec]:
-    """`points` are those of the first of the scored rows."""
-    codes = groups.codes[: len(points)]
-    return [
-        dots(points[codes == code, 0], points[codes == code, 1], BLUE, size, opacity=0.8) | style
-        for code, style in enumerate(group_styles(groups))
-    ]
-
-
-def group_styles(groups: PointGroups) -> list[Spec]:
-    return [
-        {"colour": colour, "symbol": symbol}
-        | ({"name": abridged(name, MAX_NAME_LENGTH)} if len(groups.names) > 1 else {})
-        for name, colour, symbol in zip(groups.names, GROUP_COLOURS, GROUP_SYMBOLS, strict=False)
-    ]
 
 
 def pair_marks(ends: Floats, words: str, *values: Any, label: str = "") -> Spec:

@@ -12,7 +12,9 @@ from markupsafe import Markup
 from metricviz.charts.chart import Spec
 
 SCRIPTS = Path(__file__).parent / "scripts"
-_IMPORT = re.compile(r'^import [^;]* from "\./(.+)";\n', re.MULTILINE)
+# Each after those that it imports. They share one scope, so no two may declare the same name.
+MODULES = "text scale shapes plot slider dial funnel cloud curves shrinkage steps mount"
+_IMPORT = re.compile(r'^import [^;]* from "\./.+";\n', re.MULTILINE)
 
 _HOLDER = Markup('<div class="metricviz"><script type="application/json">{}</script></div>')
 _HEAD = Markup(
@@ -23,18 +25,9 @@ _HEAD = Markup(
 
 @cache
 def stage_script() -> str:
-    """The modules as one, each after those that it imports: a page can fetch none of them."""
-    sources: dict[str, str] = {}
-
-    def add(name: str) -> None:
-        source = (SCRIPTS / name).read_text(encoding="utf-8")
-        for imported in _IMPORT.findall(source):
-            if imported not in sources:
-                add(imported)
-        sources[name] = _IMPORT.sub("", source)
-
-    add("mount.js")
-    return "\n".join(sources.values())
+    """The modules as one: a page can fetch none of them."""
+    sources = [(SCRIPTS / f"{name}.js").read_text(encoding="utf-8") for name in MODULES.split()]
+    return _IMPORT.sub("", "\n".join(sources))
 
 
 @cache

@@ -8,12 +8,10 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.closed_form import ClosedFormFit
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
-from metricviz.estimators.parts import Indicators
 from metricviz.study.distances import BY_PROJECTION, Distance, MetricSettings
 from metricviz.study.study import Study, once_per_table
 from metricviz.table.target import ClassTarget
 
-MAX_PLOTTED_FEATURES = 64
 DAMAGE_RATIO = 1.25
 DAMAGE_MARGIN = 0.05
 ALL_PAIRS = (
@@ -39,15 +37,6 @@ class Projected:
     eigenvalues: Floats
     relative_loss: float
     converged: bool
-
-
-@dataclass(frozen=True, eq=False)
-class MetricMatrix:
-    names: list[str]
-    n_features: int
-    units: str
-    fitted: Floats
-    true: Floats | None  # where it is known, both are in the features' own units
 
 
 @once_per_table
@@ -81,7 +70,7 @@ def clipping_did_damage(clipped: Projected, optimal: Projected) -> bool:
     return clipped.relative_loss > max(DAMAGE_RATIO * best, best + DAMAGE_MARGIN)
 
 
-def _map_and_truth(
+def map_and_truth(
     study: Study, choice: MetricSettings, projection: str
 ) -> tuple[Floats, Floats | None]:
     """A, and ĀĀᵀ where the data is the synthetic setup with its columns in their first roles."""
@@ -99,22 +88,5 @@ def _map_and_truth(
 
 def recovery_error(study: Study, choice: MetricSettings, projection: str) -> float | None:
     """‖B − ĀĀᵀ‖ / ‖ĀĀᵀ‖."""
-    A, true = _map_and_truth(study, choice, projection)
+    A, true = map_and_truth(study, choice, projection)
     return None if true is None else float(np.linalg.norm(A.T @ A - true) / np.linalg.norm(true))
-
-
-@once_per_table
-def metric_matrix(study: Study, choice: MetricSettings, projection: str) -> MetricMatrix:
-    """B on its heaviest features, of those that have a name which the user knows."""
-    (A, true), encoder = _map_and_truth(study, choice, projection), study.encoder
-    levelled = [name for name, part in encoder.parts_.items() if isinstance(part, Indicators)]
-    named = np.flatnonzero(np.isin(encoder.owners_, [*study.dataset.numbers, *levelled]))
-    heaviest = np.argsort(-np.sum(A[:, named] ** 2, axis=0), kind="stable")[:MAX_PLOTTED_FEATURES]
-    shown, names = np.sort(named[heaviest]), study.feature_names
-    return MetricMatrix(
-        [names[i] for i in shown],
-        len(names),
-        "standardised" if true is None and study.scoring.standardise else "the columns' own",
-        A[:, shown].T @ A[:, shown],
-        None if true is None else true[np.ix_(shown, shown)],
-    )

@@ -1,29 +1,38 @@
 """The closed form in four pictures, which mark the same pair, and its matrix."""
 
+from collections.abc import Callable
+
 import numpy as np
+import pandas as pd
 
 from metricviz.charts.chart import ALERT, NEUTRAL, Chart, Spec
+from metricviz.charts.groups import group_dots, point_groups
 from metricviz.charts.matrices import feature_matrix
 from metricviz.charts.picture import (
     BLUE,
     INK,
     boxes,
     dots,
-    group_dots,
     labels,
     line,
     pair_marks,
     picture,
     scale,
+    spanning,
 )
-from metricviz.charts.plane import FlatView
 from metricviz.core.arrays import Floats
-from metricviz.explore.closed_form import MetricMatrix
-from metricviz.explore.sequence import FollowedPairs
-from metricviz.table.pairs import PairList
+from metricviz.core.spectrum import total_spectrum
+from metricviz.estimators.parts import Indicators
+from metricviz.explore.closed_form import map_and_truth
+from metricviz.explore.sequence import MAX_ROWS, FollowedPairs
+from metricviz.study.distances import MetricSettings
+from metricviz.study.naming import own_names
+from metricviz.study.study import Study, once_per_table
+from metricviz.table.pairs import PairList, PairMatrix
 from metricviz.table.target import Target
 from metricviz.wording import abridged, rounded
 
+MAX_MATRIX_FEATURES = 64
 NAME_LENGTH = 20
 EXACT = 1e-9  # a loss or an error under this is rounding
 DECADES = 4  # of eigenvalues, on each side of zero
@@ -94,40 +103,69 @@ def spelled_recovery(error: float) -> str:
 
 
 def rows_picture(found: FollowedPairs, title: str, note: str) -> Spec:
-    names = [[abridged(name, NAME_LENGTH) for name in side] for side in found.names.T]
-    columns = [abridged(name, NAME_LENGTH) for name in found.furthest_in]
-    words = "{0} and {1} differ most in “{2}”. {4} t = {3}."
-    values = *names, columns, found.fit.wanted, found.reasons
-    pairs = pair_marks(found.ends_before, words, *values, label="v")
-    return _cloud(found.before, found.ends_before, title, note) | pairs
+    study = found.study
+    names = [own_names(study).take(study.dataset.rows[side]) for side in found.pairs.T]
+    by_column = pd.DataFrame(found.differences.T**2).groupby(np.array(study.feature_owners)).sum()
+    texts = [
+        [abridged(text, NAME_LENGTH) for text in each] for each in (*names, by_column.idxmax())
+    ]
+    cloud, ends = _cloud(found, lambda X: X, title, note)
+    words = "{0} and {1} differ most in “{2}”. {4}, so t = {3}."
+    return cloud | pair_marks(ends, words, *texts, found.wanted, _reasons(found), label="v")
+
+
+def _reasons(found: FollowedPairs) -> list[str]:
+    """Words that lead up to each wanted distance."""
+    target, gaps = found.study.dataset.target, np.sqrt(found.wanted)
+    if isinstance(target, PairMatrix):
+        given = target.distances[*found.pairs.T]
+        return [
+            f"You gave them {rounded(value)}, and the map {rounded(gap)}"
+            for value, gap in zip(given, gaps, strict=True)
+        ]
+    if isinstance(target, PairList):
+        if target.judged:
+            return [f"You judged them {'unlike' if gap else 'alike'}" for gap in gaps]
+        return [f"You gave them {rounded(gap)}" for gap in gaps]
+    if len(target.names) > 1:
+        return [f"Their targets are {rounded(gap)} apart" for gap in gaps]
+    return [
+        f"Their targets are {' and '.join(abridged(target.spell(one), 16) for one in both)}"
+        for both in found.study.dataset.targets.values[found.pairs]
+    ]
 
 
 def mapped_picture(found: FollowedPairs, title: str, note: str) -> Spec:
+    A = found.repaired.components
+    cloud, ends = _cloud(found, lambda X: X @ A.T, title, note)
+    final = np.sum((found.differences @ A.T) ** 2, axis=1)
     words = "Now they are ‖Av‖² = {0} apart, where t = {1}."
-    pairs = pair_marks(found.ends_after, words, found.final, found.fit.wanted, label="Av")
-    return _cloud(found.after, found.ends_after, title, note) | pairs
+    return cloud | pair_marks(ends, words, final, found.wanted, label="Av")
 
 
-def _cloud(view: FlatView, ends: Floats, title: str, note: str) -> Spec:
-    everything = np.vstack([view.points, *ends])
-    low, high = everything.min(axis=0), everything.max(axis=0)
-    margins = 0.06 * np.where(high > low, high - low, 1)
-    x, y = (
-        scale(f"direction {number}: {share:.0%}", start, end, bare=True)
-        for number, share, start, end in zip(
-            (1, 2), view.shares, low - margins, high + margins, strict=True
-        )
-    )
-    marks = [mark | {"glides": True} for mark in group_dots(view.points, view.groups, 6)]
-    return picture(title, x, y, marks, note=note)
+def _cloud(
+    found: FollowedPairs, move: Callable[[Floats], Floats], title: str, note: str
+) -> tuple[Spec, Floats]:
+    """The moved rows in their two widest directions, and the pairs' ends there."""
+    study, drawn = found.study, found.study.folds.rows[:MAX_ROWS]
+    moved = move(study.X[np.r_[drawn, found.pairs.ravel()]])
+    spectrum = total_spectrum(moved[: len(drawn)])
+    shares = np.pad(spectrum.eigenvalues / spectrum.eigenvalues.sum(), (0, 2))
+    flat = np.pad(spectrum.top(2).coordinates(moved), ((0, 0), (0, 2)))[:, :2]
+    # The groups rise to the right and upwards, so that like fits are not each other's mirror.
+    signs = np.where(point_groups(study)[1][: len(drawn)] @ flat[: len(drawn)] < 0, -1, 1)
+    flat *= signs / (flat[:, 0].std() or 1.0)
+    x, y = (spanning(f"direction {i + 1}: {shares[i]:.0%}", flat[:, i], bare=True) for i in (0, 1))
+    marks = group_dots(study, flat[: len(drawn)], 6, glides=True)
+    return picture(title, x, y, marks, note=note), flat[len(drawn) :].reshape(-1, 2, 2)
 
 
 def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = False) -> Spec:
     """On square-root scales, or the few far pairs would squeeze all others into a corner."""
-    levels, fitted = np.unique(found.fit.wanted), found.fitted
+    levels, fitted = np.unique(found.wanted), found.fitted
     top = np.sqrt(levels[-1]) or 1.0
     low, high = -0.6 * top, 1.45 * top
-    x = np.sqrt(found.fit.wanted)
+    x = np.sqrt(found.wanted)
     ticks = [0.0, *(float(f"{(share * top) ** 2:.1g}") for share in (0.42, 0.85))]
     across = scale("wanted, t", -0.05 * top, 1.06 * top)
     perfect = [0, top], [0, top]
@@ -140,12 +178,12 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         return np.clip(np.sign(values) * np.sqrt(np.abs(values)), 0.96 * low, 0.98 * high)
 
     y, negative = height(fitted), fitted < -EXACT * top**2
-    (left, right), is_all = across["range"], found.fit.in_fit.all()
+    (left, right), is_all = across["range"], found.in_fit.all()
     kinds = [
-        ("Not in the fit", ~found.fit.in_fit, {"size": 4, "opacity": 0.3}),
+        ("Not in the fit", ~found.in_fit, {"size": 4, "opacity": 0.3}),
         (
             "Pair" if is_all else "In the fit",
-            found.fit.in_fit,
+            found.in_fit,
             {"size": 5.5 if is_all else 9, "opacity": 0.75 if is_all else 1},
         ),
     ]
@@ -155,7 +193,8 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         line(*perfect, INK, 1.5, dash=True, opacity=0.7),
     ]
     if with_euclidean:
-        plain = found.euclidean * (found.euclidean @ found.fit.wanted) / np.sum(found.euclidean**2)
+        plain = np.sum(found.differences**2, axis=1)
+        plain *= plain @ found.wanted / (plain @ plain)
         marks.append(dots(x, height(plain), NEUTRAL, 5, name="Euclidean, rescaled", opacity=0.5))
     for name, chosen, style in kinds:
         for colour, side in [(BLUE, ~negative), (ALERT, negative)]:
@@ -163,7 +202,7 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
             is_named = colour == BLUE and chosen.any()
             marks.append(mark | {"glides": True} | ({"name": name} if is_named else {}))
     marks[2]["name"] = "Perfect"
-    loss, term = spelled_loss(found.fit.loss), "vᵀBv" if found.fit.constant is None else "vᵀBv + c"
+    loss, term = spelled_loss(found.loss), "vᵀBv" if found.constant is None else "vᵀBv + c"
     spelled = [(np.sqrt(tick), rounded(tick)) for tick in ticks]
     below = [(-at, f"−{words}") for at, words in spelled if 0 < at < -low]
     return picture(
@@ -176,13 +215,13 @@ def regression_picture(found: FollowedPairs, title: str, with_euclidean: bool = 
         np.column_stack([x, y])[:, None],
         "The fit gives them " + term + " = {0}, where t = {1}{2}.",
         np.where(np.abs(fitted) < EXACT * top**2, 0, fitted),
-        found.fit.wanted,
-        ["" if is_in else ", but it never saw this pair" for is_in in found.fit.in_fit],
+        found.wanted,
+        ["" if is_in else ", but it never saw this pair" for is_in in found.in_fit],
     )
 
 
 def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
-    values, largest = found.fit.raw.eigenvalues, np.abs(found.fit.raw.eigenvalues).max() or 1.0
+    values, largest = found.raw.eigenvalues, np.abs(found.raw.eigenvalues).max() or 1.0
     power = 10.0 ** np.floor(np.log10(largest))
 
     def height(eigenvalues: Floats) -> Floats:
@@ -198,10 +237,10 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
     ]
     steps = np.column_stack([numbers - 0.5, numbers + 0.5]).ravel()
     after = line(
-        steps, height(found.fit.repaired.eigenvalues).repeat(2), INK, name="After", glides=True
+        steps, height(found.repaired.eigenvalues).repeat(2), INK, name="After", glides=True
     )
     ticks = power * np.array([-1, -0.01, 0, 0.01, 1])
-    terms, n_negative = found.terms, found.fit.n_negative
+    terms, n_negative = found.terms, found.n_negative
     # A pair is marked on the eigenvalue that takes most from it or, if none does, that adds most.
     own = terms.argmin(axis=1) if n_negative else terms.argmax(axis=1)
     words = "All of their {0} comes from positive eigenvalues, and most from the ringed one."
@@ -209,7 +248,7 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
         words = (
             "Positive eigenvalues give them {0}. Negative ones, led by the ringed one, take {1}."
         )
-    loss = f"; loss after: {spelled_loss(found.fit.repaired.relative_loss)}"
+    loss = f"; loss after: {spelled_loss(found.repaired.relative_loss)}"
     return picture(
         title,
         scale("largest first", 0.3, 1.04 * len(values) + 0.7, whole=True),
@@ -224,18 +263,32 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
     )
 
 
-def matrix_chart(matrix: MetricMatrix, true: bool) -> Chart:
-    limit = np.abs(matrix.fitted if matrix.true is None else matrix.true).max()
-    if true and matrix.true is not None:
-        drawn = feature_matrix(matrix.true, matrix.names, limit)
-        return Chart("The true B, ĀĀᵀ", drawn, "This matrix made the targets.")
-    caption = (
-        "A diagonal cell weighs one feature's difference; the others weigh two differing together."
-    )
-    if len(matrix.names) < matrix.n_features:
+@once_per_table
+def matrix_charts(study: Study, choice: MetricSettings, projection: str) -> list[Chart]:
+    """B on its heaviest features, of those that the user knows by name, and then any true B."""
+    (A, true), encoder = map_and_truth(study, choice, projection), study.encoder
+    levelled = [name for name, part in encoder.parts_.items() if isinstance(part, Indicators)]
+    named = np.flatnonzero(np.isin(encoder.owners_, [*study.dataset.numbers, *levelled]))
+    if not len(named):
+        return []
+    heaviest = np.argsort(-np.sum(A[:, named] ** 2, axis=0), kind="stable")[:MAX_MATRIX_FEATURES]
+    shown = np.sort(named[heaviest])
+    B, names = A[:, shown].T @ A[:, shown], np.take(study.feature_names, shown).tolist()
+    caption = "A diagonal cell weighs one feature's difference; the others weigh two together."
+    if len(shown) < A.shape[1]:
         caption += (
-            f" Shown: {len(matrix.names)} of the {matrix.n_features:,} features, which are the "
-            "heaviest of the numbers and categories."
+            f" Shown: the heaviest {len(shown)} numbers and categories, of {A.shape[1]:,} features."
         )
-    drawn = feature_matrix(matrix.fitted, matrix.names, limit, lift_small=matrix.true is None)
-    return Chart(f"The learned B, in {matrix.units} units", drawn, caption)
+    units = "standardised" if true is None and study.scoring.standardise else "the columns' own"
+    limit = np.abs(B if true is None else true).max()
+    charts = [
+        Chart(
+            f"The learned B, in {units} units",
+            feature_matrix(B, names, limit, true is None),
+            caption,
+        )
+    ]
+    if true is not None:
+        drawn = feature_matrix(true[np.ix_(shown, shown)], names, limit)
+        charts.append(Chart("The true B, ĀĀᵀ", drawn, "This matrix made the targets."))
+    return charts

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from metricviz.charts.chart import Spec, colour_of
 from metricviz.charts.funnel import MAX_ROWS, REACH, anonymous, funnel_rows, relative
 from metricviz.charts.groups import point_groups
-from metricviz.charts.picture import BLUE, group_styles
+from metricviz.charts.picture import BLUE
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.penalty import penalty_grid
 from metricviz.core.spectrum import Spectrum
@@ -214,13 +214,13 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
 
 
 def _cloud(study: Study, drawn: DrawnRows) -> Spec:
-    values, groups = drawn.spectrum.eigenvalues, point_groups(study)
+    values, (looks, codes) = drawn.spectrum.eigenvalues, point_groups(study)
     ratios = values[1:] / (values[0] or 1.0) * CLOUD_EIGENVALUE_RATIO
     # One factor for all changes no neighbour, and keeps any units within the range of 32 bits.
     scaled = drawn.coordinates / (np.abs(drawn.coordinates).max() or 1.0)
     return {
         "packed": b64encode(scaled.astype("<f4").tobytes()).decode(),
         "directions": [0, *1 + np.argsort(np.abs(np.log(ratios + 1e-300)))[:1]],
-        "codes": groups.codes[drawn.places],
-        "groups": group_styles(groups),
+        "codes": codes[drawn.places],
+        "groups": looks,
     }

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from metricviz.charts.groups import point_groups
-from metricviz.charts.picture import INK, dots, group_dots, picture, scale
+from metricviz.charts.groups import group_dots
+from metricviz.charts.picture import INK, dots, picture, scale
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.examples.generated import MAX_IRRELEVANT, NOISE_LEVELS, noisy_response
 from metricviz.explore.closed_form import ALL_PAIRS, projected, raw_fit, recovery_error
@@ -37,13 +37,13 @@ def regress_on_pairs(size: int, draw: int) -> Outcome:
         follow_pairs(study, ALL_PAIRS, "clip"),
         recovery_error(study, ALL_PAIRS, "clip") or 0.0,
     )
-    problem, A = raw_fit(study, ALL_PAIRS).fit.problem, found.fit.repaired.components
+    problem, A = raw_fit(study, ALL_PAIRS).fit.problem, found.repaired.components
     pictures = [
         rows_picture(found, "Each pair of rows …", f"{problem.n_pairs:,} pairs"),
         regression_picture(found, "… is one dot of a regression", with_euclidean=True),
     ]
     caption = (
-        f"Point at a dot to find its two rows. {len(found.fit.wanted)} of the pairs are drawn, on "
+        f"Point at a dot to find its two rows. {len(found.wanted)} of the pairs are drawn, on "
         "square-root scales. A dot on the dashed line has just the distance that it should."
     )
     weights = f"With {size} features, each pair gives **{problem.n_unknowns} numbers** like these"
@@ -81,10 +81,10 @@ def clip(noise: float, draw: int) -> Outcome:
     study = built_in_study(view)
     found = follow_pairs(study, ALL_PAIRS, "clip")
     facts = {
-        "negative": found.fit.n_negative,
-        "before clipping": found.fit.loss,
+        "negative": found.n_negative,
+        "before clipping": found.loss,
         "optimal": projected(study, ALL_PAIRS, "optimal").relative_loss,
-        "clipped": found.fit.repaired.relative_loss,
+        "clipped": found.repaired.relative_loss,
     }
     pictures = [
         regression_picture(found, "The fitted distance of each pair"),
@@ -92,12 +92,12 @@ def clip(noise: float, draw: int) -> Outcome:
     ]
     if not noise:
         lead = "Point at a dot to read its distance."
-    elif found.fit.n_negative and found.fitted.min() >= 0:
+    elif found.n_negative and found.fitted.min() >= 0:
         lead = "So much noise lifts every pair's distance, and none of these falls below zero."
     else:
         lead = "Point at a dot to see which eigenvalue pulls it down."
     caption = (
-        f"{lead} {len(found.fit.wanted)} of the pairs are drawn, on square-root scales; the "
+        f"{lead} {len(found.wanted)} of the pairs are drawn, on square-root scales; the "
         "eigenvalues' scale is logarithmic. The loss is the fit's squared error: 0 is perfect, "
         "and 1 is nothing learned."
     )
@@ -105,7 +105,7 @@ def clip(noise: float, draw: int) -> Outcome:
         "The last lesson fitted a matrix B. Each of its eigenvalues says how much a difference in "
         "one direction adds to the squared distance.\n\n"
     )
-    if n_negative := found.fit.n_negative:
+    if n_negative := found.n_negative:
         text += (
             f"Chasing the noise gives B **{counted(n_negative, 'negative eigenvalue')}**. "
             "Rows that differ that way get nearer, and their squared distance can be below "
@@ -139,7 +139,7 @@ def fit_near_pairs(n_irrelevant: int, draw: int) -> Outcome:
     unused = (f"irrelevant {n}" for n in range(n_irrelevant + 1, MAX_IRRELEVANT + 1))
     view = with_role(View(data="chequerboard", draw=draw), unused, Role.ASIDE)
     study = built_in_study(view)
-    points, groups = study.X[study.folds.rows], point_groups(study)
+    points = study.X[study.folds.rows]
     wanted = 2 * pdist(study.dataset.targets.values[:, None], "hamming")
     facts, pictures = {"guess": accuracy(view, None)}, []
     for pairs, name in FITS.items():
@@ -155,7 +155,7 @@ def fit_near_pairs(n_irrelevant: int, draw: int) -> Outcome:
                 f"Fitted to {pairs} pairs",
                 scale("position 1", -2.1, 2.1, bare=True),
                 scale("position 2", -2.1, 2.1, bare=True),
-                [*group_dots(points, groups, 6), rings],
+                [*group_dots(study, points, 6), rings],
                 note=f"{score:.0%} right; guessing gets {facts['guess']:.0%}",
             )
         )

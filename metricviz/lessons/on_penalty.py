@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from metricviz.charts.chart import ALERT, NEUTRAL, Spec, colour_of, ellipse
-from metricviz.charts.groups import point_groups
+from metricviz.charts.groups import group_dots
 from metricviz.charts.picture import (
     ACCENT,
     BLUE,
     INK,
     boxes,
     dots,
-    group_dots,
     line,
     picture,
     scale,
@@ -40,7 +39,7 @@ def count_twice(copies: int, draw: int) -> Outcome:
     unused = (f"size, unit {n}" for n in range(copies + 1, MAX_ECHOES + 1))
     view = with_role(View(data="echoes", draw=draw, right="mahalanobis"), unused, Role.ASIDE)
     study = built_in_study(view)
-    marks = group_dots(study.X[study.folds.rows], point_groups(study))
+    marks = group_dots(study, study.X[study.folds.rows])
     # One standard deviation more of shade, and of size, which moves all its copies at once.
     steps = np.array([[0.0] * (copies + 1), [1.0] + [0.0] * copies, [0.0] + [1.0] * copies])
     facts = {}
@@ -234,8 +233,8 @@ def centre_or_not(centre: bool, draw: int) -> Outcome:
         "uncentred accuracy": accuracy(views[False], PENALIZED.name),
     }
 
-    points, groups = study.X[study.folds.rows], point_groups(study)
-    ends, wrong = points[nearest[centre]], groups.codes != groups.codes[nearest[centre]]
+    points, classes = study.X[study.folds.rows], study.folds.targets.values
+    ends, wrong = points[nearest[centre]], classes != classes[nearest[centre]]
     (left, bottom), (right, top) = points.min(axis=0) - 0.2, points.max(axis=0) + 0.2
     shown = picture(
         "Each row, joined to its nearest held-out neighbour",
@@ -244,7 +243,7 @@ def centre_or_not(centre: bool, draw: int) -> Outcome:
         [
             segments(points, ends, NEUTRAL, 1, glides=True),
             segments(points[wrong], ends[wrong], ALERT, 4, name="To the other class"),
-            *group_dots(points, groups),
+            *group_dots(study, points),
         ],
         note=f"{wrong.sum()} of {len(points)} are wrong",
     )

@@ -8,7 +8,7 @@ from metricviz.core.pairs import count_pairs
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.explore import closed_form_pictures as closed_form
 from metricviz.explore.closed_form import ALL_PAIRS, raw_fit, recovery_error
-from metricviz.explore.sequence import follow_pairs, is_quick
+from metricviz.explore.sequence import MAX_ROWS, follow_pairs, is_quick
 from metricviz.study.distances import EUCLIDEAN, MetricSettings
 from metricviz.study.method import describe_method
 from metricviz.study.parallel import Progress
@@ -66,7 +66,7 @@ def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec
     found = follow_pairs(study, choice, projection)
     own, plain = (
         f"{score(study, distance, choice, k).interval.mean:z.3f}".replace("-", "−")
-        for distance in (found.fit.repaired.distance, EUCLIDEAN)
+        for distance in (found.repaired.distance, EUCLIDEAN)
     )
     target = study.dataset.target
     total = len(target.pairs) if isinstance(target, PairList) else count_pairs(len(study.X))
@@ -82,8 +82,8 @@ def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec
         closed_form.mapped_picture(found, "4. Move the rows by A", scored),
     ]
     caption = (
-        f"Drawn: {len(found.before.points):,} of the {len(study.X):,} rows, and "
-        f"{len(found.fit.wanted):,} of the pairs. The rows are in "
+        f"Drawn: {len(study.folds.rows[:MAX_ROWS]):,} of the {len(study.X):,} rows, and "
+        f"{len(found.wanted):,} of the pairs. The rows are in "
         "their two widest directions, each stretched to the frame and labelled with its share of "
         "the variance. Distances are on a square-root scale, with wild ones at its edge, and "
         "eigenvalues on a logarithmic one. The score is the "

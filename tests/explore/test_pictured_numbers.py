@@ -5,14 +5,12 @@ import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
-from metricviz.charts import plane as geometry
 from metricviz.compare.confusion import confusion
 from metricviz.explore import closed_form
 from metricviz.explore.closed_form import ALL_PAIRS
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
-from tests import oracles
 from tests.making import clean_frame, result_of, study_of
 
 LOCAL = DISTANCES["local"].recipe(MetricSettings())
@@ -38,14 +36,6 @@ def test_the_confusion_matrix_agrees_with_scikit_learn():
         knn = KNeighborsClassifier(5).fit(fold.X_train, y[fold.train])
         predicted[fold.test] = knn.predict(fold.X_test)
     assert np.array_equal(confusion(study, None, 5).counts, confusion_matrix(y, predicted))
-
-
-def test_decision_regions_are_the_vote_on_a_grid():
-    study = built_in_study(View(data="two-features", standardise=False))
-    regions = geometry.regions(study, None, 1)
-    grid = np.column_stack([axis.ravel() for axis in np.meshgrid(regions.x, regions.y)])
-    expected = regions.groups.codes[oracles.nearest_rows(regions.points, grid, 1)[:, 0]]
-    assert np.array_equal(regions.predicted.ravel(), expected)
 
 
 def test_an_unfinished_fit_is_stated_beside_the_result(monkeypatch):

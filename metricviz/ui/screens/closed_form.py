@@ -7,7 +7,7 @@ import streamlit as st
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.explore import closed_form
-from metricviz.explore.closed_form_pictures import matrix_chart, spelled_loss
+from metricviz.explore.closed_form_pictures import matrix_charts, spelled_loss
 from metricviz.lessons.walkthrough import choice_of, pair_counts, walkthrough
 from metricviz.study.distances import BY_PROJECTION
 from metricviz.table.pairs import PairList
@@ -68,13 +68,12 @@ def repair_costs(view: View) -> None:
 
 
 def matrices(view: View) -> None:
-    matrix = closed_form.metric_matrix(state.study(), choice_of(view), view.projection)
-    if not matrix.names:
+    charts = matrix_charts(state.study(), choice_of(view), view.projection)
+    if not charts:
         st.info("B is drawn for numbers and small categories, and the table has none.")
-        return
-    for true, column in enumerate(st.columns(1 if matrix.true is None else 2)):
+    for chart, column in zip(charts, st.columns(len(charts) or 1), strict=False):
         with column:
-            display.chart(matrix_chart, matrix, bool(true))
+            display.show(chart)
 
 
 def page() -> None:
