@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from metricviz.checks.findings import check_scores
 from metricviz.compare.signal import has_signal, is_convincing
 from metricviz.compare.verdict import Verdict, reach_verdict
-from metricviz.core.penalty import tuning_anchors
+from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.finding import Severity
 from metricviz.study.distances import (
@@ -153,9 +153,9 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
     if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
         caveats.append(f"{optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}.")
     n_training = int(study.folds.training_sizes.max())
-    if n_training > (n_anchors := tuning_anchors(study.dataset.n_features)):
+    if n_training > TUNING_ANCHORS:
         caveats.append(
-            f"Tuning looks at the neighbours of {n_anchors:,} sampled training rows at a time."
+            f"Tuning looks at the neighbours of {TUNING_ANCHORS} sampled training rows at a time."
         )
     caveats += [
         f"{distance.label} is fitted on {distance.fitted_on(n_training)} of a training fold."

@@ -28,8 +28,8 @@ from metricviz.wording import abridged, counted, listed
 
 COPY_CORRELATION = 0.99
 COPY_ROWS = 1_000
-MAX_COMPARISONS = 37_000_000  # in a fold, of a shuffled row with a training row
-MIN_SHUFFLED_ROWS = 40  # in a fold
+MAX_COMPARISONS = 15_000_000  # in a fold, of a shuffled row with a training row
+MIN_SHUFFLED_ROWS = 25  # in a fold
 STEADY_SHUFFLES = 200  # a fold with fewer rows is shuffled several times
 RANKED_ROWS = 200  # the training rows that a hidden row ranks, to be judged by a given matrix
 RANKING_COST = 100  # of ranking one of them, in comparisons
@@ -146,19 +146,22 @@ def _families(study: Study) -> list[Family]:
     Columns are compared by Escoufier's RV coefficient, which for two numbers is r².
     """
     names, X = study.dataset.feature_columns, study.X[study.folds.rows[:COPY_ROWS]]
-    owned = sparse.eye_array(len(names), format="csr")[
-        pd.Index(names).get_indexer(study.feature_owners)
-    ]
+    owners = pd.Index(names).get_indexer(study.feature_owners)
     X = X - X.mean(axis=0)
-    X /= owned @ np.sqrt(np.sum(X**2, axis=0) @ owned) + 1e-300
-    shared = owned.T @ (X.T @ X) ** 2 @ owned
-    sizes = np.sqrt(shared.diagonal())
-    alike = (shared > COPY_CORRELATION**2 * np.outer(sizes, sizes)) | np.eye(len(names), dtype=bool)
+    lengths = np.sqrt(np.bincount(owners, np.sum(X**2, axis=0)))
+    X = (X / (lengths[owners] + 1e-300)).astype(np.float32)
+    shared = np.square(X.T @ X)
+    if not np.array_equal(owners, np.arange(len(names))):
+        owned = sparse.eye_array(len(names), format="csr")[owners]
+        shared = owned.T @ shared @ owned
+    bars = COPY_CORRELATION * np.sqrt(shared.diagonal())
     families, free = [], np.ones(len(names), dtype=bool)
     while free.any():
-        members = np.flatnonzero(alike[free.argmax()] & free)
-        families.append(tuple(names[at] for at in members))
-        free[members] = False
+        leader = free.argmax()
+        alike = shared[leader] > bars[leader] * bars
+        alike[leader] = True
+        families.append(tuple(names[at] for at in np.flatnonzero(alike & free)))
+        free &= ~alike
     return families
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from metricviz.core.arrays import Floats, Indexes, centred, with_fixed_signs
 from metricviz.core.local_pairs import WIDE_COLUMNS, NearPairs, near_pairs
 from metricviz.core.local_solve import diagonal_change, full_change
-from metricviz.core.penalty import tuning_anchors
+from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.core.spectrum import Spectrum, group_sums, within_spectrum
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
@@ -52,7 +52,7 @@ def fit_local(
 
     spectrum = within_spectrum(rows, targets.groups())
     coordinates = spectrum.coordinates(rows)
-    anchors = new_anchors()[: tuning_anchors(X.shape[1])]
+    anchors = new_anchors()[:TUNING_ANCHORS]
     penalty = _best_penalty(spectrum, coordinates, targets, anchors, k)
     whitening = _whitening(spectrum, penalty)
     widest = np.argsort(-coordinates.std(axis=0) * whitening, kind="stable")

@@ -103,14 +103,14 @@ def _nearest_unordered(
         shifted[np.arange(len(own)), own] = np.inf
         if barred:
             shifted[barred(block)] = np.inf
-        neighbours[block] = _smallest_unordered(shifted, k, points.shape[1] > WIDE_COLUMNS)
+        neighbours[block] = _smallest_unordered(shifted, k)
         distances[block] = np.take_along_axis(shifted, neighbours[block], axis=1)
     return neighbours, np.maximum(distances + norms[anchors, None], 0)
 
 
-def _smallest_unordered(values: Singles, k: int, ties_are_rare: bool) -> Indexes:
-    if ties_are_rare:  # partitioning the values is several times quicker than their indexes
-        cells = np.flatnonzero(values <= np.partition(values, k - 1, axis=1)[:, k - 1 : k])
-        if len(cells) == k * len(values):
-            return cells.reshape(-1, k) % values.shape[1]
+def _smallest_unordered(values: Singles, k: int) -> Indexes:
+    """Partitioning the values is several times quicker than their indexes, unless some tie."""
+    cells = np.flatnonzero(values <= np.partition(values, k - 1, axis=1)[:, k - 1 : k])
+    if len(cells) == k * len(values):
+        return cells.reshape(-1, k) % values.shape[1]
     return np.argpartition(values, k - 1, axis=1)[:, :k]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from metricviz.core.arrays import Floats, Singles, row_blocks
 from metricviz.core.interruption import checkpoint
@@ -135,17 +136,13 @@ def _solve(
         values = values.reshape(weights.shape)
         return (weights * (values - (weights * values).sum(axis=1, keepdims=True))).ravel()
 
-    residual = adjoint(weighted(pairs.wanted()))
-    change, direction = np.zeros_like(residual), residual.copy()
-    size = first_size = np.vdot(residual, residual)
-    for _ in range(MAX_ITERATIONS):
-        if size <= TOLERANCE**2 * first_size + 1e-20:
-            break
+    wanted = adjoint(weighted(pairs.wanted()))
+
+    def normal(flat: Singles) -> Singles:
         checkpoint()
-        product = adjoint(weighted(fitted(direction))) + ridge * direction
-        length = size / np.vdot(direction, product)
-        change += length * direction
-        residual -= length * product
-        previous, size = size, np.vdot(residual, residual)
-        direction = residual + size / previous * direction
-    return change.astype(np.float64)
+        change = flat.reshape(wanted.shape)
+        return (adjoint(weighted(fitted(change))) + ridge * change).ravel()
+
+    operator = LinearOperator((wanted.size, wanted.size), normal, dtype=np.float32)
+    change, _ = cg(operator, wanted.ravel(), rtol=TOLERANCE, atol=1e-10, maxiter=MAX_ITERATIONS)
+    return change.reshape(wanted.shape).astype(np.float64)

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from metricviz.core.arrays import Floats, row_dots
+from metricviz.core.arrays import Floats
 from metricviz.core.neighbours import nearest_under_scalings
 from metricviz.core.spectrum import Spectrum, within_spectrum
 from metricviz.core.targets import Classes, Targets
 
 END_MARGIN = 100.0  # λ this far past the spectrum is within 0.5% of the limiting distance
-TUNING_CANDIDATES = 13
+TUNING_CANDIDATES, COARSE_STEP = 13, 3
 TUNING_NEIGHBOURS = 7
-TUNING_ANCHORS = 1_000
-MANY_DIRECTIONS, FEW_ANCHORS = 200, 400
+TUNING_ANCHORS = 400  # the rows that judge a λ; each candidate takes a search for their neighbours
 TUNING_ROWS = 5_000
 MIN_HALVED_ROWS = 20
 
@@ -24,38 +23,41 @@ def penalty_grid(spectrum: Spectrum, n_values: int, margin: float = END_MARGIN) 
     return np.geomspace(positive.min() / margin, positive.max() * margin, n_values)
 
 
-def tuning_anchors(n_features: int) -> int:
-    """How many rows judge a λ. Each candidate takes a search, which is slow on a wide table."""
-    return TUNING_ANCHORS if n_features <= MANY_DIRECTIONS else FEW_ANCHORS
-
-
 def leave_one_out_penalty(
     spectrum: Spectrum, X: Floats, targets: Targets, balanced: bool = False
 ) -> float:
     """The λ with the best leave-one-out kNN score, averaged over k = 1, 3, 5, 7.
 
     A tie goes to the larger λ, the one nearer to Euclidean distance. A large table is judged
-    on a fixed-seed sample of its rows. `balanced` counts every class alike.
+    on a fixed-seed sample of its rows. Every third λ is tried, and then those beside the best.
+    `balanced` counts every class alike.
     """
-    rows, n_anchors = np.arange(len(X)), tuning_anchors(X.shape[1])
-    if len(X) > n_anchors:
+    rows = np.arange(len(X))
+    if len(X) > TUNING_ANCHORS:
         rows = np.random.default_rng(0).permutation(rows)[:TUNING_ROWS]
     points, targets = spectrum.coordinates(X[rows]), targets.take(rows)
-    anchors = np.arange(min(len(rows), n_anchors))
+    anchors = np.arange(min(len(rows), TUNING_ANCHORS))
     candidates = penalty_grid(spectrum, TUNING_CANDIDATES, margin=10.0)[::-1]
-    neighbours = nearest_under_scalings(
-        points,
-        points[anchors],
-        [spectrum.scales(penalty) for penalty in candidates],
-        k=min(TUNING_NEIGHBOURS, targets.n_strangers),
-        own=anchors,
-        barred=targets.barred(anchors),
-    )
-    row_scores = targets.row_scores(targets.predict(neighbours)[::2], anchors)
-    if balanced and isinstance(targets, Classes):
-        row_scores = row_scores * targets.take(anchors).balancing_weights()
-    scores = row_scores.mean(axis=(0, 2))
-    return float(candidates[scores.round(12).argmax()])
+
+    def scores_of(penalties: Floats) -> Floats:
+        neighbours = nearest_under_scalings(
+            points,
+            points[anchors],
+            [spectrum.scales(penalty) for penalty in penalties],
+            k=min(TUNING_NEIGHBOURS, targets.n_strangers),
+            own=anchors,
+            barred=targets.barred(anchors),
+        )
+        row_scores = targets.row_scores(targets.predict(neighbours)[::2], anchors)
+        if balanced and isinstance(targets, Classes):
+            row_scores = row_scores * targets.take(anchors).balancing_weights()
+        return row_scores.mean(axis=(0, 2)).round(12)
+
+    scores = np.full(TUNING_CANDIDATES, -np.inf)
+    scores[::COARSE_STEP] = scores_of(candidates[::COARSE_STEP])
+    beside = np.abs(np.arange(TUNING_CANDIDATES) - scores.argmax()) == 1
+    scores[beside] = scores_of(candidates[beside])
+    return float(candidates[scores.argmax()])
 
 
 def halved_penalty(n_kept: int, X: Floats, targets: Targets, balanced: bool = False) -> float:
@@ -81,12 +83,9 @@ def halved_penalty(n_kept: int, X: Floats, targets: Targets, balanced: bool = Fa
 
 def ledoit_wolf_penalty(spectrum: Spectrum, X: Floats) -> float:
     """The λ that makes XᵀX + λI a multiple of the Ledoit-Wolf covariance estimate."""
-    n_rows, n_features = X.shape
-    variances = spectrum.eigenvalues / n_rows
-    mean_variance = variances.sum() / n_features
-    rows = X - spectrum.mean
-    dispersion = variances @ variances - n_features * mean_variance**2
-    noise = max(np.mean(row_dots(rows, rows) ** 2) - variances @ variances, 0) / n_rows
-    if noise >= dispersion:  # all shrinkage: the estimate is a multiple of the identity
+    from sklearn.covariance import ledoit_wolf_shrinkage  # only a fit with no target needs it
+
+    shrinkage = ledoit_wolf_shrinkage(X - spectrum.mean, assume_centered=True)
+    if shrinkage >= 1:  # the estimate is a multiple of the identity
         return float(spectrum.eigenvalues[0] * END_MARGIN**2)
-    return float(n_rows * mean_variance * noise / (dispersion - noise))
+    return float(spectrum.eigenvalues.sum() / X.shape[1] * shrinkage / (1 - shrinkage))

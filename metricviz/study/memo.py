@@ -14,6 +14,7 @@ from cachetools import LRUCache
 Result = TypeVar("Result")
 
 MAX_ENTRIES = 500
+MAX_MEASURED = 100  # of a list's items; the others are taken to be alike
 SMALL = 0.01  # of the bytes, for one result
 SMALL_ROOM = 0.25  # and for all small ones, on top of those bytes
 
@@ -90,5 +91,6 @@ def size_of(value: Any, shared: tuple[type, ...] = ()) -> int:
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, tuple | list):
-        return sum(size_of(item, shared) for item in value)
+        step = len(value) // MAX_MEASURED + 1
+        return step * sum(size_of(item, shared) for item in value[::step])
     return 8

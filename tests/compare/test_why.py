@@ -114,7 +114,7 @@ def test_columns_that_only_tell_groups_apart_are_not_called_important():
 def test_a_sample_of_the_hidden_rows_is_stated(monkeypatch):
     monkeypatch.setattr(why, "MAX_COMPARISONS", 1)
     found = frame_of(study_of(clean_frame(300)), "euclidean")
-    assert found.attrs["note"] == "Importance is measured on 200 of the 300 hidden rows."
+    assert found.attrs["note"] == "Importance is measured on 125 of the 300 hidden rows."
     assert found.index[0] == "a"
 
 
