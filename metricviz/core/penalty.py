@@ -29,7 +29,7 @@ def leave_one_out_penalty(
     """The λ with the best leave-one-out kNN score, averaged over k = 1, 3, 5, 7.
 
     A tie goes to the larger λ, the one nearer to Euclidean distance. A large table is judged
-    on a fixed-seed sample of its rows. Every third λ is tried, and then those beside the best.
+    on a fixed-seed sample of its rows, at every third λ and then at those beside the best.
     `balanced` counts every class alike.
     """
     rows = np.arange(len(X))
@@ -53,6 +53,8 @@ def leave_one_out_penalty(
             row_scores = row_scores * targets.take(anchors).balancing_weights()
         return row_scores.mean(axis=(0, 2)).round(12)
 
+    if len(X) <= TUNING_ANCHORS:
+        return float(candidates[scores_of(candidates).argmax()])
     scores = np.full(TUNING_CANDIDATES, -np.inf)
     scores[::COARSE_STEP] = scores_of(candidates[::COARSE_STEP])
     beside = np.abs(np.arange(TUNING_CANDIDATES) - scores.argmax()) == 1
