@@ -18,6 +18,7 @@ from metricviz import diagnose
 MAX_KNOWN, MAX_NEW = 1_000, 2_000
 MIN_CLASS = 5
 LEVEL = 0.9
+MAX_PEER_CLASSES = 20  # with more, CatBoost takes many minutes, and is left out
 
 
 def known_and_new(table: MixedTable) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -57,7 +58,8 @@ def measure(table: MixedTable) -> dict[str, float]:
     known, new = known_and_new(table)
     result = diagnose(known, table.target, progress=False)
     found, truth = result.predict(new, LEVEL), new[table.target]
-    peer = {"CatBoost": skill(table, catboost_predictions(table))}
+    is_slow = table.task == "classes" and truth.nunique() > MAX_PEER_CLASSES
+    peer = {"CatBoost": np.nan if is_slow else skill(table, catboost_predictions(table))}
     if table.task == "classes":
         chances = found.filter(like="probability of ")
         chances.columns = chances.columns.str.removeprefix("probability of ")
@@ -82,9 +84,10 @@ def report(title: str, tables: list[MixedTable]) -> None:
     print_header(title, ["table", *results])
     for name, row in pd.concat([results, summary]).iterrows():
         print_row(name, *row.map("{:.3f}".format, na_action="ignore").fillna(""))
-    print(
-        f"\nCatBoost is ahead on {(results.CatBoost > results.metricviz).sum()} of {len(tables)}."
-    )
+    both = results[["metricviz", "CatBoost"]].dropna()
+    ours, theirs = both.mean()
+    n_behind = (both.CatBoost > both.metricviz).sum()
+    print(f"\nOn {len(both)} tables, {ours:.3f} against {theirs:.3f}; behind on {n_behind}.")
 
 
 def main() -> None:
