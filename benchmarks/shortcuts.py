@@ -11,8 +11,8 @@ from unittest.mock import patch
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.command import embeddings
 from benchmarks.measuring import print_header, print_row
-from benchmarks.wide import embeddings
 from metricviz import ClosedFormMetric, LocalMetric, PenalizedMahalanobis
 
 
