@@ -89,7 +89,7 @@ def print_drags(browser: Browser, url: str) -> None:
         page = new_page(browser)
         sent = traffic_of(page)
         visit(page, f"{url}/{path}")
-        slider = page.locator(".dial .slider")
+        slider = page.locator(".slider input")
         slider.evaluate(TIME_FRAMES)
         page.wait_for_timeout(1000)
         at_rest, n_sent = np.median(page.evaluate("frames_.idle")), len(sent)

@@ -22,7 +22,7 @@ PAUSE_MILLISECONDS = 2200
 def frames_of_a_drag(page, shares) -> list[Image.Image]:
     frames = []
     for share in shares:
-        drag(page, page.locator(".dial .slider"), share)
+        drag(page, page.locator(".slider input"), share)
         picture = page.screenshot(clip={"x": 0, "y": 0, "width": 1280, "height": 705})
         frames.append(Image.open(io.BytesIO(picture)).convert("RGB").resize(SIZE, Image.LANCZOS))
     page.mouse.up()

@@ -1,19 +1,23 @@
 """Drive the λ control and read its pictures: for tests, benchmarks and the README's animation."""
 
+KNOB = 22  # pixels
+
 
 def dial(page):
     return page.get_by_role("slider", name="λ", exact=True)
 
 
 def penalty_of(page):
-    return float(dial(page).get_attribute("aria-valuenow"))
+    return float(dial(page).get_attribute("aria-valuetext").replace("−", "-").replace(",", ""))
 
 
 def drag(page, slider, *shares):
     """Hold the slider at each of these shares of its track. The mouse is left pressed."""
-    box = slider.locator(".track").bounding_box()
+    box = slider.bounding_box()
     for number, share in enumerate(shares):
-        page.mouse.move(box["x"] + share * box["width"], box["y"])
+        page.mouse.move(
+            box["x"] + KNOB / 2 + share * (box["width"] - KNOB), box["y"] + box["height"] / 2
+        )
         if not number:
             page.mouse.down()
 
@@ -26,7 +30,7 @@ def type_penalty(page, text):
 
 def note_of(page, picture):
     """The line under a picture's title."""
-    return page.locator(f".plot.{picture} > svg").get_attribute("aria-label").split(": ", 1)[1]
+    return page.locator(f".plot.{picture} > svg").get_attribute("aria-label").rsplit(": ", 1)[1]
 
 
 def outlines(scope):

@@ -1,22 +1,30 @@
-"""The closed form on all rows: its spectrum, its loss, and what each projection costs."""
+"""The closed form on all rows: its fit, its repair, and a sample of pairs to follow through."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.closed_form import ClosedFormFit
+from metricviz.core.arrays import Floats, Indexes, row_dots
+from metricviz.core.closed_form import ROUNDING, ClosedFormFit, Eigenform
+from metricviz.core.pairs import count_pairs, sample_pairs
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
-from metricviz.study.distances import BY_PROJECTION, Distance, MetricSettings
+from metricviz.study.distances import BY_PROJECTION, DISTANCES, Distance, MetricSettings
+from metricviz.study.fitting import fitted_map
 from metricviz.study.study import Study, once_per_table
+from metricviz.table.pairs import PairList
 from metricviz.table.target import ClassTarget
 
 DAMAGE_RATIO = 1.25
 DAMAGE_MARGIN = 0.05
-ALL_PAIRS = (
-    MetricSettings()
-)  # a `choice` of pairs sets only `n_pairs` and `seed`: it is a cache key
+# A `choice` of pairs sets only `n_pairs` and `seed`, since it is a cache key.
+ALL_PAIRS = MetricSettings()
+MAX_ROWS = 300
+MAX_PAIRS = 200
+MAX_FITTED_PAIRS = 50  # drawn beside those, where the fit has only a sample
+QUICK_WORK = 1.1e7  # about a second, for a fit and its folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,3 +98,91 @@ def recovery_error(study: Study, choice: MetricSettings, projection: str) -> flo
     """‖B − ĀĀᵀ‖ / ‖ĀĀᵀ‖."""
     A, true = map_and_truth(study, choice, projection)
     return None if true is None else float(np.linalg.norm(A.T @ A - true) / np.linalg.norm(true))
+
+
+@dataclass(frozen=True, eq=False)
+class FollowedPairs:
+    """A fit, and the sample of pairs that is drawn. Each array has one entry for each of those."""
+
+    study: Study
+    raw: Eigenform  # B
+    loss: float
+    repaired: Projected
+    pairs: Indexes
+    in_fit: np.ndarray
+    wanted: Floats
+    constant: float | None = None  # added to vᵀBv, where the regression has one
+
+    @property
+    def n_negative(self) -> int:
+        return int(np.sum(self.raw.eigenvalues < 0))
+
+    @cached_property
+    def differences(self) -> Floats:
+        return np.subtract(*self.study.X[self.pairs.T])
+
+    @cached_property
+    def terms(self) -> Floats:
+        """(pairs, eigenvalues): what each of B's directions adds to vᵀBv."""
+        return (self.differences @ self.raw.directions) ** 2 * self.raw.eigenvalues
+
+    @property
+    def fitted(self) -> Floats:
+        return self.terms.sum(axis=1) + (self.constant or 0)
+
+
+def is_quick(study: Study, n_pairs: int | None, projection: str) -> bool:
+    """Whether this fit may be made before anybody has asked for it."""
+    n_rows, rank = len(study.X), min(study.X.shape)
+    # The solver is slowest where there are about as many pairs as unknowns.
+    is_tight = n_pairs and 1 / 4 < n_pairs / count_pairs(rank + 1) < 4
+    work = (n_rows / 20 + (n_pairs or 0) * (10 if is_tight else 1)) * rank**2
+    return work * (10 if projection == "optimal" else 1) <= QUICK_WORK
+
+
+def follow_pairs(study: Study, choice: MetricSettings, projection: str) -> FollowedPairs:
+    """It draws the same pairs for every fit, so that they can be watched, and a few of its own."""
+    if isinstance(study.dataset.target, PairList):
+        return _follow_given_pairs(study, study.dataset.target, choice)
+    raw, rows = raw_fit(study, choice), study.folds.rows[:MAX_ROWS]
+    pairs = rows[sample_pairs(len(rows), MAX_PAIRS, np.random.default_rng(0))]
+    pairs = np.sort(pairs[_long_one_first(study, pairs)])[:, ::-1]  # the fit's order of two
+    in_fit = np.ones(len(pairs), dtype=bool)
+    if raw.pairs is not None:
+        both = pd.DataFrame(np.vstack([pairs, raw.pairs[:MAX_FITTED_PAIRS]]))
+        pairs, code = both.drop_duplicates().to_numpy(), np.array([len(study.X), 1])
+        in_fit = np.isin(pairs @ code, raw.pairs @ code)
+    B = Eigenform(raw.eigenvalues, raw.fit.raw.directions)
+    repaired = projected(study, choice, projection)
+    wanted = (study.targets or study.dataset.targets).squared_distances(pairs)
+    return FollowedPairs(study, B, raw.relative_loss, repaired, pairs, in_fit, wanted)
+
+
+def _follow_given_pairs(study: Study, given: PairList, choice: MetricSettings) -> FollowedPairs:
+    """The pair metric keeps neither its constant nor its loss, so both are of the drawn pairs."""
+    distance = DISTANCES["pairs"]
+    metric = fitted_map(study, distance.recipe(MetricSettings(seed=choice.seed))).learned
+    drawn = np.random.default_rng(0).permutation(len(given.pairs))[:MAX_PAIRS]
+    drawn = drawn[_long_one_first(study, given.pairs[drawn])]
+    pairs, wanted = given.pairs[drawn], given.distances[drawn] ** 2
+    V, B, A = study.X[pairs[:, 0]] - study.X[pairs[:, 1]], metric.raw_metric_, metric.components_
+    misses = [wanted - row_dots(V @ form, V) for form in (B, A.T @ A)]
+    raw_loss, loss = (float(miss.var() / (np.mean(wanted**2) or 1)) for miss in misses)
+    raw = _descending(B)
+    repaired = Projected(distance, A, _descending(A.T @ A).eigenvalues, loss, True)
+    everyone = np.ones(len(pairs), dtype=bool)
+    return FollowedPairs(
+        study, raw, raw_loss, repaired, pairs, everyone, wanted, float(misses[0].mean())
+    )
+
+
+def _descending(B: Floats) -> Eigenform:
+    values, directions = np.linalg.eigh(B)
+    values[np.abs(values) < ROUNDING * np.abs(values).max()] = 0
+    return Eigenform(values[::-1], directions[:, ::-1])
+
+
+def _long_one_first(study: Study, pairs: Indexes) -> Indexes:
+    """An order of the pairs. The first is picked out at the start, so it must be easy to see."""
+    by_length = np.argsort(np.linalg.norm(np.subtract(*study.X[pairs.T]), axis=1))
+    return np.roll(np.arange(len(pairs)), -by_length[int(0.85 * len(pairs))])

@@ -23,8 +23,7 @@ from metricviz.charts.picture import (
 from metricviz.core.arrays import Floats
 from metricviz.core.spectrum import total_spectrum
 from metricviz.estimators.parts import Indicators
-from metricviz.explore.closed_form import map_and_truth
-from metricviz.explore.sequence import MAX_ROWS, FollowedPairs
+from metricviz.explore.closed_form import MAX_ROWS, FollowedPairs, map_and_truth
 from metricviz.study.distances import MetricSettings
 from metricviz.study.naming import own_names
 from metricviz.study.study import Study, once_per_table

@@ -24,8 +24,8 @@ from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairList, PairTarget
 from metricviz.wording import counted, rounded
 
-N_PENALTIES = 41
-THINNING = 4  # where scores are costly, only every fourth λ of the grid has one
+N_STOPS = 161
+STRIDE, COSTLY_STRIDE = 4, 16  # from one stop that is scored to the next
 MAX_CELLS = 150_000  # the browser is sent every coordinate of the rows that it draws
 FEW_ROWS = 300  # are drawn however wide they are, and no more where every two have a value
 N_CANDIDATES = 100  # for the row that is picked at first
@@ -62,7 +62,7 @@ def shrinkage_stage(
     is_sample = len(places) < len(study.dataset)
     is_costly = to_share or (is_sample and isinstance(study.dataset.target, PairTarget))
     grid = _grid(drawn.spectrum)
-    scored = sorted({*grid[:: THINNING if is_costly else 1], *drawn.stops})
+    scored = sorted({*grid[:: COSTLY_STRIDE if is_costly else STRIDE], *drawn.stops})
     score = _score(study, settings, k, scored, progress)
     rows, n_zero = funnel_rows(study, places, n_origins=len(places)), np.sum(values == 0)
     caption = [
@@ -75,7 +75,7 @@ def shrinkage_stage(
     stage = {
         "stage": "shrinkage",
         "table": study.dataset.source.name,
-        "dial": {"stops": sorted({*grid, *drawn.stops}), "suggested": drawn.stops[1]},
+        "dial": {"stops": [0, *grid], "suggested": drawn.stops[1]},
         "stops": _stops(study, drawn, settings.scatter, score),
         "eigenvalues": values,
         # The top directions within classes are a rotation of their own, and no part of the whole.
@@ -103,8 +103,10 @@ def _positions_only(drawn: DrawnRows, rows: Spec, penalties: Floats, k: int) -> 
 
 
 def _grid(spectrum: Spectrum) -> list[float]:
-    """Two digits, so that a λ read off the page can be typed in."""
-    return [float(f"{value:.2g}") for value in penalty_grid(spectrum, N_PENALTIES)]
+    """The slider's stops. Few digits, so that a λ read off the page can be typed in."""
+    grid = penalty_grid(spectrum, N_STOPS)
+    digits = 2 if grid[1] > 1.1 * grid[0] else 3  # no two may be alike
+    return [float(f"{value:.{digits}g}") for value in grid]
 
 
 @once_per_scoring

@@ -9,7 +9,13 @@ from metricviz.charts.groups import group_dots
 from metricviz.charts.picture import INK, dots, picture, scale
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.examples.generated import MAX_IRRELEVANT, NOISE_LEVELS, noisy_response
-from metricviz.explore.closed_form import ALL_PAIRS, projected, raw_fit, recovery_error
+from metricviz.explore.closed_form import (
+    ALL_PAIRS,
+    follow_pairs,
+    projected,
+    raw_fit,
+    recovery_error,
+)
 from metricviz.explore.closed_form_pictures import (
     eigenvalue_picture,
     regression_picture,
@@ -17,7 +23,6 @@ from metricviz.explore.closed_form_pictures import (
     spelled_loss,
     spelled_recovery,
 )
-from metricviz.explore.sequence import follow_pairs
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
 from metricviz.study.distances import DISTANCES
 from metricviz.study.fitting import fitted_map

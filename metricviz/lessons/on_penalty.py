@@ -326,7 +326,7 @@ def fit_ridge(penalty: float, draw: int) -> Outcome:
 
 RIDGE = Lesson(
     topic="Ridge",
-    claim="This λ is ridge regression's λ",
+    claim="The λ of this distance is the λ of ridge regression",
     formula="ŷ = X (X^{T}X + λI)^{−1} X^{T}y = Z Z^{T}y",
     symbols="X holds the centred rows, y their heights, and ŷ ridge's fit about the mean. Z holds "
     "the rows as the penalized distance moves them, and d is an eigenvalue of X^{T}X.",

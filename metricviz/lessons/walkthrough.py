@@ -7,8 +7,14 @@ from metricviz.charts.chart import Spec
 from metricviz.core.pairs import count_pairs
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.explore import closed_form_pictures as closed_form
-from metricviz.explore.closed_form import ALL_PAIRS, raw_fit, recovery_error
-from metricviz.explore.sequence import MAX_ROWS, follow_pairs, is_quick
+from metricviz.explore.closed_form import (
+    ALL_PAIRS,
+    MAX_ROWS,
+    follow_pairs,
+    is_quick,
+    raw_fit,
+    recovery_error,
+)
 from metricviz.study.distances import EUCLIDEAN, MetricSettings
 from metricviz.study.method import describe_method
 from metricviz.study.parallel import Progress

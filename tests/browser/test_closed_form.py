@@ -35,7 +35,8 @@ def test_the_steps_are_in_view_share_a_pair_and_follow_the_control(page, url):
     on_compare = score(study, DISTANCES["closed_form"], MetricSettings(n_pairs=20), 5)
     expect(page.locator(".plot").last).to_contain_text(f"accuracy {on_compare.interval.mean:.3f}")
 
-    slider.press("PageUp")
+    slider.press("End")
+    slider.press("ArrowLeft")
     page.wait_for_url("**pairs=1000")
     page.get_by_role("button", name="Play").click()
     page.wait_for_url("**data=iris")

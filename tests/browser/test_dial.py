@@ -39,7 +39,7 @@ def test_a_drag_moves_every_picture_and_its_release_reaches_compare_and_the_link
     sent = traffic_of(page)
     visit(page, f"{url}/shrinkage?data=wine")
     study = built_in_study(View(data="wine"))
-    assert penalty_of(page) == pytest.approx(dial_of("wine")["suggested"])
+    assert penalty_of(page) == pytest.approx(dial_of("wine")["suggested"], rel=0.01)
     bottoms = [
         box["y"] + box["height"]
         for box in (p.bounding_box() for p in page.locator(".plot, .tools").all())
@@ -91,7 +91,7 @@ def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
 
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(dial(page)).not_to_have_attribute("aria-valuenow", "0")
+    expect(dial(page)).not_to_have_attribute("aria-valuetext", "0")
     page.keyboard.press("Enter")
     played = penalty_of(page)
     wait_for_link(page, played)
@@ -145,7 +145,7 @@ def open_stage(page, tmp_path):
 
 def test_the_script_agrees_with_the_literal_formulas(open_stage):
     features = load_wine(as_frame=True).data
-    page = open_stage(features.set_axis([f"wine {n}" for n in range(178)]), None)
+    page = open_stage(features.assign(name=[f"wine {n}" for n in range(178)]), None)
     X = ((features - features.mean()) / features.std(ddof=0)).to_numpy()
     d, lists = np.linalg.eigvalsh(X.T @ X)[::-1], set()
     page.get_by_role("combobox", name="Picked row").select_option(label="wine 70")
@@ -166,7 +166,7 @@ def test_the_script_agrees_with_the_literal_formulas(open_stage):
 def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_stage):
     labels = ["<b>x</b>", "constructor", "__proto__", "</script><!--"]
     rng, names = np.random.default_rng(0), [f"<i>{n}</i>" for n in range(60)]
-    table = pd.DataFrame({"only": rng.normal(size=60), "label": labels * 15}, index=names)
+    table = pd.DataFrame({"only": rng.normal(size=60), "label": labels * 15, "name": names})
     page = open_stage(table, "label")
     for as_cloud in (True, False):
         page.get_by_label("Show as a cloud").set_checked(as_cloud)

@@ -23,20 +23,20 @@ def firefox(tmp_path_factory):
 def assert_follows_a_drag(tab, stage):
     """`stage` is a script's expression for it. The mouse is released at the end."""
     tab.evaluate(f"{stage}.querySelector('.slider').scrollIntoView({{block: 'center'}})")
-    track = tab.evaluate(f"{stage}.querySelector('.track').getBoundingClientRect()")
+    track = tab.evaluate(f"{stage}.querySelector('.slider input').getBoundingClientRect()")
     plots = f"[...{stage}.querySelectorAll('.plot > svg')]"
     drawn = f"{plots}.map(svg => svg.innerHTML).join()"
 
     def to(share):
-        x = track["x"] + share * track["width"]
-        return {"type": "pointerMove", "x": round(x), "y": round(track["y"])}
+        x = track["x"] + 11 + share * (track["width"] - 22)
+        return {"type": "pointerMove", "x": round(x), "y": round(track["y"] + track["height"] / 2)}
 
     tab.mouse(to(1), {"type": "pointerDown", "button": 0})
     tab.evaluate(
-        f"window.before = {drawn}, window.at = {stage}.querySelector('.slider').ariaValueNow"
+        f"window.before = {drawn}, window.at = {stage}.querySelector('input[type=range]').value"
     )
     tab.mouse(to(0))
-    tab.wait_for(f"{drawn} !== before && {stage}.querySelector('.slider').ariaValueNow < +at")
+    tab.wait_for(f"{drawn} !== before && {stage}.querySelector('input[type=range]').value < +at")
     tab.mouse({"type": "pointerUp", "button": 0})
     assert "NaN" not in tab.evaluate(drawn)
     for box in tab.evaluate(f"{plots}.map(svg => svg.getBoundingClientRect())"):

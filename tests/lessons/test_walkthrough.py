@@ -20,7 +20,7 @@ from metricviz.views.view import View
 
 @pytest.fixture(autouse=True)
 def only_the_position_on_show(monkeypatch):
-    monkeypatch.setattr("metricviz.explore.sequence.QUICK_WORK", 0)
+    monkeypatch.setattr("metricviz.explore.closed_form.QUICK_WORK", 0)
 
 
 def steps_of(view, study=None):

@@ -2,13 +2,13 @@
 
 import { FunnelStage } from "./funnel.js";
 import { ShrinkageStage } from "./shrinkage.js";
-import { LessonStage, SequenceStage } from "./steps.js";
+import { SteppedStage } from "./steps.js";
 
 const STAGES = {
   shrinkage: ShrinkageStage,
   funnel: FunnelStage,
-  lesson: LessonStage,
-  sequence: SequenceStage,
+  lesson: SteppedStage,
+  sequence: SteppedStage,
 };
 
 /** In a file: `holder` gets the stage that its own JSON script describes. */
@@ -46,9 +46,9 @@ export default function mountInApp({
     if (isAnotherLesson) {
       // It starts at its heading and its control, and not where the last one's button was.
       document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
-      mounted.stage.slider.node.focus({ preventScroll: true });
+      mounted.stage.slider.input.focus({ preventScroll: true });
     }
   }
   // An answer to an earlier release must not pull the control back from where it has gone since.
-  if (!mounted.stage.busy) mounted.stage.set({ ...settings, ...mounted.unseen });
+  if (!mounted.stage.slider?.busy) mounted.stage.set({ ...settings, ...mounted.unseen });
 }

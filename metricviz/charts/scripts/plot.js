@@ -150,16 +150,14 @@ async function asPng(svg) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-const attributesOf = new WeakMap();
-
 /** Only what has changed is touched, so that the browser paints as little as it can. */
 function setAttributes(node, attributes) {
-  const before = attributesOf.get(node) ?? {};
+  const before = node.drawnWith ?? {};
   for (const name in before) if (!(name in attributes)) node.removeAttribute(name);
   for (const name in attributes) {
     if (before[name] !== attributes[name]) node.setAttribute(name, attributes[name]);
   }
-  attributesOf.set(node, attributes);
+  node.drawnWith = attributes;
 }
 
 function reconcile(parent, shapes) {

@@ -3,7 +3,7 @@
 import { cheapest, percent, rounded } from "./text.js";
 
 /** A log axis has no zero, so with `zero` this share of it is set aside for one. */
-export const ZERO_GAP = 0.06;
+const ZERO_GAP = 0.06;
 
 export function scaleOf({ range: [low, high], log, zero }) {
   if (!log) return (value) => (value - low) / (high - low);
@@ -32,7 +32,7 @@ function decades({ range: [low, high], zero }, room) {
   const scale = scaleOf({ range: [low, high], log: true, zero });
   const values = zero ? [0] : [];
   for (let power = Math.ceil(first / step) * step; power <= last; power += step) {
-    if (!zero || scale(10 ** power) > 0.5 / room) values.push(Number(`1e${power}`));
+    if (!zero || scale(10 ** power) > ZERO_GAP + 0.3 / room) values.push(Number(`1e${power}`));
   }
   return values;
 }

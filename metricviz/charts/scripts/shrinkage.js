@@ -19,6 +19,7 @@ export class ShrinkageStage {
       () => this.draw(),
       (penalty) => report({ penalty }),
     );
+    this.slider = this.dial.slider;
     const about = () => [
       `${this.data.table}. λ = ${this.dial.field.value}, ${this.dial.remark.textContent}.`,
       this.data.caption,
@@ -48,10 +49,6 @@ export class ShrinkageStage {
     );
     const introduction = div("caption introduction", ...marked(INTRODUCTION));
     this.node = div("", introduction, this.dial.node, pictures, this.nearest, this.caption);
-  }
-
-  get busy() {
-    return this.dial.busy;
   }
 
   load(data) {

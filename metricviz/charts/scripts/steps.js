@@ -2,8 +2,8 @@
 
 import { Plot, POINTING_PIXELS } from "./plot.js";
 import { ACCENT, PAPER } from "./shapes.js";
-import { Player, Slider } from "./slider.js";
-import { button, cheapest, clamp, div, element, marked, rounded, setText } from "./text.js";
+import { Slider } from "./slider.js";
+import { button, cheapest, div, element, marked, rounded, setText } from "./text.js";
 
 /** The places of one pair in a picture: a point, or the two ends of a line. */
 function placesOf({ x, y, x2, y2 }, pair) {
@@ -28,35 +28,29 @@ function saidOf({ pairs }, pair) {
   return pairs?.words.replace(/\{(\d)\}/g, (_, i) => spelled(pairs.values[i][pair])) ?? "";
 }
 
-const explained = ([formula, symbols]) => [
-  element("p", { class: "formula" }, ...marked(formula)),
-  element("p", { class: "symbols" }, ...marked(symbols)),
-];
+/** A formula, and then the sentence that names its symbols. */
+const explained = (lines = []) =>
+  lines.map((words, i) => element("p", { class: i ? "symbols" : "formula" }, ...marked(words)));
 
-class SteppedStage {
+/** A lesson has its words beside the pictures. A sequence has a formula under each picture. */
+export class SteppedStage {
   constructor(report) {
-    const release = () => report({ [this.data.setting]: this.step.value });
-    const follow = (position) => this.show(Math.round(position * this.last));
-    this.player = new Player(
-      () => this.at / this.last,
-      (position) => this.data.steps[Math.round(position * this.last)].pictures && follow(position),
-      release,
-    );
-    this.slider = new Slider("", this.player, {
-      onMove: follow,
-      onStep: (count) => this.show(this.at + count),
-      onRelease: release,
-    });
+    // Play skips the steps that are too slow to prepare.
+    const move = (at) => (!this.slider.playing || this.data.steps[at].pictures) && this.show(at);
+    this.slider = new Slider(move, () => report({ [this.data.setting]: this.step.value }));
     [this.name, this.value] = [element("span"), element("b")];
-    [this.words, this.gallery] = [div("words"), div("gallery")];
-    this.caption = element("p", { class: "caption" });
+    [this.words, this.formula, this.gallery, this.caption] = [
+      "words",
+      "",
+      "gallery",
+      "caption",
+    ].map((name) => div(name));
     this.another = button("Another pair", () => this.pick(this.pair + 1));
     this.pair = 0;
-    new ResizeObserver(() => this.markTicks()).observe(this.slider.node);
-  }
-
-  get busy() {
-    return this.slider.busy;
+    const label = div("label", this.name, this.value);
+    const dial = div("dial", label, this.slider.node, this.slider.player, this.another);
+    const shown = div("shown", this.gallery, this.caption);
+    this.node = div("", dial, div("text", this.words, this.formula), shown);
   }
 
   get step() {
@@ -64,18 +58,26 @@ class SteppedStage {
   }
 
   load(data) {
-    const held = this.busy && this.step;
-    Object.assign(this, { data, at: null, last: Math.max(data.steps.length - 1, 1) });
-    this.node.classList.toggle("fixed", data.steps.length === 1);
-    this.markTicks();
-    this.slider.node.setAttribute("aria-label", data.control);
-    setText(this.name, data.control.length > 1 ? `${data.control}: ` : `${data.control} = `);
-    this.pictures = data.steps.find(({ pictures }) => pictures).pictures;
+    const [held, { steps, control }] = [this.slider.busy && this.step, data];
+    Object.assign(this, { data, at: null });
+    this.node.className = `${data.stage} ${data.layout ?? ""} ${steps.length > 1 ? "" : "fixed"}`;
+    const [last, longest] = [steps.length - 1, Math.max(...steps.map(({ label }) => label.length))];
+    this.slider.configure(control, last || 1, (pixels) => {
+      const every = Math.ceil((last * (6 * longest + 6)) / pixels);
+      return steps.map(({ label }, i) => ({
+        position: i,
+        text: (last - i) % every ? "" : label,
+        kind: "stop",
+      }));
+    });
+    setText(this.name, control.length > 1 ? `${control}: ` : `${control} = `);
+    this.formula.replaceChildren(...explained(data.formula));
+    this.pictures = steps.find(({ pictures }) => pictures).pictures;
     this.another.hidden = !this.pictures[0].pairs;
     this.said = this.pictures.map(() => element("p", { class: "said" }));
     this.plots = this.pictures.map((_, i) => this.plot(i));
     const cells = this.plots.map(({ node }, i) =>
-      div("cell", node, this.said[i], ...(data.formulas ? explained(data.formulas[i]) : [])),
+      div("cell", node, this.said[i], ...explained(data.formulas?.[i])),
     );
     this.gallery.replaceChildren(...cells);
     if (held) this.set({ [data.setting]: held.value });
@@ -102,19 +104,6 @@ class SteppedStage {
     return plot;
   }
 
-  markTicks() {
-    const { steps } = this.data;
-    const longest = Math.max(...steps.map(({ label }) => label.length));
-    const room = (this.slider.node.clientWidth || Infinity) / this.last;
-    const every = Math.ceil((6 * longest + 6) / room) || 1;
-    const ticks = steps.map(({ label }, i) => ({
-      position: i / this.last,
-      text: (this.last - i) % every ? "" : label,
-      kind: "stop",
-    }));
-    this.slider.mark(ticks, 0, this.last);
-  }
-
   set(settings) {
     const { setting, steps, opening } = this.data;
     const wanted = settings[setting] ?? null;
@@ -123,12 +112,11 @@ class SteppedStage {
   }
 
   /** A step with no pictures is too slow to prepare. The last ones stay, greyed, until release. */
-  show(wanted) {
-    const at = clamp(wanted, 0, this.data.steps.length - 1);
+  show(at) {
     if (at === this.at) return;
     this.at = at;
     const { label, text, pictures, caption = "" } = this.step;
-    this.slider.place(at / this.last, at, label);
+    this.slider.place(at, label);
     setText(this.value, label);
     setText(this.caption, caption);
     this.words.replaceChildren(
@@ -150,41 +138,5 @@ class SteppedStage {
       this.plots[i][how](withPairMarked(picture, this.pair));
       setText(this.said[i], saidOf(picture, this.pair));
     }
-  }
-}
-
-/** Words beside the pictures. */
-export class LessonStage extends SteppedStage {
-  constructor(report) {
-    super(report);
-    this.formula = div("");
-    this.node = div(
-      "lesson",
-      div("control", div("label", div("", this.name, this.value), this.another), this.slider.node),
-      div("shown", this.gallery, this.caption),
-      div("text", this.words, this.formula),
-    );
-  }
-
-  load(data) {
-    this.pair = 0;
-    super.load(data);
-    this.formula.replaceChildren(...explained([data.formula, data.symbols]));
-    this.gallery.dataset.layout = data.layout;
-  }
-}
-
-/** Pictures that read from left to right, each with its formula. */
-export class SequenceStage extends SteppedStage {
-  constructor(report) {
-    super(report);
-    const label = div("label", div("", this.name, this.value));
-    this.node = div(
-      "sequence",
-      div("dial", label, div("run", this.slider.node), this.player.node, this.another),
-      this.words,
-      this.gallery,
-      this.caption,
-    );
   }
 }

@@ -12,13 +12,11 @@ from metricviz.lessons.walkthrough import choice_of, pair_counts, walkthrough
 from metricviz.study.distances import BY_PROJECTION
 from metricviz.table.pairs import PairList
 from metricviz.ui.session import state
-from metricviz.ui.session.choice import FEW_RESPONSES
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.stage import note_on_insisting, show_stage
 from metricviz.views.view import View
 
 REPAIRS = {"clip": "Clipping", "optimal": "Optimal"}
-SOME_NOISE = 0.5
 
 
 def setup(view: View) -> None:
@@ -58,13 +56,11 @@ def repair_costs(view: View) -> None:
         )
     if not raw.fit.n_negative:
         st.info("No eigenvalue is negative, so there is nothing to repair.")
-        if view.data == SYNTHETIC and view.responses >= view.features > FEW_RESPONSES:
+        if view.data == SYNTHETIC and view.responses >= view.features:
             st.caption(
-                "With as many targets as features, every true eigenvalue is positive, and noise "
-                "only lifts them. With fewer targets some are zero, and noise pushes those below."
+                "With as many responses as features, every true eigenvalue is positive, and noise "
+                "only lifts them. Choose fewer: then some are zero, and noise pushes those below."
             )
-            fewer = {"responses": FEW_RESPONSES, "noise": view.noise or SOME_NOISE}
-            st.button(f"Use {FEW_RESPONSES} noisy targets", on_click=state.change, kwargs=fewer)
 
 
 def matrices(view: View) -> None:
