@@ -159,7 +159,7 @@ def test_the_script_agrees_with_the_literal_formulas(open_stage):
         dimension = np.sum(d / (d + penalty))
         assert page.locator(".remark").inner_text().endswith(f" {rounded(dimension)} of 13")
         reach = np.sqrt(np.sort(squared)[[1, 5]]) / np.median(np.sqrt(np.delete(squared, 70)))
-        assert " to ".join(map(rounded, reach.round(2))) in note_of(page, "funnel")
+        assert " to ".join(rounded(end, 2) for end in reach) in note_of(page, "funnel")
     assert len(lists) > 2
 
 
@@ -174,7 +174,8 @@ def test_labels_stay_text_on_the_page_and_in_saved_pictures(open_stage):
         before = nearest_listed(page)
         page.locator(".plot.funnel").click(position={"x": 590, "y": 200})
         assert before != nearest_listed(page) and set(nearest_listed(page)) < set(names)
-    assert not page.locator(".metricviz b, .metricviz i").count()
+    assert not page.locator(".metricviz i").count()
+    assert "x" not in page.locator(".metricviz b").all_inner_texts()
     assert "NaN" not in "".join(outlines(page))
 
     saved = {}
@@ -202,3 +203,11 @@ def test_a_report_follows_a_drag_with_no_row_to_pick(page, tmp_path):
     assert len(before) == 4 and all(a != b for a, b in zip(before, outlines(page), strict=True))
     assert "NaN" not in "".join(outlines(page))
     expect(page.get_by_role("combobox", name="Picked row")).to_be_hidden()
+
+
+def test_years_keep_their_digits_and_take_no_comma(open_stage):
+    years = np.arange(1981, 2021)
+    page = open_stage(pd.DataFrame({"wear": np.sqrt(years - 1900), "year": years}), "year")
+    page.get_by_role("combobox", name="Picked row").select_option(label="Row 24")
+    said = page.locator(".plot.funnel text").all_text_contents()
+    assert {"Its 5 nearest have 2002 to 2007, and it has 2004", "1990"} <= set(said)

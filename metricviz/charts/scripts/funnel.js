@@ -1,6 +1,7 @@
 // Every row at its distance from the picked one, against its target. `funnel.py` gives the rows.
 
 import { Plot, POINTING_PIXELS } from "./plot.js";
+import { spelledOn } from "./scale.js";
 import { ACCENT, INK } from "./shapes.js";
 import { cheapest, clamp, div, element, rounded, setText } from "./text.js";
 
@@ -18,21 +19,22 @@ function rowPlaces({ rows, heights, distances }, chosen) {
 }
 
 /** What the nearest rows say of the picked one. Rows with no names keep their targets, too. */
-function noteOf({ rows: { kind, labels, names }, heights, distances, picked, nearest }) {
+function noteOf({ rows: { kind, labels, names, axis }, heights, distances, picked, nearest }) {
   if (!nearest.length) return "No row may be its neighbour";
   const subject = nearest.length > 1 ? `Its ${nearest.length} nearest` : "Its nearest";
-  const span = (values) => {
+  const span = (values, spell) => {
     const own = nearest.map((row) => values[row]);
-    return [...new Set([Math.min(...own), Math.max(...own)].map((v) => rounded(v)))].join(" to ");
+    return [...new Set([Math.min(...own), Math.max(...own)].map(spell))].join(" to ");
   };
   if (kind === "numbers" && names) {
-    const own = picked === null ? "" : `, and it has ${rounded(heights[picked])}`;
-    return `${subject} ${nearest.length > 1 ? "have" : "has"} ${span(heights)}${own}`;
+    const spell = (value) => spelledOn(axis, value);
+    const own = picked === null ? "" : `, and it has ${spell(heights[picked])}`;
+    return `${subject} ${nearest.length > 1 ? "have" : "has"} ${span(heights, spell)}${own}`;
   }
   if (labels && picked !== null) {
     return `${subject}: ${nearest.filter((row) => labels[row] === labels[picked]).length} of its class`;
   }
-  return `${subject}: ${span(distances.map((v) => Math.round(100 * v) / 100))} of the median distance`;
+  return `${subject}: ${span(distances, (value) => rounded(value, 2))} of the median distance`;
 }
 
 /** `scene` has `rows`, each one's `heights` and `distances`, and the `picked` and `nearest`. */

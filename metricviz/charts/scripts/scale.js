@@ -1,6 +1,6 @@
 // An axis is {label, range, log, zero, ticks, percent, whole, bare}. Its scale runs from 0 to 1.
 
-import { cheapest, percent, rounded } from "./text.js";
+import { cheapest, clamp, percent, rounded } from "./text.js";
 
 /** A log axis has no zero, so with `zero` this share of it is set aside for one. */
 const ZERO_GAP = 0.06;
@@ -17,7 +17,18 @@ export function ticksOf(axis, room) {
   if (axis.bare) return [];
   if (axis.ticks) return axis.ticks;
   const values = axis.log ? decades(axis, room) : roundNumbers(axis, room);
-  return values.map((value) => [value, axis.percent ? percent(value) : rounded(value, 6)]);
+  const spell = (value) => (axis.log ? rounded(value) : spelledOn(axis, value));
+  return values.map((value) => [value, axis.percent ? percent(value) : spell(value)]);
+}
+
+/** With the digits that this axis can tell apart. A comma would make a year look like a count. */
+export function spelledOn({ range }, value) {
+  const size = Math.max(...range.map(Math.abs));
+  const digits = Number.isInteger(value)
+    ? 15
+    : 3 + Math.log10(size / Math.abs(range[1] - range[0]));
+  const text = rounded(value, clamp(Math.round(digits), 3, 15));
+  return size < 10_000 ? text.replace(",", "") : text;
 }
 
 /** Which of these λ is nearest on a log scale. Only zero is near to zero. */
