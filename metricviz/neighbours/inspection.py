@@ -14,7 +14,7 @@ from metricviz.neighbours.restriction import UNRESTRICTED, Restriction, standing
 from metricviz.neighbours.search import mapped_queries, mapped_rows, nearest_rows
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
-from metricviz.study.study import Study
+from metricviz.study.study import Study, once_per_table
 from metricviz.table.names import id_columns
 from metricviz.table.spreadsheet import rows_with_cells_csv
 
@@ -92,6 +92,14 @@ def neighbourhood(
     """As the library and the downloads give it."""
     found = nearest_rows(study, recipe, study.dataset.source, k, restriction, np.array([row])).rows
     return Neighbourhood(study, recipe, restriction, np.r_[row, found[found != NOBODY]])
+
+
+@once_per_table
+def opening_row(study: Study) -> int:
+    """The first row that lacks its target, being the one to predict; or else the most central."""
+    dataset = study.dataset
+    lacking = np.setdiff1d(np.arange(len(dataset.source.frame)), dataset.rows)
+    return int(lacking[0] if len(lacking) else np.square(study.X - study.X.mean(0)).sum(1).argmin())
 
 
 def _by_column(study: Study, recipe: Recipe | None, parts: Floats) -> pd.DataFrame:

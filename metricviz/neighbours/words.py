@@ -1,28 +1,25 @@
 """What a row's neighbours say of it, in sentences and in a table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from metricviz.charts.appearance import day_or_moment, undrawn_columns
+from metricviz.charts.appearance import Column, cell_text, undrawn_columns
 from metricviz.labels import label_text
 from metricviz.neighbours.inspection import Neighbourhood
 from metricviz.study.naming import own_names
 from metricviz.table.roles import Role
 from metricviz.table.target import ClassTarget
-from metricviz.wording import counted, listed, quoted, rounded
+from metricviz.wording import counted, listed, quoted
 
 N_TARGETS = 2  # that are told of
 N_LEADING = 4  # columns in the table, unless it has a text
 MOST = 0.8  # of the neighbours
-SEPARATED_FROM = 10_000  # so that no year gets a comma
 _WORD = re.compile(r"(\w{4,})")  # shorter ones are mostly such as "the"
-_TABLE = Markup('<table class="rows"><thead><tr>{}</tr></thead><tbody><tr>{}</tr></tbody></table>')
-_CELL = Markup('<td data-heading="{}">{}</td>')  # a phone stacks the cells, each with its heading
 
 
 def predicted(found: Neighbourhood, name: str, told: Mapping[Any, Any]) -> tuple[str, str]:
@@ -39,19 +36,17 @@ def predicted(found: Neighbourhood, name: str, told: Mapping[Any, Any]) -> tuple
 
 
 def voted(found: Neighbourhood, name: str) -> tuple[str, str]:
-    """Likewise, from the neighbours alone. The headline is for a restricted search."""
+    """What the neighbours alone say, as a headline and as a sentence."""
     dataset, n_found = found.study.dataset, len(found.neighbours)
     cells = dataset.frame[name].iloc[np.searchsorted(dataset.rows, found.neighbours)]
-    subject = f"Of its {n_found} neighbours," if n_found > 1 else "Of its one neighbour,"
+    its = f"its {counted(n_found, 'neighbour')}"
     if isinstance(dataset.target, ClassTarget):
         counts = cells.value_counts(sort=False)  # so that a tie goes to the nearest
-        label, verb = label_text(counts.idxmax()), "is" if counts.max() == 1 else "are"
-        return f"Its neighbours vote {label}", f"{subject} {counts.max()} {verb} {quoted(label)}."
+        label = label_text(counts.idxmax())
+        vote = f"{counts.max()} of {its}"
+        return f"The vote of {vote}: {label}", f"{quoted(label)} has the vote of {vote}."
     mean = _amount(found, name, cells.mean())
-    return (
-        f"Its neighbours' mean {name}: {mean}",
-        f"The {counted(n_found, 'row')} below average {mean}.",
-    )
+    return f"The mean {name} of {its}: {mean}", f"The mean of {its} is {mean}."
 
 
 def truth(found: Neighbourhood, name: str) -> str:
@@ -64,15 +59,14 @@ def likeness(found: Neighbourhood, leading: Sequence[str], k: int) -> str:
     n_found, restriction = len(found.neighbours), found.restriction
     if n_found < k and restriction:
         return f"Only {counted(n_found, 'row has', 'rows have')} {restriction}."
-    allowed = f"They all have {restriction}. " if restriction else ""
+    allowed = f"Only rows with {restriction} count. " if restriction else ""
     often = found.is_close().mean() >= MOST
     shared = [name for name in _listable(found, leading) if often[name]][:3]
-    subject = "Its neighbours are" if n_found > 1 else "Its neighbour is"
-    return allowed + (f"{subject} close to it in {listed(shared)}." if shared else "")
+    return allowed + (f"The match is close in {listed(shared)}." if shared else "")
 
 
-def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> Markup:
-    """As HTML, in which long texts wrap. What a neighbour shares with the row is marked."""
+def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> list[Column]:
+    """The row and then its neighbours. What one of them shares with the row is marked."""
     dataset, names, leading = found.study.dataset, own_names(found.study), _listable(found, leading)
     texts = [name for name in leading if dataset.features[name] == Role.TEXT][:2]
     called = names.take(found.rows)
@@ -89,14 +83,10 @@ def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> Markup:
             others = list(map(_marked, others, close[name]))
         columns.append((name, [own, *others]))
     if len(leading) > 1:
-        columns.append(("Differs most in", ["", *_differences(found, texts)]))
-    columns.append(("Distance", ["", *map(rounded, found.distances()[1:])]))
-    head = Markup().join(Markup("<th>{}</th>").format(heading) for heading, _ in columns)
-    lines = (
-        Markup().join(_CELL.format(heading, cells[line]) for heading, cells in columns)
-        for line in range(len(found.rows))
-    )
-    return _TABLE.format(head, Markup("</tr><tr>").join(lines))
+        columns.append(("Differs most in", ["", *_differences(found, dict(columns))]))
+    unit = np.median(every[every > 0]) if (every := found.all_distances()).any() else 1
+    columns.append(("Distance", ["", *(f"{far / unit:.2f}" for far in found.distances()[1:])]))
+    return columns
 
 
 def _listable(found: Neighbourhood, columns: Sequence[str]) -> list[str]:
@@ -104,35 +94,28 @@ def _listable(found: Neighbourhood, columns: Sequence[str]) -> list[str]:
     return [name for name in dict.fromkeys(columns) if name in undrawn]
 
 
-def _differences(found: Neighbourhood, texts: list[str]) -> Iterator[str]:
+def _differences(found: Neighbourhood, shown: Container[str]) -> Iterator[str]:
     """For each neighbour, the column with the largest part of its distance."""
     for place, parts in enumerate(found.parts().to_dict("records"), 1):
         name = str(max(parts, key=parts.__getitem__))
         if parts[name] <= 0:
             yield "nothing"
-        elif name in texts or not _listable(found, [name]):
+        elif name in shown or not _listable(found, [name]):
             yield name
         else:
             cells = _spelt(found, name)
-            yield f"{name}: {cells[place] or 'empty'}, not {cells[0] or 'empty'}"
+            yield f"{name}: {cells[place] or 'empty'} vs {cells[0] or 'empty'}"
 
 
 def _spelt(found: Neighbourhood, name: str) -> list[str]:
-    cells = found.study.dataset.source.frame[name].iloc[found.rows]
-    spell: Any = {"f": _number, "M": day_or_moment}.get(cells.dtype.kind, str)
-    return ["" if pd.isna(cell) else spell(cell) for cell in cells]
-
-
-def _number(value: float) -> str:
-    digits = f"{value:z,.0f}" if SEPARATED_FROM <= abs(value) < 1e15 else f"{value:z.6g}"
-    return digits.replace("-", "−")
+    return list(map(cell_text, found.study.dataset.source.frame[name].iloc[found.rows]))
 
 
 def _amount(found: Neighbourhood, name: str, value: float) -> str:
     """To about a hundredth of the target's spread."""
     cells = found.study.dataset.frame[name]
     spread = cells.quantile(0.9) - cells.quantile(0.1) or cells.std()
-    return _number(round(value, 2 - int(np.floor(np.log10(spread)))))
+    return cell_text(round(float(value), 2 - int(np.floor(np.log10(spread)))))
 
 
 def _marked(text: str, is_shared: bool) -> str:

@@ -144,7 +144,8 @@ def why_panel(result: Inquiry, offered: Sequence[Distance]) -> Distance:
 def all_scores(result: Inquiry, distance: Distance) -> None:
     study, settings, compared = result.study, result.settings, result.comparison()
     shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
-    display.table(words.score_table(result, detailed=True))
+    scores = words.score_table(result, detailed=True)
+    display.table([(heading, [line[heading] for line in scores]) for heading in scores[0]])
     st.caption("Fit time is the processor time for one fold, tuning included.")
     if not result.has_target:
         return

@@ -1,14 +1,13 @@
 """What is in my table, and what is wrong with it?"""
 
-import pandas as pd
 import streamlit as st
 
+from metricviz.charts.appearance import cell_text
 from metricviz.checks import findings as described
 from metricviz.checks.charts import correlation_chart
 from metricviz.checks.findings import all_clear
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.finding import Severity
-from metricviz.reading.cells import is_vector
 from metricviz.reading.options import describe_reading
 from metricviz.study.method import ROLE_HEADINGS
 from metricviz.table.roles import Role
@@ -19,11 +18,10 @@ from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.remedies import findings_list
 from metricviz.ui.widgets.roles_form import feature_form, target_choice, task_choice
-from metricviz.ui.widgets.row_views import ROW_HEIGHT
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import listed, rounded
+from metricviz.wording import listed
 
-PREVIEW_ROWS = 100
+PREVIEW_ROWS = 30
 PREVIEW_COLUMNS = 100
 # The same whatever the roles: other tabs would be drawn anew, and an edit would lose the focus.
 PANELS = {
@@ -66,21 +64,10 @@ def special_roles() -> None:
     st.caption(markdown_text(f"{words} Change this under “Features and roles”."))
 
 
-def _readable(cells: pd.Series) -> pd.Series:
-    if is_vector(cells):
-        size = len(cells.dropna().iloc[0])
-        return cells.map(lambda v: f"{rounded(v[0])}, … ({size:,} numbers)", na_action="ignore")
-    return cells.astype(str).where(cells.notna()) if cells.dtype.kind == "M" else cells
-
-
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    st.dataframe(
-        shown.apply(_readable).set_axis(shown.index + 1),
-        height=37 + 9 * ROW_HEIGHT,
-        row_height=ROW_HEIGHT,
-        placeholder="",
-    )
+    columns = [(str(name), list(map(cell_text, cells))) for name, cells in shown.items()]
+    display.table([("", [str(row + 1) for row in range(len(shown))]), *columns], "preview")
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(
         f"The first {n_rows:,} of {all_rows:,} rows, and {n_columns:,} of {all_columns:,} columns."

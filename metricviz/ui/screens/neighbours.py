@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import PurePath
 
-import numpy as np
 import streamlit as st
 
 from metricviz.charts.appearance import curve_of
@@ -12,7 +11,7 @@ from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.words import insist_sentences, own_settings, why_of
 from metricviz.neighbours import words
 from metricviz.neighbours.charts import curves_chart, funnel
-from metricviz.neighbours.inspection import Neighbourhood, neighbourhood
+from metricviz.neighbours.inspection import Neighbourhood, neighbourhood, opening_row
 from metricviz.neighbours.restriction import Restriction, orderable_columns
 from metricviz.study.distances import BY_SCATTER, EUCLIDEAN, Distance
 from metricviz.study.naming import own_names
@@ -23,13 +22,6 @@ from metricviz.ui.widgets.stage import show_stage
 from metricviz.ui.widgets.text import markdown_text
 
 PICTURE_PIXELS = 400
-
-
-def chosen_row() -> int:
-    """Until one is picked: the first row that lacks its target, which is the one to predict."""
-    dataset = state.study().dataset
-    every = np.arange(len(dataset.source.frame))
-    return (state.view().row or next(iter(np.setdiff1d(every, dataset.rows)), 0) + 1) - 1
 
 
 def pick(name: str, row: int | None) -> None:
@@ -112,19 +104,20 @@ def answer(result: Inquiry, distance: Distance, found: Neighbourhood, k: int) ->
         with st.spinner("Predicting…", show_time=True):
             told = result.predictions(None, rows=found.rows[:1], distance=distance)
     for name in targets:
-        title, sentence = words.voted(found, name)
-        sentences = [words.truth(found, name), "" if told is None else sentence]
+        (title, vote), sentences = words.voted(found, name), words.truth(found, name)
         if told is not None:
-            title, sentence = words.predicted(found, name, told.to_dict("records")[0])
+            title, certainty = words.predicted(found, name, told.to_dict("records")[0])
+            sentences = f"{certainty} {sentences} {vote}"
         st.subheader(markdown_text(title), anchor=False)
-        st.markdown(markdown_text(" ".join([sentence, *sentences])))
+        st.markdown(markdown_text(sentences))
     return "" if told is None else told.attrs["note"]
 
 
 def page() -> None:
     display.heading("Which rows are like this one?")
-    result, view, row = state.diagnosis(), state.view(), chosen_row()
+    result, view = state.diagnosis(), state.view()
     study, names = result.study, own_names(result.study)
+    row = view.row - 1 if view.row else opening_row(study)
     if result.is_scored:
         with display.progress_bar("Finding the advised distance…") as progress:
             result.comparison(lambda stage: progress(stage.share))
@@ -151,10 +144,10 @@ def page() -> None:
         icon=":material/download:",
         type="primary",
     )
-    left, right = (side.container(gap="xsmall") for side in st.columns([7, 4], gap="large"))
+    left, right = (side.container(gap="xsmall") for side in st.columns([2, 1], gap="medium"))
     with left:
-        headline = st.container(gap=None)
-        st.html(words.neighbour_table(listed, leading))
+        headline = st.container(gap="xxsmall")
+        display.table(words.neighbour_table(listed, leading), "neighbours")
         row_pictures(study.dataset.source.frame.iloc[listed.rows], names.take(listed.rows))
         if curve := curve_of(study):
             display.show(curves_chart(listed, curve), titled=False)
@@ -168,9 +161,9 @@ def page() -> None:
     own = own_settings(result) if distance is BY_SCATTER[view.scatter] else ""
     left.caption(
         markdown_text(
-            f"{extra}The first line is this row, and a marked cell is close to it. The columns are "
-            f"those that the distance relies on most. It is fitted on the whole table. {own} "
-            f"{insist_sentences(result)} {note}"
+            f"{extra}The first line is this row, and a marked cell is close to it. The columns "
+            "are those that the distance relies on most. It is fitted on the whole table, and 1 "
+            f"is the median distance from this row. {own} {insist_sentences(result)} {note}"
         )
     )
 

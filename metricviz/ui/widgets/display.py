@@ -1,13 +1,14 @@
 """The heading, charts, tables and progress bars that all pages share."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
+from metricviz.charts.appearance import Column
 from metricviz.charts.chart import Chart
 from metricviz.core.interruption import checkpoint
 from metricviz.examples.catalogue import EXAMPLES, SYNTHETIC
@@ -21,6 +22,8 @@ from metricviz.wording import abridged, quoted
 
 PROGRESS_DELAY_SECONDS = 0.4
 PROGRESS_STEP_SECONDS = 0.9  # any faster, and a slow browser never gets to draw the controls
+_TABLE = Markup('<div class="rows {}" tabindex="0"><table><tr>{}</tr><tr>{}</tr></table></div>')
+_CELL = Markup('<td data-heading="{}">{}</td>')  # a phone can stack the cells under their headings
 _CONFIG = {"displayModeBar": False}
 
 
@@ -110,11 +113,12 @@ def plot(drawn: Chart, **options: Any) -> None:
     st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
 
 
-def table(rows: list[dict[str, str]]) -> None:
-    cells = [
-        {markdown_text(name): markdown_text(cell) for name, cell in row.items()} for row in rows
-    ]
-    st.table(pd.DataFrame(cells), hide_index=True, border="horizontal")
+def table(columns: Sequence[Column], kind: str = "") -> None:
+    """As HTML, in which long cells wrap. The `kind` is a class of `app.css`."""
+    head = Markup().join(Markup("<th>{}</th>").format(heading) for heading, _ in columns)
+    cells = ([_CELL.format(heading, text) for text in texts] for heading, texts in columns)
+    lines = (Markup().join(line) for line in zip(*cells, strict=True))
+    st.html(_TABLE.format(kind, head, Markup("</tr><tr>").join(lines)))
 
 
 @contextmanager

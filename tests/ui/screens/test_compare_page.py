@@ -26,14 +26,14 @@ def ticks(app, number):
 
 def test_the_first_screen_is_the_advice_the_ranking_the_why_and_the_downloads(open_app):
     app = open_app("compare", data="wine")
-    assert len(app.get("plotly_chart")) == 2 and not app.table and "Fit time" not in app.text
+    assert len(app.get("plotly_chart")) == 2 and "Fit time" not in app.text
     (marked,) = (label for label in ranking(app) if "advised" in label)
     label = marked.split("<b>")[1].split("</b>")[0]
     assert label in app.subheader[0].value and f"{label} learns" in app.text
     assert "Its neighbours get" in app.text and "proline" in ticks(app, 1)
     assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
     assert len(app.tabs) == 3 and "folds of" in app.expander[0].caption[0].value
-    assert "Fit time" in open_app("compare", data="wine", panel="curves").table[0].value
+    assert "Fit time" in open_app("compare", data="wine", panel="curves").text
 
 
 def test_insisting_shares_the_distance_and_says_what_that_costs(open_app):

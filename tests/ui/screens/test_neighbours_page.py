@@ -39,7 +39,7 @@ def test_it_opens_on_the_librarys_prediction_and_neighbours_and_a_switch_gives_e
         found = result.neighbours(distance=name).query("row == 6")["neighbour"]
         shown = table(app.set("button_group", "Distance", name))
         assert shown["Nearest first"].tolist() == [f"Row {row + 1}" for row in [6, *found]]
-        assert f"average {shown['progression'][1:].astype(float).mean():.0f}." in words(app)
+        assert f"neighbours is {shown['progression'][1:].astype(float).mean():.0f}." in words(app)
 
 
 def test_with_no_target_a_row_is_found_by_name_and_shown_beside_its_neighbours(open_app):
@@ -62,7 +62,7 @@ def test_a_restriction_holds_for_the_list_and_for_the_prediction(open_app):
     assert "Predicted label" in words(app) and "The table gives none" in words(app)
     app.set("multiselect", "Only rows with the same", ["shop"])
     assert "Only 2 rows have the same “shop”" in words(app) and "Predicted" not in words(app)
-    assert "2 are “no”" in words(app) and table(app)["shop"].tolist() == ["rare"] * 3
+    assert "2 of its 2 neighbours: no" in words(app) and table(app)["shop"].tolist() == ["rare"] * 3
     app.set("selectbox", "Row", int(frame["b"][:3].argmin()))
     app.set("selectbox", "Only rows with an earlier", "b")
     assert "No other row has the same “shop” and an earlier “b”" in words(app)
@@ -116,6 +116,6 @@ def test_users_text_stays_text(open_app):
     app = open_app().upload("table.csv", csv_bytes(frame)).go("neighbours")
     assert table(app)["Nearest first"][0] == "<b>![0](x)</b>"
     tags = {element.tag for element in parsed(app).iter()}
-    assert tags <= {"table", "thead", "tbody", "tr", "th", "td", "mark"}
+    assert tags <= {"div", "table", "tr", "th", "td", "mark"}
     marked_up = [element.value for element in [*app.subheader, *app.markdown, *app.caption]]
     assert not any("<i>" in text or "<b>" in text or "![" in text for text in marked_up)
