@@ -11,8 +11,6 @@ from metricviz.core.arrays import Floats
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.wording import rounded
 
-Column = tuple[str, list[str]]  # a heading and its cells, which are plain text or `Markup`
-
 SEPARATED_FROM = 10_000  # so that no year gets a comma
 MIN_CURVE_COLUMNS = 16
 MAX_JUDGED_ROWS = 300

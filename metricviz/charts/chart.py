@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from metricviz.study.distances import Distance
-from metricviz.wording import abridged, rounded
+from metricviz.wording import abridged
 
 Spec = dict[str, Any]
 
@@ -74,15 +74,6 @@ def axis(title: str, **options: Any) -> Spec:
         "zeroline": False,
         **options,
     }
-
-
-def log_axis(title: str, low: float, high: float, n_ticks: int = 5, **options: Any) -> Spec:
-    """With a few ticks at powers of ten, spelled as in the text."""
-    first, last = int(np.ceil(np.log10(low))), int(np.floor(np.log10(high)))
-    if last > first:
-        ticks = 10.0 ** np.arange(first, last + 1, -(-(last - first + 1) // n_ticks))
-        options |= {"tickvals": ticks.tolist(), "ticktext": [rounded(tick) for tick in ticks]}
-    return axis(title, type="log", range=np.log10([low, high]).tolist(), **options)
 
 
 def margin(left: int = 76, bottom: int = 56, top: int = 12, right: int = 12) -> Spec:

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from metricviz.charts.appearance import Column, cell_text, undrawn_columns
+from metricviz.charts.appearance import cell_text, undrawn_columns
 from metricviz.labels import label_text
 from metricviz.neighbours.inspection import Neighbourhood
+from metricviz.reading.names import column_names
 from metricviz.study.naming import own_names
 from metricviz.table.roles import Role
 from metricviz.table.target import ClassTarget
-from metricviz.wording import counted, listed, quoted
+from metricviz.wording import Rows, counted, listed, quoted
 
 N_TARGETS = 2  # that are told of
 N_LEADING = 4  # columns in the table, unless it has a text
@@ -65,7 +66,7 @@ def likeness(found: Neighbourhood, leading: Sequence[str], k: int) -> str:
     return allowed + (f"The match is close in {listed(shared)}." if shared else "")
 
 
-def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> list[Column]:
+def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> Rows:
     """The row and then its neighbours. What one of them shares with the row is marked."""
     dataset, names, leading = found.study.dataset, own_names(found.study), _listable(found, leading)
     texts = [name for name in leading if dataset.features[name] == Role.TEXT][:2]
@@ -86,7 +87,9 @@ def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> list[Column
         columns.append(("Differs most in", ["", *_differences(found, dict(columns))]))
     unit = np.median(every[every > 0]) if (every := found.all_distances()).any() else 1
     columns.append(("Distance", ["", *(f"{far / unit:.2f}" for far in found.distances()[1:])]))
-    return columns
+    headings, cells = zip(*columns, strict=True)
+    distinct = column_names(headings)  # the table may have a "Distance" of its own
+    return [dict(zip(distinct, line, strict=True)) for line in zip(*cells, strict=True)]
 
 
 def _listable(found: Neighbourhood, columns: Sequence[str]) -> list[str]:

@@ -93,10 +93,6 @@ def own_names(study: Study) -> Names:
     return Names.of(dataset.source, shown_column(dataset), searched)
 
 
-def row_label(name: object) -> str:
-    return f"row {name}" if isinstance(name, int | np.integer) else str(name)
-
-
 def batch_names(dataset: Dataset, batch: Source) -> Names:
     """By the first table's naming column, or else by one of its own that tells its rows apart."""
     column, own = name_column(dataset), iter(own_ids(dataset, batch))

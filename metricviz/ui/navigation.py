@@ -3,6 +3,7 @@
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -11,11 +12,11 @@ from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
 from metricviz.ui.pages import TITLES, script_of
 from metricviz.ui.session import costly_link, state
-from metricviz.ui.widgets.page_menu import mend_page_menu
-from metricviz.ui.widgets.saving import listen_for_saving
+from metricviz.ui.session.links import to_query
 from metricviz.ui.widgets.text import markdown_text
+from metricviz.views.view import View
 
-_STYLE = Path(__file__).parent / "widgets" / "scripts" / "app.css"
+_SCRIPTS = Path(__file__).parent / "widgets" / "scripts"
 _WORDMARK = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 124 26" fill="{ACCENT}">
 <ellipse cx="13" cy="13" rx="12" ry="6" transform="rotate(-35 13 13)" fill="none" stroke="{ACCENT}"
  stroke-width="2"/><circle cx="13" cy="13" r="2.5"/>
@@ -33,9 +34,11 @@ def run() -> None:
     ]
     page = st.navigation(pages, position="top")
     st.logo(_WORDMARK)
-    st.html(_STYLE)
-    listen_for_saving()
-    mend_page_menu()
+    st.html(_SCRIPTS / "app.css")
+    menu = {"query": urlencode(to_query(View())), "pages": ["", *TITLES], "own": state.PAGE_FIELDS}
+    for name, data in [("page_menu", menu), ("save_chart", None)]:  # these show nothing
+        script = (_SCRIPTS / f"{name}.js").read_text(encoding="utf-8")
+        st.components.v2.component(name, js=script)(key=name, data=data)
     stale = state.begin_run()
     with suppress(Abandoned), abandoned_when(stale):
         if not costly_link.holds_back():

@@ -48,7 +48,7 @@ def use_a_control(tab, chance):
 
 
 def pick_a_point(tab, chance):
-    points = tab.locator(".js-plotly-plot .scatterlayer .point").filter(visible=True)
+    points = tab.locator(".js-plotly-plot .scatterlayer .point, .alone .plot").filter(visible=True)
     if points.count():
         box = points.nth(chance.randrange(points.count())).bounding_box()
         tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
@@ -102,7 +102,7 @@ def test_back_undoes_the_first_picked_row_and_it_can_be_picked_again(page, url):
     row = page.get_by_role("combobox", name="Row: the list")
     before, addresses = row.input_value(), []
     for _ in range(2):
-        box = page.locator(".scatterlayer .trace").nth(-2).locator(".point").last.bounding_box()
+        box = page.locator(".plot.funnel").bounding_box()
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
         page.wait_for_url("**row=*", timeout=20_000)
         addresses.append(page.url)
@@ -127,7 +127,7 @@ def test_a_page_turn_is_one_step_back_also_from_a_tab(page, url):
 def test_the_top_bar_takes_the_table_and_the_theme_to_a_new_tab(page, url):
     visit(page, url)
     assert page.url == f"{url}/?v=1&data=meats"
-    for part in (page.locator(".js-plotly-plot").nth(1), page.get_by_test_id("stFileUploader")):
+    for part in (page.locator(".plot.funnel").nth(1), page.get_by_test_id("stFileUploader")):
         box = part.bounding_box()
         assert box["y"] + box["height"] < 720
     choose(page, "Data set", "Iris")

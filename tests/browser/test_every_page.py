@@ -1,3 +1,5 @@
+import pytest
+
 from tests.driving import settle, visit
 
 
@@ -21,7 +23,23 @@ def test_on_a_phone_every_page_draws_its_result_and_the_menus_are_in_reach(open_
     assert button.evaluate("node => getComputedStyle(node).color") == "rgb(0, 0, 0)"
 
 
-def test_the_answer_fits_the_first_screen(page, url):
+@pytest.mark.parametrize("path", ["compare", "neighbours"])
+def test_the_answer_its_picture_and_the_download_fit_the_first_screen(page, url, path):
+    visit(page, f"{url}/{path}?data=wine")
+    for part in ("h3", ".js-plotly-plot, .plot", "button:has-text('Download')"):
+        box = page.locator(part).first.bounding_box()
+        assert box["y"] + box["height"] < 720
+    for table in page.locator(".rows").all():
+        assert table.evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
+def test_shift_tab_leaves_no_control_under_the_header(page, url):
     visit(page, f"{url}/compare?data=wine")
-    box = page.locator(".js-plotly-plot").first.bounding_box()
-    assert box["width"] > 500 and box["y"] + box["height"] < 720
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 150)")
+    page.get_by_role("combobox", name="Distance").evaluate(
+        "box => box.focus({preventScroll: true})"
+    )
+    page.keyboard.press("Tab")
+    page.keyboard.press("Shift+Tab")
+    header = page.get_by_test_id("stHeader").bounding_box()
+    assert page.evaluate("document.activeElement.getBoundingClientRect().top") >= header["height"]

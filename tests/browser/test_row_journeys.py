@@ -16,11 +16,10 @@ def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
         choose(page, "Insist on", column)
         page.keyboard.press("Escape")
     open_page(page, "Neighbours")
-    page.get_by_text("insists on").last.wait_for()
-    chart = page.locator(".js-plotly-plot").last
-    assert chart.bounding_box()["y"] + chart.bounding_box()["height"] < 720
+    page.get_by_text("Predicted price").wait_for()
+    assert "latitude" in page.locator(".rows th").all_inner_texts()
 
-    search = page.get_by_role("searchbox", name="Row")
+    search = page.get_by_role("searchbox", name="Row", exact=True)
     search.fill("2500")  # past the end of the list beside it
     search.press("Enter")
     page.wait_for_url("**row=2500*")
@@ -29,7 +28,7 @@ def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
     choose(page, "Only rows with an earlier", "sold")
     choose(page, "Only rows with the same", "type")
     page.locator("h1").click()
-    page.get_by_text("Of the rows with the same").wait_for()
+    page.get_by_text("The mean price of its 5 neighbours").wait_for()
     with page.expect_download() as download:
         page.get_by_test_id("stDownloadButton").last.get_by_role("button").click()
     found = read_csv(Path(download.value.path()).read_bytes())
@@ -41,11 +40,11 @@ def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
     location = {("latitude", "longitude"): 0.25}
     result = metricviz.diagnose(SHIPPED / "houses.csv", "price", sample=300, insist=location)
     with pytest.warns(metricviz.MetricWarning, match="fewer than 5"):  # the very first sales
-        every = result.neighbours(distance="local", same=["type"], before="sold")
+        every = result.neighbours(same=["type"], before="sold")
     expected = every.query("row == 2500")
     assert found["distance"][1:].tolist() == pytest.approx(expected["distance"].tolist())
 
-    box = chart.locator(".scatterlayer .trace:nth-last-child(-n+3) .point").first.bounding_box()
+    box = page.locator(".plot.funnel").bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
     page.wait_for_url(lambda address: "row=2500" not in address)
     settle(page)

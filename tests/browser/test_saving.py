@@ -16,7 +16,7 @@ def save(page, kind):
 
 def test_a_chart_is_saved_legibly_with_its_title_and_names(open_tab, url):
     page = open_tab(theme="dark")
-    visit(page, url)
+    visit(page, f"{url}/?data=iris")
     upload(page, "names.csv", csv_bytes(awkward_frame()))
     open_panel(page, "Correlations")
     texts = list(ElementTree.parse(save(page, "SVG")).getroot().itertext())

@@ -1,6 +1,7 @@
 """Which distance should I use, and how sure is that?"""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
@@ -10,13 +11,16 @@ from metricviz.compare import curves, words
 from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
 from metricviz.compare.comparison import Comparison, Stage, contenders
 from metricviz.compare.confusion import confusion
+from metricviz.compare.downloads import metric_matrix_csv, transformed_rows_csv
 from metricviz.compare.inquiry import Inquiry
+from metricviz.export.report import html_report
+from metricviz.export.snippet import snippet
 from metricviz.predict.charts import models_chart
 from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.study.method import method_heading, slow_run_notice
 from metricviz.study.scores import ranked, usable_k
+from metricviz.table.spreadsheet import source_csv
 from metricviz.table.target import NumericTarget
-from metricviz.ui.screens.compare_downloads import downloads
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.remedies import findings_list
@@ -126,6 +130,33 @@ def method(result: Inquiry) -> None:
         st.caption(markdown_text(" ".join(result.notes)))
 
 
+def downloads(result: Inquiry, distance: Distance) -> None:
+    """Each file is made only when its button is clicked."""
+    study, settings = result.study, result.settings
+    source = study.dataset.source
+    recipe, stem = distance.recipe(settings), PurePath(source.file_name).stem
+    files = [
+        ("Report (HTML)", f"{stem}-report.html", lambda: html_report(result).encode()),
+        ("Python script", f"{stem}-metric.py", lambda: snippet(study, distance, settings).encode()),
+        ("Transformed rows (CSV)", f"{stem}-rows.csv", lambda: transformed_rows_csv(study, recipe)),
+    ]
+    if distance.linear:
+        files.append(
+            ("Metric matrix (CSV)", f"{stem}-metric.csv", lambda: metric_matrix_csv(study, recipe))
+        )
+    if source.reading is None:
+        files.append(("The example itself (CSV)", source.file_name, lambda: source_csv(source)))
+    with st.popover("Download", icon=":material/download:", type="primary").container(width=300):
+        for label, name, make in files:
+            st.download_button(label, make, name, on_click="ignore", width="stretch")
+        st.caption(
+            f"The script rebuilds the rows, which are those of {distance.label} fitted on "
+            f"{distance.fitted_on(len(study.dataset))}. "
+            + ("The matrix is in the file's own units." if distance.linear else "It has no matrix.")
+            + " The report is about the advised distance." * (distance != result.distance)
+        )
+
+
 def why_panel(result: Inquiry, offered: Sequence[Distance]) -> Distance:
     """Gives the distance on show, which is the advised one until the user picks another."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -144,8 +175,7 @@ def why_panel(result: Inquiry, offered: Sequence[Distance]) -> Distance:
 def all_scores(result: Inquiry, distance: Distance) -> None:
     study, settings, compared = result.study, result.settings, result.comparison()
     shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
-    scores = words.score_table(result, detailed=True)
-    display.table([(heading, [line[heading] for line in scores]) for heading in scores[0]])
+    display.table(words.score_table(result, detailed=True))
     st.caption("Fit time is the processor time for one fold, tuning included.")
     if not result.has_target:
         return

@@ -1,30 +1,34 @@
 """The heading, charts, tables and progress bars that all pages share."""
 
+import html
+import re
+import textwrap
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
-from metricviz.charts.appearance import Column
-from metricviz.charts.chart import Chart
+from metricviz.charts.chart import Chart, plotly_text
 from metricviz.core.interruption import checkpoint
 from metricviz.examples.catalogue import EXAMPLES, SYNTHETIC
 from metricviz.study.method import overview
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.roles_form import target_choice
-from metricviz.ui.widgets.saving import save_buttons
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import abridged, quoted
+from metricviz.wording import Rows, abridged, listed, quoted, rounded
 
 PROGRESS_DELAY_SECONDS = 0.4
 PROGRESS_STEP_SECONDS = 0.9  # any faster, and a slow browser never gets to draw the controls
 _TABLE = Markup('<div class="rows {}" tabindex="0"><table><tr>{}</tr><tr>{}</tr></table></div>')
 _CELL = Markup('<td data-heading="{}">{}</td>')  # a phone can stack the cells under their headings
 _CONFIG = {"displayModeBar": False}
+
+MAX_TITLE_LENGTH = 80
+NOTE_LINE_LENGTH = 125
 
 
 def heading(question: str) -> None:
@@ -113,11 +117,10 @@ def plot(drawn: Chart, **options: Any) -> None:
     st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
 
 
-def table(columns: Sequence[Column], kind: str = "") -> None:
-    """As HTML, in which long cells wrap. The `kind` is a class of `app.css`."""
-    head = Markup().join(Markup("<th>{}</th>").format(heading) for heading, _ in columns)
-    cells = ([_CELL.format(heading, text) for text in texts] for heading, texts in columns)
-    lines = (Markup().join(line) for line in zip(*cells, strict=True))
+def table(rows: Rows, kind: str = "") -> None:
+    """As HTML, in which long cells wrap. Only `Markup` is markup. `kind` is a class of app.css."""
+    head = Markup().join(Markup("<th>{}</th>").format(heading) for heading in rows[0])
+    lines = (Markup().join(_CELL.format(*cell) for cell in row.items()) for row in rows)
     st.html(_TABLE.format(kind, head, Markup("</tr><tr>").join(lines)))
 
 
@@ -143,3 +146,25 @@ def progress_bar(text: str) -> Iterator[Callable[..., bool]]:
 
     yield update
     slot.empty()
+
+
+def save_buttons(chart: Chart) -> None:
+    """For the chart in the same container. Its picture says what it needs to stand alone."""
+    view = state.view()
+    settings = [state.study().dataset.source.name, f"k = {view.k}"]
+    settings += [] if view.penalty is None else [f"λ = {rounded(view.penalty, 6)}"]
+    settings += [f"{view.pairs:,} pairs"] if view.pairs else []
+    settings += [f"insisting on {listed(dict(view.insist))}"] if view.insist else []
+    lines = textwrap.wrap(f"{', '.join(settings)}. {chart.caption}", NOTE_LINE_LENGTH)
+    texts = {
+        "name": "-".join(re.findall(r"\w+", chart.title.lower())),
+        "title": plotly_text(chart.title, MAX_TITLE_LENGTH),
+        "note": "\n".join(plotly_text(line, NOTE_LINE_LENGTH) for line in lines),
+    }
+    data = " ".join(f'data-{key}="{html.escape(text)}"' for key, text in texts.items())
+    buttons = "".join(
+        f'<button data-format="{kind}" aria-label="Save as {kind.upper()}" {data}>'
+        f"{kind.upper()}</button>"
+        for kind in ("svg", "png")
+    )
+    st.html(f'<div class="save-chart">{buttons}</div>', width="content")

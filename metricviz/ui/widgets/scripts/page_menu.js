@@ -72,11 +72,11 @@ function scrollOverCharts() {
   document.addEventListener("touchstart", keepFromPlotly, true);
 }
 
-export default function mendOnce({ data: { query, pages, pageFields } }) {
+export default function mendOnce({ data: { query, pages, own } }) {
   if (document.hasPageMenu) return;
   document.hasPageMenu = true;
   skipPassingAddresses(query);
-  carryQuery(pageFields);
+  carryQuery(own);
   shareTheme(pages);
   closeDrawerAfterChoice();
   keepFocus();
