@@ -26,7 +26,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.measuring import print_header, print_row
 from benchmarks.sets import Set, from_folder, held_out_tables
 from metricviz.core.batch import compare_batch
-from metricviz.core.unusual import Examination
+from metricviz.core.unusual import Detector, Examination
 from metricviz.estimators.unusual import UnusualRows
 
 RATE = 0.05
@@ -185,7 +185,7 @@ CLEAN: list[tuple[str, int, Draw]] = [
     ("20×4", 20, factors(4)),
     ("50×10", 50, factors(10)),
     ("500×10", 500, factors(10)),
-    ("3,000×10", 3_000, factors(10)),
+    ("2,000×10", 2_000, factors(10)),
     ("100×80", 100, factors(80)),
     ("40×300", 40, factors(300)),
     ("150×1,000", 150, factors(1_000)),
@@ -209,6 +209,9 @@ def own_false_alarms(n_tables: int = 100) -> None:
         ),
         ("300×6, three clusters", 300, clusters((0, 0), (10, 0), (5, 9))),
         ("300×6, three clusters, one far off", 300, clusters((0, 0), (10, 0), (100, 0))),
+        ("300×5, lognormal", 300, lambda rng, n: rng.lognormal(size=(n, 5))),
+        ("200×20, lognormal", 200, lambda rng, n: rng.lognormal(size=(n, 20))),
+        ("300×4, counts", 300, lambda rng, n: rng.poisson(rng.lognormal(1, 1.2, (n, 4)))),
         *CLEAN[-3:],
     ]
     for name, n_rows, draw in kinds:
@@ -227,10 +230,10 @@ def false_alarms(n_tables: int = 200) -> None:
         for seed in range(n_tables):
             rng = np.random.default_rng(seed)
             known, new = draw(rng, n_rows), draw(rng, 300)
-            detector = UnusualRows(RATE).fit(known)
-            p_values, n_used = detector.p_values(new), detector.n_samples_used_
-            batches = [compare_batch(known, new[:n], p_values[:n], n_used) for n in (20, 300)]
-            results.append([np.mean(p_values <= RATE), *(batch.differs for batch in batches)])
+            detector = Detector(known, np.arange(n_rows) % N_SPLITS)
+            found, scores = detector.new(new, RATE), detector.known_scores
+            batches = [compare_batch(known, new[:n], scores, found.scores[:n]) for n in (20, 300)]
+            results.append([found.flagged.mean(), *(batch.differs for batch in batches)])
         print_row(name, *(f"{share:.1%}" for share in np.mean(results, axis=0)))
 
 

@@ -10,6 +10,7 @@ from metricviz.core.interruption import checkpoint
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Indexes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(np.float64).eps)
 BLOCK_CELLS = 2**17  # 1 MB of floats stays in the processor's cache

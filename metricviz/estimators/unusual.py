@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metricviz.core.apart import Yardstick
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.robust import Core
 from metricviz.core.threads import blas_threads_for
 from metricviz.core.unusual import (
     FALSE_ALARM_RATE,
@@ -19,7 +18,9 @@ from metricviz.core.unusual import (
     N_NEIGHBOURS,
     Detector,
     Examination,
+    sample_and_folds,
 )
+from metricviz.core.unusual_fit import saved_rows
 from metricviz.errors import InputError, warn
 from metricviz.estimators.base import check_count, generator_of
 from metricviz.estimators.saving import Versioned
@@ -28,9 +29,10 @@ from metricviz.estimators.saving import Versioned
 class UnusualRows(OutlierMixin, Versioned):
     """Flag rows that lie far from their nearest known rows, at a chosen rate of false alarms.
 
-    The columns are standardised, and distance² = vᵀ(XᵀX + λI)⁻¹v, which includes the part of a
-    row outside the known rows' span. A new row's p-value is its rank among held-out known rows.
-    `examine(X, own=True)` finds the rows that stand apart in the fitted table itself.
+    The columns are standardised, a long-tailed one on its logarithmic scale, and distance² =
+    vᵀ(XᵀX + λI)⁻¹v for the X of the table's ordinary core. A row with NaN is judged on its other
+    cells. A new row's p-value is its rank among held-out known rows. `examine(X, own=True)` finds
+    the rows that stand apart in the fitted table itself.
 
     Parameters
     ----------
@@ -38,8 +40,7 @@ class UnusualRows(OutlierMixin, Versioned):
         The share of ordinary new rows that `predict` may flag.
     penalty : float or None
         λ, for XᵀX of all the standardised rows given to `fit`. None tries several, from nearly
-        Mahalanobis to nearly Euclidean, and the city-block distance, and takes the one under which
-        a row is most unusual.
+        Mahalanobis to nearly Euclidean, and takes the one under which a row is most unusual.
     n_neighbors : int
         The score comes from the mean distance to this many known rows.
     max_samples : int or None
@@ -71,18 +72,11 @@ class UnusualRows(OutlierMixin, Versioned):
     def fit(self, X: ArrayLike, y: Any = None, groups: ArrayLike | None = None) -> Self:
         """Rows of one group share a fold, so that they do not vouch for each other."""
         self._check_parameters()
-        rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
-        self.n_samples_used_ = min(len(rows), self.max_samples or len(rows))
-        with blas_threads_for(self.n_samples_used_, rows.shape[1]):
-            self._detector = Detector(
-                rows,
-                None if groups is None else _group_codes(groups, len(rows)),
-                None if self.penalty is None else [self.penalty / len(rows)],
-                self.n_neighbors,
-                self.max_samples,
-                generator_of(self.random_state),
-            )
-        self.offset_ = -self._detector.threshold(self.false_alarm_rate)
+        rows = self._rows(X, ensure_min_samples=2)
+        codes = None if groups is None else _group_codes(groups, len(rows))
+        rng = generator_of(self.random_state)
+        sample, self._fold_of = sample_and_folds(len(rows), codes, self.max_samples, rng)
+        self._fit_on(rows[sample], self._fold_of[sample])
         if np.isinf(self.offset_):
             warn(
                 f"With {self.n_samples_used_:,} known rows no p-value is under "
@@ -110,23 +104,42 @@ class UnusualRows(OutlierMixin, Versioned):
     def examine(self, X: ArrayLike, own: bool = False) -> Examination:
         """Scores (higher is more unusual), p-values, flags and the three columns most to blame.
 
-        With `own`, X is the very table that was fitted. Its rows are measured against its robust
-        core, and a p-value is the chance that a clean table of this size has any row as far out.
+        With `own`, X is the very table that was fitted. Its rows cannot hide in a clump, and a
+        p-value is the chance that a clean table of this size has any row as far out.
         """
         check_is_fitted(self)
-        rows, detector = validate_data(self, X, dtype=np.float64, reset=False), self._detector
-        if own and len(rows) != len(detector.fold_of):
+        rows = self._rows(X, reset=False)
+        if own and len(rows) != len(self._fold_of):
             raise InputError(
-                f"X has {len(rows):,} rows, but {len(detector.fold_of):,} were fitted. "
+                f"X has {len(rows):,} rows, but {len(self._fold_of):,} were fitted. "
                 "With own=True, give the table that was fitted, in the same order."
             )
         with blas_threads_for(self.n_samples_used_, rows.shape[1]):
-            if not own:
-                return detector.examine(rows, self.false_alarm_rate)
-            core = Core(rows[detector.sample], detector.fold_of[detector.sample])
-            penalties = None if self.penalty is None else detector.penalties
-            yardstick = Yardstick(core, penalties, self.n_neighbors)
-            return yardstick.examine(rows, detector.fold_of, self.false_alarm_rate)
+            if own:
+                return self._detector.own(rows, self._fold_of, self.false_alarm_rate)
+            return self._detector.new(rows, self.false_alarm_rate)
+
+    def _rows(self, X: ArrayLike, **checks: Any) -> Floats:
+        return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **checks)
+
+    def _fit_on(self, known: Floats, folds: Indexes) -> None:
+        penalty = None if self.penalty is None else self.penalty / len(self._fold_of)
+        with blas_threads_for(*known.shape):
+            self._detector = Detector(known, folds, penalty, self.n_neighbors)
+        self.n_samples_used_ = len(known)
+        self.offset_ = -self._detector.new_line(self.false_alarm_rate)
+
+    def _upgrade(self, version: int) -> None:
+        """Before format 3 a detector had other fits. They hold its rows, so it is fitted again."""
+        if version < 3 and hasattr(self, "_detector"):
+            saved = vars(self._detector)
+            self._fold_of, folds = saved["fold_of"], saved["fold_of"][saved["sample"]]
+            self._fit_on(saved_rows(saved["_fits"], folds), folds)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def _check_parameters(self) -> None:
         if not (isinstance(self.false_alarm_rate, Real) and 0 < self.false_alarm_rate < 1):
@@ -146,9 +159,11 @@ class UnusualRows(OutlierMixin, Versioned):
 
 
 def _group_codes(groups: ArrayLike, n_rows: int) -> Indexes:
-    labels = np.asarray(groups)
+    labels = np.asarray(groups, dtype=object)
     if labels.shape != (n_rows,):
         raise InputError(
             f"groups has shape {labels.shape}, but X has {n_rows:,} rows. Give one label a row."
         )
-    return pd.factorize(labels, use_na_sentinel=False)[0]
+    codes = pd.factorize(labels)[0]
+    # A row with no label is related to no other.
+    return np.where(codes < 0, n_rows + np.arange(n_rows), codes)

@@ -13,7 +13,7 @@ from metricviz.study.distances import EUCLIDEAN
 from metricviz.study.scores import Score, usable_k
 from metricviz.table.roles import Role
 from metricviz.unusual.batch import Batch
-from metricviz.unusual.oddness import headline
+from metricviz.unusual.words import headline
 
 FORMAT_VERSION = 1
 DIGITS = 10  # the last digits of a float differ between machines
@@ -66,10 +66,10 @@ def as_json(result: Inquiry, batch: Batch | None = None) -> str:
         document["new"] = {
             "rows": len(batch.source.frame),
             "flagged": int(batch.oddness.flagged().sum()),
-            "stands_clear": int(batch.oddness.clear.sum()),
-            "differs": bool(batch.differs),
-            "p_value": float(f"{batch.p_value:.3g}"),
-            "moved": batch.moved,
+            "stands_clear": int((batch.far_out & batch.oddness.flagged()).sum()),
+            "differs": batch.whole.differs,
+            "p_value": batch.whole.p_value and float(f"{batch.whole.p_value:.3g}"),
+            "moved": batch.whole.moved,
             "message": batch.message,
         }
     return json.dumps(document, indent=2, allow_nan=False)

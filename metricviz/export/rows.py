@@ -22,7 +22,6 @@ def rows_csv(
     result: Inquiry,
     batch: Batch | None = None,
     rate: float = FALSE_ALARM_RATE,
-    penalty: float | None = None,
     restriction: Restriction = UNRESTRICTED,
 ) -> tuple[bytes, str]:
     """A line for each row of the batch, or else of the table; and a note on how they were made."""
@@ -30,7 +29,7 @@ def rows_csv(
     source = batch.source if batch else dataset.source
     restriction = restriction.checked(dataset.source, source)
     found = nearest_rows(study, result.recipe(), source, N_NEAREST, restriction)
-    oddness = batch.oddness if batch else own_oddness(study, penalty)
+    oddness = batch or own_oddness(study)
     told, notes = [_nearest(dataset, found)], [found.note]
     if dataset.has_target:
         predicted = result.predictions(source.frame if batch else None)

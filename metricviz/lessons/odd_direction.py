@@ -5,10 +5,8 @@ from scipy.stats import chi2
 
 from metricviz.charts.chart import ALERT, NEUTRAL, Spec, ellipse
 from metricviz.charts.picture import ACCENT, INK, dots, line, picture, scale
-from metricviz.core.apart import Yardstick
-from metricviz.core.arrays import Floats, row_dots
-from metricviz.core.robust import Core, Mask
-from metricviz.core.unusual import FALSE_ALARM_RATE, sample_and_folds
+from metricviz.core.arrays import Floats, Mask, row_dots
+from metricviz.core.unusual import FALSE_ALARM_RATE, Detector, sample_and_folds
 from metricviz.lessons.lesson import Lesson, Outcome
 from metricviz.views.built_in import built_in_source
 from metricviz.views.view import View
@@ -34,21 +32,18 @@ def run(n_kiosks: int, draw: int) -> Outcome:
     ]
     text = (
         f"Among {N_CAFES} cafés we hide {counted(n_kiosks, 'station kiosk')}, with few staff and a "
-        f"high rent. The left ring finds **{found['plain']}**, and the right ring "
-        f"**{found['robust']}**.\n\n"
+        f"high rent. The ring from all the rows finds **{found['plain']}**, and the ring "
+        f"from the core **{found['robust']}**.\n\n"
     )
     if found["plain"] == n_kiosks:
         text += "Both rings work so far. What will each do as more kiosks arrive?"
     else:
         text += (
-            "The kiosks count in the left ring's centre and covariance, so they pull it over "
-            "themselves. This is called **masking**. The right ring first sets aside the most "
+            "The kiosks count in the first ring's centre and covariance, so they pull it over "
+            "themselves. This is called **masking**. The second ring sets aside the most "
             "remote rows, and measures by the rest. The Unusual rows page does the same."
         )
-    caption = (
-        "Each ring is the line between usual and odd, and the rows outside it are flagged. "
-        f"The set-up opens with all {N_KIOSKS[-1]} kiosks."
-    )
+    caption = "Each ring is the line between usual and odd, and the rows outside it are flagged."
     facts = found | {
         f"{name} cafés": outside[:N_CAFES].sum() for name, (_, outside) in rings.items()
     }
@@ -66,13 +61,13 @@ def plain_ring(X: Floats) -> tuple[Floats, Mask]:
 def robust_ring(X: Floats) -> tuple[Floats, Mask]:
     """Where the page's own score first reaches its line, along each ray from the core's centre."""
     folds = sample_and_folds(len(X), None, None, np.random.default_rng(0))[1]
-    yardstick = Yardstick(Core(X, folds))
-    ordinary = X[yardstick.core.inside]
+    detector, rate = Detector(X, folds), FALSE_ALARM_RATE
+    ordinary = X[detector.core]
     rays = (np.linalg.cholesky(np.cov(ordinary.T)) @ ellipse(1, 1)).T
     points = ordinary.mean(axis=0) + rays[:, None] * RADII[:, None]
-    scores = yardstick.examine(points.reshape(-1, 2), np.zeros(points.size // 2, np.intp)).scores
-    beyond = scores.reshape(len(rays), -1) > yardstick.line(len(X), FALSE_ALARM_RATE)
-    return points[np.arange(len(rays)), beyond.argmax(axis=1)], yardstick.examine(X, folds).flagged
+    scores = detector.own(points.reshape(-1, 2), np.zeros(points.size // 2, np.intp), rate).scores
+    beyond = scores.reshape(len(rays), -1) > detector.own_line(len(X), rate)
+    return points[np.arange(len(rays)), beyond.argmax(axis=1)], detector.own(X, folds, rate).flagged
 
 
 def _marks(X: Floats, ring: Floats, outside: Mask) -> list[Spec]:

@@ -1,4 +1,4 @@
-"""All rows' scores with the line between usual and odd, and the same rows on a map."""
+"""All rows' scores with the line between usual and odd, and one spectrum among the others."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,6 @@ from metricviz.charts.chart import (
     FAINT,
     NEUTRAL,
     Chart,
-    Spec,
     axis,
     dots,
     figure,
@@ -22,12 +21,13 @@ from metricviz.charts.chart import (
 )
 from metricviz.charts.curves import along_axis, curves_figure, named_curve
 from metricviz.core.arrays import Floats
+from metricviz.study.naming import Names
 from metricviz.unusual.contrast import Contrast
-from metricviz.unusual.map import OddMap
-from metricviz.unusual.oddness import OwnOddness
+from metricviz.unusual.oddness import Oddness
 
-HEIGHT = 290
-TICKS = np.array([-2, 0, 2, 5, 10, 20, 50, *(10**power for power in range(2, 10))])
+MAX_DRAWN = 600  # of the oddest rows, and as many of the others
+RING = {"color": ACCENT, "symbol": "circle-open", "size": 13, "line": {"width": 2}}
+TICKS = np.array([0, 5, 20, *(10**power for power in range(2, 10))])
 
 
 def usual_curve_chart(curve: Curve, found: Contrast, name: str) -> Chart:
@@ -48,10 +48,9 @@ def residual_chart(curve: Curve, found: Contrast, name: str, blamed: Sequence[st
     """A spike too small to see on the curve itself is plain once like curves are taken away."""
     residual = (found.numbers - found.expected)[curve.span]
     marked = np.flatnonzero(np.isin(curve.names, blamed))
-    ring = {"color": ACCENT, "symbol": "circle-open", "size": 13, "line": {"width": 2}}
     traces = [
         named_curve(curve, residual, name, ALERT, 2),
-        dots(curve.positions[marked], residual[marked], ring, hoverinfo="skip"),
+        dots(curve.positions[marked], residual[marked], RING, hoverinfo="skip"),
     ]
     y_axis = axis("difference", zeroline=True, zerolinecolor=NEUTRAL)
     return Chart(
@@ -62,62 +61,46 @@ def residual_chart(curve: Curve, found: Contrast, name: str, blamed: Sequence[st
     )
 
 
-def odd_charts(
-    oddness: OwnOddness, drawn: OddMap, names: Sequence[str], rate: float, chosen: int
-) -> tuple[Chart, Chart]:
+def scores_chart(
+    oddness: Oddness, names: Names, line_at: float, rate: float, chosen: int, height: int
+) -> Chart:
     """Each point's `customdata` is its row."""
-    scores, odd = oddness.scores[drawn.rows], oddness.flagged(rate)[drawn.rows]
-    hovers = np.array(
-        [
-            f"{plotly_text(name, 48)}<br>score {score:z.1f}"
-            for name, score in zip(names, scores, strict=True)
-        ]
+    oddest, others = np.split(oddness.ranking, [MAX_DRAWN])
+    step = len(others) // MAX_DRAWN + 1
+    rows = np.unique([*oddest, *np.sort(others)[::step], chosen])
+    heights, odd, level = (
+        _height(oddness.scores[rows]),
+        oddness.flagged(rate)[rows],
+        float(_height(line_at)),
     )
-
-    def traces(x: Floats, y: Floats) -> list[Spec]:
-        usual = {"color": NEUTRAL, "size": 6, "opacity": 0.6}
-        apart = {"color": ALERT, "size": 8, "symbol": "diamond"}
-        ring = {"color": ACCENT, "symbol": "circle-open", "size": 18, "line": {"width": 3}}
-        return [
-            dots(x[part], y[part], marker, customdata=drawn.rows[part].tolist())
-            | {"text": hovers[part].tolist(), "hoverinfo": "text"}
-            | {"unselected": {"marker": {"opacity": marker.get("opacity", 1)}}}
-            for part, marker in [(~odd, usual), (odd, apart), (drawn.rows == chosen, ring)]
-        ]
-
-    level = float(_height(oddness.line(rate)))
-    heights = _height(scores)
+    hovers = np.array([plotly_text(name, 48) for name in names.take(rows)])
+    looks = [
+        (~odd, {"color": NEUTRAL, "size": 6, "opacity": 0.6}),
+        (odd, {"color": ALERT, "size": 8, "symbol": "diamond"}),
+        (rows == chosen, RING | {"size": 18}),
+    ]
+    traces = [
+        dots(rows[part] + 1, heights[part], marker, customdata=rows[part].tolist())
+        | {"text": hovers[part].tolist(), "hoverinfo": "text"}
+        | {"unselected": {"marker": {"opacity": marker.get("opacity", 1)}}}
+        for part, marker in looks
+    ]
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-    by_row = figure(
-        traces(drawn.rows.astype(float) + 1, heights),
-        HEIGHT,
+    ticks = {"tickvals": _height(TICKS), "ticktext": [f"{tick:,}" for tick in TICKS]}
+    span = [heights.min() - 0.1, max(heights.max(), level) + 0.25]
+    drawn = figure(
+        traces,
+        height,
         xaxis=axis("row", showgrid=False),
-        yaxis=axis(
-            "score",
-            tickvals=_height(TICKS),
-            ticktext=[f"{t:,}".replace("-", "−") for t in TICKS.tolist()],
-        )
-        | {"range": [heights.min() - 0.1, max(heights.max(), level) + 0.2]},
+        yaxis=axis("score", range=span, **ticks),
         shapes=[rule | {"line": {"color": ALERT, "dash": "dash", "width": 1.5}}],
         annotations=[
-            note(text, 1, level, xref="paper", xanchor="right", yanchor=anchor)
-            for text, anchor in [("odd", "bottom"), ("usual", "top")]
+            note("odd above this line", 1, level, xref="paper", xanchor="right", yshift=10)
         ],
-        margin=margin(52, 48),
+        margin=margin(52, 44),
     )
-    bare = axis("", showticklabels=False, showgrid=False, showline=True, mirror=True)
-    bare["linecolor"] = NEUTRAL
-    flat = figure(traces(*drawn.points.T), HEIGHT, xaxis=bare, yaxis=bare, margin=margin(8, 8))
-    sample = f" The {drawn.n_oddest:,} oddest are drawn, and a sample of the others."
-    return (
-        Chart(
-            "How odd each row is",
-            by_row,
-            "Click a point to look at its row. The scale squeezes high scores."
-            + sample * bool(drawn.n_oddest),
-        ),
-        Chart("The same rows on a map", flat, "A flat map can hide what makes a row odd."),
-    )
+    sample = f" The {MAX_DRAWN} oddest are drawn, and a sample of the others." if step > 1 else ""
+    return Chart("How odd each row is", drawn, f"Click a point to look at its row.{sample}")
 
 
 def _height(scores: Floats | float) -> Floats:

@@ -12,7 +12,7 @@ from metricviz.estimators.parts import EMPTY_LEVEL
 from metricviz.reading.cells import as_labels
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.roles import Role
-from metricviz.unusual.oddness import scored_oddness
+from metricviz.unusual.oddness import scored_oddness, target_values
 from metricviz.wording import rounded
 
 N_LOOKALIKES = 5
@@ -29,12 +29,15 @@ class Contrast:
     band: Floats  # (3, numbers): the ordinary rows' quantiles at `BAND`
     lookalikes: Indexes  # of the source: the ordinary rows nearest to it by Euclidean distance
     expected: Floats  # their mean
-    lines: dict[str, Line]  # for every number, and the other features that a cell can hold
+    lines: dict[
+        str, Line
+    ]  # for every number, a numeric target, and the other features that a cell can hold
 
 
-def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contrast:
-    """`row` is a table of one row, and `own` its place in the source if it comes from there."""
+def contrast(study: Study, own: int) -> Contrast:
+    """`own` is the row's place in the source."""
     dataset, (ordinary, band, spreads) = study.dataset, _usual(study)
+    row = dataset.source.frame.iloc[[own]]
     point = study.encoder.transform(row) / spreads
     k = min(N_LOOKALIKES + 1, len(ordinary))
     places = ordinary[nearest(study.X[ordinary] / spreads, point, k)[0]]
@@ -42,6 +45,12 @@ def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contras
     numbers = study.encoder.numbers_of(row)[0]
     expected = pd.DataFrame(dataset.number_values(places)).mean().to_numpy()
     lines = dict(zip(dataset.numbers, map(_number_line, numbers, band.T, expected), strict=True))
+    for name, value in zip(
+        dataset.target.names, *target_values(study, np.array([own])), strict=False
+    ):
+        cells = dataset.frame[name]
+        usual = cells.iloc[ordinary].quantile(list(BAND)).to_numpy()
+        lines[name] = _number_line(value, usual, cells.iloc[places].mean())
     for name in set(undrawn_columns(study)) - set(lines):
         cells = dataset.frame[name]
         lines[name] = _other_line(
@@ -53,7 +62,8 @@ def contrast(study: Study, row: pd.DataFrame, own: int | None = None) -> Contras
 @once_per_scoring
 def _usual(study: Study) -> tuple[Indexes, Floats, Floats]:
     """The rows that are not flagged, their band, and their spread in each encoded feature."""
-    ordinary = np.sort(study.folds.rows)[~scored_oddness(study).flagged()]
+    oddness, rows = scored_oddness(study), np.sort(study.folds.rows)
+    ordinary = rows[~np.isin(study.dataset.rows[rows], oddness.rows[oddness.flagged()])]
     values = pd.DataFrame(study.dataset.number_values(ordinary))
     band = values.quantile(list(BAND)).to_numpy() if values.size else np.empty((len(BAND), 0))
     spreads = study.X[ordinary].std(axis=0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
@@ -10,6 +11,8 @@ from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
 from metricviz.study.scores import held_out
 from metricviz.study.study import Study, once_per_scoring
+from metricviz.table.names import id_columns
+from metricviz.table.spreadsheet import rows_with_cells_csv
 from metricviz.table.target import ClassTarget
 
 DISPUTING_NEIGHBOURS = 10
@@ -66,6 +69,14 @@ def disputes(study: Study, recipe: Recipe | None) -> Disputes:
         k,
         f"In {len(disputed):,} of the {len(rows):,} rows, {rule}." + among * (n_scored < len(rows)),
     )
+
+
+def disputes_csv(study: Study, found: Disputes) -> bytes:
+    dataset = study.dataset
+    said = found.predicted if found.predicted.ndim == 1 else found.neighbours_say
+    told = pd.DataFrame({"neighbours say": said, "firmness": found.firmness})
+    kept = [*id_columns(dataset), *dataset.target.names]
+    return rows_with_cells_csv(dataset.source, found.rows, kept, told)
 
 
 def _neighbours(study: Study, recipe: Recipe | None, k: int) -> Indexes:

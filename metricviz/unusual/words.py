@@ -1,40 +1,124 @@
-"""Unusual rows in a sentence and a small table."""
+"""Unusual rows in a sentence, a small table and a DataFrame."""
 
+import numpy as np
 import pandas as pd
 
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.unusual import FALSE_ALARM_RATE
+from metricviz.errors import warn
 from metricviz.study.study import Study
 from metricviz.table.names import name_column, row_names
-from metricviz.unusual.batch import Batch
-from metricviz.unusual.oddness import headline, scored_oddness
-from metricviz.wording import Rows, abridged, rounded
+from metricviz.table.roles import Role
+from metricviz.table.source import Source
+from metricviz.unusual.batch import Batch, examine_batch
+from metricviz.unusual.oddness import (
+    Oddness,
+    is_measure,
+    judged_values,
+    judges,
+    own_oddness,
+    scored_oddness,
+    target_values,
+)
+from metricviz.wording import Rows, abridged, counted, joined, listed, rounded
 
 MAX_ODD_ROWS = 5
+MIN_GROUP = 3
+MIN_POPULATION, MIN_POPULATION_SHARE = 20, 0.05  # a group this large is no run of errors
+SAME_WAY = 0.7  # the cosine between two rows' offsets, for them to be of one group
+MAX_LEADERS = 200  # the rows that are tried as a group's middle
+MIN_OFFSET = 2.0  # in standard deviations, for a group to be called high or low in a column
+N_NAMED = 3
+
+
+def headline(study: Study, oddness: Oddness | None = None, rate: float = FALSE_ALARM_RATE) -> str:
+    """Of the table's own rows. It names columns, and no row or cell."""
+    oddness = oddness or scored_oddness(study)
+    odd, n_rows = np.flatnonzero(oddness.flagged(rate)), len(oddness.rows)
+    among = f" among a sample of {n_rows:,}" if n_rows < len(study.dataset.source.frame) else ""
+    if not len(odd):
+        return f"No row stands apart{among}."
+    start = (
+        f"1 row stands apart{among}" if len(odd) == 1 else f"{len(odd):,} rows stand apart{among}"
+    )
+    offsets = _offsets(study, oddness.rows[odd])
+    ways = offsets / (np.linalg.norm(offsets, axis=1, keepdims=True) + 1e-12)
+    alike = ways[:: len(odd) // MAX_LEADERS + 1] @ ways.T > SAME_WAY
+    group = alike[alike.sum(axis=1).argmax()]
+    if group.sum() < max(MIN_GROUP, len(odd) / 4):
+        return f"{start}{oddness.mostly_in(odd)}."
+    who = "they" if group.all() else f"{group.sum():,} of them"
+    large = group.sum() >= max(MIN_POPULATION, MIN_POPULATION_SHARE * n_rows)
+    where = _lying(study, np.median(offsets[group], axis=0)) or oddness.mostly_in(odd[group])
+    return f"{start}; {who} form {'a second population' if large else 'one group'}{where}."
+
+
+def sample_note(study: Study) -> str:
+    n_known = len(judges(study).sample)
+    note = f" Each row is compared with a sample of {counted(n_known, 'known row')}."
+    return note if n_known < len(study.dataset) else ""
 
 
 def odd_rows(study: Study, batch: Batch | None = None, by_number: bool = False) -> tuple[str, Rows]:
-    """Whether rows of the table or of a second batch stand apart, and the first few that do.
+    """Whether rows of the table or of a second batch are odd, and the first few that are.
 
     `by_number` leaves out every row's name and label, for a file that is passed on.
     """
-    dataset = study.dataset
     oddness = batch.oddness if batch else scored_oddness(study)
-    source = batch.source if batch else dataset.source
-    names = row_names(source, name_column(dataset))
-    if by_number:
-        names = pd.RangeIndex(1, len(names) + 1)
-    if not batch:
-        names = names[sorted(dataset.rows[study.folds.rows])]
-    rows = oddness.ranking[: min(oddness.flagged().sum(), MAX_ODD_ROWS)]
+    names = row_names(batch.source if batch else study.dataset.source, name_column(study.dataset))
     table = [
         {
-            "Row": abridged(str(names[row]), 30),
-            "p-value": rounded(oddness.p_values[row], 2),
-            "Columns to blame": abridged(oddness.blamed[row]),
+            "Row": str(row + 1) if by_number else abridged(str(names[row]), 30),
+            "p-value": rounded(oddness.p_values[place], 2),
+            "Columns to blame": abridged(", ".join(oddness.culprits[place])),
         }
-        for row in rows
+        for place in oddness.ranking[: min(oddness.flagged().sum(), MAX_ODD_ROWS)]
+        for row in [oddness.rows[place]]
     ]
-    if batch and any(filled := [abridged(batch.oddness.filled_in[row]) for row in rows]):
-        table = [line | {"Filled in": text} for line, text in zip(table, filled, strict=True)]
-    if batch and by_number:
-        return batch.oddness.summary(), table
-    return f"{batch.message} {batch.oddness.summary()}" if batch else headline(study), table
+    if not batch:
+        return headline(study), table
+    return (batch.summary() if by_number else batch.message) + sample_note(study), table
+
+
+def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFrame:
+    """A line for each row of a second batch, or else of the table, under the caller's index."""
+    if source is None or source is study.dataset.source:
+        source, oddness = study.dataset.source, own_oddness(study)
+        frame, summary = oddness.frame(rate), headline(study, oddness, rate)
+    else:
+        batch = examine_batch(study, source)
+        frame, summary = batch.frame(rate), batch.summary(rate)
+        if not batch.can_reach(rate):
+            warn(summary, stacklevel=3)
+    frame.insert(0, "row", row_names(source, name_column(study.dataset)))
+    frame.attrs["summary"] = summary + sample_note(study)
+    return frame.set_axis(source.given.index) if source.given else frame
+
+
+def _offsets(study: Study, rows: Indexes) -> Floats:
+    """From the middle, in robust standard deviations: the features, then any numeric targets."""
+    fitted = judges(study)
+    parts = [fitted.features.units(judged_values(study, study.dataset.source.frame.iloc[rows]))]
+    if fitted.targets:
+        parts.append(fitted.targets.units(target_values(study, rows)))
+    return np.nan_to_num(np.hstack(parts))
+
+
+def _lying(study: Study, offsets: Floats) -> str:
+    """For example ", high in “a” and “b”, and low in “c”"."""
+    dataset, sizes = study.dataset, np.abs(offsets)
+    owners, measures = [*study.feature_owners, *dataset.target.names], is_measure(study)
+    ways: dict[str, str] = {}
+    for at in np.argsort(-sizes)[: np.sum(sizes >= max(MIN_OFFSET, sizes.max() / 4))]:
+        name, words = owners[at], ("odd", "odd")
+        if name in dataset.numbers or name in dataset.target.names:
+            words = ("low", "high")
+        elif dataset.features[name] == Role.DATE and measures[at]:
+            words = ("early", "late")
+        ways.setdefault(name, words[int(offsets[at] > 0)])
+    parts: dict[str, list[str]] = {}
+    for name in sorted([*ways][:N_NAMED], key=owners.index):
+        parts.setdefault(ways[name], []).append(name)
+    said = [f"{way} in {listed(names)}" for way, names in parts.items()]
+    more = f", among {len(ways):,} such columns" if len(ways) > N_NAMED else ""
+    return f", {joined(said)}{more}" if said else ""

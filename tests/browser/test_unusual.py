@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from metricviz.examples.catalogue import example_source
-from tests.driving import choose, open_panel, settle, visit
+from tests.driving import open_panel, settle, visit
 from tests.making import csv_bytes
 from tests.rows import read_csv
 
@@ -14,32 +14,23 @@ def downloaded(page, label):
 
 def click(page, box, x, y):
     page.mouse.move(box["x"] + x, box["y"] + y)
-    page.wait_for_timeout(300)  # charts and grids find what is under the pointer a frame later
+    page.wait_for_timeout(300)  # a chart finds what is under the pointer a frame later
     page.mouse.click(box["x"] + x, box["y"] + y, delay=100)
 
 
-def test_a_point_or_a_line_picks_its_row_and_a_batch_is_written(page, url):
+def test_a_point_picks_its_row_and_a_batch_is_written(page, url):
     visit(page, f"{url}/unusual?v=1&data=cafes&row=1")
-    points = page.locator(".js-plotly-plot").nth(1).locator(".scatterlayer .trace").nth(1)
+    points = page.locator(".js-plotly-plot .scatterlayer .trace").nth(1)
     box = points.locator(".point").first.bounding_box()
     click(page, box, box["width"] / 2, box["height"] / 2)
-    page.get_by_text("Harbour East has a p-value").wait_for()
-
-    page.get_by_text("List the rows").click()
-    odd = downloaded(page, "Odd rows")
+    page.get_by_text("Harbour East is odd").wait_for()
+    odd = downloaded(page, "Download")
     assert set(odd["café"][odd["flagged"]]) == {"Harbour East", "Mill West"}
-    for _ in range(2):  # the same line works again after another way of choosing
-        grid = page.get_by_test_id("stDataFrame").last
-        grid.scroll_into_view_if_needed()
-        click(page, grid.bounding_box(), 40, 37 + 30 * 2 + 15)
-        page.get_by_text(f"{odd['café'][2]} has a p-value").wait_for()
-        settle(page)
-        choose(page, "Look at", "Mill West")
 
     open_panel(page, "A second batch")
     new = example_source("cafes", seed=1).frame[:20].assign(seats=500)
     file = {"name": "new.csv", "mimeType": "text/csv", "buffer": csv_bytes(new)}
     page.locator("input[type=file]").set_input_files(file)
-    page.get_by_role("heading", name="20 of 20 new rows stand clear").wait_for()
+    page.get_by_role("heading", name="20 of 20 new rows are odd").wait_for()
     settle(page)
-    assert downloaded(page, "New rows")["café"].equals(new["café"])
+    assert downloaded(page, "Download")["café"].equals(new["café"])

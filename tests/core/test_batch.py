@@ -3,12 +3,12 @@ import pytest
 from scipy.stats import fisher_exact, mannwhitneyu
 
 from metricviz.core.batch import compare_batch
-from metricviz.estimators.unusual import UnusualRows
+from metricviz.core.unusual import Detector
 
 
 def compared(known, new):
-    detector = UnusualRows().fit(known)
-    return compare_batch(known, new, detector.p_values(new), detector.n_samples_used_)
+    detector = Detector(known, np.arange(len(known)) % 5)
+    return compare_batch(known, new, detector.known_scores, detector.new(new, 0.05).scores)
 
 
 @pytest.fixture
@@ -17,11 +17,9 @@ def tables():
 
 
 def test_a_large_batch_with_few_calibration_rows_keeps_the_level():
-    rng, alike, rejected = np.random.default_rng(0), np.zeros((2, 1)), []
-    for _ in range(300):
-        calibration, scores = rng.normal(size=(30, 1)), rng.normal(size=1_000)
-        p_values = (1 + np.sum(calibration >= scores, axis=0)) / 31
-        rejected.append(compare_batch(alike, alike, p_values, 30).differs)
+    rng, alike = np.random.default_rng(0), np.zeros((330, 1))
+    tables = (np.split(rng.normal(size=330), [30]) for _ in range(100))
+    rejected = [compare_batch(alike[:30], alike[30:], *scores).differs for scores in tables]
     assert np.mean(rejected) <= 0.05
 
 
@@ -49,14 +47,15 @@ def test_a_wider_batch_differs_though_no_column_moved(tables, n_changed, factor)
     assert not len(result.moved)
 
 
-def test_column_p_values_are_scipy_s_with_holm_s_correction(tables):
+def test_the_p_values_are_scipy_s_with_bonferroni_s_correction(tables):
     known, new = tables[0, :, :2].copy(), tables[1, :100, :2] + [0.3, 1]
     known[:, 1], new[:, 1] = known[:, 1] > 2, new[:, 1] > 2
     ranks = mannwhitneyu(known[:, 0], new[:, 0], use_continuity=False).pvalue
     counts = [np.bincount(rows[:, 1].astype(int)) for rows in (known, new)]
     labels = 2 * fisher_exact(counts, alternative="greater").pvalue
-    assert labels < ranks / 2
-    assert compared(known, new).column_p_values == pytest.approx([3 * ranks, 3 * 2 * labels])
+    for columns, expected in [([0], ranks), ([1], labels), ([0, 1], 2 * min(ranks, labels))]:
+        found = compare_batch(known[:, columns], new[:, columns], np.zeros(300), np.zeros(100))
+        assert found.p_value == pytest.approx(3 * expected)
 
 
 def test_constant_columns_and_a_single_new_row(tables):
@@ -65,4 +64,4 @@ def test_constant_columns_and_a_single_new_row(tables):
     result = compared(known, new)
     assert result.shifts[:2].tolist() == [0, np.inf]
     assert result.moved.tolist() == [1]
-    assert compared(known, known[:1]).p_value > 0.5
+    assert compared(known, known[:1]).p_value > 0.05

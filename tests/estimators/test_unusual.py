@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.linalg import sqrtm
 from scipy.spatial.distance import cdist
 from sklearn.utils import estimator_checks
 
 from metricviz import InputError, MetricWarning
+from metricviz.core.unusual import Detector
 from metricviz.estimators.unusual import UnusualRows
 from tests import oracles
 from tests.making import correlated
@@ -30,59 +30,43 @@ def test_scikit_learn_check_of_column_names():
     estimator_checks.check_dataframe_column_names_consistency("UnusualRows", UnusualRows())
 
 
-def literal_remoteness(known, new, penalty):
-    """The log of the mean distance to five neighbours, by inverting XᵀX + λI outright.
-
-    An infinite penalty stands for the blend's city-block distance.
-    """
-    known, new = ((rows - known.mean(axis=0)) / known.std(axis=0) for rows in (known, new))
-    if penalty == np.inf:
-        inverse = oracles.penalized_inverse(known, 100 * len(known))
-        nearest = np.argsort(cdist(new, known, "mahalanobis", VI=inverse))[:, :5]
-        distances = np.take_along_axis(cdist(new, known, "cityblock"), nearest, axis=1)
-        return np.log1p(100 * distances.mean(axis=1) / known.shape[1])
-    inverse = oracles.penalized_inverse(known, penalty)
-    distances = np.sort(cdist(new, known, "mahalanobis", VI=inverse))[:, :5].mean(axis=1)
-    radius = np.sqrt(np.mean(np.sum(known @ inverse * known, axis=1)))
-    return np.log1p(100 * distances / radius)
-
-
-@pytest.mark.parametrize(
-    ("n_columns", "penalty"), [(5, 0), (5, 3.0), (5, None), (90, 0.01), (90, 300.0), (90, None)]
-)
-def test_scores_and_p_values_match_the_whole_inverse(n_columns, penalty):
-    X, new = known_and_new(40, n_columns, 30)
-    folds = np.arange(40) % 5  # five groups make five folds
-    penalties = 40 * np.array([1e-6, 1e-3, 0.1, 100, np.inf]) if penalty is None else [penalty]
-    held_out, of_new = np.empty((len(penalties), 40)), np.empty((5, len(penalties), 30))
+@pytest.mark.parametrize(("n_columns", "penalty"), [(5, 0.1), (5, 30.0), (90, 300.0)])
+def test_the_distances_are_those_of_the_whole_inverse_from_the_cores_other_folds(
+    n_columns, penalty
+):
+    X, folds = correlated(40, n_columns)[0], np.arange(40) % 5
+    X -= X.mean(axis=0)
+    detector, expected = Detector(X, folds, penalty / 40), np.empty((2, 40))
     for fold in range(5):
-        known = X[folds != fold]
-        for number, value in enumerate(penalties):
-            held_out[number, folds == fold] = literal_remoteness(
-                known, X[folds == fold], 0.8 * value
-            )
-            of_new[fold, number] = literal_remoteness(known, new, 0.8 * value)
-    median, high = np.quantile(held_out, [0.5, 0.9], axis=1, keepdims=True)
-    own = ((held_out - median) / (high - median)).max(axis=0)
-    expected = ((of_new - median) / (high - median)).max(axis=1).mean(axis=0)
-
-    detector = UnusualRows(penalty=penalty).fit(X, groups=folds)
-    assert -detector.score_samples(new) == pytest.approx(expected, abs=1e-5)
-    assert detector.p_values(new) == pytest.approx((1 + (own >= expected[:, None]).sum(1)) / 41)
+        core = X[detector.core & (folds != fold)]
+        rows = (X - core.mean(axis=0)) / core.std(axis=0)
+        inverse = oracles.penalized_inverse(
+            rows[detector.core & (folds != fold)], penalty * len(core) / 40
+        )
+        distances = cdist(rows[folds == fold], rows, "mahalanobis", VI=inverse * len(core))
+        expected[0, folds == fold] = np.sort(distances[:, folds != fold])[:, :5].mean(axis=1)
+        expected[1, folds == fold] = np.sort(distances)[:, 12]  # takes in 29% of the 40 rows
+    ratios = detector._distances / expected
+    assert ratios == pytest.approx(ratios[0, 0], rel=1e-4)
 
 
-@pytest.mark.parametrize("n_columns", [2, 6, 60])
-def test_shares_match_the_symmetric_root_of_the_inverse(n_columns):
-    (X, new), folds = known_and_new(40, n_columns, 20), np.arange(40) % 2
-    found, shares = UnusualRows(penalty=4.0).fit(X, groups=folds).examine(new), 0
-    for half in (X[::2], X[1::2]):
-        known, rows = ((each - half.mean(axis=0)) / half.std(axis=0) for each in (half, new))
-        root = sqrtm(oracles.penalized_inverse(known, 2.0)).real
-        centres = known[oracles.nearest_rows(known @ root, rows @ root, 5)].mean(axis=1)
-        squares = ((rows - centres) @ root) ** 2
-        shares += squares / squares.sum(axis=1, keepdims=True) / 2
-    assert np.array_equal(found.blamed_columns, np.argsort(-shares)[:, :3])
-    assert found.blamed_shares == pytest.approx(-np.sort(-shares)[:, :3])
+def test_a_new_rows_p_value_is_its_rank_among_the_known_rows():
+    X, new = known_and_new(40, 5)
+    detector = Detector(X, np.arange(40) % 5)
+    found = detector.new(new, 0.05)
+    at_least = (detector.known_scores >= found.scores[:, None]).sum(axis=1)
+    assert found.p_values == pytest.approx((1 + at_least) / 41)
+
+
+def test_rows_with_no_group_are_unrelated():
+    X = correlated()[0]
+    for gap in (None, np.nan):
+        groups = [*(np.arange(10) // 2), *[gap] * 50]
+        apart = [*groups[:10], *range(10, 60)]
+        scores = [
+            UnusualRows().fit(X, groups=each).score_samples(X + 1) for each in (groups, apart)
+        ]
+        assert scores[0] == pytest.approx(scores[1])
 
 
 @pytest.mark.parametrize("n_known", [19, 99, 1_200])
@@ -174,8 +158,7 @@ def test_awkward_tables_get_finite_scores(X, penalty):
 def test_duplicates_of_known_rows_are_never_flagged():
     X = np.eye(4)[np.arange(200) % 4] * [0.1, 0.3, 7, 1e3]
     detector = UnusualRows().fit(X)
-    assert (detector.p_values(X) == 1).all()
-    assert not detector.examine(X).blamed_shares.any()
+    assert (detector.predict(X) == 1).all()
 
 
 def test_a_table_too_small_for_the_rate_warns_and_flags_nothing():

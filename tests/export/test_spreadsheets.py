@@ -16,8 +16,7 @@ from metricviz.table.batch import batch_from_file
 from metricviz.table.roles import Role
 from metricviz.table.spreadsheet import as_text_cell, frame_csv, source_csv
 from metricviz.unusual.batch import examine_batch
-from metricviz.unusual.disputes import disputes
-from metricviz.unusual.downloads import disputes_csv
+from metricviz.unusual.disputes import disputes, disputes_csv
 from tests.making import AWKWARD_NAMES, awkward_frame, clean_frame, csv_bytes, result_of, study_of
 from tests.rows import mixed_rows, read_csv
 

@@ -101,7 +101,7 @@ def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
     days = pd.date_range("2020-01-01", periods=81).to_series(index=range(81))
     frame = mixed_rows(81).assign(day=np.random.default_rng(0).permutation(days))
     study = study_of(frame)
-    found = contrast(study, study.dataset.source.frame.iloc[[3]], 3)
+    found = contrast(study, 3)
     usual = frame[~diagnosis_of(study).unusual()["flagged"]]
     assert found.band[:, 0] == pytest.approx(usual["a"].quantile([0.05, 0.5, 0.95]))
     X = study.X[:, study.X[usual.index].var(axis=0) > 0]
@@ -118,7 +118,7 @@ def test_odd_rows_are_neither_usual_nor_each_others_lookalikes():
     frame = clean_frame().drop(columns="label")
     frame.loc[:9, "a"] += 35
     study = study_of(frame, None)
-    found = contrast(study, study.dataset.source.frame.iloc[[0]], 0)
+    found = contrast(study, 0)
     assert found.lookalikes.min() >= 10 and found.band[-1, 0] < 5
 
 

@@ -37,6 +37,8 @@ def test_a_saved_model_gives_the_same_answers(models, release, name, tmp_path):
     answers = {key.split("|")[1]: stored[key] for key in stored if key.startswith(f"{name}|")}
     rows = answers.pop("rows", NEW_ROWS[release])
     answers.pop("fitted", None)
+    if name.startswith("unusual"):  # it is fitted again as it opens, and keeps only its flags
+        answers = {"predict": answers["predict"]}
     joblib.dump(models[release][name], tmp_path / "again.joblib")
     for model in (models[release][name], joblib.load(tmp_path / "again.joblib")):
         for method, released in answers.items():
@@ -55,3 +57,12 @@ def test_a_saved_pipeline_can_be_printed_cloned_and_fitted_again(models, name):
     assert list(refitted["encoder"].get_feature_names_out()[:2]) == list(
         models["f831e2f"][name]["encoder"].get_feature_names_out()[:2]
     )
+
+
+def test_a_saved_detector_is_fitted_again_on_the_rows_that_it_holds(models):
+    saved, stored = models["7acd988"]["unusual rows"], ANSWERS["7acd988"]
+    known, new = stored["unusual rows|fitted"], stored["unusual rows|rows"]
+    fresh = clone(saved).fit(known)
+    assert saved.score_samples(new) == pytest.approx(fresh.score_samples(new), abs=1e-5)
+    own = [detector.examine(known, own=True).scores for detector in (saved, fresh)]
+    assert own[0] == pytest.approx(own[1], abs=1e-5)

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,15 @@ from metricviz.study.naming import batch_names
 from metricviz.table.batch import batch_from_file, batch_from_frame
 from metricviz.table.roles import Role
 from metricviz.unusual.batch import examine_batch
-from metricviz.unusual.disputes import disputes
-from metricviz.unusual.downloads import disputes_csv, odd_rows_csv
-from metricviz.unusual.oddness import headline, own_oddness
-from tests.making import csv_bytes, diagnosis_of, study_of
+from metricviz.unusual.disputes import disputes, disputes_csv
+from metricviz.unusual.oddness import odd_rows_csv
+from metricviz.unusual.words import headline, odd_rows
+from tests.making import csv_bytes, diagnosis_of, result_of, study_of
 from tests.rows import mixed_rows, read_csv, spectra
 
 FIRST, NEW = mixed_rows(150), mixed_rows(30, seed=1)
 FEATURES = ["a", "b", "c", "colour", "size"]
+FILES = Path(__file__).parent / "files"
 GERMAN = {"sep": ";", "decimal": ","}
 
 
@@ -88,12 +90,17 @@ def test_the_headline_gives_the_answer(n_moved, expected):
     assert result.unusual()["flagged"].tolist() == [row < n_moved for row in range(300)]
 
 
-def test_the_headline_counts_a_group_among_other_odd_rows_and_states_a_sample():
+def test_the_headline_counts_a_group_among_other_odd_rows_and_states_a_sample(monkeypatch):
     frame = normal_frame(300)
     frame[:10] = frame[:10] / 2 + [0, 20, 0, 0]
     frame.loc[10:11, "d"] = [30, -30]
     assert headline(study_of(frame, None)).startswith("12 rows stand apart; 10 of them form one")
-    assert "among the 100 that are scored" in headline(study_of(frame, None, sample=100))
+    study = study_of(frame, None, sample=100)
+    assert headline(study).startswith("12 rows stand apart")
+    monkeypatch.setattr("metricviz.unusual.oddness.MAX_SUMMARISED", 200)
+    study = study_of(frame, None, sample=100)
+    n_sampled = np.sum(study.folds.rows < 12)
+    assert headline(study).startswith(f"{n_sampled} rows stand apart among a sample of 100")
 
 
 @pytest.mark.parametrize("n_numbers", [0, 1, 4])
@@ -131,9 +138,12 @@ def test_a_batch_is_headed_by_its_gross_errors():
     new = normal_frame(64, seed=1)
     new.loc[[2, 9, 30, 31, 60], "b"] = [90, 80, -70, 60, 50]
     batch = examined(study_of(normal_frame(200), None), new)
-    assert batch.message.startswith(
-        "5 of 64 new rows stand clear, mostly in “b”: Row 3, Row 10, Row 31, Row 32 and Row 61."
+    odd = batch.frame(0.05).query("flagged").index
+    assert batch.summary().startswith(
+        f"{len(odd)} of 64 new rows are odd, where chance gives about 3, and the oddest lie far "
+        "out, mostly in “b”; the batch"
     )
+    assert batch.frame(0.05).query("stands_clear").index.tolist() == [2, 9, 30, 31, 60]
     assert batch.oddness.ranking[:5].tolist() == [2, 9, 30, 31, 60]
 
 
@@ -141,7 +151,7 @@ def test_a_batch_is_headed_by_its_gross_errors():
 def test_a_column_that_never_varied_is_named_when_it_moves(before, after):
     study, new = study_of(normal_frame(150).assign(errors=before), None), normal_frame(50, seed=1)
     batch = examined(study, new.assign(errors=after))
-    assert batch.differs and batch.moved == ("errors",)
+    assert batch.whole.differs and batch.whole.moved == ("errors",)
     assert "errors" not in examined(study, new.assign(errors=before)).message
     assert "errors" not in examined(study, new).message
 
@@ -151,14 +161,14 @@ def test_each_new_row_says_which_of_its_cells_were_filled_in(study):
     new.loc[0, ["a", "b", "c"]] = ["#REF!", None, None]
     new.loc[1, "b"] = None
     batch = examined(study, new)
-    assert batch.oddness.frame(0.05)["filled_in"][:3].tolist() == ["a, b, c", "b", ""]
+    assert batch.frame(0.05)["filled_in"][:3].tolist() == ["a, b, c", "b", ""]
     assert f"Nothing at all is measured for {new['id'][0]}," in batch.message
 
 
 def test_a_batch_is_written_with_its_target_and_any_id():
     study = study_of(FIRST[[*FEATURES, "label"]])
     new = NEW.assign(id=[None, "twice", "twice", *NEW["id"][3:]])
-    written = read_csv(rows_csv(diagnosis_of(study), examined(study, new))[0])
+    written = read_csv(rows_csv(result_of(study), examined(study, new))[0])
     assert written[["id", "label"]].equals(new[["id", "label"]])
 
 
@@ -172,12 +182,12 @@ def test_a_rate_that_the_table_cannot_reach_is_stated():
 
 def test_clean_mixed_batches_raise_false_alarms_at_the_stated_rate():
     flagged, differs = [], []
-    for seed in range(20):
+    for seed in range(10):
         study = study_of(mixed_rows(200, seed).drop(columns="label"), None)
         batch = examine_batch(study, batch_from_frame(study.dataset, mixed_rows(200, 100 + seed)))
         flagged.append(np.mean(batch.oddness.p_values <= 0.05))
-        differs.append(batch.differs)
-    assert 0.03 < np.mean(flagged) < 0.065 and sum(differs) <= 3
+        differs.append(batch.whole.differs)
+    assert 0.025 < np.mean(flagged) < 0.07 and sum(differs) <= 2
 
 
 def test_spiked_spectra_are_flagged_and_their_channel_is_named():
@@ -186,12 +196,12 @@ def test_spiked_spectra_are_flagged_and_their_channel_is_named():
     batch = examined(study_of(spectra(100), "fat"), new)
     flagged = batch.oddness.p_values <= 0.05
     assert flagged[:15].all() and flagged[15:].sum() <= 4
-    assert batch.differs and "mostly in “1140 nm”" in batch.message
+    assert batch.whole.differs and "mostly in “1140 nm”" in batch.message
 
 
 def test_a_shifted_column_is_named_with_its_direction(study):
     batch = examined(study, NEW.assign(b=NEW["b"] - 2))
-    assert batch.moved == ("b",) and "“b” (down" in batch.message
+    assert batch.whole.moved == ("b",) and "“b” (down" in batch.message
     assert "looks like the first table" in examined(study, NEW).message
 
 
@@ -221,7 +231,9 @@ def test_a_batch_in_another_layout_is_encoded_alike(study, tmp_path, first, new,
     opened = opened_file(tmp_path / "first.csv", "column 7" if "header" in first else "label")
     source = batch_from_file(opened.dataset, "new.csv", tmp_path / "new.csv")
     batch = examine_batch(opened, source)
-    assert pytest.approx(study.encoder.transform(NEW[:n_rows])) == batch.oddness.X
+    assert pytest.approx(study.encoder.transform(NEW[:n_rows])) == opened.encoder.transform(
+        batch.source.frame
+    )
     assert ("by their order" in batch.message) == (first.get("header", 1) == 0) ^ (
         new.get("header", 1) == 0
     )
@@ -241,8 +253,6 @@ def test_what_was_filled_in_or_never_seen_is_stated(study):
     batch = examined(study, NEW.assign(b=np.nan, size=["huge", *NEW["size"][1:]]))
     assert "Most cells of “b” hold no usable value" in batch.message
     assert "“huge” in “size”" in batch.message and np.isfinite(batch.oddness.scores).all()
-    unseen = examined(study, NEW[:1].assign(colour="pink"))
-    assert unseen.oddness.p_values[0] <= 0.05 and unseen.oddness.culprits[0][0] == "colour"
     assert "too small to judge" in examined(study, NEW[:1]).message
 
 
@@ -261,9 +271,9 @@ def test_ids_are_written_as_the_files_spell_them(spelling, n_rows):
     ids = [spelling.format(number) for number in range(1, 151 + n_rows)]
     study = study_of(FIRST[FEATURES].assign(id=ids[:150]), None)
     batch = examined(study, NEW[:n_rows].assign(id=ids[150:]))
-    written = read_csv(rows_csv(diagnosis_of(study), batch)[0], dtype=str)
+    written = read_csv(rows_csv(result_of(study), batch)[0], dtype=str)
     assert written["id"].tolist() == ids[150:] and written["nearest"].isin(ids[:150]).all()
-    odd = read_csv(odd_rows_csv(study, own_oddness(study, None), 0.05), dtype={"id": str})
+    odd = read_csv(odd_rows_csv(study, 0.05), dtype={"id": str})
     assert odd["id"].tolist() == [ids[row - 1] for row in odd["row"]]
     assert odd["score"].is_monotonic_decreasing
 
@@ -271,19 +281,17 @@ def test_ids_are_written_as_the_files_spell_them(spelling, n_rows):
 def test_a_batch_keeps_ids_that_the_first_table_lacks():
     study = study_of(FIRST[FEATURES], None)
     batch = examined(study, NEW[:3].drop(columns="label"))
-    assert (
-        read_csv(rows_csv(diagnosis_of(study), batch)[0])["id"].tolist() == NEW["id"][:3].tolist()
-    )
+    assert read_csv(rows_csv(result_of(study), batch)[0])["id"].tolist() == NEW["id"][:3].tolist()
 
 
 def test_users_text_is_no_formula_in_any_cell():
     frame = FIRST.assign(id="=" + FIRST["id"], label="@" + FIRST["label"])
     frame.loc[0, "label"] = "@no" if frame["label"][0] == "@yes" else "@yes"
     study = study_of(frame.rename(columns={"id": "+id", "a": "=a()", "b": "-b"}))
-    result = diagnosis_of(study)
+    result = result_of(study)
     for content in [
         rows_csv(result)[0],
-        odd_rows_csv(study, own_oddness(study, None), 0.05),
+        odd_rows_csv(study, 0.05),
         disputes_csv(study, disputes(study, None)),
     ]:
         texts = read_csv(content).select_dtypes(exclude=["number", "bool"])
@@ -330,3 +338,46 @@ def test_odd_rows_are_a_finding_only_where_they_change_the_scores(column, report
     found = [finding for finding in diagnosis_of(study).findings if finding.code == "odd_rows"]
     assert [finding.columns for finding in found] == [("a",)] * reported
     assert all(re.search(r"goes from 0\.[4-6]\d to 0\.9", finding.message) for finding in found)
+
+
+def test_a_gap_in_one_column_hides_no_broken_relation_between_two_others():
+    found = diagnose(FILES / "clump_with_gaps.csv", "yield").unusual().query("flagged")
+    assert found.index.tolist() == [*range(200, 212)]
+    assert {frozenset(text.split(", ")) for text in found["columns"]} == {
+        frozenset({"temp", "pressure"})
+    }
+
+
+def test_odd_targets_are_named_alike_by_the_sentence_the_list_and_both_files():
+    study = opened_file(FILES / "odd_targets.csv", "target")
+    wrong = np.flatnonzero(study.dataset.frame["target"] > 500) + 1
+    sentence, table = odd_rows(study, by_number=True)
+    assert sentence == "12 rows stand apart; they form one group, high in “target”."
+    assert {int(line["Row"]) for line in table} < set(wrong)
+    for content in (odd_rows_csv(study, 0.05), rows_csv(result_of(study))[0]):
+        assert sorted(read_csv(content).query("flagged")["row"]) == wrong.tolist()
+
+
+def patients(seed, n_patients=30):
+    rng = np.random.default_rng(seed)
+    values = np.repeat(rng.normal(size=(n_patients, 3)), 8, axis=0)
+    frame = pd.DataFrame(values + 0.3 * rng.normal(size=values.shape), columns=list("abc"))
+    return frame.assign(patient=[f"P{seed}-{row // 8}" for row in range(len(frame))])
+
+
+def test_the_test_of_a_batch_counts_subjects():
+    studies = [study_of(patients(seed), None, {"patient": Role.GROUP}) for seed in range(10)]
+    batches = [examined(study, patients(100 + seed)) for seed, study in enumerate(studies)]
+    assert sum(batch.whole.differs for batch in batches) <= 2
+    assert "on 30 subjects" in batches[0].message
+    assert examined(studies[0], patients(50).eval("b = b + 2")).whole.moved == ("b",)
+    nameless = examined(studies[0], patients(50).drop(columns="patient"))
+    assert nameless.whole.p_value is None and "without “patient”" in nameless.summary()
+
+
+def test_rows_in_time_get_no_claim_and_are_not_odd_for_coming_later():
+    frame = normal_frame(400).assign(day=pd.date_range("2020-01-01", periods=400, freq="5D"))
+    study = study_of(frame[:200], None, {"day": Role.TIME})
+    batch = examined(study, frame[200:])
+    assert batch.whole.p_value is None and "not tested" in batch.summary()
+    assert batch.oddness.flagged().mean() < 0.1

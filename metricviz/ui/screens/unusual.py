@@ -2,29 +2,24 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
+from metricviz.charts.appearance import curve_of, undrawn_columns
+from metricviz.charts.tables import blamed_cells
 from metricviz.study.naming import own_names
 from metricviz.table.target import ClassTarget
 from metricviz.ui.screens.unusual_batch import second_batch
-from metricviz.ui.screens.unusual_list import (
-    MAX_RANKED,
-    download,
-    look_at,
-    odd_table,
-    penalty_notice,
-    ranked_table,
-    rate_control,
-)
+from metricviz.ui.screens.unusual_list import MAX_LISTED, answer, cut_note, rate_control, row_list
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.row_views import row_pictures
+from metricviz.ui.widgets.row_views import row_picker, row_pictures
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.unusual.charts import odd_charts
-from metricviz.unusual.disputes import disputes
-from metricviz.unusual.downloads import disputes_csv, odd_rows_csv
-from metricviz.unusual.map import odd_map
-from metricviz.unusual.oddness import own_oddness
+from metricviz.unusual.charts import residual_chart, scores_chart, usual_curve_chart
+from metricviz.unusual.contrast import contrast
+from metricviz.unusual.disputes import disputes, disputes_csv
+from metricviz.unusual.oddness import judges, odd_rows_csv, own_oddness
+from metricviz.unusual.words import headline, sample_note
 from metricviz.wording import joined
 
 PANELS = {
@@ -33,7 +28,6 @@ PANELS = {
     "batch": "A second batch",
 }
 MAX_PICTURES = 12
-MAX_NAMED = 5
 
 
 def pick(row: int) -> None:
@@ -49,37 +43,66 @@ def standing_apart() -> None:
     study, view = state.study(), state.view()
     source, names = study.dataset.source, own_names(study)
     with st.spinner("Scoring every row…"):
-        oddness = own_oddness(study, view.penalty)
+        oddness = own_oddness(study)
     row = view.row - 1 if view.row and view.row <= len(names) else int(oddness.ranking[0])
-    st.subheader(markdown_text(oddness.headline(view.rate)), anchor=False)
-    if n_odd := int(oddness.flagged(view.rate).sum()):
-        oddest = joined(names.take(oddness.ranking[: min(n_odd, MAX_NAMED)]))
-        st.markdown(markdown_text(f"{'The oddest: ' * (n_odd > MAX_NAMED)}{oddest}."))
-    penalty_notice()
-    drawn = odd_map(oddness, row)
-    *places, look = st.columns([4, 3, 4], gap="medium")
-    charts = odd_charts(oddness, drawn, names.take(drawn.rows), view.rate, row)
-    for place, chart in zip(places, charts, strict=True):
-        with place:
-            key = f"{chart.title} {view.data} {row}"
-            display.show(
-                chart, key=key, on_select=partial(pick_point, key), selection_mode="points"
-            )
-    with look:
-        look_at(source, names, oddness, row, pick)
-    st.caption(
-        "The score says how far a row lies from the table's ordinary core, and is mostly under "
-        f"2. The line allows for the number of rows: about {100 * view.rate:g}% of clean, "
-        "bell-shaped tables have any row above it. An odd row need not be wrong. A second "
-        f"population is a kind of row of its own, and not a run of errors.{oddness.sample_note}"
+    odd = oddness.ranking[: oddness.flagged(view.rate).sum()]
+    answer(
+        headline(study, oddness, view.rate), source, "odd", lambda: odd_rows_csv(study, view.rate)
     )
-    with st.expander("List the rows, or move the line"):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            rate_control()
-            download(
-                "Odd rows (CSV)", source, "odd", lambda: odd_rows_csv(study, oddness, view.rate)
-            )
-        odd_table("odd rows", names, oddness, oddness.flagged(view.rate), row, pick)
+    left, right = st.columns([6, 5], gap="large")
+    with left:
+        if len(rows := odd[:MAX_LISTED]):
+            blame = blamed_cells(source.frame, rows, [oddness.culprits[each] for each in rows])
+            scores = [f"{score:,.1f}" for score in oddness.scores[rows]]
+            row_list([("Odd row", names.take(rows)), ("Odd in", blame), ("Score", scores)], 215)
+        line_at, key = (
+            judges(study).features.own_line(len(names), view.rate),
+            f"odd {view.data} {row}",
+        )
+        chart = scores_chart(oddness, names, line_at, view.rate, row, 180 if len(odd) else 300)
+        display.show(
+            chart, False, key=key, on_select=partial(pick_point, key), selection_mode="points"
+        )
+        st.caption(
+            "An odd row, or outlier, lies far from the table's core. It need not be wrong. "
+            f"About {100 * view.rate:g}% of clean tables of this size have a row above the line."
+            f"{cut_note(len(odd))}{sample_note(study)}"
+        )
+        rate_control()
+    with right:
+        row_picker(
+            "Look at",
+            names,
+            row,
+            pick,
+            oddness.ranking[:100].tolist(),
+            label_visibility="collapsed",
+        )
+        look_at(row, oddness.culprits[row] if row in odd else ())
+
+
+def look_at(row: int, culprits: tuple[str, ...]) -> None:
+    study = state.study()
+    frame, names, found = study.dataset.source.frame, own_names(study), contrast(study, row)
+    alike = names.take(found.lookalikes)
+    if curve := curve_of(study):
+        display.show(residual_chart(curve, found, names[row], culprits), False, key="residual")
+        display.show(usual_curve_chart(curve, found, names[row]), False, key="usual")
+    row_pictures(frame.iloc[[row, *found.lookalikes]], ["This row", *alike])
+    shown = [n for n in dict.fromkeys([*culprits, *undrawn_columns(study)]) if n in found.lines]
+    if shown := shown[:MAX_LISTED]:
+        cells = [(f"● {n}" if n in culprits else n, *found.lines[n]) for n in shown]
+        lines = pd.DataFrame(cells, columns=["Column", "This row", "Usual", "Rows like it"])
+        row_list([(str(heading), column.tolist()) for heading, column in lines.items()], 290)
+    verdict = (
+        "is odd in the columns marked ●, or in how they go together" if culprits else "is not odd"
+    )
+    st.caption(
+        markdown_text(
+            f"{names[row]} {verdict}. “Usual” is the middle 90% of the ordinary rows, and the rows "
+            f"like it are {joined(alike)}."
+        )
+    )
 
 
 def doubtful_labels() -> None:
@@ -90,31 +113,30 @@ def doubtful_labels() -> None:
         result.comparison(lambda stage: progress(stage.share, f"{stage}…"))
     with st.spinner("Asking every row's neighbours…"):
         found, names = disputes(study, result.recipe()), own_names(study)
-    st.markdown(f"{found.summary} The distance is {result.distance.label}.")
-    if not len(found.rows):
-        return
     source, classes = study.dataset.source, isinstance(study.dataset.target, ClassTarget)
-    rows, chosen = found.rows[:MAX_RANKED], state.view().row
-    row = chosen - 1 if chosen and chosen - 1 in rows else int(rows[0])
-    columns = {
-        "Row": names.take(rows),
-        "Its label" if classes else "Its value": found.labels[:MAX_RANKED],
-        "Neighbours say": found.neighbours_say[:MAX_RANKED],
-        "Votes against" if classes else "Miss, in typical errors": [
-            f"{firmness * found.k:.0f} of {found.k}" if classes else f"{firmness:.1f}"
-            for firmness in found.firmness[:MAX_RANKED]
-        ],
-    }
-    pictured = rows[:MAX_PICTURES]
-    said = zip(found.labels, found.neighbours_say[: len(pictured)], strict=False)
-    row_pictures(source.frame.iloc[pictured], [f"{label} or {other}?" for label, other in said])
-    ranked_table("disputes", rows, columns, row, pick)
-    with st.container(horizontal=True):
-        if st.button(f"See the neighbours of {markdown_text(names[row])}"):
-            state.go("neighbours", row=row + 1, right=result.distance.name, panel="inspector")
-        download("Doubtful labels (CSV)", source, "labels", lambda: disputes_csv(study, found))
-    cut = f" The firmest {len(rows):,} are listed." * (len(rows) < len(found.rows))
-    st.caption(f"A listed row is worth a second look: it may be wrong, or only hard.{cut}")
+    answer(found.summary, source, "labels", lambda: disputes_csv(study, found))
+    if not len(rows := found.rows[:MAX_LISTED]):
+        return
+    said = zip(found.labels[:MAX_PICTURES], found.neighbours_say, strict=False)
+    row_pictures(source.frame.iloc[rows[:MAX_PICTURES]], [f"{a} or {b}?" for a, b in said])
+    firmness = [
+        f"{f * found.k:.0f} of {found.k}" if classes else f"{f:.1f}" for f in found.firmness
+    ]
+    columns = [
+        ("Row", names.take(rows)),
+        ("Its label" if classes else "Its value", found.labels),
+        ("Neighbours say", found.neighbours_say),
+        ("Votes against" if classes else "Miss, in root mean squared errors", firmness),
+    ]
+    row_list(columns, 290)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        row = st.selectbox("A listed row", rows.tolist(), format_func=names.__getitem__, width=320)
+        if st.button("See its neighbours"):
+            state.go("neighbours", row=row + 1)
+    st.caption(
+        "A listed row is worth a second look: it may be wrong, or only hard. The distance is "
+        f"{result.distance.label}.{cut_note(len(found.rows))}"
+    )
 
 
 def page() -> None:

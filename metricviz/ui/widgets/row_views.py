@@ -9,7 +9,6 @@ import streamlit as st
 
 from metricviz.charts.appearance import pictures
 from metricviz.reading.cells import as_labels
-from metricviz.reading.names import column_names
 from metricviz.study.naming import Names
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
@@ -70,15 +69,6 @@ def row_picker(
             )
         if text and not matches:
             st.markdown(f":red[No row matches {markdown_text(quoted(text))}, so nothing changed.]")
-
-
-def row_table(leading: dict[str, Any], values: pd.DataFrame | None = None, **options: Any) -> None:
-    """Cells and headings are shown literally."""
-    frame = pd.DataFrame(leading)
-    if values is not None:
-        frame = pd.concat([frame, values.reset_index(drop=True)], axis=1)
-    frame.columns = pd.Index(column_names(frame.columns))
-    st.dataframe(frame, hide_index=True, row_height=ROW_HEIGHT, placeholder="", **options)
 
 
 def row_pictures(rows: pd.DataFrame, captions: Sequence[str]) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -28,25 +29,27 @@ def line_of(app):
     return json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]["shapes"][0]["y0"]
 
 
-def test_the_page_leads_with_the_answer_and_marks_one_row_in_both_pictures(open_app):
-    app = open_app("unusual", data="cafes")
-    assert app.subheader[0].value.startswith("2 rows stand apart")
+def listed(app, number=0):
+    """A table of the page, as a list of lines."""
+    tables = [each.proto.body for each in app.get("html") if "<table" in each.proto.body]
+    lines = re.findall("<tr>(.*?)</tr>", tables[number])[1:]
+    return [re.findall("<td.*?>(.*?)</td>", line) for line in lines]
+
+
+def test_the_sentence_the_list_and_the_picture_name_the_same_rows(open_app):
+    app = open_app("unusual", data="cafes", penalty="8000", panel="direction")
+    assert "2 rows stand apart" in words(app)
     app.set("selectbox", "Look at", "Mill West")
-    for _, odd, chosen in traces(app):
-        assert {text.split("<")[0] for text in odd["text"]} == {"Harbour East", "Mill West"}
-        assert chosen["text"][0].startswith("Mill West")
-    assert app.dataframe[0].value["Column"][0] == "● rent"
-    assert set(app.dataframe[1].value["Row"][:2]) == {"⚑ Harbour East", "⚑ Mill West"}
-
-
-def test_the_penalty_and_the_rate_move_the_answer(open_app):
-    app = open_app("unusual", data="cafes", penalty="8000")
-    assert "Only your λ = 8,000 is used" in words(app)
-    assert "⚑ Mill West" not in app.dataframe[1].value["Row"].tolist()
-    app.click("Try every λ")
-    assert app.view.penalty is None and "2 rows stand apart" in words(app)
+    ((_, odd, chosen),) = traces(app)
+    assert set(odd["text"]) == {line[0] for line in listed(app)} == {"Harbour East", "Mill West"}
+    assert chosen["text"] == ["Mill West"] and listed(app, 1)[0][0] == "● rent"
     before = line_of(app)
     assert line_of(app.set("selectbox", "False alarms", 0.001)) > before
+
+
+def test_no_column_is_blamed_for_an_ordinary_row(open_app):
+    app = open_app("unusual", data="cafes", row="1")
+    assert "is not odd" in words(app) and "●" not in str(listed(app, 1))
 
 
 def test_a_wrong_label_is_listed_and_leads_to_its_neighbours(open_app):
@@ -54,8 +57,8 @@ def test_a_wrong_label_is_listed_and_leads_to_its_neighbours(open_app):
     row = int(frame["a"].argmax())
     frame.loc[row, "label"] = "no"
     app = panel(open_app().upload("first.csv", csv_bytes(frame)).go("unusual"), "labels")
-    assert app.dataframe[0].value.iloc[0].tolist() == [f"s0-{row}", "no", "yes", "10 of 10"]
-    app.click("See the neighbours")
+    assert listed(app)[0] == [f"s0-{row}", "no", "yes", "10 of 10"]
+    app.click("See its neighbours")
     assert app.view.row == row + 1
 
 
@@ -63,12 +66,12 @@ def test_a_batch_predicts_and_outlives_refused_files_but_not_its_table(open_app)
     app = panel(open_app().upload("first.csv", csv_bytes(FIRST)).go("unusual"), "batch")
     assert "prediction of “label”" in words(app)
     app.upload("new.csv", csv_bytes(NEW.assign(b=[99, *NEW["b"][1:]])))
-    assert "clear: s1-0" in app.subheader[0].value.replace("\\", "")
-    assert "Most to blame (●): “b”." in words(app)
-    shown = app.dataframe[0].value
-    assert shown["Row"][0] == "⚑ s1-0" and set(shown["Prediction"]) == {"no", "yes"}
-    assert (shown["Filled in"] == "c").sum() == NEW["c"].isna().sum()
-    assert shown["Nearest known rows"].str.startswith("s0-").all()
+    names, predictions, chances, nearest, odd, filled = zip(*listed(app), strict=True)
+    assert f"{sum(map(bool, odd))} of 30 new rows" in words(app) and "the kernel on" in words(app)
+    assert (names[0], odd[0]) == ("s1-0", "<mark>b = 99</mark>")
+    assert set(predictions) == {"no", "yes"} and all(text.endswith("%") for text in chances)
+    assert filled.count("c") == NEW["c"].isna().sum()
+    assert all(re.match(r"s0-\d+: (yes|no) · ", text) for text in nearest)
 
     app.upload("short.csv", csv_bytes(NEW.drop(columns="b")))
     assert "no column “b” in short.csv" in words(app) and "new.csv: " in words(app)
@@ -93,7 +96,7 @@ def test_every_panel_opens(open_app, query):
 def test_users_text_stays_text(open_app):
     frame = awkward_frame().assign(name=[f"<b>![{number}](x)</b>" for number in range(75)])
     app = open_app().upload("table.csv", csv_bytes(frame)).go("unusual")
-    assert "<b>![" in app.dataframe[1].value["Row"][0]
+    assert "&lt;b&gt;x" in str(listed(app, -1)) and "<b>" not in str(listed(app, -1))
     marked_up = [element.value for element in [*app.markdown, *app.caption, *app.subheader]]
     assert not any("<b>" in text or "![" in text for text in marked_up)
     assert "<b>" not in str(traces(app))

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.linalg import sqrtm
 from scipy.spatial.distance import cdist
 
-from metricviz.core.robust import Ruler, reach
+from metricviz.core.robust import Ruler
 from metricviz.estimators.unusual import UnusualRows
 from tests import oracles
 from tests.making import correlated
@@ -17,17 +18,30 @@ def normal(shape, seed=0):
     return np.random.default_rng(seed).normal(size=shape)
 
 
-@pytest.mark.parametrize("n_columns", [4, 70])
-def test_the_ruler_measures_by_the_whole_penalized_inverse(n_columns):
-    X, new = np.split(correlated(60, n_columns)[0], [40])
-    ruler = Ruler(X, np.ones(n_columns), np.ones(n_columns, dtype=bool))
+def standardised_and_inverse(X, new, penalty):
     known, rows = ((each - X.mean(axis=0)) / X.std(axis=0) for each in (X, new))
-    inverse = oracles.penalized_inverse(known, 40 * 0.3) * 40 * 1.3
-    distances = cdist(rows, known, "mahalanobis", VI=inverse)
-    points, landmarks = (ruler.points(each) * ruler.scalings(np.array([0.3])) for each in (new, X))
-    assert reach(points, landmarks, 0.25) == pytest.approx(np.sort(distances)[:, 10])
-    by_column = ruler.by_column(points - landmarks[0])
-    assert np.linalg.norm(by_column, axis=1) == pytest.approx(distances[:, 0])
+    return known, rows, oracles.penalized_inverse(known, len(X) * penalty) * len(X) * (1 + penalty)
+
+
+@pytest.mark.parametrize("n_columns", [4, 70])
+def test_the_ruler_measures_by_the_whole_penalized_inverse_and_blames_by_its_root(n_columns):
+    X, new = np.split(correlated(60, n_columns)[0], [40])
+    ruler = Ruler(X, np.ones(n_columns, dtype=bool))
+    known, rows, inverse = standardised_and_inverse(X, new, 0.3)
+    points, others = (ruler.points(each) * np.sqrt(ruler.weights(0.3)) for each in (new, X))
+    assert cdist(points, others) == pytest.approx(cdist(rows, known, "mahalanobis", VI=inverse))
+    assert ruler.by_column(points) == pytest.approx(rows @ sqrtm(inverse).real)
+
+
+@pytest.mark.parametrize("n_columns", [4, 70])
+def test_a_row_with_gaps_is_as_far_out_as_on_the_cells_that_it_has(n_columns):
+    X, new = np.split(correlated(60, n_columns)[0], [40])
+    new[np.random.default_rng(0).random(new.shape) < 0.2] = np.nan
+    ruler = Ruler(X, np.ones(n_columns, dtype=bool))
+    for row, square in zip(new, ruler.points(ruler.filled(new, 0.1)) ** 2, strict=True):
+        has = ~np.isnan(row)
+        _, offset, inverse = standardised_and_inverse(X[:, has], row[has], 0.1)
+        assert square @ ruler.weights(0.1) == pytest.approx(offset @ inverse @ offset, rel=1e-4)
 
 
 @pytest.mark.parametrize("shape", [(400, 2), (400, 6), (100, 150)])
@@ -89,3 +103,35 @@ def test_rows_in_the_hole_of_a_ring_rank_first_unless_they_vouch_for_each_other(
 def test_columns_that_nearly_repeat_each_other_get_next_to_no_flags():
     tables = (normal((200, 1), seed) + 0.1 * normal((200, 50), seed + 9) for seed in range(1, 7))
     assert sum(own(X).flagged.sum() for X in tables) <= 3
+
+
+LONG_TAILS = {
+    "mild": lambda rng: rng.lognormal(3, 0.4, (300, 4)),
+    "money": lambda rng: rng.lognormal(8, 1, (300, 4)),
+    "related": lambda rng: np.exp(rng.normal(size=(300, 1)) + 0.3 * rng.normal(size=(300, 4))),
+    "counts": lambda rng: rng.poisson(rng.lognormal(2, 1, (300, 4))).astype(float),
+    "zeros": lambda rng: rng.lognormal(5, 1, (300, 4)) * (rng.random((300, 4)) > 0.15),
+}
+
+
+@pytest.mark.parametrize("kind", LONG_TAILS)
+def test_a_long_tail_is_not_odd_but_a_value_a_thousand_times_too_large_is(kind):
+    tables = [LONG_TAILS[kind](np.random.default_rng(seed)) for seed in range(14)]
+    assert sum(own(X).flagged.any() for X in tables) <= 2
+    for X in tables[:3]:
+        row = np.argsort(X[:, 1])[180]
+        X[row, 1] *= 1_000
+        found = own(X)
+        assert found.flagged[row] and found.blamed_columns[row, 0] == 1
+
+
+def test_a_far_clump_buys_no_logarithm_to_hide_behind():
+    X = normal((300, 3)) + 4
+    X[:70, 0] += 15
+    assert np.flatnonzero(own(X).flagged).tolist() == [*range(70)]
+
+
+def test_a_column_that_is_mostly_empty_makes_no_row_odd():
+    X = normal((300, 1)) + 0.1 * normal((300, 4), seed=1)
+    X[:220, 0] = X[150:260, 1] = np.nan
+    assert not own(X).flagged.any()
