@@ -11,10 +11,10 @@ from tests.driving import new_page, running_browser, running_server, visit
 
 # Each page, the shares of its slider's track that are shown, and the milliseconds for each.
 DRAGS = [
-    ("closed-form", [1, *np.linspace(0, 1, 8)], 450),
-    ("shrinkage", np.linspace(0.07, 0.67, 14), 160),
+    ("shrinkage", [*np.linspace(0, 1, 21), *np.linspace(0.95, 0.66, 6)], 180),
+    ("closed-form", np.linspace(0, 1, 8), 450),
 ]
-SIZE = (1024, 564)
+SIZE = (1024, 576)
 N_COLOURS = 96
 PAUSE_MILLISECONDS = 2200
 
@@ -23,7 +23,7 @@ def frames_of_a_drag(page, shares) -> list[Image.Image]:
     frames = []
     for share in shares:
         drag(page, page.locator(".slider input"), share)
-        picture = page.screenshot(clip={"x": 0, "y": 0, "width": 1280, "height": 705})
+        picture = page.screenshot()
         frames.append(Image.open(io.BytesIO(picture)).convert("RGB").resize(SIZE, Image.LANCZOS))
     page.mouse.up()
     # One palette for a page, so that a frame stores only what has moved.

@@ -13,10 +13,9 @@ from metricviz.study.naming import own_names
 from metricviz.study.study import Study
 from metricviz.table.pairs import PairList, PairMatrix
 from metricviz.table.target import ClassTarget, NumericTarget
-from metricviz.wording import abridged, rounded
+from metricviz.wording import rounded
 
 MAX_ROWS = 1_000
-LABEL_LENGTH = 20
 REACH = 2.5  # of the picture, in median distances, as in the script
 SEEN_STEPS = 50  # at least, on the vertical axis of a picture that is shared
 JITTER = 0.3  # of a strip's height, to either side
@@ -73,8 +72,7 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
     jitter = np.random.default_rng(0).uniform(-JITTER, JITTER, len(dataset))[places]
     if isinstance(target, ClassTarget):
         labels, codes = class_groups(target)
-        ticks = [(code, abridged(label, LABEL_LENGTH)) for code, label in enumerate(labels)]
-        axis = scale(abridged(target.names[0]), len(labels) - 0.5, -0.5, ticks=ticks)
+        axis = scale(target.names[0], len(labels) - 0.5, -0.5, ticks=[*enumerate(labels)])
         heights = (codes[places] + jitter)[None].round(3)
         rows |= {
             "kind": "classes",
@@ -82,7 +80,7 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
         }
     elif isinstance(target, NumericTarget):
         heights = target.responses.values[places, :1].T
-        axis = spanning(abridged(target.names[0]), heights)
+        axis = spanning(target.names[0], heights)
         rows["kind"] = "numbers"
     elif isinstance(target, PairMatrix):
         heights = target.distances[np.ix_(places[:n_origins], places)]

@@ -21,14 +21,15 @@ SYMBOLS = (
     *("cross", "triangle-down", "star", "pentagon", "hourglass"),
 )
 MAX_GROUPS = len(COLOURS)
-NAME_LENGTH = 22
+NAME_LENGTH = 26
 
 
 def group_dots(study: Study, points: Floats, size: float = 7, **style: bool) -> list[Spec]:
     """`points` are those of the first rows of the sample."""
     looks, codes = point_groups(study)
+    x, y, codes = points[:, 0], points[:, 1], codes[: len(points)]
     return [
-        dots(*points[codes[: len(points)] == code, :2].T, size=size, opacity=0.8, **look, **style)
+        dots(x[codes == code], y[codes == code], size=size, opacity=0.8, **(look | style))
         for code, look in enumerate(looks)
     ]
 
@@ -50,7 +51,7 @@ def point_groups(study: Study) -> tuple[list[Spec], Indexes]:
     else:
         return [{"colour": COLOURS[0]}], np.zeros_like(study.folds.rows)
     looks = [
-        {"name": abridged(name, NAME_LENGTH), "colour": colour, "symbol": symbol}
+        {"name": name, "colour": colour, "symbol": symbol}
         for name, colour, symbol in zip(names, COLOURS, SYMBOLS, strict=False)
     ]
     return looks, codes[study.folds.rows]
@@ -58,13 +59,26 @@ def point_groups(study: Study) -> tuple[list[Spec], Indexes]:
 
 def class_groups(target: ClassTarget) -> tuple[tuple[str, ...], Indexes]:
     """The groups' names, and each row's group. Of many classes, the small ones share one."""
-    names, codes = target.class_names, target.classes.values
+    names, codes = _told_apart(target.class_names), target.classes.values
     if len(names) <= MAX_GROUPS:
         return names, codes
     largest = np.sort(np.argsort(-target.shares, kind="stable")[: MAX_GROUPS - 1])
     recoded = np.full(len(names), len(largest))
     recoded[largest] = np.arange(len(largest))
     return (*(names[i] for i in largest), "other classes"), recoded[codes]
+
+
+def _told_apart(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Long names lose the words with which they all start or end, before any that differ."""
+    if max(map(len, names)) > NAME_LENGTH:
+        words = [name.split(" ") for name in names]
+        start, end = (_n_shared([each[::way] for each in words]) for way in (1, -1))
+        names = tuple(" ".join(each[start : len(each) - end] or each) for each in words)
+    return tuple(abridged(name, NAME_LENGTH) for name in names)
+
+
+def _n_shared(words: list[list[str]]) -> int:
+    return next((n for n, each in enumerate(zip(*words, strict=False)) if len(set(each)) > 1), 0)
 
 
 def _thirds(values: np.ndarray) -> Indexes:

@@ -9,6 +9,7 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes, row_dots
 from metricviz.core.closed_form import ROUNDING, ClosedFormFit, Eigenform
 from metricviz.core.pairs import count_pairs, sample_pairs
+from metricviz.core.spectrum import total_spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
 from metricviz.study.distances import BY_PROJECTION, DISTANCES, Distance, MetricSettings
@@ -184,5 +185,6 @@ def _descending(B: Floats) -> Eigenform:
 
 def _long_one_first(study: Study, pairs: Indexes) -> Indexes:
     """An order of the pairs. The first is picked out at the start, so it must be easy to see."""
-    by_length = np.argsort(np.linalg.norm(np.subtract(*study.X[pairs.T]), axis=1))
+    widest = total_spectrum(study.X[study.folds.rows[:MAX_ROWS]]).directions[:, :2]
+    by_length = np.argsort(np.linalg.norm(np.subtract(*study.X[pairs.T]) @ widest, axis=1))
     return np.roll(np.arange(len(pairs)), -by_length[int(0.85 * len(pairs))])

@@ -54,11 +54,8 @@ def shrinkage_stage(
 ) -> Spec:
     """A stage `to_share` holds one row's drawn positions, and no name, cell or coordinate."""
     drawn, whole = _drawn_rows(study, shape_of(settings)), whole_spectrum(study, settings)
-    values, places, k = (
-        drawn.spectrum.eigenvalues,
-        study.folds.rows[drawn.places],
-        usable_k(study, k),
-    )
+    values, places = drawn.spectrum.eigenvalues, study.folds.rows[drawn.places]
+    k = usable_k(study, k)
     is_sample = len(places) < len(study.dataset)
     is_costly = to_share or (is_sample and isinstance(study.dataset.target, PairTarget))
     grid = _grid(drawn.spectrum)
@@ -70,7 +67,7 @@ def shrinkage_stage(
         if is_sample
         else "",
         f"The spectrum leaves out {n_zero:,} with an eigenvalue of zero." if n_zero else "",
-        f"The curve is measured on hidden rows: {describe_method(study, k)}",
+        f"The curve is measured on hidden rows. {describe_method(study, k)}",
     ]
     stage = {
         "stage": "shrinkage",
@@ -117,10 +114,8 @@ def _drawn_rows(study: Study, shape: MetricSettings) -> DrawnRows:
             "The rows of each class are identical, so there is no scatter to shrink. "
             "Use the spread of all rows, or add features that vary within a class."
         )
-    spectrum, places = (
-        whole.top(shape.n_components),
-        np.random.default_rng(0).permutation(len(sample)),
-    )
+    spectrum = whole.top(shape.n_components)
+    places = np.random.default_rng(0).permutation(len(sample))
     if isinstance(target, PairList):  # so that the drawn rows have their partners with them
         places = pd.unique(np.r_[target.take(sample).pairs.ravel(), places])
     most = FEW_ROWS if isinstance(target, PairTarget) else MAX_ROWS
@@ -140,9 +135,8 @@ def _drawn_rows(study: Study, shape: MetricSettings) -> DrawnRows:
             misses = study.folds.targets.squared_distances(places[pairs])
             traits.append(np.sqrt(misses).reshape(order.shape).mean(axis=1))
     oddness = sum(((trait - trait.mean()) / (trait.std() or 1)) ** 2 for trait in traits)
-    return DrawnRows(
-        spectrum, places, coordinates, stops, int(np.argmin(oddness)), traits[0].mean()
-    )
+    typical = int(np.argmin(oddness))
+    return DrawnRows(spectrum, places, coordinates, stops, typical, traits[0].mean())
 
 
 def _score(
@@ -157,7 +151,8 @@ def _score(
     own = [] if settings.penalty in (None, *penalties) else [settings.penalty]
     swept = [
         sweep(study, shape, tuple(part), overlap=not dataset.is_scored, progress=progress)
-        for part in filter(None, [penalties, own])
+        for part in (penalties, own)
+        if part
     ]
     order = np.argsort(penalties + own)
     values = np.concatenate(swept)[order, :, k - 1].T
@@ -182,7 +177,7 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
     zero = f"All {len(values):,} directions count alike, the faintest as much as the widest."
     if faint.any() and (share := shares[faint].sum()) < FAINT_SHARE:
         zero = (
-            f"All {len(values):,} directions count alike, even the {faint.sum():,} that hold "
+            f"All {len(values):,} directions count alike, even the {faint.sum():,} with only "
             f"{rounded(100 * share, 1)}% of the variance."
         )
         if study.dataset.is_scored and scores[0] < scores[1] - CLEAR_LOSS:
@@ -202,7 +197,7 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
         + (", and drowns out the others." if shares.max() > 1 - FAINT_SHARE else "."),
     ]
     if len(values) == 1:
-        texts = ["With one direction, λ only rescales the distance, and changes no neighbour."] * 3
+        texts = ["With one direction, λ only rescales the distance, so only ties can move."] * 3
     titles = [
         f"λ = 0: {'within-class' if scatter == 'within' else 'Mahalanobis'}",
         f"Suggested: λ = {rounded(suggested)}",
@@ -210,7 +205,7 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
     ]
     return [
         {"penalty": penalty, "title": title, "text": text}
-        | {"score": "" if score["shares"] else f"{study.dataset.target.measure.label} {value:z.3f}"}
+        | {"score": "" if score["shares"] else f"score {value:z.3f}"}
         for penalty, title, text, value in zip(drawn.stops, titles, texts, scores, strict=True)
     ]
 

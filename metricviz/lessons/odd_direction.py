@@ -24,7 +24,7 @@ def run(n_kiosks: int, draw: int) -> Outcome:
     rings = {"plain": plain_ring(X), "robust": robust_ring(X)}
     found = {name: int(outside[N_CAFES:].sum()) for name, (_, outside) in rings.items()}
     axes = scale("staff hours a week", -100, 600), scale("rent a month", -3_000, 13_000)
-    titles = {"plain": "A ring from all the rows", "robust": "A ring from the ordinary core"}
+    titles = {"plain": "The plain ring, from all rows", "robust": "The robust ring, from the core"}
     pictures = [
         picture(titles[name], *axes, _marks(X, *ring))
         | {"note": f"{found[name]} of {counted(n_kiosks, 'kiosk')} found"}
@@ -32,18 +32,18 @@ def run(n_kiosks: int, draw: int) -> Outcome:
     ]
     text = (
         f"Among {N_CAFES} cafés we hide {counted(n_kiosks, 'station kiosk')}, with few staff and a "
-        f"high rent. The ring from all the rows finds **{found['plain']}**, and the ring "
-        f"from the core **{found['robust']}**.\n\n"
+        f"high rent. The plain ring finds **{found['plain']}**, and the robust ring "
+        f"**{found['robust']}**.\n\n"
     )
     if found["plain"] == n_kiosks:
         text += "Both rings work so far. What will each do as more kiosks arrive?"
     else:
         text += (
-            "The kiosks count in the first ring's centre and covariance, so they pull it over "
-            "themselves. This is called **masking**. The second ring sets aside the most "
+            "The kiosks count in the plain ring's centre and covariance, so they pull it over "
+            "themselves. This is called **masking**. The robust ring sets aside the most "
             "remote rows, and measures by the rest. The Unusual rows page does the same."
         )
-    caption = "Each ring is the line between usual and odd, and the rows outside it are flagged."
+    caption = "Each ring is the line between usual and odd. The rows outside it are the outliers."
     facts = found | {
         f"{name} cafés": outside[:N_CAFES].sum() for name, (_, outside) in rings.items()
     }

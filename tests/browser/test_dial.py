@@ -211,3 +211,18 @@ def test_years_keep_their_digits_and_take_no_comma(open_stage):
     page.get_by_role("combobox", name="Picked row").select_option(label="Row 24")
     said = page.locator(".plot.funnel text").all_text_contents()
     assert {"Its 5 nearest have 2002 to 2007, and it has 2004", "1990"} <= set(said)
+
+
+def test_a_drag_goes_on_while_the_answer_to_the_last_one_arrives(page, url):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    visit(page, f"{url}/shrinkage?data=iris&row=7")
+    drag(page, dial(page), 0.31)
+    page.mouse.up()
+    released = penalty_of(page)
+    drag(page, dial(page), 0.5)
+    wait_for_link(page, released)
+    drag(page, dial(page), 0.6, 0.7)
+    page.mouse.up()
+    assert not errors and penalty_of(page) > released
+    expect(page.locator(".tools option:checked")).to_have_text("Row 7")

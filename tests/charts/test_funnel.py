@@ -4,6 +4,7 @@ import pytest
 from metricviz.charts.funnel import MAX_ROWS, funnel_stage
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
+from tests.making import clean_frame, study_of
 
 
 def stage_of(data, row=7, barred=None):
@@ -45,3 +46,11 @@ def test_given_pairs_are_drawn_at_their_dissimilarity_from_the_picked_row():
 def test_with_no_target_euclidean_distance_lies_on_the_diagonal():
     *_, stage = stage_of("cafes")
     assert stage["rows"]["heights"][0] == pytest.approx(stage["distances"], abs=1e-3)
+
+
+def test_long_class_names_keep_what_tells_them_apart():
+    roles = ["Research Director", "Research Scientist"]
+    labels = [f"Works as a {role} in the northern regional office" for role in roles]
+    study = study_of(clean_frame().assign(label=labels * 45))
+    ticks = funnel_stage(study, 0, np.arange(90.0), np.array([1]))["rows"]["axis"]["ticks"]
+    assert ticks == [(0, "Director"), (1, "Scientist")]

@@ -22,6 +22,7 @@ export class ShrinkageStage {
     this.slider = this.dial.slider;
     const about = () => [
       `${this.data.table}. λ = ${this.dial.field.value}, ${this.dial.remark.textContent}.`,
+      this.cloud && `Picked: ${this.data.rows.names[this.picked]}.`,
       this.data.caption,
     ];
     this.large = new RowsPlot(about, (row) => this.pick(row));
@@ -35,23 +36,19 @@ export class ShrinkageStage {
       element("label", {}, "Click a row, or pick", this.picker),
       element("label", {}, this.asCloud, "Show as a cloud"),
     );
-    [this.stops, this.nearest, this.caption] = [
-      div("stops"),
-      div("caption nearest"),
-      div("caption"),
-    ];
-    const others = this.plots.map(({ node }) => node);
-    const pictures = div(
-      "pictures",
-      this.stops,
-      div("rows", this.large.node, this.tools),
-      ...others,
+    // The two ends of λ and the suggested one stay in view, each as a button that goes there.
+    this.stops = [0, 1, 2].map((i) =>
+      button("", () => this.dial.settle(i === 1 ? null : this.data.stops[i].penalty)),
     );
+    [this.nearest, this.caption] = [div("caption nearest"), div("caption")];
+    const [stops, rows] = [div("stops", ...this.stops), div("rows", this.large.node, this.tools)];
+    const pictures = div("pictures", stops, rows, ...this.plots.map(({ node }) => node));
     const introduction = div("caption introduction", ...marked(INTRODUCTION));
     this.node = div("", introduction, this.dial.node, pictures, this.nearest, this.caption);
   }
 
   load(data) {
+    const held = this.slider.busy && this.data.rows.numbers[this.picked];
     this.data = data;
     this.dial.configure(data.dial);
     this.pictures = [scorePicture, weightsPicture, spectrumPicture].map((of) =>
@@ -65,13 +62,13 @@ export class ShrinkageStage {
       ...order.map((row) => element("option", { value: row }, names[row])),
     );
     this.tools.hidden = !this.cloud;
-    this.picked = null;
+    this.centreOn(numbers?.includes(held) ? numbers.indexOf(held) : data.picked);
     setText(this.caption, data.caption);
   }
 
   set({ penalty = null, row = null }) {
     const place = this.data.rows.numbers?.indexOf(row) ?? -1;
-    this.centreOn(place < 0 ? (this.picked ?? this.data.picked) : place);
+    this.centreOn(place < 0 ? this.data.picked : place);
     this.dial.set(penalty);
   }
 
@@ -81,21 +78,14 @@ export class ShrinkageStage {
     this.report({ row: this.data.rows.numbers[row] });
   }
 
-  /** The two ends of λ and the suggested one stay in view, each as a button that goes there. */
   centreOn(row) {
-    if (row === this.picked) return;
     this.picked = this.picker.value = row;
     const { heights } = this.data.rows;
     this.heights = heights ? (heights[row] ?? heights[0]) : this.cloud.distances(row, null);
-    const stops = this.data.stops.map(({ penalty, title, score, text }) => {
+    for (const [i, { penalty, title, score, text }] of this.data.stops.entries()) {
       const words = div("", div("name", element("b", {}, title), element("b", {}, score)), text);
-      const chosen =
-        penalty === this.dial.suggested && title.startsWith("Suggested") ? null : penalty;
-      const stop = button(words, () => this.dial.settle(chosen));
-      stop.prepend(thumbnail(funnelPicture(this.sceneAt(penalty))));
-      return stop;
-    });
-    this.stops.replaceChildren(...stops);
+      this.stops[i].replaceChildren(thumbnail(funnelPicture(this.sceneAt(penalty))), words);
+    }
   }
 
   sceneAt(penalty) {
@@ -105,16 +95,12 @@ export class ShrinkageStage {
     const others = [...distances.keys()].filter((row) => row !== picked);
     const nearest =
       drawn?.[step].nearest ?? others.sort((a, b) => distances[a] - distances[b]).slice(0, k);
-    const from =
-      rows.names?.[picked] ?? `a typical one, at λ = ${this.dial.spell(score.penalties[step])}`;
-    return {
-      title: `${subject}, by distance from ${from}`,
-      rows,
-      heights,
-      distances,
-      picked,
-      nearest,
-    };
+    // A report draws the nearest λ that was scored, so it says which.
+    const from = drawn
+      ? `a typical one, at λ = ${this.dial.spell(score.penalties[step])}`
+      : "the picked one";
+    const title = `${subject}, by distance from ${from}`;
+    return { title, rows, heights, distances, picked, nearest };
   }
 
   draw() {
@@ -123,13 +109,11 @@ export class ShrinkageStage {
     if (this.asCloud.checked) this.large.showRows(rows, ...this.cloud.picture(penalty, scene));
     else this.large.showFunnel(scene);
     for (const [i, plot] of this.plots.entries()) plot.show(this.pictures[i](penalty));
-    for (const [i, stop] of [...this.stops.children].entries())
+    for (const [i, stop] of this.stops.entries())
       stop.setAttribute("aria-pressed", stops[i].penalty === penalty);
     const dimension = rounded(dimensionAt(eigenvalues, penalty));
-    setText(
-      this.dial.remark,
-      `effective dimension ${dimension} of ${rounded(eigenvalues.length, 6)}`,
-    );
+    const rank = rounded(eigenvalues.length, 6);
+    setText(this.dial.remark, `effective dimension ${dimension} of ${rank}`);
     const names = rows.names && scene.nearest.map((row) => rows.names[row]);
     setText(this.nearest, names ? `Nearest first: ${names.join(" · ")}` : "");
   }

@@ -73,7 +73,9 @@ def tables(spectrum: Spectrum, penalty: float, score: Spec) -> None:
     else:
         columns = {
             "λ": score["penalties"],
-            "Effective dimension": [*map(spectrum.effective_dimension, score["penalties"])],
+            "Effective dimension": np.array(
+                [*map(spectrum.effective_dimension, score["penalties"])]
+            ),
         }
         for curve in score["curves"]:
             columns[f"Shared with {curve['name']}" if "name" in curve else score["title"]] = curve[
