@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from metricviz.checks.kin_trial import settled_dataset
+from metricviz.checks.kin import settled_dataset
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
 from metricviz.estimators.base import check_choice

@@ -26,6 +26,25 @@ def random_walks(seed, n_rows=200):
     return _table(walks[:, 1:], walks[:, 0], day=pd.date_range("2021-01-01", periods=n_rows))
 
 
+def walks_side_by_side(seed, n_stores=None):
+    """Two to thirty stores, whose levels are from 0 to 1,000 steps apart.
+
+    The features are noise for even seeds, and walks of their own for odd ones.
+    """
+    rng = np.random.default_rng(seed)
+    n_stores = n_stores or rng.integers(2, 31)
+    n_days = max(rng.integers(200, 600) // n_stores, 30)
+    levels = rng.choice([0, 3, 30, 1_000]) * rng.permutation(n_stores)
+    y = levels + rng.normal(size=(n_days, n_stores)).cumsum(axis=0)
+    X = rng.normal(size=(n_days, n_stores, 3))
+    return _table(
+        (X.cumsum(axis=0) if seed % 2 else X).reshape(-1, 3),
+        y.ravel(),
+        day=pd.date_range("2021-01-01", periods=n_days).repeat(n_stores),
+        store=np.tile([f"S{number}" for number in range(n_stores)], n_days),
+    )
+
+
 def repeated_subjects(seed):
     """Fifty patients with six visits each. Even seeds have a text code, odd ones four digits."""
     rng = np.random.default_rng(seed)

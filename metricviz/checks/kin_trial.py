@@ -1,9 +1,13 @@
-"""Settling the roles by one test: how much skill do neighbours lose when kin may not vote?"""
+"""The paired trial for kin: how much worse is a row predicted when its kin may not vote?
 
-from collections.abc import Iterator
+Kin are the rows of one subject, or rows close in time. Each row is predicted twice, with its kin
+and without. Its voters are found in two ways: by Euclidean distance over all features, and by
+looking the candidate column up, as a learned distance could. Either side takes its better way.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,299 +15,250 @@ from numpy.typing import NDArray
 from sklearn.metrics import adjusted_rand_score
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.interval import Interval
-from metricviz.core.neighbours import NOBODY, nearest
-from metricviz.core.targets import Classes, Targets
-from metricviz.errors import InputError
-from metricviz.study.folds import Scoring, make_folds, plain_encoder
-from metricviz.study.intervals import Estimate, score_interval
+from metricviz.core.neighbours import NOBODY, kin_barred, nearest
+from metricviz.core.targets import Classes
+from metricviz.study.folds import Scoring, known_units, plain_encoder
 from metricviz.study.twins import twin_codes
-from metricviz.table.dataset import Dataset, build_dataset
+from metricviz.table.dataset import Dataset
 from metricviz.table.kinship import (
     MIN_VALUES,
     Kin,
-    are_met_by_chance,
-    is_named_as_time,
+    group_codes,
+    has_codes,
     moments,
-    possible_subjects,
     possible_times,
+    repeats,
 )
-from metricviz.table.roles import Changes, Role, changes_for
-from metricviz.table.source import Source
+from metricviz.table.repeats import linked
+from metricviz.table.roles import Role
 
-SAMPLED_ROWS, JUDGED_ROWS = 5_000, 1_500
-VOTERS, SHORTLIST = 5, 40
-KIN_SHARE = 0.1  # of the rows: the most that one subject holds, and the reach of a moment
-MIN_SKILL = 0.1  # as a share of guessing's error
-MIN_LOSS, MIN_EVIDENCE = 0.4, 3.0  # a share of the skill, and standard errors
-ABOUT_AS_MUCH = 0.85  # of the greatest loss
-FEW_ROWS_EACH = 12  # a feature's value with more is a category, which new rows will bring again
-# With one of these roles, the user says that a column marks no kin.
-ORDINARY = (Role.NUMBER, Role.CATEGORY, Role.TEXT, Role.TAGS)
+SAMPLED_ROWS, JUDGED_ROWS = 5_000, 1_000
+VOTERS, FLANK = 5, 3  # by distance, and on either side in a column that is looked up
+LARGEST, REACH = 0.1, 0.2  # shares of the rows: the most that a subject holds, and a time bars
+# Errors are shares of guessing's, and skill is 1 less the error.
+MIN_SKILL = 0.15
+MIN_LOSS = 0.4  # of the skill
+# Where series differ in level nearly all skill is in the level, so ask how the error grows too.
+MIN_GROWTH = {Role.TIME: 2.5, Role.GROUP: 4.0}
+MIN_EVIDENCE = 3.5  # standard errors
+ABOUT_AS_MUCH = 0.85
 
-
-def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:
-    """With the group and the time that the data shows, unless the user has named that column."""
-    dataset = build_dataset(source, changes, task)
-    if not dataset.has_target:
-        return dataset
-    told = {source.profiles[position].name: role for position, role in changes}
-    ordinary = {name for name, role in told.items() if role in ORDINARY}
-    kin = find_kin(dataset, ordinary)
-    subjects: dict[str, Role] = {}
-    for found in kin:
-        holders = dataset.with_role(found.role)
-        is_decided = told.keys() & set(found.columns) or (found.role == Role.TIME and holders)
-        if is_decided or not found.pressing:
-            continue
-        added, more = changes, subjects
-        if found.role == Role.TIME:
-            added = changes_for(source, dict.fromkeys(found.columns, Role.TIME), earlier=changes)
-        else:
-            more = dict.fromkeys(found.columns, Role.CATEGORY)
-        if settled := _workable(source, added, task, more, found.role):
-            dataset, changes, subjects = settled, added, more
-        elif proposed := [name for name in holders if name not in told]:
-            # Groups that cross, as doctors and patients do, chain all rows into a few blocks.
-            swapped = changes_for(source, dict.fromkeys(proposed, Role.ASIDE), earlier=added)
-            settled = _workable(source, swapped, task, more, found.role)
-            if settled and all(left.role != Role.GROUP for left in find_kin(settled, ordinary)):
-                dataset, changes, subjects = settled, swapped, more
-    return replace(dataset, kin=kin)
-
-
-def _workable(
-    source: Source, changes: Changes, task: str, subjects: dict[str, Role], role: Role
-) -> Dataset | None:
-    """None where the role that was just given would not keep the kin apart."""
-    try:
-        dataset = build_dataset(source, changes, task, subjects)
-        if role == Role.TIME:
-            return dataset
-        spans_time = dataset.with_role(Role.TIME) and not make_folds(dataset, Scoring()).units_apart
-    except InputError:  # too few blocks, or no feature left
-        return None
-    is_chained = np.bincount(dataset.repeats.units).max() > len(dataset) / 3
-    return None if spans_time or is_chained else dataset
-
-
-@dataclass(frozen=True, eq=False)
-class _Tie:
-    """Two rows are kin if their marks are within reach of each other."""
-
-    columns: tuple[str, ...]
-    role: Role
-    marks: NDArray[Any]
-    reach: float = 0.0
-    is_number: bool = False  # it may be a measurement
-
-
-def _any_binds(ties: list[_Tie], rows: Indexes, others: Indexes) -> NDArray[np.bool_]:
-    """A row with no subject is nobody's kin. One with no time may be anybody's."""
-    gaps = ((np.abs(tie.marks[rows, None] - tie.marks[others]), tie) for tie in ties)
-    return np.logical_or.reduce(
-        [~(gap > tie.reach) if tie.reach else gap == 0 for gap, tie in gaps]
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class _Loss:
-    tie: _Tie
-    share: float
-    seen: Indexes  # each judged row's voters
-    new: Indexes
+Mask = NDArray[np.bool_]
 
 
 def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
-    """At most one subject and one time, the costlier first, beyond the groups that there are."""
-    sample = _Sample(dataset)
-    ties = list(sample.ties(ordinary))
-    if not ties:
-        return ()
-    jury = _Jury(sample, [_Tie((), Role.GROUP, dataset.repeats.units[sample.rows])])
-    losses = list(filter(None, map(jury.loss, ties)))
-    # Codes from 1001 pass for years. They are codes if barring equal ones costs about as much.
-    as_codes = {loss.tie.columns: loss.share for loss in losses if loss.tie.role == Role.GROUP}
-    losses = [
-        loss
-        for loss in losses
-        if loss.tie.role == Role.GROUP
-        or is_named_as_time(sample.frame[loss.tie.columns[0]])
-        or as_codes.get(loss.tie.columns, 0) < ABOUT_AS_MUCH * loss.share
-    ]
-    kin: list[Kin] = []
-    while losses:
-        most = max(loss.share for loss in losses)
-        # A patient's age repeats with the patient, and a month with the date: take the plainest.
-        chosen = min(
-            (loss for loss in losses if loss.share >= ABOUT_AS_MUCH * most),
-            key=lambda loss: (loss.tie.is_number, loss.tie.role, -len(np.unique(loss.tie.marks))),
-        )
-        columns, role = chosen.tie.columns, chosen.tie.role
-        recurs = columns[0] in dataset.features and are_met_by_chance(dataset.frame[columns[0]])
-        pressing = not recurs and not any(earlier.pressing for earlier in kin)
-        scores = sample.score(chosen.seen), sample.score(chosen.new)
-        kin.append(Kin(columns, role, *scores, pressing))
-        losses = [loss for loss in losses if loss.tie.role != role and not loss.tie.is_number]
-    return tuple(kin)
-
-
-class _Sample:
-    """Random rows, of which the first are judged by the votes of all."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
-        self.rows = np.random.default_rng(0).permutation(len(dataset))[:SAMPLED_ROWS]
-        self.judged = np.arange(min(len(self.rows), JUDGED_ROWS))
-        self.frame = dataset.frame.iloc[self.rows]
-        self.roles, self.encoder = dataset.roles, plain_encoder(dataset, Scoring())
-        self.targets: Targets = dataset.targets.take(self.rows)
-        self.scored = _Rows(self.targets.take(self.judged), self.judged, len(self.judged))
-
-    def ties(self, ordinary: set[str]) -> Iterator[_Tie]:
-        frame = self.frame.drop(columns=[*self.dataset.target.names, *ordinary])
-        given = tuple(self.dataset.with_role(Role.TIME))
-        times = dict.fromkeys([*filter(None, [given]), *possible_times(frame)])
-        for columns in times:
-            ranks = np.asarray(moments(self, columns))
-            shares = pd.Series(ranks).value_counts() / len(ranks)
-            if len(shares) >= MIN_VALUES and shares.max() <= 2 * KIN_SHARE and shares.sum() > 0.5:
-                yield _Tie(columns, Role.TIME, ranks, KIN_SHARE * len(ranks))
-        for name, codes in possible_subjects(frame):
-            sizes = np.bincount(codes + 1)[codes + 1]
-            marks = np.where((codes < 0) | (sizes > KIN_SHARE * len(codes)), np.nan, codes)
-            if np.isnan(marks).mean() <= 0.25:  # most rows have a subject
-                yield _Tie((name,), Role.GROUP, marks, is_number=frame[name].dtype.kind == "f")
-
-    @cached_property
-    def X(self) -> Floats:
-        return self.encoder.fit_transform(self.frame)
-
-    @cached_property
-    def shortlist(self) -> Indexes:
-        """One search serves nearly every row, whichever kin are barred."""
-        depth = min(SHORTLIST, len(self.X) - 1)
-        return nearest(self.X, self.X[self.judged], depth, own=self.judged)
-
-    @cached_property
-    def twins(self) -> _Tie | None:
-        codes = twin_codes(self.X, MIN_VALUES)
-        return None if codes is None else _Tie((), Role.GROUP, codes)
-
-    @cached_property
-    def _values(self) -> Floats:
-        """Classes as one-hot rows, and numbers by rank, so that a few far ones cannot decide."""
-        if isinstance(self.targets, Classes):
-            return np.equal.outer(self.targets.values, np.unique(self.targets.values)).astype(float)
-        return pd.DataFrame(self.targets.values).rank(pct=True).to_numpy()
-
-    @cached_property
-    def guessing(self) -> float:
-        return float(self._values.var(axis=0).sum())
-
-    def errors(self, voters: Indexes) -> Floats:
-        return np.sum((self._values[voters].mean(axis=1) - self._values[self.judged]) ** 2, axis=1)
-
-    def are_classes(self, tie: _Tie) -> bool:
-        """Whether the kin are the classes under other names. That is a leak, and no subject."""
-        if tie.role != Role.GROUP or not isinstance(self.targets, Classes):
-            return False
-        return bool(adjusted_rand_score(self.targets.values, pd.factorize(tie.marks)[0]) > 0.5)
-
-    def skill(self, voters: Indexes) -> float:
-        return self.guessing - float(self.errors(voters).mean())
-
-    def voters(self, barred: list[_Tie], X: Floats | None = None) -> Indexes:
-        """Each judged row's nearest rows that are not its kin, by the features or else by X."""
-        out = _any_binds(barred, self.judged, self.shortlist)
-        first = np.argsort(out, axis=1, kind="stable")[:, :VOTERS]
-        found = np.take_along_axis(self.shortlist, first, axis=1)
-        short = self.judged[np.sum(~out, axis=1) < VOTERS] if X is None else self.judged
-        if len(short):
-            X, everyone = self.X if X is None else X, np.arange(len(self.rows))
-            further = nearest(
-                X, X[short], VOTERS, short, lambda at: _any_binds(barred, short[at], everyone)
-            )
-            found[short] = np.where(further == NOBODY, found[short], further)
-        return found
-
-    def score(self, voters: Indexes) -> Interval:
-        scores = self.targets.row_scores(self.targets.predict(voters)[-1], self.judged)
-        return score_interval(1.0 * scores, self.scored, self.dataset.target.measure)
+    """At most one time and one subject, in that order. `ordinary` columns mark no kin."""
+    trial = _Trial(dataset)
+    times = [kin for columns in trial.times(ordinary) if (kin := trial.of_time(columns))][:1]
+    few = (profile.name for profile in dataset.source.profiles if profile.n_distinct < MIN_VALUES)
+    spared = {*ordinary, *few, *(name for kin in times for name in kin.columns)}
+    subjects = [kin for name in trial.coded if name not in spared and (kin := trial.of_codes(name))]
+    if not subjects:
+        return tuple(times)
+    # A patient's age repeats with the patient: of the costliest columns, take the plainest.
+    most = max(kin.loss for kin in subjects)
+    subject = min(
+        (kin for kin in subjects if kin.loss >= ABOUT_AS_MUCH * most),
+        key=lambda kin: (kin.columns[0] in dataset.numbers, -trial.codes(kin.columns[0]).max()),
+    )
+    # Every number repeats with a row's twins, and with its moment. The folds see to those anyway.
+    name = subject.columns[0]
+    if name in dataset.numbers and (times or not trial.beyond_twins().of_codes(name)):
+        return tuple(times)
+    return (*times, subject)
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
-    scored_targets: Targets
-    units: Indexes
-    n_scored: int
+class _Trial:
+    """Random rows, of which the first are judged by the votes of all."""
 
+    dataset: Dataset
+    twins: Indexes | None = None
 
-class _Jury:
-    """Measures ties beyond those that are barred already."""
+    @cached_property
+    def rows(self) -> Indexes:
+        return np.random.default_rng(0).permutation(len(self.dataset))[:SAMPLED_ROWS]
 
-    def __init__(self, sample: _Sample, barred: list[_Tie]) -> None:
-        self.sample, self.barred = sample, barred
-        self.seen = sample.voters(barred)
+    @cached_property
+    def _all(self) -> Indexes:
+        return np.arange(len(self.rows))
 
-    def loss(self, tie: _Tie) -> _Loss | None:
-        """From the first trial that shows one, unless another has far more skill to lose."""
-        sample, losses = self.sample, []
-        for seen, new in self._trials(tie):
-            lost = sample.errors(new) - sample.errors(seen)
-            share = lost.mean() / max(sample.skill(seen), MIN_SKILL * sample.guessing, 1e-12)
-            is_large = share >= MIN_LOSS and sample.skill(seen) > 0
-            if is_large and Estimate(lost, sample.scored).evidence >= MIN_EVIDENCE:
-                losses.append(_Loss(tie, share, seen, new))
-        if not losses or sample.are_classes(tie):
+    @cached_property
+    def judged(self) -> Indexes:
+        return self._all[:JUDGED_ROWS]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return self.dataset.frame.iloc[self.rows].drop(columns=[*self.dataset.target.names])
+
+    @cached_property
+    def units(self) -> Indexes:
+        """Rows that the folds hold together already never vote for each other."""
+        units = known_units(self.dataset)[self.rows]
+        return units if self.twins is None else linked([units, self.twins], len(units))
+
+    def beyond_twins(self) -> "_Trial":
+        twins = twin_codes(self.X, MIN_VALUES)
+        return self if twins is None else replace(self, twins=twins)
+
+    @cached_property
+    def coded(self) -> list[str]:
+        """The columns that may tell subjects or series apart."""
+        vectors = {p.name for p in self.dataset.source.profiles if p.kind == "vector"}
+        return [name for name in has_codes(self.frame) if name not in vectors]
+
+    @cached_property
+    def codes(self) -> Callable[[str], Indexes]:
+        """Of such a column, with a negative code for a gap."""
+        return cache(lambda name: group_codes(self.frame[name]))
+
+    def times(self, ordinary: set[str]) -> Iterator[tuple[str, ...]]:
+        given = tuple(self.dataset.with_role(Role.TIME))
+        guessed = possible_times(self.frame.drop(columns=[*ordinary]))
+        yield from dict.fromkeys([given, *guessed] if given else guessed)
+
+    def of_time(self, columns: tuple[str, ...]) -> Kin | None:
+        """Rows of one moment never vote, so that a code from 1001 up cannot pass for a year."""
+        marks = moments(self.frame, columns)
+        shares = pd.Series(marks).value_counts() / len(marks)
+        if len(shares) < MIN_VALUES or shares.max() > 0.2 or shares.sum() < 0.5:
             return None
-        # Every column repeats with a row's twins, which the folds keep together anyway.
-        if tie.is_number and sample.twins and sample.twins not in self.barred:
-            return _Jury(sample, [*self.barred, sample.twins]).loss(tie)
-        most = max(sample.skill(loss.seen) for loss in losses)
-        return next(loss for loss in losses if sample.skill(loss.seen) >= most / 2)
+        series, reach = self._series(marks, columns), REACH * len(marks)
+        near, far = (self._flanks(marks, gap, self._joined(series)) for gap in (0, reach))
+        # Voters on both sides bridge a steady trend, such as that of a car's price with its year.
+        # A row that has none on one side cannot tell that from drift, so it is not judged.
+        bridged = np.all(np.any(far.reshape(-1, 2, FLANK) != NOBODY, axis=2), axis=1)
+        if bridged.mean() < REACH:
+            return None
+        seen, new = [self._by_distance(marks, 0)], [self._by_distance(marks, reach)]
+        if columns[0] in self.dataset.features:
+            # Few voters suit a clean walk, and more a noisy one.
+            seen, new = [*seen, near, near[:, ::FLANK]], [*new, far, far[:, ::FLANK]]
+        return self._judge(Kin(columns, Role.TIME, series=series), bridged, seen, new)
 
-    def _trials(self, tie: _Tie) -> Iterator[tuple[Indexes, Indexes]]:
-        """Voters with and without kin: by Euclidean distance, then as a learned one might choose.
+    def of_codes(self, name: str) -> Kin | None:
+        codes = self.codes(name)
+        if not repeats(codes):
+            return None
+        has_subject = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] <= LARGEST * len(codes))
+        if has_subject.mean() < 0.75:
+            return None
+        marks, kind = np.where(has_subject, codes, -1 - self._all), self.dataset.features.get(name)
+        seen = [self._nearest, *([self._flanks(self._all, 0, marks)] if kind else [])]
+        by_distance, by_code = (1 - self._errors(way).mean() for way in (seen[0], seen[-1]))
+        kin_vote = np.mean(marks[self._nearest] == marks[self.judged, None]) >= 1 / VOTERS
+        if not kin_vote and by_code <= max(by_distance, MIN_SKILL / 2):
+            return None  # there is nothing to lose, so spare the search
+        if kind == Role.NUMBER:
+            # Near values of a measurement have like targets too. Near codes do not.
+            near = self._flanks(self.frame[name].rank().to_numpy(), 0, self._joined(()))
+            if 1 - self._errors(near).mean() > max(by_code, 0) / 4:
+                return None
+        # A number that the features stand in for may be a trait of the subject, such as an age.
+        if kind is None or (kind == Role.NUMBER and by_code > by_distance):
+            kind = Role.CATEGORY
+        kin = Kin((name,), Role.GROUP, kind=kind)
+        found = self._judge(
+            kin, has_subject[self.judged], seen, [self._by_distance(1.0 * marks, 0)]
+        )
+        return None if found is None or self._are_classes(codes) else found
 
-        Euclidean distance hardly sees one code or one date among many features, where a learned
-        distance can look the kin up by it.
+    def _judge(self, kin: Kin, marked: Mask, seen: list[Indexes], new: list[Indexes]) -> Kin | None:
+        """With its two errors on the marked rows, if the loss is large and far past chance."""
+        guessing = np.full((len(self.judged), 1), NOBODY)
+        with_kin, without = (
+            min((self._errors(voters)[marked] for voters in ways), key=np.mean)
+            for ways in (seen, [*new, guessing])
+        )
+        scale, lost = self._errors(guessing)[marked].mean() + 1e-12, without - with_kin
+        kin = replace(kin, seen=with_kin.mean() / scale, new=without.mean() / scale)
+        is_sure = lost.mean() > MIN_EVIDENCE * lost.std() / np.sqrt(len(lost))
+        is_large = kin.loss >= MIN_LOSS or kin.new >= MIN_GROWTH[kin.role] * kin.seen
+        return kin if 1 - kin.seen >= MIN_SKILL and is_large and is_sure else None
+
+    def _series(self, times: Floats, own: tuple[str, ...]) -> tuple[str, ...]:
+        """The columns, such as a store and an item, within which the next rows tell most."""
+
+        def error(names: tuple[str, ...]) -> float:
+            return float(self._errors(self._flanks(times, 0, self._joined(names))).mean())
+
+        series: tuple[str, ...] = ()
+        for _ in range(2):
+            longer = [(*series, name) for name in self.coded if name not in (*own, *series)]
+            best = min(longer, key=error, default=series)
+            if error(best) >= ABOUT_AS_MUCH * error(series):
+                break
+            series = best
+        return series
+
+    def _joined(self, names: tuple[str, ...]) -> Indexes:
+        codes = np.zeros(len(self.rows), dtype=np.intp)
+        for name in names:
+            codes = codes * (len(codes) + 1) + self.codes(name) + 1
+        return codes
+
+    def _flanks(self, marks: Floats | Indexes, gap: float, series: Indexes) -> Indexes:
+        """Each judged row's voters: the rows of its series just beyond the gap, on either side."""
+        width = 3 * len(marks)  # marks are ranks, so no series reaches into the next
+        places = np.unique(series, return_inverse=True)[1] * width + marks
+        order, own = np.argsort(places), places[self.judged]
+        before = np.searchsorted(places[order], own - gap, "left")[:, None] - 1 - np.arange(FLANK)
+        after = np.searchsorted(places[order], own + gap, "right")[:, None] + np.arange(FLANK)
+        at = np.hstack([before, after])
+        voters, asking = order.take(at, mode="clip"), self.judged[:, None]
+        allowed = (at >= 0) & (at < len(order)) & ~np.isnan(places[voters])
+        allowed &= (series[voters] == series[asking]) & (self.units[voters] != self.units[asking])
+        return np.where(allowed, voters, NOBODY)
+
+    def _by_distance(self, marks: Floats, gap: float) -> Indexes:
+        """Each judged row's nearest rows, of those whose marks are known to lie beyond the gap."""
+        voters = self._nearest.copy()
+        asking = self.judged[
+            ~np.all(np.abs(marks[voters] - marks[self.judged, None]) > gap, axis=1)
+        ]
+
+        def barred(block: slice) -> Mask:
+            rows = asking[block, None]
+            return ~(np.abs(marks[rows] - marks) > gap) | (self.units[rows] == self.units)
+
+        if len(asking):
+            voters[asking] = nearest(self.X, self.X[asking], VOTERS, barred=barred)
+        return voters
+
+    @cached_property
+    def _nearest(self) -> Indexes:
+        barred = kin_barred(self.units[self.judged], self.units)
+        return nearest(self.X, self.X[self.judged], VOTERS, barred=barred)
+
+    @cached_property
+    def X(self) -> Floats:
+        """The encoded features. Each number is clipped, so that no odd cell can squeeze it."""
+        X = plain_encoder(self.dataset, Scoring()).fit_transform(self.frame)
+        numbers, n_odd = X[:, : len(self.dataset.numbers)], 1 + len(X) // 200
+        ends = np.partition(numbers, [n_odd, -1 - n_odd], axis=0)
+        numbers.clip(ends[n_odd], ends[-1 - n_odd], out=numbers)
+        numbers /= np.where(ends[n_odd] < ends[-1 - n_odd], numbers.std(axis=0), 1)
+        return X
+
+    @cached_property
+    def _values(self) -> Floats:
+        """Classes as one-hot rows, and numbers by rank, so that no far one can decide.
+
+        They are centred, and guessing has an error of 1. A last row of zeros stands for `NOBODY`.
         """
-        sample, apart = self.sample, [*self.barred, tie]
-        new = sample.voters(apart)
-        yield self.seen, new
-        own = np.isin(sample.encoder.owners_, tie.columns)
-        if not own.any():
-            return
-        if tie.role == Role.TIME:
-            # Features that tell the time bridge the barred stretch, and so hide the loss. Leave
-            # out the dates' own, and bar a longer stretch against those that merely drift.
-            apart = [*self.barred, replace(tie, reach=2 * tie.reach)]
-            dated = np.isin(sample.encoder.owners_, sample.dataset.of_kind(Role.DATE))
-            if dated.any():
-                new = sample.voters(apart, sample.X * ~dated)
-                yield sample.voters(self.barred, sample.X * ~dated), new
-            clock = np.nan_to_num(tie.marks)[:, None]
-            by_clock = sample.voters(self.barred, clock)
-            if sample.skill(by_clock) >= ABOUT_AS_MUCH * sample.skill(self.seen):
-                # A number that is named like a time may be a measurement, whose trend is skill.
-                trend = new if dated.any() else sample.voters(apart, clock)
-                yield by_clock, max(new, trend, key=sample.skill)
-        else:
-            by_code = self._looked_up(tie)
-            if sample.skill(by_code) > sample.skill(self.seen):
-                # Near values of a measurement have like targets too. Near codes do not.
-                near = sample.voters(apart, sample.X[:, own])
-                if sample.skill(near) < sample.skill(by_code) / 4:
-                    yield by_code, new
+        targets = self.dataset.targets.take(self.rows)
+        cells = pd.DataFrame(targets.values)
+        values = pd.get_dummies(cells[0]) if isinstance(targets, Classes) else cells.rank(pct=True)
+        centred = (values - values.mean()).to_numpy(dtype=float)
+        return np.pad(centred / np.sqrt(centred.var(axis=0).sum() or 1), [(0, 1), (0, 0)])
 
-    def _looked_up(self, tie: _Tie) -> Indexes:
-        """Each row's own kin as its voters, in turn, where it has any."""
-        codes = np.unique(tie.marks, return_inverse=True, equal_nan=False)[1]
-        sizes, order, rows = np.bincount(codes), np.argsort(codes), self.sample.judged
-        if sizes[codes].mean() > FEW_ROWS_EACH:
-            return self.seen
-        start, size = (np.cumsum(sizes) - sizes)[codes[rows], None], sizes[codes[rows], None]
-        steps = 1 + np.arange(VOTERS) % np.maximum(size - 1, 1)
-        kin = order[start + (np.argsort(order)[rows, None] - start + steps) % size]
-        return np.where(_any_binds(self.barred, rows, kin), self.seen, kin)
+    def _errors(self, voters: Indexes) -> Floats:
+        """Squared, for each judged row. One with no voter is guessed."""
+        counts = np.maximum(np.sum(voters != NOBODY, axis=1, keepdims=True), 1)
+        votes = self._values[voters].sum(axis=1) / counts
+        return np.sum((votes - self._values[self.judged]) ** 2, axis=1)
+
+    def _are_classes(self, codes: Indexes) -> bool:
+        """Whether the codes are the classes under other names. That is a leak, and no subject."""
+        targets = self.dataset.targets.take(self.rows)
+        return isinstance(targets, Classes) and adjusted_rand_score(targets.values, codes) > 0.5

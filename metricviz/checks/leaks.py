@@ -1,204 +1,264 @@
-"""Columns that give the target away, with a few exceptions at most."""
+"""Columns that give the target away.
 
+A leak is a few columns from which a simple fit tells the hidden rows of the settled folds, with a
+few exceptions at most. For classes the fit is a small tree, and for numbers a trimmed linear fit.
+The suspects are the columns whose ranks follow the target best, alone and together, and the texts.
+"""
+
+import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from metricviz.checks.formulas import mentions, rule_for, telling_words, terms_of
-from metricviz.checks.kin_trial import find_kin
 from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.spectrum import group_sums
 from metricviz.finding import Finding, Severity
 from metricviz.reading.cells import as_labels
 from metricviz.study.folds import Folds
-from metricviz.table.dataset import Dataset
 from metricviz.table.roles import Role
 from metricviz.table.target import ClassTarget
 from metricviz.wording import listed, quoted
 
-# Errors, as shares of those that guessing makes. A good measurement can come close to the first;
-# a label that agrees with the target as well as the second is nearly always a copy of it.
+# The most error that a leak has, as a share of guessing's. A good measurement comes close to the
+# first; a label that agrees with the target as well as the second is nearly always a copy of it.
 MAX_MEASUREMENT_ERROR, MAX_LABEL_ERROR = 0.05, 0.12
-MAX_RANK_ERROR, MAX_TRIMMED_ERROR, TRIMMED_SHARE = 0.02, 0.002, 0.04
+MAX_RANK_ERROR, MAX_SUM_ERROR = 0.012, 0.005**2  # the second is about a file's rounding
+EXCEPTIONS = 0.05  # the share of the rows that a linear fit may trim
 NEARLY = 4  # times the error that a leak may have
-FEW_VALUES = 10
-MIN_EVIDENCE = 8  # rows outside the commonest class; more with many columns, to rule out luck
-MAX_SUSPECTS = 3
-MAX_READ_ROWS = 2_000  # for formulas and words
+MIN_EVIDENCE = 8  # rows that guessing gets wrong; more with many columns, to rule out luck
+FEW_VALUES, MAX_TERMS = 10, 8  # of a label; and of a sum or a rule
+N_SUSPECTS, MANY_LEAKS = 20, 3
+MAX_ROWS, MAX_SUMMED_COLUMNS, MAX_WORDS = 2_000, 300, 2_000
+MIN_MENTIONS = 0.3  # a share of the rows
+
+Reasons = Iterator[tuple[tuple[str, ...], str]]  # columns, and how they give the target away
 
 
 def leak_findings(folds: Folds) -> Iterator[Finding]:
-    dataset = folds.dataset
-    if not dataset.has_target:
+    if not folds.dataset.has_target:
         return
-    # One row of each unit: a copy would give its twin away in every column.
-    rows = folds.rows[np.sort(np.unique(folds.units, return_index=True)[1])]
-    evidence = MIN_EVIDENCE + np.log2(len(dataset.feature_columns))
-    values = dataset.targets.values[rows]
-    in_time = folds.times is not None or any(kin.role == Role.TIME for kin in dataset.kin)
-    test: _ClassLeaks | _NumberLeaks = (
-        _ClassLeaks(values, evidence)
-        if isinstance(dataset.target, ClassTarget)
-        else _NumberLeaks(values, evidence, in_time)
-    )
-    reasons = dict(_single_columns(dataset, rows, test))
-    alone = [name for (name,) in reasons]
-    if len(alone) > max(MAX_SUSPECTS, len(dataset.features) / 2):
+    search = _Search(folds)
+    alone = tuple(search.single_columns())
+    if len(alone) > max(MANY_LEAKS, min(len(folds.dataset.features), N_SUSPECTS) / 2):
         message = f"Each of {listed(alone)} alone predicts the target, so the task is an easy one."
-        yield Finding("leak", tuple(alone), message)
+        yield Finding("leak", alone, message)
         return
-    plain = [name for (name,), reason in reasons.items() if not reason]
-    opening = (
-        f"The target can be told almost perfectly from {listed(plain)} alone." if plain else ""
-    )
-    others = [name for name in dataset.features if name not in alone]
-    reasons |= _formulas(dataset, others, rows[:MAX_READ_ROWS], evidence)
+    reasons = dict(search.gaps())
+    taken = {*alone, *(name for (name,) in reasons)}
+    if plain := tuple(name for name in alone if (name,) not in reasons):
+        reasons[plain] = f"The target can be told almost perfectly from {listed(plain)} alone."
+    reasons.update(search.rule(taken) if search.has_classes else search.sums(taken))
+    reasons.update(search.texts())
     if leaks := tuple(dict.fromkeys(name for names in reasons for name in names)):
         closing = (
             "So the scores may be too good. Set aside whatever derives from the target, or is not "
             "known when you predict."
         )
-        message = " ".join(filter(None, [opening, *reasons.values(), closing]))
+        message = " ".join([*reasons.values(), closing])
         yield Finding("leak", leaks, message, Severity.SERIOUS, Role.ASIDE)
 
 
-Reasons = Iterator[tuple[tuple[str, ...], str]]  # columns, and how they give the target away
+class _Search:
+    def __init__(self, folds: Folds) -> None:
+        self.dataset = dataset = folds.dataset
+        places = np.arange(0, len(folds.rows), -(-len(folds.rows) // MAX_ROWS))
+        self.parts = [[np.isin(places, p) for p in folds.parts(n)] for n in range(len(folds))]
+        self.rows, self.units = folds.rows[places], folds.units[places]
+        self.table = folds.table.iloc[places].reset_index(drop=True)
+        self.y: np.ndarray = dataset.targets.values[self.rows]
+        self.has_classes = isinstance(dataset.target, ClassTarget)
+        self.evidence = MIN_EVIDENCE + np.log2(len(dataset.features))
+        self.numbers = pd.DataFrame(dataset.number_values(self.rows), columns=[*dataset.numbers])
+        labels = {name: self._ordered(self.table[name]) for name in dataset.categories}
+        self.ranks = self.numbers.join(pd.DataFrame(labels, self.table.index)).rank()
+        self.suspects = self._closest(self.ranks)
 
+    def single_columns(self) -> list[str]:
+        filled = [name for name in self.suspects if self.ranks[name].isna().mean() <= 0.5]
+        errors = {name: self._error_alone(name) for name in filled}
+        # The best of several good measurements, such as a spectrum's channels, is no leak.
+        measured = [name for name in errors if self.has_classes and not self._is_label(name)]
+        excused = measured if any(1 < errors[name] <= NEARLY for name in measured) else []
+        return [name for name in errors if errors[name] <= 1 and name not in excused]
 
-def _single_columns(dataset: Dataset, rows: Indexes, test: "_ClassLeaks | _NumberLeaks") -> Reasons:
-    table, errors = dataset.comparable.iloc[rows], {}
-    numbers = dict(zip(dataset.numbers, dataset.number_values(rows).T, strict=True))
-    for name, kind in dataset.features.items():
-        if (column := numbers.get(name)) is None:
-            codes = pd.factorize(table[name])[0]
-            column = np.where(codes < 0, np.nan, codes)
-        empty = np.isnan(column)
-        if empty.any() and test.error(empty.astype(float), np.arange(len(rows)), True) <= 1:
-            yield (name,), f"Whether {quoted(name)} is empty {test.describe(empty)}."
-        elif empty.mean() <= 0.5 and kind in (Role.NUMBER, Role.CATEGORY):
-            errors[name] = test.error(column, np.flatnonzero(~empty), kind == Role.CATEGORY)
+    def gaps(self) -> Reasons:
+        gaps = self.table.isna()
+        for name in self._closest(1.0 * gaps.loc[:, gaps.any()]) if self.has_classes else ():
+            if self._error(gaps[[name]].to_numpy(), self.y) <= MAX_LABEL_ERROR:
+                share = pd.crosstab(gaps[name], self.y).max(axis=1).sum() / len(gaps)
+                matches = f"matches the target in {share:.1%} of rows"
+                yield (name,), f"Whether {quoted(name)} is empty {matches}."
 
-    def is_measured(name: str) -> bool:
-        return name in numbers and table[name].nunique() > FEW_VALUES
+    def rule(self, taken: set[str]) -> Reasons:
+        """On labels only: that a few measurements tell the classes apart is what one hopes for."""
+        names = [name for name in self.suspects if name not in taken and self._is_label(name)]
+        used = self._needed(self.ranks[names].fillna(0).to_numpy(), MAX_MEASUREMENT_ERROR)
+        if found := tuple(names[at] for at in sorted(used)):
+            yield found, f"A short rule on {listed(found)} gives the target."
 
-    # The best of several good measurements, such as a spectrum's channels, is no leak.
-    is_easy = isinstance(test, _ClassLeaks) and any(
-        1 < error <= NEARLY and is_measured(name) for name, error in errors.items()
-    )
-    suspects = [name for name, error in errors.items() if error <= 1]
-    for name in suspects:
-        if is_easy and is_measured(name):
-            continue
-        # A patient's code tells the outcome too. That is for `ungrouped`, or the user, to judge.
-        kin = len(suspects) <= MAX_SUSPECTS and find_kin(dataset, set(dataset.roles) - {name})
-        if not any(found.columns == (name,) and found.role == Role.GROUP for found in kin or ()):
-            yield (name,), ""
+    def sums(self, taken: set[str]) -> Reasons:
+        numbers = self.numbers.loc[:, ~self.numbers.columns.isin(taken)]
+        too_wide = numbers.shape[1] > min(MAX_SUMMED_COLUMNS, len(numbers) / 4)
+        if too_wide or self.dataset.source.true_metric is not None:  # made as sums, to be found
+            return
+        for target, y in pd.DataFrame(self.y, columns=[*self.dataset.target.names]).items():
+            if terms := self._terms(numbers, y) or self._terms(_log(numbers), _log(y)):
+                yield terms, f"{quoted(str(target))} is a sum or a product of {listed(terms)}."
 
+    def texts(self) -> Reasons:
+        for name in self.dataset.of_kind(Role.TEXT, Role.TAGS):
+            from sklearn.feature_extraction.text import CountVectorizer
 
-def _formulas(dataset: Dataset, names: list[str], rows: Indexes, evidence: float) -> Reasons:
-    table = dataset.comparable.iloc[rows][names]
-    values: np.ndarray = dataset.targets.values[rows]
-    numbers = table[[name for name in names if name in dataset.numbers]]
-    numbers = numbers.where(np.isfinite(numbers))
-    guessing = 0
-    if isinstance(dataset.target, ClassTarget):
-        guessing = len(values) - np.bincount(values).max()
-        flags = numbers.loc[:, numbers.nunique() <= FEW_VALUES].fillna(numbers.min() - 1)
-        blocks = {name: flags[[name]] for name in flags}
-        blocks |= {
-            name: pd.get_dummies(table[name], dummy_na=True)
-            for name in dataset.categories
-            if name in names and table[name].nunique() <= FEW_VALUES
-        }
-        if len(blocks) > 1 and guessing >= 2 * evidence:
-            owners = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
-            X = np.hstack([block.to_numpy(dtype=float) for block in blocks.values()])
-            used = set(owners[rule_for(values, X, MAX_MEASUREMENT_ERROR * guessing)])
-            if found := tuple(name for name in names if name in used):
-                yield found, f"A short rule on {listed(found)} gives the target."
-    elif dataset.source.true_metric is None:  # else the targets were made as sums, to be found
-        for target, column in zip(dataset.target.names, values.T, strict=True):
-            if terms := tuple(terms_of(column, numbers)):
-                yield terms, f"{quoted(target)} is a sum or a product of {listed(terms)}."
-    for name in dataset.of_kind(Role.TEXT, Role.TAGS):
-        texts = as_labels(dataset.frame[name].iloc[rows])
-        spelt = (as_labels(dataset.frame[target].iloc[rows]) for target in dataset.target.names)
-        if share := max(mentions(target, texts) for target in spelt):
-            yield (
-                (name,),
-                f"The text in {quoted(name)} spells out the target in {share:.0%} of rows.",
+            texts, *spelt = (
+                as_labels(self.dataset.frame[column].iloc[self.rows]).fillna("")
+                for column in (name, *self.dataset.target.names)
             )
-        elif guessing >= 2 * evidence and (
-            words := telling_words(values, texts, MAX_LABEL_ERROR * guessing)
-        ):
-            yield (name,), f"In {quoted(name)}, words such as {listed(words)} give the target."
+            if share := max(_mentions(target, texts) for target in spelt):
+                spells = f"spells out the target in {share:.0%} of rows"
+                yield (name,), f"The text in {quoted(name)} {spells}."
+            elif self.has_classes and texts.str.contains(r"\w").any():
+                counter = CountVectorizer(token_pattern=r"\w+", binary=True, max_features=MAX_WORDS)
+                if len(used := self._needed(counter.fit_transform(texts), MAX_LABEL_ERROR)):
+                    words = listed(counter.get_feature_names_out()[used])
+                    yield (name,), f"In {quoted(name)}, words such as {words} give the target."
+
+    def _ordered(self, labels: pd.Series) -> Floats:
+        """Few labels are put in order of their targets, so that a split or a line can use them.
+
+        Many labels keep an arbitrary order: ordered, any code would memorise the target.
+        """
+        codes, levels = pd.factorize(labels)
+        order = np.arange(len(levels), dtype=float)
+        if 2 < len(levels) <= FEW_VALUES + (self.y.max() if self.has_classes else FEW_VALUES):
+            first = pd.Series(self.y.reshape(len(codes), -1)[:, 0])
+            order = first.groupby(codes).median().loc[0:].to_numpy(dtype=float)
+        return np.append(order, np.nan)[codes]
+
+    def _is_label(self, name: str) -> bool:
+        return name not in self.numbers or self.numbers[name].nunique() <= FEW_VALUES
+
+    def _closest(self, ranks: pd.DataFrame) -> list[str]:
+        """The columns that share most variance with the target, in the table's order."""
+        X = _standardised(ranks)
+        if self.has_classes:
+            sizes = np.bincount(self.y).clip(min=1)[:, None]
+            shared = np.sum(group_sums(X, self.y) ** 2 / sizes, axis=0)
+        else:
+            shared = np.max((_standardised(pd.DataFrame(self.y).rank()).T @ X) ** 2, axis=0) / len(
+                X
+            )
+        best = np.argsort(-shared, kind="stable")[:N_SUSPECTS]
+        names = ranks.columns[best[shared[best] > self.evidence]]
+        return [name for name in self.dataset.features if name in names]
+
+    def _error_alone(self, name: str) -> float:
+        """Where the column has a value. 1 is the most that a leak has."""
+        ranks = self.ranks[name]
+        X, present = ranks.to_numpy()[:, None], ranks.notna().to_numpy()
+        if self.has_classes:
+            most = MAX_LABEL_ERROR if self._is_label(name) else MAX_MEASUREMENT_ERROR
+            return self._error(X, self.y, present) / most
+        targets = pd.DataFrame(self.y).where(ranks.notna(), axis=0).rank()
+        closest = np.abs(_standardised(targets).T @ _standardised(ranks.to_frame())).argmax()
+        return self._error(X, targets[closest].to_numpy(), present) / MAX_RANK_ERROR
+
+    def _needed(self, X: Any, most: float) -> Indexes:
+        """The columns of X in a short rule that tells the classes, or else none."""
+        if not X.shape[1] or self._error(X, self.y) > most:
+            return np.array([], dtype=np.intp)
+        shares = _small_tree(X, self.y).feature_importances_
+        order = np.argsort(-shares, kind="stable")
+        return order[shares[order] > 0.03]  # the last splits only fit the exceptions
+
+    def _terms(self, numbers: pd.DataFrame, y: pd.Series) -> tuple[str, ...]:
+        """The few columns of which y is a weighted sum, or else none."""
+        if (known := y.notna().to_numpy()).mean() < 0.8:
+            return ()
+        weights = _trimmed_fit(_standardised(numbers)[known], y.to_numpy()[known])[1:]
+        # A quantile is the yardstick, since a few huge values would hide any term.
+        terms = numbers.loc[:, np.abs(weights) > 0.02 * (y - y.median()).abs().quantile(0.8)]
+        if not 2 <= terms.shape[1] <= MAX_TERMS:
+            return ()
+        present = known & terms.notna().all(axis=1).to_numpy()
+        error = self._error(terms.to_numpy(), y.to_numpy(), present)
+        return tuple(terms.columns) if error <= MAX_SUM_ERROR and present.mean() > 0.5 else ()
+
+    def _error(self, X: Any, y: np.ndarray, present: NDArray[np.bool_] | bool = True) -> float:
+        """The fit's error on the hidden rows, over that of the best one guess for each fold.
+
+        A guess for each fold gives no credit to a column that merely drifts with the target.
+        """
+        ours, guessing = np.zeros((2, len(y)))
+        hidden = np.zeros(len(y), dtype=bool)
+        for train, test in ((train & present, test & present) for train, test in self.parts):
+            if not (train.any() and test.any()):
+                continue
+            if self.has_classes:
+                ours[test] = _small_tree(X[train], y[train]).predict(X[test]) != y[test]
+                guessing[test] = y[test] != np.bincount(y[test]).argmax()
+            else:
+                weights = _trimmed_fit(X[train], y[train])
+                ours[test] = (weights[0] + X[test] @ weights[1:] - y[test]) ** 2
+                guessing[test] = (y[test] - np.median(y[test])) ** 2
+            hidden |= test
+            if self._total(ours[hidden]) > self._total(guessing[hidden]) / 2 + 2 * self.has_classes:
+                return np.inf  # one fold clears most suspects
+        is_enough = len(np.unique(self.units[guessing > 0])) >= self.evidence
+        most = self._total(guessing[hidden])
+        return self._total(ours[hidden]) / most if most and is_enough else np.inf
+
+    def _total(self, errors: Floats) -> float:
+        n_trimmed = 0 if self.has_classes else int(np.ceil(EXCEPTIONS * len(errors)))
+        return float(np.sort(errors)[: len(errors) - n_trimmed].sum())
 
 
-class _ClassLeaks:
-    def __init__(self, classes: np.ndarray, evidence: float) -> None:
-        self.classes, self.evidence = classes, evidence
+def _small_tree(X: Any, y: Indexes) -> Any:
+    from sklearn.tree import DecisionTreeClassifier  # slow to load, and only classes need it
 
-    def error(self, column: Floats, rows: Indexes, is_label: bool) -> float:
-        """Of telling the class from this column alone, where 1 is the most that a leak has."""
-        order = rows[np.argsort(column[rows], kind="stable")]
-        values, classes = column[order], self.classes[order]
-        sizes = np.bincount(classes)
-        has_classmate = sizes[classes] > 1
-        guessing = has_classmate.sum() - sizes.max()
-        if guessing < self.evidence:
-            return np.inf
-        levels = np.cumsum(np.diff(values, prepend=values[0]) != 0)
-        if is_label or levels[-1] < max(FEW_VALUES, len(sizes)):
-            errors = len(classes) - _commonest_counts(levels, classes).sum()
-            alone = np.sum(np.bincount(levels) == 1)  # a row cannot vouch for itself
-            return float((errors + alone) / (MAX_LABEL_ERROR * guessing))
-        # An exception differs from both its neighbours, and they from one of theirs.
-        changes = np.diff(classes[has_classmate]) != 0
-        errors = max(changes.sum() - (np.sum(sizes > 1) - 1), 0) / 2
-        return float(errors / (MAX_MEASUREMENT_ERROR * guessing))
-
-    def describe(self, empty: np.ndarray) -> str:
-        share = _commonest_counts(empty.astype(np.intp), self.classes).sum() / len(empty)
-        return f"matches the target in {share:.1%} of rows"
+    n_leaves = MAX_TERMS + int(y.max())
+    tree = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=n_leaves, random_state=0)
+    return tree.fit(X, y)
 
 
-def _commonest_counts(levels: Indexes, classes: Indexes) -> Indexes:
-    """For each level, the rows of its commonest class."""
-    n_classes = classes.max() + 1
-    cells, counts = np.unique(levels * n_classes + classes, return_counts=True)
-    commonest = np.zeros(levels.max() + 1, dtype=np.intp)
-    np.maximum.at(commonest, cells // n_classes, counts)
-    return commonest
+def _trimmed_fit(X: Floats, y: Floats) -> Floats:
+    """The intercept and the weights of least squares, each time without the worst rows."""
+    mean, scale = X.mean(axis=0), X.std(axis=0)
+    scale[scale == 0] = 1
+    design, kept = np.column_stack([np.ones(len(X)), (X - mean) / scale]), np.ones(len(X), bool)
+    for _ in range(4):
+        rows = design[kept]
+        gram = rows.T @ rows + 1e-9 * np.eye(design.shape[1])  # columns may repeat each other
+        weights = np.linalg.solve(gram, rows.T @ y[kept])
+        misses = np.abs(y - design @ weights)
+        kept = misses <= np.quantile(misses, 1 - EXCEPTIONS)
+    slopes = weights[1:] / scale
+    return np.r_[weights[0] - mean @ slopes, slopes]
 
 
-class _NumberLeaks:
-    def __init__(self, responses: np.ndarray, evidence: float, in_time: bool) -> None:
-        self.in_time = in_time
-        self.ranks, self.evidence = pd.DataFrame(responses).rank().to_numpy(), evidence
+def _standardised(cells: pd.DataFrame) -> Floats:
+    """A gap becomes 0, and so does a constant column."""
+    return np.nan_to_num(
+        ((cells - cells.mean()) / cells.std()).to_numpy(dtype=float), posinf=0, neginf=0
+    )
 
-    def error(self, column: Floats, rows: Indexes, is_label: bool) -> float:
-        """0 if some target's ranks follow from the nearest value or a steady trend."""
-        order = rows[np.argsort(column[rows], kind="stable")]
-        deviations = self.ranks[order] - self.ranks[order].mean(axis=0)
-        total = np.sum(deviations**2, axis=0)
-        if len(order) < 2 * self.evidence or not total.all():
-            return np.inf
-        gaps = np.diff(column[order], prepend=-np.inf, append=np.inf)
-        nearest = np.arange(len(order)) + np.where(gaps[:-1] <= gaps[1:], -1, 1)
-        places = np.arange(len(order)) - (len(order) - 1) / 2
-        trend = np.outer(places, places @ deviations / (places @ places))
-        # In a series, the nearest value of any column that drifts is merely the row before.
-        for guess in [trend] if self.in_time else [trend, deviations[nearest]]:
-            errors = (deviations - guess) ** 2
-            kept = int(len(order) * (1 - 2 * TRIMMED_SHARE))  # each exception spoils two rows
-            trimmed = np.partition(errors, kept, axis=0)[:kept].sum(axis=0)
-            if np.any(errors.sum(axis=0) <= MAX_RANK_ERROR * total):
-                return 0
-            # A target with one very common value leaves little once a few rows are trimmed.
-            spread = np.partition(deviations**2, kept, axis=0)[:kept].sum(axis=0)
-            if np.any((trimmed <= MAX_TRIMMED_ERROR * total) & (spread > total / 2)):
-                return 0
-        return np.inf
 
-    def describe(self, empty: np.ndarray) -> str:
-        return "all but settles the target"
+def _log(cells: Any) -> Any:
+    return np.log(cells.where(cells > 0))
+
+
+def _mentions(spelt: pd.Series, texts: pd.Series) -> float:
+    """The share of texts that spell out their row's target, if hardly any spell out another's."""
+
+    def padded(cells: pd.Series) -> np.ndarray:
+        words = (re.findall(r"\w+(?:\.\d+)?", cell.lower().replace(",", "")) for cell in cells)
+        return np.array([f" {' '.join(some)} " for some in words], dtype=object)
+
+    own, within = padded(spelt), padded(texts)
+    others = np.random.default_rng(0).permutation(own)
+    share = np.mean([value in text for value, text in zip(own, within, strict=True)])
+    differ = others != own
+    stray = sum(value in text for value, text in zip(others[differ], within[differ], strict=True))
+    return float(share) if share >= MIN_MENTIONS and stray <= share * differ.sum() / 10 else 0.0

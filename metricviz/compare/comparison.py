@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from metricviz.checks.findings import check_scores
-from metricviz.compare.signal import has_signal, is_convincing
-from metricviz.compare.verdict import Verdict, reach_verdict
+from metricviz.compare.signal import Signal, signal_in
+from metricviz.compare.verdict import Verdict, figure, reach_verdict
+from metricviz.core.interval import Interval
 from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.finding import Severity
@@ -13,17 +15,22 @@ from metricviz.study.distances import (
     BY_PROJECTION,
     BY_SCATTER,
     DISTANCES,
+    EUCLIDEAN,
+    FAVOURITES,
     MANY_FEATURES,
     SCORING_TOLERANCE,
     Distance,
     MetricSettings,
     RivalFailed,
 )
+from metricviz.study.folds import guessed_groups
 from metricviz.study.method import describe_method
 from metricviz.study.scores import Score, baseline_scores, held_out, ranked, score, usable_k
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairTarget
-from metricviz.wording import counted, listed, rounded
+from metricviz.wording import listed
+
+LOCAL = DISTANCES["local"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class Comparison:
     ranked: tuple[Score, ...]  # best first
     baseline: Score
     verdict: Verdict
+    known: Interval | None  # the advised distance's score for known codes of a guessed group
     method: str
     caveats: tuple[str, ...]
 
@@ -85,7 +93,9 @@ def compare(
     progress: Onlooker | None = None,
 ) -> Comparison:
     tell = progress or (lambda stage: None)
-    k, distances = usable_k(study, k), contenders(study, rivals)
+    k, first = usable_k(study, k), (EUCLIDEAN.name, *FAVOURITES)
+    # The likely advice is scored early, so that an onlooker soon sees it beside Euclidean.
+    distances = sorted(contenders(study, rivals), key=lambda distance: distance.name not in first)
     results: list[Score] = []
     found, left_out = {}, []
     done, total = 0.0, sum(distance.cost for distance in distances)
@@ -103,30 +113,64 @@ def compare(
             left_out.append(f"{distance.label} is left out: {failure.args[0]}.")
         done += distance.cost
     row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
-    if isinstance(study.dataset.target, PairTarget):
-        signal = is_convincing(
-            study.folds, (s - baseline_scores(study) for s in row_scores.values())
-        )
-    else:
-        signal = has_signal(study.folds, [result.neighbours for result in found.values()], k)
-    unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
+    signal = signal_in(study, [*found.values()], k)
+    known = _ForKnownCodes.of(study, settings, k)
+    if known and signal == Signal.NONE and known.has_signal():
+        signal = Signal.KNOWN_CODES
     verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
+    if known and signal != Signal.NONE:
+        sentence = known.describe(DISTANCES[verdict.distance])
+        verdict = replace(verdict, explanation=f"{verdict.explanation} {sentence}")
+    if any(finding.severity == Severity.SERIOUS for finding in check_scores(study.folds)):
+        label = DISTANCES[verdict.distance].label  # the headline must not sound sure
+        verdict = replace(
+            verdict, headline=f"{label} for now, but settle the serious finding first"
+        )
+    unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
     return Comparison(
         k=k,
         ranked=ranked(results),
         baseline=score(study, None, settings, k),
-        verdict=_qualified(study, verdict),
+        verdict=verdict,
+        known=known and known.score(DISTANCES[verdict.distance]),
         method=describe_method(study, k),
         caveats=(*_caveats(study, settings, k, rivals), *left_out, *unsettled),
     )
 
 
-def _qualified(study: Study, verdict: Verdict) -> Verdict:
-    """While the scores are in doubt, the headline must not sound sure."""
-    if not any(found.severity == Severity.SERIOUS for found in check_scores(study.folds)):
-        return verdict
-    label = DISTANCES[verdict.distance].label
-    return replace(verdict, headline=f"{label} for now, but settle the serious finding first")
+@dataclass(frozen=True)
+class _ForKnownCodes:
+    """Where the folds hide a guessed subject whole: the same study, for codes that come again."""
+
+    study: Study
+    settings: MetricSettings
+    k: int
+
+    @classmethod
+    def of(cls, study: Study, settings: MetricSettings, k: int) -> Self | None:
+        is_needed = study.dataset.has_target and guessed_groups(study.dataset)
+        if not is_needed or study.folds.times is not None:
+            return None
+        known = study.on(study.folds.with_known_codes())
+        return cls(known, settings, usable_k(known, k))
+
+    def score(self, distance: Distance) -> Interval:
+        return score(self.study, distance, self.settings, self.k).interval
+
+    def has_signal(self) -> bool:
+        result = held_out(self.study, LOCAL.recipe(self.settings))
+        return signal_in(self.study, [result], self.k) == Signal.FULL
+
+    def describe(self, advised: Distance) -> str:
+        names, own = listed(guessed_groups(self.study.dataset)), self.score(advised)
+        sentence = f"That is for new values of {names}; for known ones it scores {figure(own.mean)}"
+        # Euclidean distance hardly sees one code among many features.
+        if advised is EUCLIDEAN and (learned := self.score(LOCAL)).low > own.high:
+            sentence += (
+                ". If only those will come, give that column the role category, and "
+                f"{LOCAL.label} scores about {learned.mean:.2f}"
+            )
+        return f"{sentence}."
 
 
 def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:
@@ -137,18 +181,9 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
         caveats += target.notes(hidden, study.dataset.n_features)
     elif k >= folds.training_sizes.min():
         caveats.append(f"At k = {k} a whole training fold votes, whatever the distance. Lower k.")
-    label = BY_SCATTER[settings.scatter].label
     if settings.penalty is not None:
-        caveats.append(
-            f"{label} uses the λ that you set, {rounded(settings.penalty, 6)}. If you chose it "
-            "from the kNN curve, its score is optimistic."
-        )
-    if settings.n_components is not None:
-        caveats.append(f"{label} keeps the top {counted(settings.n_components, 'component')}.")
-    if not settings.center:
-        caveats.append(f"{label} is fitted without centring.")
-    if settings.n_pairs is not None:
-        caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
+        label = BY_SCATTER[settings.scatter].label
+        caveats.append(f"If you chose λ from the kNN curve, the score of {label} is optimistic.")
     optimal = BY_PROJECTION["optimal"]
     if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
         caveats.append(f"{optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}.")

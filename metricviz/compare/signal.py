@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
@@ -11,40 +12,63 @@ from metricviz.core.neighbours import nearest
 from metricviz.core.targets import Classes
 from metricviz.study.folds import Folds
 from metricviz.study.intervals import Estimate
+from metricviz.study.scores import HeldOut, baseline_scores
+from metricviz.study.study import Study
+from metricviz.table.pairs import PairTarget
+from metricviz.table.repeats import row_codes
 
-# In standard errors, which are widened. Few tables of pure noise reach it: see docs/advice.md.
-MIN_EVIDENCE = 2.4
+MIN_EVIDENCE = 2.4  # standard errors, which are widened. Few tables of pure noise reach it.
 MANY_NEIGHBOURS = 15  # their mean is steadier, and shows a faint signal that a few do not
-MIN_EVIDENCE_OVER_CLOCK = 4.0  # drifting rows amount to only a few independent ones
 
 
-def has_signal(folds: Folds, neighbour_sets: Sequence[Indexes], k: int) -> bool:
+class Signal(Enum):
+    NONE = auto()
+    KNOWN_CODES = auto()  # only for subjects that the table holds already
+    LEVELS = auto()  # in time: only which series a row belongs to
+    FULL = auto()
+
+
+def signal_in(study: Study, results: Sequence[HeldOut], k: int) -> Signal:
     """Under some distance, held-out rows resemble their neighbours more than chance allows.
 
-    That shows with far fewer rows than a lead over the commonest class does. In time folds it is
-    not enough, since features that drift are a clock. There the neighbours must outdo the rows
-    nearest in time, or follow the target's moves from one row to the next.
+    That shows with far fewer rows than a lead over the commonest class does. In time it is not
+    enough, since features that drift are a clock. There the neighbours must follow the target's
+    moves from one row of a series to the next, or outdo the series' latest rows.
     """
+    folds, guessing = study.folds, baseline_scores(study)
+    if isinstance(study.dataset.target, PairTarget):
+        leads = (result.row_scores[k - 1] - guessing for result in results)
+        return Signal.FULL if _is_convincing(folds, leads) else Signal.NONE
     likeness = _Likeness(folds)
+    sets = (result.neighbours[:, :n] for n in (k, MANY_NEIGHBOURS) for result in results)
+    resemble = map(likeness.beyond_chance, sets)
     if folds.times is None:
-        sets = (found[:, :n] for n in (k, MANY_NEIGHBOURS) for found in neighbour_sets)
-        return is_convincing(folds, map(likeness.beyond_chance, sets))
-    by_clock = likeness.beyond_chance(_nearest_in_time(folds, k))
-    if by_clock.mean() < 0:
-        by_clock = np.zeros_like(by_clock)
-    moves = (
-        likeness.in_moves(found[:, :k], folds.times[: folds.n_scored]) for found in neighbour_sets
-    )
-    over_clock = (likeness.beyond_chance(found[:, :k]) - by_clock for found in neighbour_sets)
-    # The moves of one series do not drift, so each row counts. Gaps between several series do.
-    by_row = replace(folds, times=None) if likeness.is_one_series(folds.times) else folds
-    return is_convincing(by_row, moves) or is_convincing(folds, over_clock, MIN_EVIDENCE_OVER_CLOCK)
+        return Signal.FULL if _is_convincing(folds, resemble) else Signal.NONE
+
+    # One line on which the series follow each other, each in order of time.
+    series = row_codes(study.dataset.frame[[*folds.series]].iloc[folds.rows])
+    clock = series * 3 * len(study.dataset) + folds.times
+    moves = (likeness.in_moves(result.neighbours[:, :k], clock, series) for result in results)
+    plainest = max(_by_the_latest(folds, clock, k), guessing, key=np.mean)
+    leads = (result.row_scores[k - 1] - plainest for result in results)
+    # Moves do not drift, so each row counts.
+    if _is_convincing(replace(folds, times=None), moves) or _is_convincing(folds, leads):
+        return Signal.FULL
+    return Signal.LEVELS if series.any() and _is_convincing(folds, resemble) else Signal.NONE
 
 
-def is_convincing(folds: Folds, tests: Iterable[Floats], least: float = MIN_EVIDENCE) -> bool:
+def _is_convincing(folds: Folds, tests: Iterable[Floats]) -> bool:
     """Whether the mean of any test's values, one for each row, lies clearly above zero."""
     measure = folds.dataset.target.measure
-    return any(Estimate(values, folds, measure).evidence >= least for values in tests)
+    return any(Estimate(values, folds, measure).evidence >= MIN_EVIDENCE for values in tests)
+
+
+def _by_the_latest(folds: Folds, clock: Floats, k: int) -> Floats:
+    """Each scored row's score, when the k training rows nearest on the clock vote."""
+    parts = map(folds.parts, range(len(folds)))
+    found = [train[nearest(clock[train, None], clock[test, None], k)] for train, test in parts]
+    predicted = folds.targets.predict(folds.in_order(found))[-1]
+    return 1.0 * folds.targets.row_scores(predicted, np.arange(folds.n_scored))
 
 
 class _Likeness:
@@ -64,9 +88,8 @@ class _Likeness:
         products = self._products(np.arange(len(neighbours)), neighbours)
         for train, test in map(self._folds.parts, range(len(self._folds))):
             if isinstance(self._targets, Classes):
-                mean = np.bincount(self._values[train], minlength=self._targets.n_classes) / len(
-                    train
-                )
+                counts = np.bincount(self._values[train], minlength=self._targets.n_classes)
+                mean = counts / len(train)
                 with_mean = mean[self._values]
             else:
                 mean = self._values[train].mean(axis=0)
@@ -76,20 +99,11 @@ class _Likeness:
             )
         return products
 
-    def is_one_series(self, times: Floats) -> bool:
-        """Whether a target is far nearer to the one before it than to a random row's."""
-        order, rows = np.argsort(times, kind="stable"), np.arange(len(times))  # rows are shuffled
-        itself, in_time, at_random = (
-            self._products(each, np.roll(each, shift)[:, None]).mean()
-            for each, shift in [(rows, 0), (order, 1), (rows, 1)]
-        )
-        return bool(itself - in_time < (itself - at_random) / 2)
-
-    def in_moves(self, neighbours: Indexes, times: Floats) -> Floats:
-        """Both sides are changes since the row before, in the same fold."""
-        rows, order = np.arange(len(times)), np.argsort(times, kind="stable")
-        before = rows.copy()
-        follows = np.diff(self._folds.fold_of[order]) == 0
+    def in_moves(self, neighbours: Indexes, clock: Floats, series: Indexes) -> Floats:
+        """Both sides are changes since the row before, in the same fold and series."""
+        rows = np.arange(len(neighbours))
+        before, order = rows.copy(), np.argsort(clock[rows], kind="stable")
+        follows = (np.diff(self._folds.fold_of[order]) == 0) & (np.diff(series[order]) == 0)
         before[order[1:][follows]] = order[:-1][follows]
         now, then = (
             self._products(rows, found) - self._products(before, found)
@@ -101,11 +115,3 @@ class _Likeness:
         if isinstance(self._targets, Classes):
             return np.mean(self._values[neighbours] == self._values[rows, None], axis=1)
         return np.sum(self._values[rows] * self._values[neighbours].mean(axis=1), axis=1)
-
-
-def _nearest_in_time(folds: Folds, k: int) -> Indexes:
-    times = np.asarray(folds.times)[:, None]
-    neighbours = np.empty((folds.n_scored, k), dtype=np.intp)
-    for train, test in map(folds.parts, range(len(folds))):
-        neighbours[test] = train[nearest(times[train], times[test], k)]
-    return neighbours

@@ -4,28 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
-
+from metricviz.compare.signal import Signal
 from metricviz.core.arrays import Floats
 from metricviz.core.interval import Interval
-from metricviz.study.distances import DISTANCES, EUCLIDEAN
-from metricviz.study.folds import Folds
+from metricviz.study.distances import DISTANCES, EUCLIDEAN, FAVOURITES
+from metricviz.study.folds import Folds, guessed_groups
 from metricviz.study.intervals import Estimate
 from metricviz.table.target import Measure
+from metricviz.wording import listed
 
-# How far all learned distances stray together from their usual gains, as a share of Euclidean's
-# error: a table that rewards one rewards most.
-SHARED_SPREAD = 0.25
-MIN_ERROR = 0.05
 LIKELY_EVIDENCE = 1.0  # standard errors
 WORTHWHILE_GAIN = 0.005
 WIDE_MARGIN = 0.03  # an interval that reaches past this could hide a difference that matters
 TIE = 0.0005  # scores this close print alike
-NO_SKILL = "No distance does clearly better than guessing."
-ONLY_DRIFT = (
-    "No distance clearly follows the target from one row to the next, so any lead over guessing "
-    "may come from drift alone."
-)
+
+RowScores = Mapping[str, Floats]  # by the distance's name
 
 
 class Confidence(StrEnum):
@@ -51,109 +44,121 @@ class Verdict:
         return f"{self.headline}. {self.explanation}"
 
 
-def reach_verdict(
-    row_scores: Mapping[str, Floats], baseline: Floats, folds: Folds, has_signal: bool
-) -> Verdict:
-    measure = folds.dataset.target.measure
-    euclidean = row_scores[EUCLIDEAN.name]
-    gains = {
-        name: Estimate(scores - euclidean, folds, measure)
-        for name, scores in row_scores.items()
-        if name != EUCLIDEAN.name
-    }
-    means = {name: round(gain.mean, 9) for name, gain in gains.items()}
-    expected = expected_gains(gains, error=1 - Estimate(euclidean, folds, measure).mean)
-    # What a distance usually gains cannot outweigh a proven loss on this table.
-    expected |= {name: -np.inf for name, gain in gains.items() if gain.interval().high < 0}
-    favourite = max(gains, key=expected.__getitem__)
-    learned = has_signal and expected[favourite] > 0
-    if learned:
-        alike = [name for name in gains if np.allclose(row_scores[name], row_scores[favourite])]
-        advised = challenger = max(alike, key=lambda name: DISTANCES[name].usual_gain)
-    else:
-        advised, challenger = EUCLIDEAN.name, max(gains, key=means.__getitem__)
-    lead, gain, sign = gains[challenger], gains[challenger].interval(), 1 if learned else -1
+def advise(row_scores: RowScores, folds: Folds) -> str:
+    """The favourite if it scores above Euclidean, else Euclidean, unless another clearly leads it.
 
+    The top score alone would chase noise.
+    """
+    means = _means(row_scores, folds)
+    favourite = next((name for name in FAVOURITES if name in means), EUCLIDEAN.name)
+    choice = favourite if means[favourite] > means[EUCLIDEAN.name] else EUCLIDEAN.name
+    leaders = [name for name in means if _lead(row_scores, name, choice, folds).interval().low > 0]
+    return max(leaders, key=means.__getitem__, default=choice)
+
+
+def reach_verdict(row_scores: RowScores, baseline: Floats, folds: Folds, signal: Signal) -> Verdict:
+    measure, means = folds.dataset.target.measure, _means(row_scores, folds)
+    advised = EUCLIDEAN.name if signal == Signal.NONE else advise(row_scores, folds)
+    learned, others = advised != EUCLIDEAN.name, [name for name in means if name != EUCLIDEAN.name]
+    challenger = advised if learned else max(others, key=means.__getitem__)
+    gains = {name: _lead(row_scores, name, EUCLIDEAN.name, folds) for name in others}
+    gain, sign = gains[challenger], 1 if learned else -1
     # Pairing helps with a dominant class, but for R² adds the targets' own spread as noise.
     guessing = baseline.mean() if measure == Measure.R2 else baseline
     skill = Estimate(row_scores[advised] - guessing, folds, measure).interval()
-    proven = learned and gain.low > 0 and skill.low > 0
-    if not has_signal:
+    if learned:
+        is_proven = gain.interval().low > 0 and skill.low > 0
+    else:
+        is_proven = all(other.interval().high < 0 for other in gains.values())
+
+    if signal == Signal.NONE:
         confidence = Confidence.NO_SIGNAL
-    elif proven or (all(other.interval().high < 0 for other in gains.values()) and not learned):
-        confidence = Confidence.CLEAR
-    elif (
-        sign * lead.evidence >= LIKELY_EVIDENCE
-        and sign * lead.mean >= WORTHWHILE_GAIN
-        and skill.mean > 0
-    ):
+    elif signal == Signal.KNOWN_CODES or skill.mean <= 0:
+        confidence = Confidence.TOSS_UP
+    elif is_proven:
+        confidence = Confidence.CLEAR if signal == Signal.FULL else Confidence.LIKELY
+    elif sign * gain.evidence >= LIKELY_EVIDENCE and sign * gain.mean >= WORTHWHILE_GAIN:
         confidence = Confidence.LIKELY
     else:
         confidence = Confidence.TOSS_UP
 
-    label, rival = DISTANCES[advised].label, DISTANCES[challenger].label
-    sentences = [_gain_sentence(learned, rival, gain, measure)]
-    if confidence == Confidence.NO_SIGNAL:
-        headline = "No signal: keep Euclidean"
-        sentences.insert(0, NO_SKILL if folds.times is None else ONLY_DRIFT)
-    elif skill.mean <= 0:
-        headline = "A toss-up: there is a faint signal, but guessing does as well"
-        confidence = Confidence.TOSS_UP
-        sentences.append(
-            f"{label} is the best bet, but scores no better than guessing. Try more neighbours, "
-            "or another kind of model."
-        )
-    elif confidence == Confidence.TOSS_UP:
-        headline = f"A toss-up: Euclidean does as well as {rival}"
-        doubt = ", as far as these rows can tell" if max(gain.high, -gain.low) > WIDE_MARGIN else ""
-        reason = "it is expected to gain a little on new rows" if learned else "it is the simplest"
-        sentences.append(f"Either will do{doubt}. {label} is the best bet, as {reason}.")
-        if max(means.values()) > max(means[challenger], 0) + WORTHWHILE_GAIN:
-            sentences.append(_why_not_the_top(advised, means))
-    else:
-        surely = "clearly" if confidence == Confidence.CLEAR else "likely"
-        headline = (
-            f"Use {label}: {surely} better than Euclidean"
-            if learned
-            else f"Keep Euclidean: it is {surely} the best"
-        )
-        sentences.append(_why_not_the_top(advised, means | {EUCLIDEAN.name: 0.0}))
-    explanation = " ".join(filter(None, sentences))
-    return Verdict(advised, confidence, measure, proven, challenger, gain, headline, explanation)
-
-
-def expected_gains(gains: Mapping[str, Estimate], error: float) -> dict[str, float]:
-    """Pull each measured gain toward what that distance usually gains, the more the noisier it is.
-
-    This is the posterior mean under a normal prior. The top score alone would chase noise.
-    """
-    unit = min(max(error, MIN_ERROR), 1.0)
-    usual = unit * np.array([DISTANCES[name].usual_gain for name in gains])
-    learns = np.array([DISTANCES[name].linear for name in gains], dtype=float)
-    own = np.array([DISTANCES[name].gain_spread for name in gains])
-    prior = unit**2 * (SHARED_SPREAD**2 * np.outer(learns, learns) + np.diag(own**2))
-    parts = np.array([gain.unit_parts for gain in gains.values()])
-    measured = np.array([gain.mean for gain in gains.values()])
-    pulled = usual + prior @ np.linalg.solve(prior + parts @ parts.T, measured - usual)
-    return dict(zip(gains, pulled.tolist(), strict=True))
-
-
-def _gain_sentence(learned: bool, label: str, gain: Interval, measure: Measure) -> str:
-    subject = label if learned else f"The best challenger, {label},"
-    if gain.low == gain.high == 0:
-        return f"{subject} scores the same as Euclidean on every row."
-    mean, low, high = (f"{x:+z.3f}".replace("-", "−") for x in (gain.mean, gain.low, gain.high))
-    return (
-        f"{subject} scores {mean} in {measure.label} against Euclidean (95% interval {low} to "
-        f"{high})."
+    headline, limit = _limits(advised, folds, signal, beats_guessing=skill.mean > 0)
+    sentences = [limit, _scores(advised, challenger, means, gain.interval(), measure)]
+    top = max(means, key=means.__getitem__)
+    if not headline and top not in (advised, challenger) and means[top] > means[advised] + TIE:
+        ahead = means[top] - means[advised]
+        sentences.append(f"{DISTANCES[top].label} scores {ahead:.3f} more, which may be luck.")
+    return Verdict(
+        distance=advised,
+        confidence=confidence,
+        measure=measure,
+        beats_euclidean=learned and confidence == Confidence.CLEAR,
+        challenger=challenger,
+        gain=gain.interval(),
+        headline=headline or _headline(advised, confidence, gain.interval()),
+        explanation=" ".join(filter(None, sentences)),
     )
 
 
-def _why_not_the_top(advised: str, means: Mapping[str, float]) -> str:
-    top = max((name for name in means if name != advised), key=means.__getitem__)
-    behind, label = means[top] - means[advised], DISTANCES[top].label
-    if behind < -TIE:
-        return ""
-    if behind <= TIE:
-        return f"{label} ties with it here, but is the weaker bet for new rows."
-    return f"{label} scores {behind:.3f} higher here, but so uncertain a lead is often luck."
+def _means(row_scores: RowScores, folds: Folds) -> dict[str, float]:
+    """Simplest first, so that a tie goes to the simpler distance."""
+    measure, names = folds.dataset.target.measure, [n for n in DISTANCES if n in row_scores]
+    return {name: round(Estimate(row_scores[name], folds, measure).mean, 9) for name in names}
+
+
+def _lead(row_scores: RowScores, name: str, other: str, folds: Folds) -> Estimate:
+    lead = (row_scores[name] - row_scores[other]).round(9)
+    return Estimate(lead, folds, folds.dataset.target.measure)
+
+
+def _headline(advised: str, confidence: Confidence, gain: Interval) -> str:
+    label, surely = DISTANCES[advised].label, {"clear": "clearly", "likely": "likely"}
+    if advised == EUCLIDEAN.name and confidence in surely:
+        return f"Keep Euclidean: it is {surely[confidence]} the best"
+    if advised == EUCLIDEAN.name:
+        return "Keep Euclidean: no other distance is clearly better"
+    if confidence in surely:
+        return f"Use {label}: {surely[confidence]} better than Euclidean"
+    doubt = "its lead may be luck" if gain.high > WIDE_MARGIN else "Euclidean is about as good"
+    return f"Use {label}, though {doubt}"
+
+
+def _limits(advised: str, folds: Folds, signal: Signal, beats_guessing: bool) -> tuple[str, str]:
+    """The headline and the first sentence, where the ranking matters less than a lack of skill."""
+    use = "Keep Euclidean" if advised == EUCLIDEAN.name else f"Use {DISTANCES[advised].label}"
+    if signal == Signal.NONE and folds.times is None:
+        return "No signal: keep Euclidean", "No distance does clearly better than guessing."
+    drift = "No distance follows the target's moves, or clearly beats repeating its latest values."
+    if signal == Signal.NONE:
+        return "No signal beyond drift: keep Euclidean", drift
+    if signal == Signal.LEVELS:
+        return f"{use}, but expect only the level of each {listed(folds.series)}", drift
+    if signal == Signal.KNOWN_CODES:
+        names = listed(guessed_groups(folds.dataset))
+        headline = f"{use}, but only known values of {names} can be predicted"
+        return headline, "For new values, no distance does clearly better than guessing."
+    if not beats_guessing:
+        remedy = "There is a faint signal, which more neighbours or the predictor may bring out."
+        return f"{use}, but it does no better than guessing", remedy
+    return "", ""
+
+
+def _scores(
+    advised: str, challenger: str, means: Mapping[str, float], gain: Interval, measure: Measure
+) -> str:
+    rival = EUCLIDEAN.name if advised == challenger else challenger
+    name = "Euclidean" if advised == challenger else f"the best other, {DISTANCES[rival].label}"
+    opening = f"{DISTANCES[advised].label} scores {figure(means[advised])} in {measure.label}"
+    if gain.low == gain.high == 0:
+        return f"{opening}, and so does {name}."
+    # The lead is that of whichever is ahead, so that it reads as a plain positive number.
+    sign = 1 if gain.mean >= 0 else -1
+    low, high = sorted([sign * gain.low, sign * gain.high])
+    return (
+        f"{opening}, against {figure(means[rival])} for {name}: a difference of "
+        f"{figure(abs(gain.mean))} (95% interval {figure(low)} to {figure(high)})."
+    )
+
+
+def figure(score: float) -> str:
+    return f"{score:z.3f}".replace("-", "−")

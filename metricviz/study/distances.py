@@ -108,8 +108,6 @@ class Distance:
     label: str
     summary: str
     _recipe: Callable[[MetricSettings], Recipe | None]
-    usual_gain: float = 0.0  # over Euclidean on new rows, as a share of Euclidean's error
-    gain_spread: float = 0.07  # how far its own gain strays from that, in the same unit
     cost: float = 1.0  # about how long it takes to score, so that a progress bar moves evenly
     needs_target: bool = True
     needs_pairs: bool = False  # a list of them
@@ -166,7 +164,6 @@ def _named(name: str) -> Distance:
 
 
 # Simplest first.
-# The usual gains are about the medians over the design tables that docs/advice.md names.
 DISTANCES = {
     distance.name: distance
     for distance in [
@@ -183,7 +180,6 @@ DISTANCES = {
             "It compares the directions of two rows, and ignores their lengths.",
             lambda settings: _recipe("Cosine", "metricviz.estimators.by_column"),
             needs_target=False,
-            gain_spread=0.15,
             linear=False,
         ),
         Distance(
@@ -191,8 +187,6 @@ DISTANCES = {
             "Mahalanobis",
             "It gives every direction of the data the same spread, the faint ones too.",
             lambda settings: _recipe("Mahalanobis", "metricviz.estimators.penalized", penalty=0),
-            usual_gain=-0.2,
-            gain_spread=0.4,
             needs_target=False,
         ),
         Distance(
@@ -200,7 +194,6 @@ DISTANCES = {
             "Penalized Mahalanobis",
             "It stops related columns from counting twice, while λ keeps faint noise faint.",
             lambda settings: _penalized(settings, "total"),
-            usual_gain=0.02,
             cost=3,
             needs_target=False,
         ),
@@ -209,7 +202,6 @@ DISTANCES = {
             "Closed form, clipped",
             "It uses least squares to put two rows as far apart as their targets are.",
             _closed_form,
-            usual_gain=0.06,
             cost=3,
         ),
         Distance(
@@ -217,7 +209,6 @@ DISTANCES = {
             "Closed form, optimal",
             "It is the valid distance that best puts two rows as far apart as their targets are.",
             lambda settings: _closed_form(settings, projection="optimal"),
-            usual_gain=0.05,
             cost=6,
             max_rank=OPTIMAL_MAX_RANK,
         ),
@@ -226,7 +217,6 @@ DISTANCES = {
             "Penalized within-class",
             "It shrinks the differences that are usual between rows with the same target.",
             lambda settings: _penalized(settings, "within"),
-            usual_gain=0.08,
             cost=3,
         ),
         Distance(
@@ -235,7 +225,6 @@ DISTANCES = {
             "It learns from near pairs of rows which differences change the target, stretches "
             "those and shrinks the rest.",
             lambda settings: _recipe("LocalMetric", random_state=settings.seed),
-            usual_gain=0.25,
             cost=8,
             fitted_rows=MAX_SAMPLES,
         ),
@@ -244,7 +233,6 @@ DISTANCES = {
             "Pair metric",
             "It shrinks the differences seen in your near pairs, and stretches those in far ones.",
             lambda settings: _recipe("PairMetric", random_state=settings.seed),
-            usual_gain=0.25,
             cost=8,
             needs_target=False,
             needs_pairs=True,
@@ -271,5 +259,6 @@ DISTANCES = {
     ]
 }
 EUCLIDEAN = DISTANCES["euclidean"]
+FAVOURITES = ("local", "pairs")  # the first that a table allows usually wins on new rows
 BY_SCATTER = {"total": DISTANCES["penalized_mahalanobis"], "within": DISTANCES["penalized_within"]}
 BY_PROJECTION = {"clip": DISTANCES["closed_form"], "optimal": DISTANCES["closed_form_optimal"]}

@@ -15,9 +15,9 @@ from metricviz.estimators.encoder import TableEncoder, encoder_for
 from metricviz.study.splits import deal_groups, deal_rows, stratified_sample, stretches, time_blocks
 from metricviz.study.twins import twin_codes
 from metricviz.table.dataset import Dataset
-from metricviz.table.kinship import moments, prefixes
+from metricviz.table.kinship import group_codes, moments, prefixes
 from metricviz.table.pairs import PairList
-from metricviz.table.repeats import linked, row_codes
+from metricviz.table.repeats import find_repeats, linked, row_codes
 from metricviz.table.roles import Role
 from metricviz.wording import counted, listed
 
@@ -100,6 +100,11 @@ class Folds:
         return self.rows[: self.n_scored]
 
     @property
+    def series(self) -> list[str]:
+        """The columns that tell apart series which drift side by side."""
+        return [name for kin in self.dataset.kin for name in kin.series]
+
+    @property
     def spare(self) -> int:
         """The number of a fold whose fit has seen none of the rows that are not scored.
 
@@ -130,6 +135,13 @@ class Folds:
     @property
     def max_k(self) -> int:
         return min(MAX_NEIGHBOURS, int(self.training_sizes.min()))
+
+    def with_known_codes(self) -> "Folds":
+        """The same rows, with each subject's spread over the folds. Tuning still holds them out."""
+        units = np.unique(known_units(self.dataset)[self.rows], return_inverse=True)[1]
+        fold_of = np.unique(deal_rows(units, self.units, len(self)), return_inverse=True)[1]
+        training = tuple(np.flatnonzero(fold_of != number) for number in range(fold_of.max() + 1))
+        return replace(self, fold_of=fold_of, training=training)
 
     def parts(self, number: int) -> tuple[Indexes, Indexes]:
         if number == len(self):
@@ -196,6 +208,21 @@ class Folds:
 def plain_encoder(dataset: Dataset, scoring: Scoring) -> TableEncoder:
     """It gives arrays, whatever scikit-learn's global setting is."""
     return encoder_for(dataset, scoring.standardise).set_output(transform="default")
+
+
+def guessed_groups(dataset: Dataset) -> list[str]:
+    """The groups of which nobody has said whether their codes will come again."""
+    guessed = [*dataset.subjects, *(name for kin in dataset.kin for name in kin.columns)]
+    return [name for name in dataset.with_role(Role.GROUP) if name in guessed]
+
+
+def known_units(dataset: Dataset) -> Indexes:
+    """The rows that must share a fold even if those codes do come again."""
+    if not (guessed := guessed_groups(dataset)):
+        return dataset.repeats.units
+    named = [name for name in dataset.with_role(Role.GROUP) if name not in guessed]
+    groups = [group_codes(dataset.frame[name]) for name in named]
+    return find_repeats(dataset.comparable, dataset.frame[[*dataset.target.names]], groups).units
 
 
 def make_folds(dataset: Dataset, scoring: Scoring) -> Folds:
@@ -267,10 +294,9 @@ def _units(
 
 
 def _times(dataset: Dataset, scoring: Scoring) -> Floats | None:
-    if scoring.row_order and not dataset.with_role(Role.TIME):
-        return np.arange(float(len(dataset)))
-    ranks = moments(dataset)
-    return None if ranks is None else pd.Series(ranks).ffill().bfill().fillna(0).to_numpy()
+    if names := dataset.with_role(Role.TIME):
+        return pd.Series(moments(dataset.frame, names)).ffill().bfill().fillna(0).to_numpy()
+    return np.arange(float(len(dataset))) if scoring.row_order else None
 
 
 def _earlier(blocks: Indexes, units: Indexes) -> tuple[list[Indexes], bool]:

@@ -1,37 +1,20 @@
 """Intervals for cross-validated means."""
 
-from typing import Protocol
-
 import numpy as np
 from scipy.special import stdtrit
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.interval import Interval
-from metricviz.core.targets import Classes, Targets
+from metricviz.core.targets import Classes
 from metricviz.study.folds import Folds
 from metricviz.table.target import Measure
 
-__all__ = ["Estimate", "Interval", "row_weights", "score_interval"]
-
 # Rows are scored by fits that share most of their training rows, so they are not independent.
-# With this factor, the interval of a gain holds about 95% of the time: see docs/advice.md.
+# With this factor, the interval of a gain holds about 95% of the time.
 WIDENING = 1.3
 
 
-class ScoredRows(Protocol):
-    """What an estimate needs of the folds."""
-
-    @property
-    def scored_targets(self) -> Targets: ...
-
-    @property
-    def units(self) -> Indexes: ...
-
-    @property
-    def n_scored(self) -> int: ...
-
-
-def row_weights(folds: ScoredRows, measure: Measure | None) -> Floats:
+def row_weights(folds: Folds, measure: Measure | None) -> Floats:
     if measure == Measure.BALANCED_ACCURACY and isinstance(folds.scored_targets, Classes):
         return folds.scored_targets.balancing_weights()
     return np.ones(folds.n_scored)
@@ -44,9 +27,7 @@ class Estimate:
     so in time folds the variance between the folds is taken where that gives a wider interval.
     """
 
-    def __init__(
-        self, row_values: Floats, folds: ScoredRows, measure: Measure | None = None
-    ) -> None:
+    def __init__(self, row_values: Floats, folds: Folds, measure: Measure | None = None) -> None:
         weights = row_weights(folds, measure)
         self.mean = float(np.mean(weights * row_values))
         centres: Floats | float = self.mean
@@ -61,14 +42,13 @@ class Estimate:
         n_units = int(units.max()) + 1
         self.n_effective = min(n_units, weights.sum() ** 2 / (weights @ weights))
 
-        def parts(blocks: Indexes) -> Floats:
+        def error(blocks: Indexes) -> float:
             sums = np.bincount(blocks, deviations)
-            return sums * WIDENING * np.sqrt(len(sums) / max(len(sums) - 1, 1))
+            return WIDENING * float(np.sqrt(sums @ sums * len(sums) / max(len(sums) - 1, 1)))
 
-        self.unit_parts = parts(units)  # products of these are covariances
-        errors, freedoms = [np.linalg.norm(self.unit_parts)], [max(self.n_effective - 1, 1)]
-        if isinstance(folds, Folds) and folds.times is not None:
-            errors.append(np.linalg.norm(parts(folds.fold_of)))
+        errors, freedoms = [error(units)], [max(self.n_effective - 1, 1)]
+        if folds.times is not None:
+            errors.append(error(folds.fold_of))
             freedoms.append(max(len(folds) - 1, 1))
         self._errors, self._quantiles = np.array(errors), stdtrit(freedoms, 0.975)
 
@@ -102,7 +82,7 @@ class Estimate:
         return Interval(share, float(low), float(high))
 
 
-def score_interval(row_scores: Floats, folds: ScoredRows, measure: Measure) -> Interval:
+def score_interval(row_scores: Floats, folds: Folds, measure: Measure) -> Interval:
     estimate = Estimate(row_scores, folds, measure)
     if measure in (Measure.ACCURACY, Measure.BALANCED_ACCURACY):
         return estimate.share_interval()

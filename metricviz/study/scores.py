@@ -1,24 +1,21 @@
 """Held-out neighbours under a distance, and the scores that follow for every k."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.interval import Interval
 from metricviz.core.neighbours import nearest
-from metricviz.study.distances import Distance, MetricSettings, Recipe, RivalFailed
-from metricviz.study.fitting import FittedMap, fitted_map
-from metricviz.study.folds import Fold, Folds
+from metricviz.study.distances import DISTANCES, Distance, MetricSettings, Recipe, RivalFailed
+from metricviz.study.fitting import fitted_map
+from metricviz.study.folds import Folds
 from metricviz.study.intervals import score_interval
 from metricviz.study.parallel import Progress, map_folds
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairTarget
 from metricviz.table.target import Measure
-
-FoldAt = Callable[[int], Fold]  # `Folds.fold`, or one that remembers, so that distances share it
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +28,14 @@ class HeldOut:
     converged: bool
 
 
-def cross_validate(
-    folds: Folds,
-    fold_at: FoldAt,
-    fit_at: Callable[[int], FittedMap],
-    progress: Progress | None = None,
-) -> HeldOut:
+@once_per_scoring
+def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> HeldOut:
+    folds = study.folds
     neighbours = np.empty((folds.n_scored, folds.max_k), dtype=np.intp)
     row_scores = np.empty(neighbours.shape[::-1])
 
     def score_fold(number: int) -> tuple[float, bool]:
-        fold, fitted = fold_at(number), fit_at(number)
+        fold, fitted = study.fold(number), fitted_map(study, recipe, number)
         train, test = fitted.apply(fold.X_train), fitted.apply(fold.X_test)
         if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
             raise RivalFailed("it finds no direction in this table")
@@ -58,19 +52,18 @@ def cross_validate(
     return HeldOut(neighbours, row_scores, float(np.mean(seconds)), all(converged))
 
 
-def baseline_predictions(folds: Folds) -> np.ndarray:
+def _guesses(folds: Folds) -> np.ndarray:
     """For each row, the commonest class or the mean of its training rows."""
     guesses = [folds.targets.take(train).baseline() for train in folds.training]
     return np.array(guesses)[folds.fold_of]
 
 
-def true_neighbours(folds: Folds) -> Indexes:
+@once_per_scoring
+def _true_neighbours(study: Study) -> Indexes:
     """Each row's nearest training rows in the numeric targets."""
-    Y = np.asarray(folds.targets.values, dtype=np.float64)
-    neighbours = np.empty((folds.n_scored, folds.max_k), dtype=np.intp)
-    for train, test in map(folds.parts, range(len(folds))):
-        neighbours[test] = train[nearest(Y[train], Y[test], folds.max_k)]
-    return neighbours
+    folds, Y = study.folds, np.asarray(study.folds.targets.values, dtype=np.float64)
+    parts = map(folds.parts, range(len(folds)))
+    return folds.in_order([train[nearest(Y[train], Y[test], folds.max_k)] for train, test in parts])
 
 
 def shared_neighbours(found: Indexes, wanted: Indexes) -> Floats:
@@ -99,23 +92,12 @@ class Score:
 
 
 @once_per_scoring
-def held_out(study: Study, recipe: Recipe | None, *, progress: Progress | None = None) -> HeldOut:
-    fit_at = partial(fitted_map, study, recipe)
-    return cross_validate(study.folds, study.fold, fit_at, progress)
-
-
-@once_per_scoring
 def baseline_scores(study: Study) -> Floats:
     folds, target = study.folds, study.dataset.target
     if isinstance(target, PairTarget):
         return np.full(folds.n_scored, target.chance)
     everyone = np.arange(folds.n_scored)
-    return folds.targets.row_scores(baseline_predictions(folds), everyone).astype(float)
-
-
-@once_per_scoring
-def _true_neighbours(study: Study) -> Indexes:
-    return true_neighbours(study.folds)
+    return folds.targets.row_scores(_guesses(folds), everyone).astype(float)
 
 
 @once_per_scoring
@@ -155,11 +137,13 @@ def score(study: Study, distance: Distance | None, settings: MetricSettings, k: 
         predicted = folds.targets.values[result.neighbours[:, :k]].mean(axis=1)
         found = found_shares(study, recipe)[k - 1].mean()
     else:
-        predicted, found = baseline_predictions(folds), chance_shares(study)[k - 1]
+        predicted, found = _guesses(folds), chance_shares(study)[k - 1]
     errors = np.sqrt(np.mean((predicted - folds.scored_targets.values) ** 2, axis=0))
     plain = score_interval(rows, folds, Measure.R2)
     return Score(distance, label, plain, plain, None, tuple(errors.tolist()), float(found), seconds)
 
 
 def ranked(results: Sequence[Score]) -> tuple[Score, ...]:
-    return tuple(sorted(results, key=lambda result: -round(result.interval.mean, 9)))
+    """Best first, and the simpler of two that tie."""
+    names = list(DISTANCES)
+    return tuple(sorted(results, key=lambda s: (-round(s.interval.mean, 9), names.index(s.name))))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold
 
 from metricviz.core.arrays import Floats, Indexes
 
@@ -36,6 +35,8 @@ def deal_rows(units: Indexes, strata: Indexes, n_folds: int) -> Indexes:
 
 def deal_groups(units: Indexes, strata: Indexes, n_folds: int) -> Indexes:
     """scikit-learn warns of a stratum that cannot reach every fold, so those join the largest."""
+    from sklearn.model_selection import StratifiedGroupKFold  # slow to load, and seldom needed
+
     sizes = np.bincount(strata)
     strata = np.where(sizes[strata] < n_folds, sizes.argmax(), strata)
     fold_of = np.empty(len(units), dtype=np.intp)

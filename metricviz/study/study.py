@@ -35,6 +35,12 @@ class Study:
         """The same data and memory, so that what the change leaves alone is not computed again."""
         return replace(self, scoring=scoring)
 
+    def on(self, folds: Folds) -> "Study":
+        """The same data on other folds, with a memory of its own."""
+        study = Study.of(self.dataset, self.scoring)
+        study.memo.get(("folds", self.scoring), lambda: folds)
+        return study
+
     @property
     def folds(self) -> Folds:
         key = ("folds", self.scoring)

@@ -1,18 +1,17 @@
 """The ways in which rows may be kin: of one subject, or close in time.
 
-These are only guesses at what a column means. `evaluation.kin` measures whether they matter.
+These are only guesses at what a column means. `checks.kin_trial` measures whether they matter.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.interval import Interval
 from metricviz.reading.cells import is_text
 from metricviz.table.roles import Role
 
@@ -28,6 +27,7 @@ _PARTS |= {"day|doy": 366, "hour|hr": 24, "minute": 59, "second": 60}
 _YEAR, _DAY = 0, 4
 _DATE, _CLOCK = _DAY + 0.5, _DAY + 0.75
 _TIME_WORD = re.compile("t|time|timestamp|epoch|date|period|step|tick|quarter|month|week|day|hour")
+_ANY_WORD = re.compile("|".join([_TIME_WORD.pattern, *_PARTS]))
 _PREFIX = re.compile(r"^(.*[^\W_])[\W_]+[^\W_]+$|^(.*\d)[^\W\d_]+\d*$")  # tree07_2, or P07b
 _SUFFIX = re.compile(r"^\d+[\W_]+(.+)$")  # 2_tree07
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{1,4}$")
@@ -35,32 +35,25 @@ _EXTENSION = re.compile(r"\.[A-Za-z]\w{1,4}$")
 
 @dataclass(frozen=True)
 class Kin:
-    """Rows that give each other's target away, with the neighbours' score on either footing."""
+    """Rows that give each other's target away. The errors are shares of that of guessing."""
 
     columns: tuple[str, ...]
     role: Role  # the one that keeps these kin apart
-    seen: Interval  # where a row's kin may vote
-    new: Interval  # where they may not
-    pressing: bool  # else new rows may well have kin in the table, and the user is only asked
-
-
-class HasRoles(Protocol):
-    @property
-    def frame(self) -> pd.DataFrame: ...
+    seen: float = 1.0  # the error where a row's kin may vote
+    new: float = 1.0  # where they may not
+    kind: Role = Role.CATEGORY  # of a subject: the feature that it stays
+    series: tuple[str, ...] = ()  # of a time: the columns that tell apart series side by side
+    clashes: bool = False  # the groups last through the time, so only one can be kept apart
 
     @property
-    def roles(self) -> Mapping[str, Role]: ...
+    def loss(self) -> float:
+        """The share of the skill that is lost without the kin."""
+        return (self.new - self.seen) / max(1 - self.seen, 1e-9)
 
 
-def moments(dataset: HasRoles, columns: Sequence[str] | None = None) -> Floats | None:
-    """Each row's rank in time by these columns together, or else by those with the role of time.
-
-    It is NaN for a row with no time, and None where there is no such column.
-    """
-    names = columns or [name for name, role in dataset.roles.items() if role == Role.TIME]
-    if not names:
-        return None
-    parts = sorted((dataset.frame[name] for name in names), key=lambda part: _unit(part) or 0)
+def moments(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
+    """Each row's rank in time by these columns together, or NaN for a row with no time."""
+    parts = sorted((frame[name] for name in names), key=lambda part: _unit(part) or 0)
     ranks = pd.DataFrame({n: _as_sortable(part).rank() for n, part in enumerate(parts)})
     order = ranks.groupby(list(ranks), dropna=False).ngroup()
     return order.where(ranks[0].notna()).rank().to_numpy()
@@ -78,7 +71,7 @@ def prefixes(column: pd.Series) -> pd.Series | None:
         return None
     for parts in _cuts(column.astype(object)):
         found = parts[0].where(parts[0].notna(), parts.iloc[:, -1])
-        if found.count() >= 0.9 * column.count() and _repeats(pd.factorize(found)[0]):
+        if found.count() >= 0.9 * column.count() and repeats(pd.factorize(found)[0]):
             return found
     return None
 
@@ -98,29 +91,21 @@ def group_codes(column: pd.Series) -> Indexes:
     return pd.factorize(column if found is None else found)[0]
 
 
-def are_met_by_chance(column: pd.Series) -> bool:
-    """Whether the values are names in uneven numbers, as artists or airports are.
-
-    New rows bring those again. The subjects of a study have codes, or as many rows each.
-    """
-    sizes = column.value_counts()
-    # Codes, such as "Patient 12" or a hash, have no word, or all have the same one.
-    words = sizes.index.astype(str).str.replace(r"\S*\d\S*", "", regex=True).str.strip()
-    # A value that was never met is not counted, so rare names look evener than they are.
-    return bool(words.nunique() > len(sizes) / 2 and sizes.var() > (sizes.mean() - 1) / 2)
-
-
-def possible_subjects(frame: pd.DataFrame) -> Iterator[tuple[str, Indexes]]:
-    """Text or whole numbers with enough repeated values, and the prefixes of IDs."""
-    for name, column in frame.items():
-        if is_text(column) or (column.dtype.kind == "f" and _are_whole(column)):
-            codes = group_codes(column)
-            if _repeats(codes):
-                yield str(name), codes
+def has_codes(frame: pd.DataFrame) -> list[str]:
+    """The columns of text, dates or whole numbers."""
+    numbers = frame.select_dtypes(float)
+    whole = numbers.columns[_nearly_never(numbers.to_numpy() % 1 > 0)]
+    return frame.columns[frame.columns.isin(whole) | ~frame.columns.isin(numbers.columns)].tolist()
 
 
 def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
     """Dates and years, or else numbers that count time. Each comes with its finer parts."""
+    # Of a wide table's thousands of columns, few have the name, the type or the size of a time.
+    numbers = frame.select_dtypes(float)
+    sized = numbers.columns[_are_like_years(numbers.to_numpy())]
+    named = [name for name in frame if any(map(_ANY_WORD.fullmatch, _words(name)))]
+    dated = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
+    frame = frame.loc[:, frame.columns.isin([*sized, *named, *dated])]
     units = {name: unit for name, cells in frame.items() if (unit := _unit(cells)) is not None}
     starts = [name for name, unit in units.items() if unit in (_YEAR, _DATE)]
     if _DATE not in units.values():
@@ -141,24 +126,22 @@ def possible_times(frame: pd.DataFrame) -> list[tuple[str, ...]]:
     ]
 
 
-def is_named_as_time(column: pd.Series) -> bool:
-    return any(
-        re.fullmatch("|".join([_TIME_WORD.pattern, *_PARTS]), word) for word in _words(column)
-    )
-
-
-def _repeats(codes: Indexes) -> bool:
+def repeats(codes: Indexes) -> bool:
     return bool(np.sum(np.bincount(codes[codes >= 0]) > 1) >= MIN_VALUES)
 
 
-def _are_whole(column: pd.Series) -> bool:
-    values = column.to_numpy()
-    return not np.any(values > np.floor(values))
+def _nearly_never(faults: Any) -> Any:
+    """Down each column. One odd cell must not change what a column means; it spoils two steps."""
+    return np.sum(faults, axis=0) <= min(2 + len(faults) // 200, len(faults) // 4)
+
+
+def _are_like_years(cells: Floats) -> Any:
+    return _nearly_never((cells < YEARS[0]) | (cells > YEARS[1]))
 
 
 def _counts_time(column: pd.Series) -> bool:
     """A duration or a month of the year is named alike, but does not run down the rows."""
-    words = _words(column)
+    words = _words(column.name)
     if column.dtype.kind != "f" or not any(map(_TIME_WORD.fullmatch, words)):
         return False
     steps = column.sort_index().dropna().diff()
@@ -166,29 +149,29 @@ def _counts_time(column: pd.Series) -> bool:
     return bool(back <= MAX_STEPS_BACK * forth) or words in (["t"], ["timestamp"])
 
 
-def _words(column: pd.Series) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(column.name))]
+def _words(name: Hashable) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))]
 
 
 def _unit(column: pd.Series) -> float | None:
     """Which part of a time the column gives, if any. Shorter parts have higher numbers."""
     if column.dtype.kind == "M":
         return _CLOCK if column.dt.normalize().nunique() == 1 else _DATE
-    for word in _words(column):
+    for word in _words(column.name):
         for unit, (names, greatest) in enumerate(_PARTS.items()):
             if re.fullmatch(names, word) and (is_text(column) or column.dtype.kind == "f"):
-                values = _as_sortable(column).dropna()
-                least = YEARS[0] if unit == _YEAR and _words(column) != [word] else 0
-                whole = unit == _YEAR or _are_whole(values)
-                return unit if whole and least <= values.min() <= values.max() <= greatest else None
+                values = _as_sortable(column).dropna().to_numpy()
+                least = YEARS[0] if unit == _YEAR and _words(column.name) != [word] else 0
+                faults = (
+                    (values < least) | (values > greatest) | ((unit != _YEAR) & (values % 1 > 0))
+                )
+                return unit if len(values) and _nearly_never(faults) else None
     # Years under any name, in any language: such values, at even steps.
     cells = column.to_numpy()
-    if (
-        cells.dtype.kind == "f"
-        and YEARS[0] <= np.fmin.reduce(cells) < np.fmax.reduce(cells) <= YEARS[1]
-    ):
+    if cells.dtype.kind == "f" and _are_like_years(cells):
         steps = np.diff(np.unique(column.dropna()))
-        return _YEAR if np.ptp(steps) < steps.min() / 10 else None
+        if len(steps) and _nearly_never(np.abs(steps / np.median(steps) - 1) > 0.1):
+            return _YEAR
     return None
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from metricviz.checks.kin_trial import settled_dataset
+from metricviz.checks.kin import settled_dataset
 from metricviz.examples.catalogue import SYNTHETIC, example_source, synthetic_source
 from metricviz.examples.synthetic import make_synthetic
 from metricviz.study.memo import Memo
