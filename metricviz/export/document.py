@@ -9,9 +9,8 @@ from metricviz.compare.contrasts import against_cosine, cost_of_insisting
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.verdict import Verdict
 from metricviz.explore.shrinkage import overlap_in_use
-from metricviz.study.distances import EUCLIDEAN
-from metricviz.study.scores import Score, usable_k
-from metricviz.table.roles import Role
+from metricviz.study.folds import guessed_groups
+from metricviz.study.scores import Score, score, usable_k
 from metricviz.unusual.batch import Batch
 from metricviz.unusual.words import headline
 
@@ -53,10 +52,11 @@ def as_json(result: Inquiry, batch: Batch | None = None) -> str:
         document["cosine"] = {"gain": gain} | _rounded({"neighbours_kept": found.kept})
     if not dataset.is_scored:
         document["shared_neighbours"] = _rounded(overlap_in_use(study, result.settings, result.k))
-    for kin in dataset.kin:
-        if kin.role == Role.GROUP:
-            scores = {"seen": _rounded(asdict(kin.seen)), "new": _rounded(asdict(kin.new))}
-            document["subjects"] = {"column": kin.columns[0], "distance": EUCLIDEAN.name} | scores
+    if dataset.is_scored and (known := result.comparison().known):
+        new = score(study, result.distance, result.settings, usable_k(study, result.k)).interval
+        scores = {"seen": _rounded(asdict(known)), "new": _rounded(asdict(new))}
+        column = guessed_groups(dataset)[0]
+        document["subjects"] = {"column": column, "distance": result.distance.name} | scores
     if result.with_models:
         models = result.model_comparison()
         document["models"] = {name: _rounded(asdict(s)) for name, s in models.scores.items()}

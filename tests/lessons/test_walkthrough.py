@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from metricviz import ClosedFormMetric
 from metricviz.charts.stage import as_json
-from metricviz.checks.kin_trial import settled_dataset
+from metricviz.checks.kin import settled_dataset
 from metricviz.lessons.walkthrough import walkthrough
 from metricviz.study.study import Study
 from metricviz.table.given_pairs import with_pairs

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from metricviz.checks.kin_trial import settled_dataset
+from metricviz.checks.kin import settled_dataset
 from metricviz.errors import InputError
 from metricviz.reading.reader import Peek, peek, read_table
 from metricviz.study.study import Study
