@@ -2,16 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats
 from metricviz.study.study import Study, once_per_scoring
-from metricviz.wording import rounded
 
-SEPARATED_FROM = 10_000  # so that no year gets a comma
 MIN_CURVE_COLUMNS = 16
 MAX_JUDGED_ROWS = 300
 # The mean squared step between adjacent columns, over that between any two: 1 with no order.
@@ -97,17 +94,6 @@ def undrawn_columns(study: Study) -> list[str]:
     vectors = [profile.name for profile in dataset.source.profiles if profile.kind == "vector"]
     hidden = {*(curve.names if curve else ()), *pixels, *vectors, *dataset.vectors}
     return [name for name in dataset.feature_columns if name not in hidden]
-
-
-def cell_text(cell: Any) -> str:
-    if isinstance(cell, np.ndarray):
-        return f"{rounded(cell[0])}, … ({len(cell):,} numbers)"
-    if pd.isna(cell) or isinstance(cell, pd.Timestamp):
-        return day_or_moment(cell)
-    if not isinstance(cell, float):
-        return str(cell)
-    digits = 15 if abs(cell) >= SEPARATED_FROM and cell % 1 == 0 else 7
-    return f"{cell:z{',' if abs(cell) >= SEPARATED_FROM else ''}.{digits}g}".replace("-", "−")
 
 
 def day_or_moment(moment: pd.Timestamp) -> str:

@@ -10,16 +10,17 @@ from markupsafe import Markup
 from metricviz.charts.appearance import day_or_moment
 from metricviz.core.arrays import Indexes
 from metricviz.reading.cells import is_vector
-from metricviz.wording import shortened
+from metricviz.wording import rounded, shortened
 
 Columns = list[tuple[str, list[str]]]  # each heading with its cells; the first sets their number
 
 SEPARATED_FROM = 10_000  # so that no year gets a comma
-_TABLE = Markup('<table class="rows {}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>')
+_TABLE = Markup('<div class="rows {}" tabindex="0"><table><tr>{}</tr>{}</table></div>')
 _CELL = Markup('<td data-heading="{}">{}</td>')  # a phone stacks the cells, each with its heading
 
 
 def html_table(columns: Columns, kind: str = "") -> Markup:
+    """Only `Markup` is read as markup. The `kind` is a class of the app's style sheet."""
     head = Markup().join(Markup("<th>{}</th>").format(heading) for heading, _ in columns)
     lines = (
         Markup().join(_CELL.format(heading, cells[line]) for heading, cells in columns)
@@ -33,8 +34,7 @@ def marked(text: str, is_marked: bool = True) -> str:
 
 
 def spelt(cells: pd.Series) -> list[str]:
-    spell: Any = {"f": _number, "M": day_or_moment}.get(cells.dtype.kind, str)
-    return ["" if pd.isna(cell) else spell(cell) for cell in cells]
+    return list(map(_cell, cells))
 
 
 def amount(known: pd.Series, values: Iterable[float]) -> list[str]:
@@ -53,6 +53,12 @@ def blamed_cells(frame: pd.DataFrame, rows: Indexes, names: Sequence[Sequence[st
     return ["; ".join(cell(row, n) for n in each) for row, each in zip(rows, names, strict=True)]
 
 
-def _number(value: float) -> str:
-    digits = f"{value:z,.0f}" if SEPARATED_FROM <= abs(value) < 1e15 else f"{value:z.6g}"
-    return digits.replace("-", "−")
+def _cell(cell: Any) -> str:
+    if isinstance(cell, np.ndarray):
+        return f"{rounded(cell[0])}, … ({len(cell):,} numbers)"
+    if pd.isna(cell) or isinstance(cell, pd.Timestamp):
+        return day_or_moment(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    digits = 15 if abs(cell) >= SEPARATED_FROM and cell % 1 == 0 else 7
+    return f"{cell:z{',' if abs(cell) >= SEPARATED_FROM else ''}.{digits}g}".replace("-", "−")

@@ -5,17 +5,16 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from markupsafe import Markup
 
-from metricviz.charts.appearance import cell_text, undrawn_columns
+from metricviz.charts.appearance import undrawn_columns
+from metricviz.charts.tables import amount, html_table, marked, spelt
 from metricviz.labels import label_text
 from metricviz.neighbours.inspection import Neighbourhood
-from metricviz.reading.names import column_names
 from metricviz.study.naming import own_names
 from metricviz.table.roles import Role
 from metricviz.table.target import ClassTarget
-from metricviz.wording import Rows, counted, listed, quoted
+from metricviz.wording import counted, listed, quoted
 
 N_TARGETS = 2  # that are told of
 N_LEADING = 4  # columns in the table, unless it has a text
@@ -32,7 +31,7 @@ def predicted(found: Neighbourhood, name: str, told: Mapping[Any, Any]) -> tuple
         return f"Predicted {name}: {label}", f"The probability of that is about {chance:.0%}."
     ending = f" of {name}" if len(target.names) > 1 else ""
     figures = (told[f"{key}{ending}"] for key in ("prediction", "low", "high"))
-    value, *ends = (_amount(found, name, figure) for figure in figures if pd.notna(figure))
+    value, *ends = filter(None, amount(found.study.dataset.frame[name], figures))
     return f"Predicted {name}: {value}", f"Its 90% range is {' to '.join(ends)}." if ends else ""
 
 
@@ -46,7 +45,7 @@ def voted(found: Neighbourhood, name: str) -> tuple[str, str]:
         label = label_text(counts.idxmax())
         vote = f"{counts.max()} of {its}"
         return f"The vote of {vote}: {label}", f"{quoted(label)} has the vote of {vote}."
-    mean = _amount(found, name, cells.mean())
+    mean = amount(dataset.frame[name], [cells.mean()])[0]
     return f"The mean {name} of {its}: {mean}", f"The mean of {its} is {mean}."
 
 
@@ -66,7 +65,7 @@ def likeness(found: Neighbourhood, leading: Sequence[str], k: int) -> str:
     return allowed + (f"The match is close in {listed(shared)}." if shared else "")
 
 
-def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> Rows:
+def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> Markup:
     """The row and then its neighbours. What one of them shares with the row is marked."""
     dataset, names, leading = found.study.dataset, own_names(found.study), _listable(found, leading)
     texts = [name for name in leading if dataset.features[name] == Role.TEXT][:2]
@@ -81,15 +80,13 @@ def neighbour_table(found: Neighbourhood, leading: Sequence[str]) -> Rows:
         if name in texts or dataset.features.get(name) == Role.TAGS:
             others = [_with_shared_words(text, own) for text in others]
         elif name in close:
-            others = list(map(_marked, others, close[name]))
+            others = list(map(marked, others, close[name]))
         columns.append((name, [own, *others]))
     if len(leading) > 1:
         columns.append(("Differs most in", ["", *_differences(found, dict(columns))]))
     unit = np.median(every[every > 0]) if (every := found.all_distances()).any() else 1
     columns.append(("Distance", ["", *(f"{far / unit:.2f}" for far in found.distances()[1:])]))
-    headings, cells = zip(*columns, strict=True)
-    distinct = column_names(headings)  # the table may have a "Distance" of its own
-    return [dict(zip(distinct, line, strict=True)) for line in zip(*cells, strict=True)]
+    return html_table(columns, "list neighbours")
 
 
 def _listable(found: Neighbourhood, columns: Sequence[str]) -> list[str]:
@@ -111,20 +108,9 @@ def _differences(found: Neighbourhood, shown: Container[str]) -> Iterator[str]:
 
 
 def _spelt(found: Neighbourhood, name: str) -> list[str]:
-    return list(map(cell_text, found.study.dataset.source.frame[name].iloc[found.rows]))
-
-
-def _amount(found: Neighbourhood, name: str, value: float) -> str:
-    """To about a hundredth of the target's spread."""
-    cells = found.study.dataset.frame[name]
-    spread = cells.quantile(0.9) - cells.quantile(0.1) or cells.std()
-    return cell_text(round(float(value), 2 - int(np.floor(np.log10(spread)))))
-
-
-def _marked(text: str, is_shared: bool) -> str:
-    return Markup("<mark>{}</mark>").format(text) if is_shared and text else text
+    return spelt(found.study.dataset.source.frame[name].iloc[found.rows])
 
 
 def _with_shared_words(text: str, own: str) -> Markup:
     shared = set(_WORD.findall(own.casefold()))
-    return Markup().join(_marked(part, part.casefold() in shared) for part in _WORD.split(text))
+    return Markup().join(marked(part, part.casefold() in shared) for part in _WORD.split(text))

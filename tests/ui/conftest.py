@@ -50,7 +50,7 @@ class App(AppTest):
 @pytest.fixture
 def open_app(monkeypatch):
     # Closed form then fits only the position on show. The lessons' tests cover the others.
-    monkeypatch.setattr("metricviz.explore.sequence.QUICK_WORK", 0)
+    monkeypatch.setattr("metricviz.explore.closed_form.QUICK_WORK", 0)
 
     def start(page="data", **query):
         app = App(str(ROOT / "app.py"), default_timeout=120)

@@ -1,10 +1,8 @@
 """What is in my table, and what is wrong with it?"""
 
-from typing import Any
-
 import streamlit as st
 
-from metricviz.charts.appearance import cell_text
+from metricviz.charts.tables import html_table, spelt
 from metricviz.checks import findings as described
 from metricviz.checks.charts import correlation_chart
 from metricviz.checks.findings import all_clear
@@ -68,8 +66,8 @@ def special_roles() -> None:
 
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    rows: Any = shown.map(cell_text).to_dict("records")
-    display.table([{"": number} | row for number, row in enumerate(rows, 1)], "preview")
+    columns = [(str(name), spelt(cells)) for name, cells in shown.items()]
+    st.html(html_table([("", [str(row + 1) for row in range(len(shown))]), *columns], "preview"))
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(
         f"The first {n_rows:,} of {all_rows:,} rows, and {n_columns:,} of {all_columns:,} columns."

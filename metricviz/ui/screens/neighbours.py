@@ -147,7 +147,7 @@ def page() -> None:
     left, right = (side.container(gap="xsmall") for side in st.columns([2, 1], gap="medium"))
     with left:
         headline = st.container(gap="xxsmall")
-        display.table(words.neighbour_table(listed, leading), "neighbours")
+        st.html(words.neighbour_table(listed, leading))
         row_pictures(study.dataset.source.frame.iloc[listed.rows], names.take(listed.rows))
         if curve := curve_of(study):
             display.show(curves_chart(listed, curve), titled=False)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
-from markupsafe import Markup
 
 from metricviz.charts.chart import Chart, plotly_text
+from metricviz.charts.tables import html_table
 from metricviz.core.interruption import checkpoint
 from metricviz.examples.catalogue import EXAMPLES, SYNTHETIC
 from metricviz.study.method import overview
@@ -23,8 +23,6 @@ from metricviz.wording import Rows, abridged, listed, quoted, rounded
 
 PROGRESS_DELAY_SECONDS = 0.4
 PROGRESS_STEP_SECONDS = 0.9  # any faster, and a slow browser never gets to draw the controls
-_TABLE = Markup('<div class="rows {}" tabindex="0"><table><tr>{}</tr><tr>{}</tr></table></div>')
-_CELL = Markup('<td data-heading="{}">{}</td>')  # a phone can stack the cells under their headings
 _CONFIG = {"displayModeBar": False}
 
 MAX_TITLE_LENGTH = 80
@@ -117,11 +115,8 @@ def plot(drawn: Chart, **options: Any) -> None:
     st.plotly_chart(drawn.figure, config=_CONFIG, alt=drawn.title, **options)
 
 
-def table(rows: Rows, kind: str = "") -> None:
-    """As HTML, in which long cells wrap. Only `Markup` is markup. `kind` is a class of app.css."""
-    head = Markup().join(Markup("<th>{}</th>").format(heading) for heading in rows[0])
-    lines = (Markup().join(_CELL.format(*cell) for cell in row.items()) for row in rows)
-    st.html(_TABLE.format(kind, head, Markup("</tr><tr>").join(lines)))
+def table(rows: Rows) -> None:
+    st.html(html_table([(heading, [row[heading] for row in rows]) for heading in rows[0]]))
 
 
 @contextmanager
