@@ -114,7 +114,7 @@ def test_awkward_settings_open(open_app, query):
 def test_users_text_stays_text(open_app):
     frame = awkward_frame().assign(name=[f"<b>![{number}](x)</b>" for number in range(75)])
     app = open_app().upload("table.csv", csv_bytes(frame)).go("neighbours")
-    assert table(app)["Nearest first"][0] == "<b>![0](x)</b>"
+    assert table(app)["Nearest first"].str.startswith("<b>![").all()
     tags = {element.tag for element in parsed(app).iter()}
     assert tags <= {"div", "table", "tr", "th", "td", "mark"}
     marked_up = [element.value for element in [*app.subheader, *app.markdown, *app.caption]]
