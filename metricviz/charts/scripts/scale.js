@@ -43,7 +43,7 @@ function decades({ range: [low, high], zero }, room) {
   const scale = scaleOf({ range: [low, high], log: true, zero });
   const values = zero ? [0] : [];
   for (let power = Math.ceil(first / step) * step; power <= last; power += step) {
-    if (!zero || scale(10 ** power) > ZERO_GAP + 0.3 / room) values.push(Number(`1e${power}`));
+    if (!zero || scale(10 ** power) > ZERO_GAP + 0.5 / room) values.push(Number(`1e${power}`));
   }
   return values;
 }
