@@ -24,8 +24,8 @@ N_MOVES = 240
 DRAGGED = [
     "shrinkage?data=meats",
     "shrinkage?data=digits",
+    "shrinkage?data=houses",
     "closed-form?data=meats",
-    "closed-form?data=breast-cancer",
     "closed-form?data=synthetic&responses=2",
 ]
 REDRAWN = ["compare", "neighbours"]
