@@ -33,8 +33,9 @@ def marked(text: str, is_marked: bool = True) -> str:
     return Markup("<mark>{}</mark>").format(text) if is_marked and text else text
 
 
-def spelt(cells: pd.Series) -> list[str]:
-    return list(map(_cell, cells))
+def spelt(cells: pd.Series, are_amounts: bool = True) -> list[str]:
+    """Other numbers, such as IDs and postcodes, get no commas."""
+    return [_cell(cell, "," if are_amounts else "") for cell in cells]
 
 
 def amount(known: pd.Series, values: Iterable[float]) -> list[str]:
@@ -53,7 +54,7 @@ def blamed_cells(frame: pd.DataFrame, rows: Indexes, names: Sequence[Sequence[st
     return ["; ".join(cell(row, n) for n in each) for row, each in zip(rows, names, strict=True)]
 
 
-def _cell(cell: Any) -> str:
+def _cell(cell: Any, comma: str) -> str:
     if isinstance(cell, np.ndarray):
         return f"{rounded(cell[0])}, … ({len(cell):,} numbers)"
     if pd.isna(cell) or isinstance(cell, pd.Timestamp):
@@ -61,4 +62,4 @@ def _cell(cell: Any) -> str:
     if not isinstance(cell, float):
         return str(cell)
     digits = 15 if abs(cell) >= SEPARATED_FROM and cell % 1 == 0 else 7
-    return f"{cell:z{',' if abs(cell) >= SEPARATED_FROM else ''}.{digits}g}".replace("-", "−")
+    return f"{cell:z{comma if abs(cell) >= SEPARATED_FROM else ''}.{digits}g}".replace("-", "−")

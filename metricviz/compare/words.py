@@ -15,7 +15,7 @@ from metricviz.study.distances import BY_SCATTER, EUCLIDEAN, Distance
 from metricviz.study.fitting import fitted_map
 from metricviz.study.intervals import interval_cells
 from metricviz.study.scores import usable_k
-from metricviz.table.target import ClassTarget, Measure
+from metricviz.table.target import Measure
 from metricviz.wording import Rows, abridged, counted, duration, joined, listed, quoted, rounded
 
 MAX_ERROR_COLUMNS = 3
@@ -94,7 +94,8 @@ def why_sentences(result: Inquiry, why: Why) -> str:
     """What the distance is, how well its neighbours do, and on which columns they match."""
     named = partial(_families, why, curve_of(result.study))
     if why.measure:
-        return f"{definition(why.distance)} {_misses(result, why.distance)} {_matches(why, named)}"
+        sentences = definition(why.distance), _misses(result, why.distance), _matches(why, named)
+        return " ".join(filter(None, sentences))
     names = [*why.families]
     match, how = why.columns.match[names], f"most closely on {named(names[:2])}"
     if len(names) > 1 and match.max() - match.min() < LOOSER:
@@ -105,21 +106,16 @@ def why_sentences(result: Inquiry, why: Why) -> str:
 
 
 def _misses(result: Inquiry, distance: Distance) -> str:
-    target = result.study.dataset.target
+    """For one numeric target, the score in its own units."""
     other, rival = (None, "guessing") if distance is EUCLIDEAN else (EUCLIDEAN, "Euclidean")
-    scores = {score.distance: score for score in result.comparison().scores}
-    pair = scores[distance], scores[other]
-    if isinstance(target, ClassTarget):
-        ours, theirs = (f"{1 - found.interval.mean:z.1%}" for found in pair)
-        rows = "the rows" if target.measure == Measure.ACCURACY else "the average class"
-        claim = f"get {listed(target.names)} wrong for {ours} of {rows}"
-    elif len(pair[0].errors) == 1:
-        ours, theirs = (rounded(found.errors[0]) for found in pair)
-        claim = f"miss {listed(target.names)} by {ours} (root mean squared error)"
-    else:
-        ours, theirs = (f"{found.interval.mean:z.3f}" for found in pair)
-        return f"It scores {ours} in {target.measure.label}, against {theirs} for {rival}."
-    return f"Its neighbours {claim}, against {theirs} for {rival}."
+    errors = {score.distance: score.errors for score in result.comparison().scores}
+    if len(errors[distance]) != 1:
+        return ""
+    return (
+        f"Its neighbours miss {listed(result.study.dataset.target.names)} by "
+        f"{rounded(errors[distance][0])} (root mean squared error), against "
+        f"{rounded(errors[other][0])} for {rival}."
+    )
 
 
 def _matches(why: Why, named: Callable[[list[str]], str]) -> str:

@@ -108,7 +108,9 @@ def _differences(found: Neighbourhood, shown: Container[str]) -> Iterator[str]:
 
 
 def _spelt(found: Neighbourhood, name: str) -> list[str]:
-    return spelt(found.study.dataset.source.frame[name].iloc[found.rows])
+    dataset = found.study.dataset
+    are_amounts = name in (*dataset.numbers, *dataset.target.names)
+    return spelt(dataset.source.frame[name].iloc[found.rows], are_amounts)
 
 
 def _with_shared_words(text: str, own: str) -> Markup:

@@ -24,7 +24,7 @@ def test_a_valuer_goes_from_the_example_to_a_list_of_comparables(page, url):
     search.press("Enter")
     page.wait_for_url("**row=2500*")
     settle(page)
-    page.get_by_role("button", name="Restrict").click()
+    page.get_by_role("button", name="Options").click()
     choose(page, "Only rows with an earlier", "sold")
     choose(page, "Only rows with the same", "type")
     page.locator("h1").click()

@@ -66,7 +66,7 @@ def special_roles() -> None:
 
 def preview(source: Source) -> None:
     shown = source.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    columns = [(str(name), spelt(cells)) for name, cells in shown.items()]
+    columns = [(str(name), spelt(cells, are_amounts=False)) for name, cells in shown.items()]
     st.html(html_table([("", [str(row + 1) for row in range(len(shown))]), *columns], "preview"))
     (n_rows, n_columns), (all_rows, all_columns) = shown.shape, source.frame.shape
     st.caption(
@@ -123,8 +123,9 @@ def page() -> None:
             if not state.session().problem:
                 onward()
             st.space("stretch")
-            if not is_first:
-                with st.container(width=250):
+            # Beside refused pairs, this box would pass for the place to give their correction.
+            if not is_first and (source or not (chosen.upload and chosen.upload.pairs)):
+                with st.container(width=200):
                     uploader("Open another table" if chosen.upload else "Open your own table")
         if chosen.upload:
             pairs_box(chosen.upload)

@@ -36,7 +36,7 @@ def introduce() -> None:
             "**metricviz tells you which distance to use on your table, and why.** It tries "
             "several, and checks each on rows that it has kept hidden."
         )
-        uploader("Open your own table")
+        uploader("Open your own CSV, Excel or Parquet file. Nothing is stored or sent on.")
         with st.container(gap="xxsmall"):
             for page, label in ONWARD.items():
                 st.page_link(script_of(page), label=label, icon=":material/arrow_forward:")

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from metricviz.charts.appearance import curve_of
+from metricviz.charts.appearance import curve_of, undrawn_columns
 from metricviz.compare.comparison import contenders
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.words import insist_sentences, own_settings, why_of
@@ -22,6 +22,8 @@ from metricviz.ui.widgets.stage import show_stage
 from metricviz.ui.widgets.text import markdown_text
 
 PICTURE_PIXELS = 400
+COLUMNS = "The distance relies most on these columns, and a marked cell is close to this row's."
+FIT = "The distance is fitted on the whole table, and 1 is its median from this row."
 
 
 def pick(name: str, row: int | None) -> None:
@@ -125,7 +127,7 @@ def page() -> None:
     with bar:
         row_picker("Row", names, row, partial(pick, "row"), label_visibility="collapsed")
         distances = st.container(width="content")
-        with st.popover("Restrict", icon=":material/tune:").container(width=380):
+        with st.popover("Options", icon=":material/tune:").container(width=380):
             restriction, k = restriction_form(), controls.neighbours_slider()
             second, other = second_distance(result), view.other and view.other - 1
             row_picker("Also compare it with", names, other, partial(pick, "other"))
@@ -147,8 +149,8 @@ def page() -> None:
     left, right = (side.container(gap="xsmall") for side in st.columns([2, 1], gap="medium"))
     with left:
         headline = st.container(gap="xxsmall")
-        st.html(words.neighbour_table(listed, leading))
         row_pictures(study.dataset.source.frame.iloc[listed.rows], names.take(listed.rows))
+        st.html(words.neighbour_table(listed, leading))
         if curve := curve_of(study):
             display.show(curves_chart(listed, curve), titled=False)
     with right:
@@ -157,15 +159,13 @@ def page() -> None:
     with headline:
         note = answer(result, distance, found, k)
         st.markdown(markdown_text(words.likeness(found, leading, k)))
-    extra = f"{names[listed.rows[-1]]} is no neighbour: you asked for it. " * (listed is not found)
-    own = own_settings(result) if distance is BY_SCATTER[view.scatter] else ""
-    left.caption(
-        markdown_text(
-            f"{extra}The first line is this row, and a marked cell is close to it. The columns "
-            "are those that the distance relies on most. It is fitted on the whole table, and 1 "
-            f"is the median distance from this row. {own} {insist_sentences(result)} {note}"
-        )
-    )
+    notes = [
+        "" if listed is found else f"{names[listed.rows[-1]]} is no neighbour: you asked for it.",
+        COLUMNS if undrawn_columns(study) else "",
+        FIT,
+        own_settings(result) if distance is BY_SCATTER[view.scatter] else "",
+    ]
+    left.caption(markdown_text(" ".join([*notes, insist_sentences(result), note])))
 
 
 page()

@@ -68,10 +68,7 @@ def needs_target(what: str = "This page") -> bool:
     """Whether the table lacks a target. If so, say that `what` needs one, and offer to pick it."""
     if state.study().dataset.has_target:
         return False
-    st.info(
-        f"{what} needs a target: the column that near rows should agree on. This table has none.",
-        icon=":material/target:",
-    )
+    st.info(f"{what} needs a target.", icon=":material/target:")
     if _mending_open_table() and state.chosen().source:
         with st.container(width=420):
             target_choice()

@@ -30,7 +30,7 @@ def test_the_first_screen_is_the_advice_the_ranking_the_why_and_the_downloads(op
     (marked,) = (label for label in ranking(app) if "advised" in label)
     label = marked.split("<b>")[1].split("</b>")[0]
     assert label in app.subheader[0].value and f"{label} learns" in app.text
-    assert "Its neighbours get" in app.text and "proline" in ticks(app, 1)
+    assert "proline" in ticks(app, 1)
     assert "Report (HTML)" in [button.proto.label for button in app.get("download_button")]
     assert len(app.tabs) == 3 and "folds of" in app.expander[0].caption[0].value
     assert "Fit time" in open_app("compare", data="wine", panel="curves").text
