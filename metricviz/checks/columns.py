@@ -7,6 +7,7 @@ import numpy as np
 
 from metricviz.core.arrays import Floats
 from metricviz.finding import Finding, Severity
+from metricviz.reading.cells import is_text
 from metricviz.reading.profiles import Profile
 from metricviz.table.dataset import Dataset
 from metricviz.table.roles import FEATURE_ROLES, Role
@@ -37,18 +38,21 @@ def unused_findings(dataset: Dataset) -> Iterator[Finding]:
     for reason, message in _NOTES.items():
         if names := by_reason[reason]:
             code = "identifier" if reason == "group" else reason
-            yield Finding(code, tuple(names), message.format(listed(names)))
+            # A constant number is a dead channel. A constant label may be the intended target.
+            is_label = reason == "constant" and any(is_text(dataset.frame[n]) for n in names)
+            severity = Severity.WARNING if is_label else Severity.NOTE
+            yield Finding(code, tuple(names), message.format(listed(names)), severity)
 
 
 def _reason(dataset: Dataset, profile: Profile) -> str | None:
     name, role = profile.name, dataset.roles[profile.name]
+    if role == Role.GROUP and profile.obstacle:
+        return None if any(name in kin.columns for kin in dataset.kin) else "group"
     if kind := dataset.features.get(name):
         is_large = kind == Role.CATEGORY and name not in dataset.plain_columns
         return "many_categories" if is_large else kind.value
     if role in FEATURE_ROLES or (role == Role.ASIDE and profile.obstacle == "constant"):
         return "constant"
-    if role == Role.GROUP and profile.obstacle:
-        return None if any(name in kin.columns for kin in dataset.kin) else "group"
     return "identifier" if profile.obstacle and role in (Role.ASIDE, Role.NAME) else None
 
 

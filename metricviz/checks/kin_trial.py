@@ -5,9 +5,9 @@ and without. Its voters are found in two ways: by Euclidean distance over all fe
 looking the candidate column up, as a learned distance could. Either side takes its better way.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import NOBODY, kin_barred, nearest
 from metricviz.core.targets import Classes
 from metricviz.study.folds import Scoring, known_units, plain_encoder
+from metricviz.study.scores import mean_vote, ranked_targets
 from metricviz.study.twins import twin_codes
 from metricviz.table.dataset import Dataset
 from metricviz.table.kinship import (
@@ -49,7 +50,9 @@ Mask = NDArray[np.bool_]
 def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
     """At most one time and one subject, in that order. `ordinary` columns mark no kin."""
     trial = _Trial(dataset)
-    times = [kin for columns in trial.times(ordinary) if (kin := trial.of_time(columns))][:1]
+    given = tuple(dataset.with_role(Role.TIME))
+    clocks = filter(None, [given, *possible_times(trial.frame.drop(columns=[*ordinary]))])
+    times = [*islice(filter(None, map(trial.of_time, dict.fromkeys(clocks))), 1)]
     few = (profile.name for profile in dataset.source.profiles if profile.n_distinct < MIN_VALUES)
     spared = {*ordinary, *few, *(name for kin in times for name in kin.columns)}
     subjects = [kin for name in trial.coded if name not in spared and (kin := trial.of_codes(name))]
@@ -63,59 +66,27 @@ def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
     )
     # Every number repeats with a row's twins, and with its moment. The folds see to those anyway.
     name = subject.columns[0]
-    if name in dataset.numbers and (times or not trial.beyond_twins().of_codes(name)):
-        return tuple(times)
-    return (*times, subject)
+    is_echo = name in dataset.numbers and (
+        times or not _Trial(dataset, twin_codes(trial.X, MIN_VALUES)).of_codes(name)
+    )
+    return tuple(times) if is_echo else (*times, subject)
 
 
-@dataclass(frozen=True, eq=False)
 class _Trial:
     """Random rows, of which the first are judged by the votes of all."""
 
-    dataset: Dataset
-    twins: Indexes | None = None
-
-    @cached_property
-    def rows(self) -> Indexes:
-        return np.random.default_rng(0).permutation(len(self.dataset))[:SAMPLED_ROWS]
-
-    @cached_property
-    def _all(self) -> Indexes:
-        return np.arange(len(self.rows))
-
-    @cached_property
-    def judged(self) -> Indexes:
-        return self._all[:JUDGED_ROWS]
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        return self.dataset.frame.iloc[self.rows].drop(columns=[*self.dataset.target.names])
-
-    @cached_property
-    def units(self) -> Indexes:
-        """Rows that the folds hold together already never vote for each other."""
-        units = known_units(self.dataset)[self.rows]
-        return units if self.twins is None else linked([units, self.twins], len(units))
-
-    def beyond_twins(self) -> "_Trial":
-        twins = twin_codes(self.X, MIN_VALUES)
-        return self if twins is None else replace(self, twins=twins)
-
-    @cached_property
-    def coded(self) -> list[str]:
-        """The columns that may tell subjects or series apart."""
-        vectors = {p.name for p in self.dataset.source.profiles if p.kind == "vector"}
-        return [name for name in has_codes(self.frame) if name not in vectors]
-
-    @cached_property
-    def codes(self) -> Callable[[str], Indexes]:
-        """Of such a column, with a negative code for a gap."""
-        return cache(lambda name: group_codes(self.frame[name]))
-
-    def times(self, ordinary: set[str]) -> Iterator[tuple[str, ...]]:
-        given = tuple(self.dataset.with_role(Role.TIME))
-        guessed = possible_times(self.frame.drop(columns=[*ordinary]))
-        yield from dict.fromkeys([given, *guessed] if given else guessed)
+    def __init__(self, dataset: Dataset, twins: Indexes | None = None) -> None:
+        rows = np.random.default_rng(0).permutation(len(dataset))[:SAMPLED_ROWS]
+        self.dataset, self.targets = dataset, dataset.targets.take(rows)
+        self.frame = dataset.frame.iloc[rows].drop(columns=[*dataset.target.names])
+        self.values, self.judged = ranked_targets(self.targets), np.arange(len(rows))[:JUDGED_ROWS]
+        # Rows that the folds hold together already never vote for each other.
+        units = known_units(dataset)[rows]
+        self.units = units if twins is None else linked([units, twins], len(rows))
+        # The columns that may tell subjects or series apart, and their codes.
+        vectors = {profile.name for profile in dataset.source.profiles if profile.kind == "vector"}
+        self.coded = [name for name in has_codes(self.frame) if name not in vectors]
+        self.codes = cache(lambda name: group_codes(self.frame[name]))
 
     def of_time(self, columns: tuple[str, ...]) -> Kin | None:
         """Rows of one moment never vote, so that a code from 1001 up cannot pass for a year."""
@@ -143,8 +114,9 @@ class _Trial:
         has_subject = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] <= LARGEST * len(codes))
         if has_subject.mean() < 0.75:
             return None
-        marks, kind = np.where(has_subject, codes, -1 - self._all), self.dataset.features.get(name)
-        seen = [self._nearest, *([self._flanks(self._all, 0, marks)] if kind else [])]
+        everyone, kind = np.arange(len(codes)), self.dataset.features.get(name)
+        marks = np.where(has_subject, codes, -1 - everyone)
+        seen = [self._nearest, *([self._flanks(everyone, 0, marks)] if kind else [])]
         by_distance, by_code = (1 - self._errors(way).mean() for way in (seen[0], seen[-1]))
         kin_vote = np.mean(marks[self._nearest] == marks[self.judged, None]) >= 1 / VOTERS
         if not kin_vote and by_code <= max(by_distance, MIN_SKILL / 2):
@@ -161,7 +133,9 @@ class _Trial:
         found = self._judge(
             kin, has_subject[self.judged], seen, [self._by_distance(1.0 * marks, 0)]
         )
-        return None if found is None or self._are_classes(codes) else found
+        # Codes that are the classes under other names are a leak, and no subject.
+        is_class = found and isinstance(self.targets, Classes)
+        return None if is_class and adjusted_rand_score(self.targets.values, codes) > 0.5 else found
 
     def _judge(self, kin: Kin, marked: Mask, seen: list[Indexes], new: list[Indexes]) -> Kin | None:
         """With its two errors on the marked rows, if the loss is large and far past chance."""
@@ -192,7 +166,7 @@ class _Trial:
         return series
 
     def _joined(self, names: tuple[str, ...]) -> Indexes:
-        codes = np.zeros(len(self.rows), dtype=np.intp)
+        codes = np.zeros(len(self.frame), dtype=np.intp)
         for name in names:
             codes = codes * (len(codes) + 1) + self.codes(name) + 1
         return codes
@@ -240,25 +214,9 @@ class _Trial:
         numbers /= np.where(ends[n_odd] < ends[-1 - n_odd], numbers.std(axis=0), 1)
         return X
 
-    @cached_property
-    def _values(self) -> Floats:
-        """Classes as one-hot rows, and numbers by rank, so that no far one can decide.
-
-        They are centred, and guessing has an error of 1. A last row of zeros stands for `NOBODY`.
-        """
-        targets = self.dataset.targets.take(self.rows)
-        cells = pd.DataFrame(targets.values)
-        values = pd.get_dummies(cells[0]) if isinstance(targets, Classes) else cells.rank(pct=True)
-        centred = (values - values.mean()).to_numpy(dtype=float)
-        return np.pad(centred / np.sqrt(centred.var(axis=0).sum() or 1), [(0, 1), (0, 0)])
-
     def _errors(self, voters: Indexes) -> Floats:
-        """Squared, for each judged row. One with no voter is guessed."""
-        counts = np.maximum(np.sum(voters != NOBODY, axis=1, keepdims=True), 1)
-        votes = self._values[voters].sum(axis=1) / counts
-        return np.sum((votes - self._values[self.judged]) ** 2, axis=1)
-
-    def _are_classes(self, codes: Indexes) -> bool:
-        """Whether the codes are the classes under other names. That is a leak, and no subject."""
-        targets = self.dataset.targets.take(self.rows)
-        return isinstance(targets, Classes) and adjusted_rand_score(targets.values, codes) > 0.5
+        """Squared, for each judged row, where guessing has 1. A row with no voter is guessed."""
+        misses = mean_vote(self.values, voters) - self.values[self.judged]
+        return np.sum(misses**2, axis=1) / (
+            np.vdot(self.values, self.values) / len(self.values) or 1
+        )

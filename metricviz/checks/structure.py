@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from metricviz.charts.chart import Chart
+from metricviz.charts.matrices import feature_matrix
 from metricviz.core.arrays import Floats, centred, row_dots
 from metricviz.core.axes import principal_axes
 from metricviz.core.pairs import count_pairs, count_unknowns, is_underdetermined
 from metricviz.core.spectrum import Spectrum
 from metricviz.errors import InputError
-from metricviz.estimators.encoder import TableEncoder
 from metricviz.estimators.parts import EMPTY_LEVEL, Indicators
+from metricviz.explore.closed_form import raw_fit
 from metricviz.finding import Finding, Severity
-from metricviz.table.dataset import Dataset
+from metricviz.study.distances import MetricSettings
+from metricviz.study.study import Study, once_per_table
 from metricviz.wording import counted, listed
 
 MAX_CORRELATED = 64
@@ -38,8 +41,10 @@ class Structure:
         return len(self.eigenvalues)
 
 
-def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Structure | None:
-    """`X` is the whole table as the encoder gives it. None if it has nothing to measure."""
+@once_per_table
+def structure(study: Study) -> Structure | None:
+    """None if the table has nothing to measure."""
+    dataset, encoder, X = study.dataset, study.encoder, study.X
     owners, names = pd.Index(encoder.owners_), encoder.get_feature_names_out()
     kept = owners.isin([*dataset.plain_columns, *dataset.vectors])
     for name, part in encoder.parts_.items():
@@ -90,13 +95,12 @@ def measure_structure(dataset: Dataset, encoder: TableEncoder, X: Floats) -> Str
     )
 
 
-def is_wide(dataset: Dataset) -> bool:
-    return dataset.n_free_features >= len(dataset)
-
-
-def structure_findings(dataset: Dataset, structure: Structure | None) -> Iterator[Finding]:
+def structure_findings(study: Study, n_pairs: int | None, seed: int) -> Iterator[Finding]:
+    dataset = study.dataset
     n_rows, n_features = len(dataset), dataset.n_free_features
-    if is_wide(dataset):
+    # On a wide table, measuring would take long and say nothing.
+    measured = structure(study) if n_features < n_rows else None
+    if n_features >= n_rows:
         yield Finding(
             "wide",
             (),
@@ -105,28 +109,37 @@ def structure_findings(dataset: Dataset, structure: Structure | None) -> Iterato
             "distances work. More rows, or fewer columns, would make their scores surer.",
             Severity.WARNING,
         )
-    if structure and structure.dependent:
+    if measured and measured.dependent:
         yield Finding(
             "collinear",
-            structure.dependent,
-            f"Among {listed(structure.dependent)}, a column or one of its labels can be worked out "
-            f"{'exactly' if structure.rank < structure.n_features else 'almost exactly'} from the "
+            measured.dependent,
+            f"Among {listed(measured.dependent)}, a column or one of its labels can be worked out "
+            f"{'exactly' if measured.rank < measured.n_features else 'almost exactly'} from the "
             "others. All are kept. Euclidean distance counts that information twice, and the "
             "learned distances allow for it.",
         )
-
-
-def pair_findings(dataset: Dataset, rank: int, n_pairs: int | None) -> Iterator[Finding]:
-    """By the very rule that makes `ClosedFormMetric` warn."""
-    n_rows, n_features = len(dataset), dataset.n_features
-    if dataset.has_target and is_underdetermined(n_rows, n_features, rank, n_pairs):
+    rank = min(n_features - (measured.n_features - measured.rank if measured else 0), n_rows - 1)
+    if n_pairs and dataset.has_target:  # only then can the exact rank tip the balance
+        rank = raw_fit(study, MetricSettings(n_pairs, seed=seed)).fit.problem.rank
+    # By the very rule that makes `ClosedFormMetric` warn.
+    if dataset.has_target and is_underdetermined(n_rows, dataset.n_features, rank, n_pairs):
         n_used = min(count_pairs(n_rows), n_pairs or count_pairs(n_rows))
         yield Finding(
             "underdetermined",
             (),
             f"The closed form has {counted(n_used, 'pair')} for "
-            f"{count_unknowns(n_rows, n_features, rank):,} unknowns, so its fit is not unique. The "
-            "smallest solution is used, and its low loss proves nothing. Trust the cross-validated "
-            "score, or use more pairs or fewer features.",
+            f"{count_unknowns(n_rows, dataset.n_features, rank):,} unknowns, so its fit is not "
+            "unique. The smallest solution is used, and its low loss proves nothing. Trust the "
+            "cross-validated score, or use more pairs or fewer features.",
             Severity.WARNING,
         )
+
+
+def correlation_chart(structure: Structure) -> Chart:
+    names = structure.correlated_names
+    caption = "Dark cells off the diagonal are features that move together, or against each other."
+    if structure.has_categories:
+        caption += " One level of each category is left out, since the others imply it."
+    if len(names) < structure.n_features:
+        caption += f" Shown: {len(names)} evenly spaced features of {structure.n_features:,}."
+    return Chart("Correlations", feature_matrix(structure.correlations, names, 1.0), caption)

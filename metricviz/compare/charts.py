@@ -25,8 +25,7 @@ from metricviz.charts.chart import (
 )
 from metricviz.charts.curves import curves_figure, named_curve
 from metricviz.charts.intervals import dots_with_intervals, padded
-from metricviz.compare.confusion import Confusion
-from metricviz.compare.curves import Curves
+from metricviz.compare.breakdown import Confusion, Curves
 from metricviz.compare.why import Why
 from metricviz.compare.words import IMPORTANCE, MATCH
 from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance

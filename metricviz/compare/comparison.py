@@ -1,8 +1,7 @@
 """Every distance on the same folds, and the verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 from metricviz.checks.findings import check_scores
 from metricviz.compare.signal import Signal, signal_in
@@ -25,7 +24,15 @@ from metricviz.study.distances import (
 )
 from metricviz.study.folds import guessed_groups
 from metricviz.study.method import describe_method
-from metricviz.study.scores import Score, baseline_scores, held_out, ranked, score, usable_k
+from metricviz.study.scores import (
+    HeldOut,
+    Score,
+    baseline_scores,
+    held_out,
+    ranked,
+    score,
+    usable_k,
+)
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairTarget
 from metricviz.wording import listed
@@ -112,65 +119,50 @@ def compare(
         except RivalFailed as failure:
             left_out.append(f"{distance.label} is left out: {failure.args[0]}.")
         done += distance.cost
-    row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
-    signal = signal_in(study, [*found.values()], k)
-    known = _ForKnownCodes.of(study, settings, k)
-    if known and signal == Signal.NONE and known.has_signal():
-        signal = Signal.KNOWN_CODES
-    verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
-    if known and signal != Signal.NONE:
-        sentence = known.describe(DISTANCES[verdict.distance])
-        verdict = replace(verdict, explanation=f"{verdict.explanation} {sentence}")
-    if any(finding.severity == Severity.SERIOUS for finding in check_scores(study.folds)):
-        label = DISTANCES[verdict.distance].label  # the headline must not sound sure
-        verdict = replace(
-            verdict, headline=f"{label} for now, but settle the serious finding first"
-        )
+    verdict, known = _judged(study, found, settings, k)
     unsettled = [] if all(result.converged for result in found.values()) else [NOT_CONVERGED]
     return Comparison(
         k=k,
         ranked=ranked(results),
         baseline=score(study, None, settings, k),
         verdict=verdict,
-        known=known and known.score(DISTANCES[verdict.distance]),
+        known=known,
         method=describe_method(study, k),
         caveats=(*_caveats(study, settings, k, rivals), *left_out, *unsettled),
     )
 
 
-@dataclass(frozen=True)
-class _ForKnownCodes:
+def _for_known_codes(study: Study) -> Study | None:
     """Where the folds hide a guessed subject whole: the same study, for codes that come again."""
+    is_needed = study.dataset.has_target and guessed_groups(study.dataset)
+    in_time = study.folds.times is not None
+    return study.on(study.folds.with_known_codes()) if is_needed and not in_time else None
 
-    study: Study
-    settings: MetricSettings
-    k: int
 
-    @classmethod
-    def of(cls, study: Study, settings: MetricSettings, k: int) -> Self | None:
-        is_needed = study.dataset.has_target and guessed_groups(study.dataset)
-        if not is_needed or study.folds.times is not None:
-            return None
-        known = study.on(study.folds.with_known_codes())
-        return cls(known, settings, usable_k(known, k))
-
-    def score(self, distance: Distance) -> Interval:
-        return score(self.study, distance, self.settings, self.k).interval
-
-    def has_signal(self) -> bool:
-        result = held_out(self.study, LOCAL.recipe(self.settings))
-        return signal_in(self.study, [result], self.k) == Signal.FULL
-
-    def describe(self, advised: Distance) -> str:
-        names, own = listed(guessed_groups(self.study.dataset)), self.score(advised)
-        sentence = f"That is for new values of {names}; for known ones it scores {figure(own.mean)}"
-        # Euclidean distance hardly sees one code among many features.
-        if advised is EUCLIDEAN and (learned := self.score(LOCAL)).low > own.high:
-            sentence += (
-                ". If only those will come, give that column the role category, and "
-                f"{LOCAL.label} scores about {learned.mean:.2f}"
-            )
-        return f"{sentence}."
+def _judged(
+    study: Study, found: Mapping[str, HeldOut], settings: MetricSettings, k: int
+) -> tuple[Verdict, Interval | None]:
+    """The verdict, and its distance's score for known codes."""
+    signal, known = signal_in(study, [*found.values()], k), _for_known_codes(study)
+    if known and signal == Signal.NONE:
+        # Euclidean distance hardly sees one code among many features, so ask the local metric.
+        for_known = signal_in(known, [held_out(known, LOCAL.recipe(settings))], usable_k(known, k))
+        signal = Signal.KNOWN_CODES if for_known == Signal.FULL else signal
+    row_scores = {name: result.row_scores[k - 1] for name, result in found.items()}
+    verdict = reach_verdict(row_scores, baseline_scores(study), study.folds, signal)
+    advised, seen = DISTANCES[verdict.distance], None
+    if any(finding.severity == Severity.SERIOUS for finding in check_scores(study)):
+        headline = f"{advised.label} for now, but settle the serious finding first"
+        verdict = replace(verdict, headline=headline)
+    if known:
+        seen = score(known, advised, settings, usable_k(known, k)).interval
+        names = listed(guessed_groups(study.dataset))
+        more = f"These scores are for new values of {names}. For known ones, {advised.label} scores"
+        more += f" {figure(seen.mean)}."
+        if advised is EUCLIDEAN and signal == Signal.KNOWN_CODES:
+            more += " If only those will come, make that column a category."
+        verdict = replace(verdict, explanation=f"{verdict.explanation} {more}")
+    return verdict, seen
 
 
 def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tuple[str, ...]:

@@ -5,14 +5,12 @@ from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
-import pandas as pd
 
-from metricviz.core.arrays import Floats, Indexes
+from metricviz.core.arrays import Floats, row_dots
 from metricviz.core.neighbours import nearest
-from metricviz.core.targets import Classes
 from metricviz.study.folds import Folds
 from metricviz.study.intervals import Estimate
-from metricviz.study.scores import HeldOut, baseline_scores
+from metricviz.study.scores import HeldOut, baseline_scores, mean_vote, ranked_targets
 from metricviz.study.study import Study
 from metricviz.table.pairs import PairTarget
 from metricviz.table.repeats import row_codes
@@ -39,16 +37,22 @@ def signal_in(study: Study, results: Sequence[HeldOut], k: int) -> Signal:
     if isinstance(study.dataset.target, PairTarget):
         leads = (result.row_scores[k - 1] - guessing for result in results)
         return Signal.FULL if _is_convincing(folds, leads) else Signal.NONE
-    likeness = _Likeness(folds)
+    values, rows = ranked_targets(folds.targets), np.arange(folds.n_scored)
+    # Both sides are centred on the training rows, so the commonest class gains nothing.
+    usual = np.array([values[train].mean(axis=0) for train in folds.training])[folds.fold_of]
     sets = (result.neighbours[:, :n] for n in (k, MANY_NEIGHBOURS) for result in results)
-    resemble = map(likeness.beyond_chance, sets)
+    resemble = (row_dots(values[rows] - usual, mean_vote(values, found) - usual) for found in sets)
     if folds.times is None:
         return Signal.FULL if _is_convincing(folds, resemble) else Signal.NONE
 
     # One line on which the series follow each other, each in order of time.
     series = row_codes(study.dataset.frame[[*folds.series]].iloc[folds.rows])
     clock = series * 3 * len(study.dataset) + folds.times
-    moves = (likeness.in_moves(result.neighbours[:, :k], clock, series) for result in results)
+    before, order = rows.copy(), np.argsort(clock[rows], kind="stable")
+    follows = (np.diff(folds.fold_of[order]) == 0) & (np.diff(series[order]) == 0)
+    before[order[1:][follows]] = order[:-1][follows]
+    votes = (mean_vote(values, result.neighbours[:, :k]) for result in results)
+    moves = (row_dots(values[rows] - values[before], vote - vote[before]) for vote in votes)
     plainest = max(_by_the_latest(folds, clock, k), guessing, key=np.mean)
     leads = (result.row_scores[k - 1] - plainest for result in results)
     # Moves do not drift, so each row counts.
@@ -69,49 +73,3 @@ def _by_the_latest(folds: Folds, clock: Floats, k: int) -> Floats:
     found = [train[nearest(clock[train, None], clock[test, None], k)] for train, test in parts]
     predicted = folds.targets.predict(folds.in_order(found))[-1]
     return 1.0 * folds.targets.row_scores(predicted, np.arange(folds.n_scored))
-
-
-class _Likeness:
-    """Products of rows' targets with the mean target of rows' neighbours, one for each row.
-
-    Classes count as one-hot rows, which are never formed, and numbers by their ranks.
-    """
-
-    def __init__(self, folds: Folds) -> None:
-        self._folds, self._targets = folds, folds.targets
-        self._values: np.ndarray = self._targets.values
-        if not isinstance(self._targets, Classes):
-            self._values = pd.DataFrame(self._values).rank(pct=True).to_numpy()
-
-    def beyond_chance(self, neighbours: Indexes) -> Floats:
-        """Both sides are centred on the training rows, so the commonest class gains nothing."""
-        products = self._products(np.arange(len(neighbours)), neighbours)
-        for train, test in map(self._folds.parts, range(len(self._folds))):
-            if isinstance(self._targets, Classes):
-                counts = np.bincount(self._values[train], minlength=self._targets.n_classes)
-                mean = counts / len(train)
-                with_mean = mean[self._values]
-            else:
-                mean = self._values[train].mean(axis=0)
-                with_mean = self._values @ mean
-            products[test] += (
-                mean @ mean - with_mean[test] - with_mean[neighbours[test]].mean(axis=1)
-            )
-        return products
-
-    def in_moves(self, neighbours: Indexes, clock: Floats, series: Indexes) -> Floats:
-        """Both sides are changes since the row before, in the same fold and series."""
-        rows = np.arange(len(neighbours))
-        before, order = rows.copy(), np.argsort(clock[rows], kind="stable")
-        follows = (np.diff(self._folds.fold_of[order]) == 0) & (np.diff(series[order]) == 0)
-        before[order[1:][follows]] = order[:-1][follows]
-        now, then = (
-            self._products(rows, found) - self._products(before, found)
-            for found in (neighbours, neighbours[before])
-        )
-        return now - then
-
-    def _products(self, rows: Indexes, neighbours: Indexes) -> Floats:
-        if isinstance(self._targets, Classes):
-            return np.mean(self._values[neighbours] == self._values[rows, None], axis=1)
-        return np.sum(self._values[rows] * self._values[neighbours].mean(axis=1), axis=1)

@@ -83,11 +83,18 @@ def reach_verdict(row_scores: RowScores, baseline: Floats, folds: Folds, signal:
         confidence = Confidence.TOSS_UP
 
     headline, limit = _limits(advised, folds, signal, beats_guessing=skill.mean > 0)
-    sentences = [limit, _scores(advised, challenger, means, gain.interval(), measure)]
-    top = max(means, key=means.__getitem__)
-    if not headline and top not in (advised, challenger) and means[top] > means[advised] + TIE:
+    top, guess = max(means, key=means.__getitem__), Estimate(baseline, folds, measure).mean
+    sentences = [limit, f"{_label(advised)} scores {figure(means[advised])} in {measure.label},"]
+    if signal == Signal.NONE or skill.mean <= 0:
+        sentences.append(f"against {figure(guess)} for guessing.")
+    else:
+        rival = EUCLIDEAN.name if learned else challenger
+        sentences.append(_against(rival, means[rival], gain.interval()))
+    if not headline and learned and gain.interval().low > 0 >= skill.low:
+        sentences.append("Its lead over guessing is less sure.")
+    if not headline and top != challenger and means[top] > means[advised] + TIE:
         ahead = means[top] - means[advised]
-        sentences.append(f"{DISTANCES[top].label} scores {ahead:.3f} more, which may be luck.")
+        sentences.append(f"{_label(top)} scores {ahead:.3f} more, which may be luck.")
     return Verdict(
         distance=advised,
         confidence=confidence,
@@ -112,7 +119,7 @@ def _lead(row_scores: RowScores, name: str, other: str, folds: Folds) -> Estimat
 
 
 def _headline(advised: str, confidence: Confidence, gain: Interval) -> str:
-    label, surely = DISTANCES[advised].label, {"clear": "clearly", "likely": "likely"}
+    label, surely = _label(advised), {"clear": "clearly", "likely": "likely"}
     if advised == EUCLIDEAN.name and confidence in surely:
         return f"Keep Euclidean: it is {surely[confidence]} the best"
     if advised == EUCLIDEAN.name:
@@ -125,7 +132,7 @@ def _headline(advised: str, confidence: Confidence, gain: Interval) -> str:
 
 def _limits(advised: str, folds: Folds, signal: Signal, beats_guessing: bool) -> tuple[str, str]:
     """The headline and the first sentence, where the ranking matters less than a lack of skill."""
-    use = "Keep Euclidean" if advised == EUCLIDEAN.name else f"Use {DISTANCES[advised].label}"
+    use = "Keep Euclidean" if advised == EUCLIDEAN.name else f"Use {_label(advised)}"
     if signal == Signal.NONE and folds.times is None:
         return "No signal: keep Euclidean", "No distance does clearly better than guessing."
     drift = "No distance follows the target's moves, or clearly beats repeating its latest values."
@@ -143,21 +150,20 @@ def _limits(advised: str, folds: Folds, signal: Signal, beats_guessing: bool) ->
     return "", ""
 
 
-def _scores(
-    advised: str, challenger: str, means: Mapping[str, float], gain: Interval, measure: Measure
-) -> str:
-    rival = EUCLIDEAN.name if advised == challenger else challenger
-    name = "Euclidean" if advised == challenger else f"the best other, {DISTANCES[rival].label}"
-    opening = f"{DISTANCES[advised].label} scores {figure(means[advised])} in {measure.label}"
+def _against(rival: str, score: float, gain: Interval) -> str:
+    name = "Euclidean" if rival == EUCLIDEAN.name else f"the best other, {_label(rival)}"
     if gain.low == gain.high == 0:
-        return f"{opening}, and so does {name}."
+        return f"and so does {name}."
     # The lead is that of whichever is ahead, so that it reads as a plain positive number.
-    sign = 1 if gain.mean >= 0 else -1
-    low, high = sorted([sign * gain.low, sign * gain.high])
+    low, high = (gain.low, gain.high) if gain.mean >= 0 else (-gain.high, -gain.low)
     return (
-        f"{opening}, against {figure(means[rival])} for {name}: a difference of "
-        f"{figure(abs(gain.mean))} (95% interval {figure(low)} to {figure(high)})."
+        f"against {figure(score)} for {name}: a difference of {figure(abs(gain.mean))} "
+        f"(95% interval {figure(low)} to {figure(high)})."
     )
+
+
+def _label(name: str) -> str:
+    return DISTANCES[name].label
 
 
 def figure(score: float) -> str:

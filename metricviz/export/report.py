@@ -13,9 +13,8 @@ from metricviz.charts.appearance import curve_of
 from metricviz.charts.chart import Chart, Spec
 from metricviz.charts.stage import stage_values
 from metricviz.compare import words
+from metricviz.compare.breakdown import confusion, score_curves
 from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
-from metricviz.compare.confusion import confusion
-from metricviz.compare.curves import score_curves
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
 from metricviz.explore.shrinkage_stage import shrinkage_stage

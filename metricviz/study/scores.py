@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.interval import Interval
-from metricviz.core.neighbours import nearest
+from metricviz.core.neighbours import NOBODY, nearest
+from metricviz.core.targets import Classes, Targets
 from metricviz.study.distances import DISTANCES, Distance, MetricSettings, Recipe, RivalFailed
 from metricviz.study.fitting import fitted_map
 from metricviz.study.folds import Folds
@@ -147,3 +149,19 @@ def ranked(results: Sequence[Score]) -> tuple[Score, ...]:
     """Best first, and the simpler of two that tie."""
     names = list(DISTANCES)
     return tuple(sorted(results, key=lambda s: (-round(s.interval.mean, 9), names.index(s.name))))
+
+
+def ranked_targets(targets: Targets) -> Floats:
+    """Classes as one-hot rows, and numbers by rank, so that no far one can decide. Centred."""
+    cells = pd.DataFrame(targets.values)
+    values = pd.get_dummies(cells[0]) if isinstance(targets, Classes) else cells.rank(pct=True)
+    return (values - values.mean()).to_numpy(dtype=float)
+
+
+def mean_vote(values: Floats, voters: Indexes) -> Floats:
+    """For each row of voters, the mean of their values, or 0 where they are all `NOBODY`."""
+    present = voters != NOBODY
+    total = sum(
+        values[rows] * votes[:, None] for rows, votes in zip(voters.T, present.T, strict=True)
+    )
+    return total / present.sum(axis=1, keepdims=True).clip(min=1)

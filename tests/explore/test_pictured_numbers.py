@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
-from metricviz.compare.confusion import confusion
+from metricviz.compare.breakdown import confusion
 from metricviz.explore import closed_form
 from metricviz.explore.closed_form import ALL_PAIRS
 from metricviz.study.distances import DISTANCES, MetricSettings

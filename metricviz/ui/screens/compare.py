@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from metricviz.charts.appearance import curve_of
-from metricviz.compare import curves, words
+from metricviz.compare import breakdown, words
+from metricviz.compare.breakdown import confusion
 from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
 from metricviz.compare.comparison import Comparison, Stage, contenders
-from metricviz.compare.confusion import confusion
 from metricviz.compare.downloads import metric_matrix_csv, transformed_rows_csv
 from metricviz.compare.inquiry import Inquiry
 from metricviz.export.report import html_report
@@ -180,9 +180,9 @@ def all_scores(result: Inquiry, distance: Distance) -> None:
     if not result.has_target:
         return
     arguments = (study, settings, result.k, result.rivals)
-    display.chart(curves_chart, curves.score_curves(*arguments), shown)
+    display.chart(curves_chart, breakdown.score_curves(*arguments), shown)
     if isinstance(study.dataset.target, NumericTarget):
-        display.chart(curves_chart, curves.found_curves(*arguments), shown)
+        display.chart(curves_chart, breakdown.found_curves(*arguments), shown)
         return
     for side, under in zip(st.columns(2), (EUCLIDEAN, shown), strict=True):
         with side:

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from metricviz.charts.tables import html_table, spelt
-from metricviz.checks import findings as described
-from metricviz.checks.charts import correlation_chart
 from metricviz.checks.findings import all_clear
+from metricviz.checks.structure import correlation_chart, structure
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.finding import Severity
 from metricviz.reading.options import describe_reading
@@ -84,9 +83,9 @@ def details(source: Source) -> None:
             feature_form()
         else:
             with st.spinner("Decomposing the table…", show_time=True):
-                structure = described.structure(study)
-            if structure and structure.correlated_names:
-                display.chart(correlation_chart, structure)
+                measured = structure(study)
+            if measured and measured.correlated_names:
+                display.chart(correlation_chart, measured)
             else:
                 st.info("This is drawn for numbers and small categories, and the table has none.")
 

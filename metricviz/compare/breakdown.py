@@ -1,4 +1,4 @@
-"""A measure against k, for every distance."""
+"""The scores broken down: by k for every distance, and by class for one."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,12 @@ import numpy as np
 from metricviz.compare.comparison import compare
 from metricviz.core.arrays import Floats
 from metricviz.core.interval import Interval
-from metricviz.study.distances import MetricSettings
+from metricviz.study.distances import MetricSettings, Recipe
 from metricviz.study.intervals import Estimate, score_interval
 from metricviz.study.scores import baseline_scores, chance_shares, found_shares, held_out
 from metricviz.study.study import Study, once_per_scoring
+
+MAX_CLASSES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,3 +48,21 @@ def found_curves(study: Study, settings: MetricSettings, k: int, rivals: bool) -
         for distance in compare(study, settings, k, rivals).distances
     }
     return Curves("share of true neighbours found", curves, chance_shares(study))
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    classes: list[str]
+    n_classes: int
+    counts: np.ndarray  # (true, predicted)
+
+
+@once_per_scoring
+def confusion(study: Study, recipe: Recipe | None, k: int) -> Confusion:
+    """Of held-out predictions, among the largest classes where there are many."""
+    targets, target = study.folds.targets, study.dataset.target
+    true = study.folds.scored_targets.values
+    predicted = targets.predict(held_out(study, recipe).neighbours[:, :k])[-1]
+    shown = np.sort(np.argsort(-np.bincount(true), kind="stable")[:MAX_CLASSES])
+    counts = (true[:, None] == shown).T.astype(int) @ (predicted[:, None] == shown)
+    return Confusion([*map(target.spell, shown)], len(np.unique(target.strata())), counts)
