@@ -14,7 +14,7 @@ from metricviz.wording import counted
 
 N_CAFES = 64  # the table's first rows; the kiosks follow
 N_KIOSKS = (1, 2, 4, 8, 14, 20)
-RADII = np.geomspace(1, 16, 90)  # in standard deviations: where the robust ring is sought
+RADII = np.geomspace(1, 16, 300)  # in standard deviations: where the robust ring is sought
 
 
 def run(n_kiosks: int, draw: int) -> Outcome:
