@@ -2,6 +2,9 @@
 
 A value x becomes log(1 + x/c). That is nearly a straight line under the bend c, so a zero has a
 place, and a logarithm above it. A bend of 0 stands for a column that is left as it is.
+
+Distances take the scale only for a very long tail. The search for odd rows takes it more readily,
+because even a mild tail reaches past its line.
 """
 
 from collections.abc import Sequence
@@ -9,7 +12,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.special import ndtri
-from scipy.stats import skew
 
 from metricviz.core.arrays import Floats, Mask, centred
 
@@ -33,19 +35,17 @@ def logged(X: Floats, bends: Floats) -> Floats:
 
 def long_tailed(X: Floats) -> Mask:
     """Never negative, with ten values or more, and skewed even with its top hundredth capped."""
-    found = (np.fmin.reduce(X, axis=0) >= 0) & ~_in_a_curve(X)
-    for column in np.flatnonzero(found):
-        values = _capped(X[:, column])
-        found[column] = len(np.unique(values)) >= MIN_VALUES and skew(values) > MIN_SKEW
-    return found
+    ordered = np.sort(X, axis=0)
+    many = np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0) + 1 >= MIN_VALUES
+    return (ordered[0] >= 0) & many & (_skews(_capped(ordered)) > MIN_SKEW) & ~_in_a_curve(X)
 
 
-def least_skewed_bend(column: Floats) -> float:
-    values = _capped(np.abs(column))
-    if len(np.unique(values)) < 3:
-        return float(values.max(initial=0)) or 1.0
-    bends = BENDS * np.median(values[values > 0])
-    return float(bends[np.abs(skew(np.log1p(values[:, None] / bends))).argmin()])
+def least_skewed_bends(X: Floats) -> Floats:
+    """To two digits, so that a feature's name can state its scale exactly."""
+    sizes = np.sort(np.abs(X), axis=0)
+    typical = np.nan_to_num(levels_of(_positive(sizes), [0.5])[0], nan=1)
+    skews = [_skews(np.log1p(_capped(sizes) / (typical * bend))) for bend in BENDS]
+    return np.array([float(f"{c:.2g}") for c in typical * BENDS[np.abs(skews).argmin(axis=0)]])
 
 
 def bell_bends(X: Floats) -> Floats:
@@ -54,7 +54,7 @@ def bell_bends(X: Floats) -> Floats:
     No level adds more than 1 to the misfit, so odd rows cannot buy a logarithm that would hide
     them. That is the idea of Raymaekers and Rousseeuw's "central normality".
     """
-    bulk = _short_of_a_leap(np.sort(np.where(X > 0, X, np.nan), axis=0))
+    bulk = _short_of_a_leap(_positive(X))
     levels = levels_of(bulk, LEVELS)
     low, middle, high = levels[np.searchsorted(LEVELS, [0.25, 0.49, 0.73])]
     # Near the foot of the bell, so that a zero is no odder than a small value. Many zeros raise it.
@@ -92,10 +92,19 @@ def _misfit(levels: Floats) -> Floats:
     return np.minimum(errors**2, 1).sum(axis=0)
 
 
-def _capped(column: Floats) -> Floats:
-    values = column[~np.isnan(column)]
-    values = values[:: len(values) // MAX_ROWS + 1]
-    return np.minimum(values, np.quantile(values, 0.99, method="lower")) if len(values) else values
+def _positive(X: Floats) -> Floats:
+    return np.sort(np.where(X > 0, X, np.nan), axis=0)
+
+
+def _capped(ordered: Floats) -> Floats:
+    return np.minimum(ordered, levels_of(ordered, [0.99]))[:: len(ordered) // MAX_ROWS + 1]
+
+
+def _skews(X: Floats) -> Floats:
+    """Past any gaps, and 0 for a column that never varies."""
+    values = np.ma.masked_invalid(X / (np.fmax.reduce(np.abs(X), axis=0) + np.finfo(float).tiny))
+    offsets = values - values.mean(axis=0)
+    return ((offsets * offsets * offsets).mean(axis=0) / values.var(axis=0) ** 1.5).filled(0)
 
 
 def _in_a_curve(X: Floats) -> Mask:

@@ -16,7 +16,6 @@ from metricviz.charts.chart import (
     figure,
     line,
     margin,
-    note,
     plotly_text,
 )
 from metricviz.charts.curves import along_axis, curves_figure, named_curve
@@ -94,13 +93,12 @@ def scores_chart(
         xaxis=axis("row", showgrid=False),
         yaxis=axis("score", range=span, **ticks),
         shapes=[rule | {"line": {"color": ALERT, "dash": "dash", "width": 1.5}}],
-        annotations=[
-            note("odd above this line", 1, level, xref="paper", xanchor="right", yshift=10)
-        ],
         margin=margin(52, 44),
     )
     sample = f" The {MAX_DRAWN} oddest are drawn, and a sample of the others." if step > 1 else ""
-    return Chart("How odd each row is", drawn, f"Click a point to look at its row.{sample}")
+    return Chart(
+        "How odd each row is", drawn, f"Rows above the line are odd. Click one to see it.{sample}"
+    )
 
 
 def _height(scores: Floats | float) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.charts.appearance import day_or_moment, undrawn_columns
+from metricviz.charts.tables import spelt
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
 from metricviz.estimators.parts import EMPTY_LEVEL
@@ -71,11 +72,8 @@ def _usual(study: Study) -> tuple[Indexes, Floats, Floats]:
 
 
 def _number_line(value: float, band: Floats, mean: float) -> Line:
-    low, high, alike = (  # with no commas: a year is no "2,007"
-        EMPTY_LEVEL if np.isnan(number) else rounded(number, 4).replace(",", "")
-        for number in (band[0], band[-1], mean)
-    )
-    own = EMPTY_LEVEL if np.isnan(value) else f"{value:.7g}".replace("-", "−")
+    usual = [float(f"{number:.4g}") for number in (band[0], band[-1], mean)]
+    own, low, high, alike = (text or EMPTY_LEVEL for text in spelt(pd.Series([value, *usual])))
     own += " ▲" if value > band[-1] else " ▼" if value < band[0] else ""
     return own, f"{low} to {high}", alike
 
