@@ -28,7 +28,7 @@ from metricviz.study.distances import MetricSettings
 from metricviz.study.naming import own_names
 from metricviz.study.study import Study, once_per_table
 from metricviz.table.pairs import PairList, PairMatrix
-from metricviz.table.target import Target
+from metricviz.table.target import ClassTarget, Target
 from metricviz.wording import abridged, rounded
 
 MAX_MATRIX_FEATURES = 64
@@ -103,14 +103,20 @@ def spelled_recovery(error: float) -> str:
 
 def rows_picture(found: FollowedPairs, title: str, note: str) -> Spec:
     study = found.study
-    names = [own_names(study).take(study.dataset.rows[side]) for side in found.pairs.T]
-    by_column = pd.DataFrame(found.differences.T**2).groupby(np.array(study.feature_owners)).sum()
-    texts = [
-        [abridged(text, NAME_LENGTH) for text in each] for each in (*names, by_column.idxmax())
+    names = [
+        [
+            name if len(name := own_names(study)[row]) <= NAME_LENGTH else f"Row {row + 1}"
+            for row in study.dataset.rows[side]
+        ]
+        for side in found.pairs.T
     ]
+    by_column = pd.DataFrame(found.differences.T**2).groupby(np.array(study.feature_owners)).sum()
+    columns = [abridged(column, NAME_LENGTH) for column in by_column.idxmax()]
     cloud, ends = _cloud(found, lambda X: X, title, note)
     words = "{0} and {1} differ most in “{2}”. {4}, so t = {3}."
-    return cloud | pair_marks(ends, words, *texts, found.wanted, _reasons(found), label="v")
+    return cloud | pair_marks(
+        ends, words, *names, columns, found.wanted, _reasons(found), label="v"
+    )
 
 
 def _reasons(found: FollowedPairs) -> list[str]:
@@ -126,10 +132,12 @@ def _reasons(found: FollowedPairs) -> list[str]:
         if target.judged:
             return [f"You judged them {'unlike' if gap else 'alike'}" for gap in gaps]
         return [f"You gave them {rounded(gap)}" for gap in gaps]
+    if isinstance(target, ClassTarget):
+        return ["Their classes differ" if gap else "They are of one class" for gap in gaps]
     if len(target.names) > 1:
         return [f"Their targets are {rounded(gap)} apart" for gap in gaps]
     return [
-        f"Their targets are {' and '.join(abridged(target.spell(one), 16) for one in both)}"
+        f"Their targets are {' and '.join(map(target.spell, both))}"
         for both in found.study.dataset.targets.values[found.pairs]
     ]
 

@@ -7,7 +7,7 @@ import { cheapest, clamp, div, element, rounded, setText } from "./text.js";
 
 const REACH = 2.5; // in median distances: fixed, so that the rows are seen to move and not the axis
 const ROWS = "#6B93B8";
-const TICKS = ["0", "0.5", "1 = median", "1.5", "2", "2.5+"].map((words, i) => [i / 2, words]);
+const TICKS = ["0", "0.5", "1", "1.5", "2", "2.5+"].map((words, i) => [i / 2, words]);
 
 /** Where rows are drawn. One that is off the picture stays at its edge. */
 function rowPlaces({ rows, heights, distances }, chosen) {
@@ -52,7 +52,7 @@ export function funnelPicture(scene) {
   return {
     title,
     note: noteOf(scene),
-    x: { label: "distance from the picked row", range: [-0.06, REACH + 0.06], ticks: TICKS },
+    x: { label: "distance ÷ median distance", range: [-0.06, REACH + 0.06], ticks: TICKS },
     y: rows.axis,
     marks: [
       { kind: "boxes", x: [0], x2: [reach], y: [bottom], y2: [top], colour: ACCENT, opacity: 0.1 },

@@ -228,7 +228,7 @@ export function layOut(picture, width, height) {
       height - 6,
       quiet("middle", SIZE),
     ),
-    text(cutTo(y.label ?? "", up + 24), -(top + bottom) / 2, 13, {
+    text(cutTo(y.label ?? "", up + 10), -(top + bottom) / 2, 13, {
       ...quiet("middle", SIZE),
       transform: "rotate(-90)",
     }),
