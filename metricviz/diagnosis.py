@@ -59,6 +59,11 @@ class Diagnosis:
         return self._inquiry.roles
 
     @property
+    def used_rows(self) -> list[int]:
+        """The positions of the table's rows that were used: all but those that lack a target."""
+        return self._inquiry.study.dataset.rows.tolist()
+
+    @property
     def split(self) -> str:
         """How the folds were made: "shuffled", "grouped" or "time"."""
         return self._inquiry.split
@@ -198,7 +203,7 @@ def diagnose(
     reading: Mapping[str, Any] | None = None,
     insist: Mapping[Hashable, float] | None = None,
     pairs: Any = None,
-    missing: Mapping[Hashable, float] | None = None,
+    missing: Mapping[Hashable, float | None] | None = None,
 ) -> Diagnosis:
     """Say what is wrong with a table, and which distance to use on it. The table is not changed.
 
@@ -223,7 +228,7 @@ def diagnose(
             divides its share equally.
         pairs: In place of a target: a square matrix of dissimilarities, a DataFrame of a row,
             another row and a distance or a yes or no, or the path of either.
-        missing: For a column, the number that stands for a gap in it.
+        missing: For a column, the number that stands for a gap in it. None keeps even −999.
 
     Raises:
         InputError: The table or an option cannot work. The message names the remedy.

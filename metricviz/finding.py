@@ -8,7 +8,7 @@ TITLES = {
     "leak": "The target is given away",
     "ungrouped": "Several rows for each subject",
     "time_order": "The target drifts over time",
-    "missing_code": "A number that seems to mean “missing”",
+    "missing_code": "A value that seems to mean “missing”",
     "given_missing": "Numbers treated as missing",
     "by_position": "Columns matched by their order",
     "near_duplicates": "Rows that are nearly copies",
@@ -45,7 +45,9 @@ TITLES = {
     "footer": "Totals or notes at the end",
     "empty": "Empty columns",
     "renamed": "Renamed columns",
-    "signs": "Units and signs left off",
+    "signs": "Amounts read as numbers",
+    "left_off": "Signs or flags left off",
+    "century": "Years of two digits",
     "merged_labels": "Spellings merged",
     "missing_label": "A label that may mean “missing”",
     "encoding": "Letters read in a guessed encoding",
@@ -76,7 +78,8 @@ class Finding:
     message: str
     severity: Severity = Severity.NOTE
     remedy: str | None = None  # the role that mends it, once `columns` are given that role
-    missing: tuple[float, ...] = ()  # for each of `columns`, a value that seems to mean a gap
+    # For each of `columns`: a value that seems to mean a gap, or None to undo one taken as such.
+    missing: tuple[float | None, ...] = ()
 
     @property
     def title(self) -> str:

@@ -1,6 +1,5 @@
 """When two spellings stand for one label or one column."""
 
-import re
 from unicodedata import normalize
 
 
@@ -12,7 +11,7 @@ def label_text(label: object) -> str:
 def label_key(text: str) -> str:
     """Equal for labels that differ only in case, spacing or a full stop after a letter."""
     plain = " ".join(normalize("NFKC", text).lower().split())
-    return re.sub(r"(?<=[^\W\d_])\.$", "", plain)
+    return plain[:-1] if plain[-1:] == "." and plain[-2:-1].isalpha() else plain
 
 
 def name_key(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -63,8 +64,8 @@ def file_source(path: str | PathLike[str], **options: Any) -> Source:
 
 def amended(source: Source, pairs: Any, missing: Iterable[tuple[Hashable, Any]]) -> Source:
     if codes := tuple((find_column(source, label), code) for label, code in missing):
-        if not all(isinstance(code, Real) for _, code in codes):
-            raise InputError("A code for a gap is a number. Give one for each column, such as -99.")
+        if not all(isinstance(code, Real | None) for _, code in codes):
+            raise InputError("A code for a gap is a number, such as -99, or None if there is none.")
         source = replace(source, missing=codes)
     if pairs is None:
         return source
@@ -131,6 +132,9 @@ def _shares(dataset: Dataset, insist: Iterable[tuple[Hashable, float]]) -> Share
 def source_and_targets(
     table: Any, target: Any, reading: Mapping[str, Any]
 ) -> tuple[Source, Sequence[Hashable]]:
+    options = [*signature(read_table).parameters][1:]
+    if not isinstance(reading, Mapping) or {*reading} - {*options}:
+        raise InputError(f"reading={reading!r} cannot work. Its keys are {', '.join(options)}.")
     from_file = isinstance(table, str | PathLike)
     source = file_source(table, **reading) if from_file else None
     frame = source.frame if source else as_frame(table)
@@ -150,9 +154,7 @@ def source_and_targets(
     else:
         labels = [] if target is None else [target]
     if source is None:
-        source = frame_source(
-            frame, reading.get("decimal"), reading.get("keep"), reading.get("day_first")
-        )
+        source = frame_source(frame, **reading)
     if source.given and values is not None:
         source = replace(source, given=replace(source.given, separate_target=True))
     return source, labels

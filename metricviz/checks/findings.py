@@ -3,10 +3,8 @@
 from metricviz.checks.columns import scale_findings, unused_findings
 from metricviz.checks.gaps import gap_findings
 from metricviz.checks.leaks import leak_findings
-from metricviz.checks.missing_codes import missing_code_findings
-from metricviz.checks.outliers import outlier_findings
+from metricviz.checks.odd_cells import code_findings, outlier_findings, slip_findings
 from metricviz.checks.rows import class_findings, duplicate_findings, kin_findings
-from metricviz.checks.slips import slip_findings
 from metricviz.checks.structure import (
     structure_findings,
 )
@@ -21,7 +19,7 @@ def check_scores(study: Study) -> tuple[Finding, ...]:
     """Every check that can be serious. The verdict asks for these too."""
     return (
         *slip_findings(study.dataset),
-        *missing_code_findings(study.dataset),
+        *code_findings(study.dataset),
         *leak_findings(study.folds),
         *kin_findings(study.folds),
         *class_findings(study.folds),

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from metricviz.finding import Finding, Severity
-from metricviz.reading.cells import is_text
-from metricviz.table.dataset import Dataset, converted
+from metricviz.table.dataset import Dataset
 from metricviz.table.roles import Role
 from metricviz.wording import counted, listed, quoted
 
@@ -34,6 +33,8 @@ def gap_findings(dataset: Dataset) -> Iterator[Finding]:
         zip(dataset.numbers, np.isnan(dataset.number_values()).sum(axis=0), strict=True)
     )
     counts = dataset.frame[dataset.feature_columns].isna().sum().to_dict() | infinite
+    for name in dataset.coded.keys() & counts.keys():  # another finding tells of these
+        counts[name] = max(0, counts[name] - sum(dataset.coded[name].values()))
     sentences, columns, much = [], [], []
     for kinds, treatment in _TREATMENTS.items():
         if names := [name for name in dataset.of_kind(*kinds) if counts[name]]:
@@ -52,16 +53,17 @@ def gap_findings(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _lost_text(dataset: Dataset) -> Iterator[Finding]:
-    for name, cells in dataset.source.frame.items():
-        made = {"f": Role.NUMBER, "M": Role.DATE}.get(dataset.frame[name].dtype.kind)
-        if made and is_text(cells):
-            lost = cells[converted(dataset.source, str(name), made).isna()].dropna()
-            if len(lost):
-                yield Finding(
-                    "stray_text",
-                    (str(name),),
-                    f"{quoted(str(name))} is used as {made}s, but {len(lost):,} of its "
-                    f"{cells.count():,} cells hold text such as {listed(lost.unique()[:3])}. Those "
-                    "count as missing. Correct them, or make the column a category.",
-                    Severity.WARNING,
-                )
+    source = dataset.source
+    for name, reading in dataset.readings.items():
+        is_forced = reading.kind not in ("text", source.profile_of[name].kind)
+        if is_forced and len(strays := source.read(name, reading).strays):
+            cells = source.written.get(name, source.frame[name])
+            examples = listed(map(str, cells.iloc[strays].unique()[:3]))
+            yield Finding(
+                "stray_text",
+                (name,),
+                f"{quoted(name)} is used as {reading.kind}s, but {len(strays):,} of its "
+                f"{cells.count():,} cells hold text such as {examples}. Those count as missing. "
+                "Correct them, or make the column a category.",
+                Severity.WARNING,
+            )

@@ -38,11 +38,11 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _column_and_number(text: str) -> tuple[str, float]:
+def _column_and_number(text: str) -> tuple[str, float | None]:
     column, _, number = text.rpartition("=")
     with suppress(ValueError):
         if column:
-            return column, float(number)
+            return column, None if number.lower() == "none" else float(number)
     raise argparse.ArgumentTypeError(f"{text!r} is not a column, = and a number, as in size=0.2")
 
 
@@ -81,7 +81,7 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
         "--pairs", metavar="FILE", help="in place of a target: a matrix or a list of pairs of rows"
     )
     for flag, value, meaning in [
-        ("missing", "VALUE", "take this number as a gap"),
+        ("missing", "VALUE", "take this number as a gap; with none, take no code as one"),
         ("insist", "SHARE", "give it at least this share of the distance; A,B=0.2 divides one"),
     ]:
         columns.add_argument(

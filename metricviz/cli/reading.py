@@ -3,17 +3,7 @@
 import argparse
 from typing import Any
 
-_OPTIONS = (
-    "encoding",
-    "separator",
-    "decimal",
-    "header_row",
-    "sheet",
-    "keep",
-    "quotes",
-    "labels",
-    "day_first",
-)
+_OPTIONS = "encoding separator decimal header_row sheet keep quotes labels day_first"
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +16,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     reading.add_argument("--sheet", help="a name, or else a number from 1")
     reading.add_argument("--labels", metavar="FILE", help="the other columns of a .npy file's rows")
     reading.add_argument(
-        "--day-first", action="store_const", const=True, help="read 01/02/2020 as 1 February"
+        "--day-first", action=argparse.BooleanOptionalAction, help="01/02/2020 is in February"
     )
     reading.add_argument(
         "--keep",
@@ -40,4 +30,4 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
 
 def reading_options(namespace: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `read_table`."""
-    return {name: getattr(namespace, name) for name in _OPTIONS}
+    return {name: getattr(namespace, name) for name in _OPTIONS.split()}

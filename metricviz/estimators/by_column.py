@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
 from metricviz.estimators.base import LinearMetric, new_rows
+from metricviz.estimators.encoder import output_name
 from metricviz.estimators.saving import Versioned
 
 Shares = tuple[tuple[str, float], ...]
@@ -121,7 +122,8 @@ def _features_of(column: str, X: Any) -> Indexes:
         raise InputError(
             'This step finds columns by name. Give the encoder set_output(transform="pandas").'
         )
-    return np.flatnonzero([name == column or name.startswith(f"{column} = ") for name in X.columns])
+    own = output_name(column)
+    return np.flatnonzero([name == own or name.startswith(f"{own} = ") for name in X.columns])
 
 
 def _unit(rows: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """A table's columns as numbers."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,27 +11,34 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, centred
-from metricviz.errors import InputError
+from metricviz.errors import InputError, warn
 from metricviz.estimators import parts
 from metricviz.estimators.saving import Versioned
-from metricviz.reading.cells import as_labels, as_tags, as_vectors, is_vector, plain_column
-from metricviz.reading.columns import as_numbers
-from metricviz.reading.dates import as_dates, epoch_unit
+from metricviz.reading.cells import Labels, as_vectors
+from metricviz.reading.column import ColumnReading
+from metricviz.reading.dates import DateReading
 from metricviz.reading.frames import as_frame, as_rows
+from metricviz.reading.labels import LabelReading, TagReading, places_among
 from metricviz.reading.names import column_names
-from metricviz.table.columns import missing_columns, positions_of
-from metricviz.table.dataset import Dataset, check_magnitudes, without_codes
+from metricviz.reading.numerals import NumberReading
+from metricviz.table.columns import positions_of, require_columns
+from metricviz.table.dataset import Dataset, check_magnitudes
 from metricviz.table.roles import Role
 from metricviz.table.widths import cut_widths, spared
-from metricviz.wording import listed, quoted
+from metricviz.wording import counted, listed, quoted
 
 RAW_SIZES = (1e-30, 1e30)  # past these, a metric's products leave the range of floats
+NEW_LABEL = "(new)"
+# The parameters that list the columns of each kind, in the order of the outputs.
+_KINDS = {"numbers": Role.NUMBER, "categories": Role.CATEGORY, "dates": Role.DATE}
+_KINDS |= {"texts": Role.TEXT, "tags": Role.TAGS, "vectors": Role.VECTOR}
 
 
 class TableEncoder(TransformerMixin, Versioned):
     """Raw rows in, numbers out: numbers, categories, dates, texts, tags and vectors, in that order.
 
-    Columns are found by name, so new rows may have them in any order, and others besides.
+    Columns are found by name, so new rows may have them in any order, and others besides. `fit`
+    decides how each column's cells are read, and `transform` reads each cell by itself in that way.
 
     Parameters
     ----------
@@ -49,13 +56,15 @@ class TableEncoder(TransformerMixin, Versioned):
         Codes that stand for a gap, such as −999.
     day_first : list of column names
         Dates in which 03/04 is in April, when they arrive as text.
+    readings : dictionary or None
+        For any column, what `readings_` of another encoder has. It is then not decided again.
 
     Attributes
     ----------
     owners_ : for each output, the column that it comes from.
     medians_ : one for each numeric column.
     mean_, scale_ : what is subtracted from each output, and what it is then divided by.
-    levels_ : for each category, its labels in order.
+    readings_ : for each column that needs it, its decimal mark, unit, order of dates and so on.
     parts_ : the fitted transformer of each column that is not a number, by its name.
     """
 
@@ -71,6 +80,7 @@ class TableEncoder(TransformerMixin, Versioned):
         vectors: Sequence[Hashable] = (),
         missing: Sequence[tuple[Hashable, float]] = (),
         day_first: Sequence[Hashable] = (),
+        readings: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
         self.numbers = numbers
         self.categories = categories
@@ -82,13 +92,17 @@ class TableEncoder(TransformerMixin, Versioned):
         self.vectors = vectors
         self.missing = missing
         self.day_first = day_first
+        self.readings = readings
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` only decides which of many large categories keep an indicator for each label."""
         if not self._names():
             raise InputError("There is nothing to encode. Name some numbers or categories.")
-        frame = _select(X, self._names(), self.vectors)
+        frame = self._select(X, self.readings or {})
+        self.readings_ = self._decided(frame)
+        self.ends_ = np.empty((0, len(self.numbers)))
         numbers = self._numbers(frame)
+        self.ends_ = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
         self.medians_ = _medians(numbers)
         mean, scales = np.zeros(len(self.numbers)), [np.ones(len(self.numbers))]
         if self.standardise and numbers.size:
@@ -102,13 +116,14 @@ class TableEncoder(TransformerMixin, Versioned):
         self.parts_: dict[str, Any] = {}
         others = list(self._others(frame))
         n_labels = {
-            name: cells.nunique(dropna=False)
+            name: len({*cells.spellings})
             for name, part, cells in others
             if isinstance(part, parts.Indicators | parts.Spelling)
         }
         texts = [name for name, part, _ in others if isinstance(part, parts.Spelling)]
         cut = cut_widths(n_labels, texts, len(frame))
-        whole_width = spared({n: cells for n, _, cells in others if n in cut and n not in texts}, y)
+        large = {n: cells.column() for n, _, cells in others if n in cut and n not in texts}
+        whole_width = spared(large, y)
         for name, part, cells in others:
             if name in cut and name not in whole_width:
                 part = (parts.Spelling if name in texts else parts.ManyLabels)(cut[name])
@@ -128,13 +143,15 @@ class TableEncoder(TransformerMixin, Versioned):
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
-        frame = _select(X, self._names(), self.vectors)
+        frame = self._select(X, self.readings_)
         encoded = np.empty((len(frame), len(self.mean_)))
         numbers, start = self._numbers(frame), len(self.numbers)
         np.copyto(numbers, self.medians_, where=np.isnan(numbers))
         encoded[:, :start] = numbers
         for name, _, cells in self._others(frame):
-            block = self.parts_[name].transform(cells)
+            if isinstance(part := self.parts_[name], parts.Indicators):
+                self._warn_of_unseen(name, cells, part.levels_)
+            block = part.transform(cells)
             encoded[:, start : start + block.shape[1]] = block
             start += block.shape[1]
         encoded -= self.mean_
@@ -146,83 +163,133 @@ class TableEncoder(TransformerMixin, Versioned):
         blocks = (name for name, part in self.parts_.items() for _ in part.names_)
         return [*self._names()[: len(self.numbers)], *blocks]
 
-    @property
-    def levels_(self) -> list[list[str]]:
-        return [part.levels_ for part in self.parts_.values() if hasattr(part, "levels_")]
-
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
-        blocks = [f"{name} = {own}" for name, part in self.parts_.items() for own in part.names_]
-        return np.array([*map(str, self.numbers), *blocks], dtype=object)
-
-    def indicated_levels(self) -> list[list[str]]:
-        """For each category, what its outputs are called."""
-        return [part.names_ for part in self.parts_.values() if hasattr(part, "levels_")]
+        blocks = [
+            f"{output_name(n)} = {own}" for n, part in self.parts_.items() for own in part.names_
+        ]
+        return np.array([*map(output_name, map(str, self.numbers)), *blocks], dtype=object)
 
     def numbers_of(self, X: Any) -> Floats:
         """The numeric columns in their own units, with NaN where a median would go."""
-        return self._numbers(_select(X, self._names(), self.vectors))
+        frame = self._select(X, getattr(self, "readings_", {}))
+        return (self if hasattr(self, "readings_") else self.fit(frame))._numbers(frame)
+
+    def _kinds(self) -> dict[str, Role]:
+        named = [(name, kind) for key, kind in _KINDS.items() for name in getattr(self, key)]
+        return dict(zip(column_names(n for n, _ in named), (k for _, k in named), strict=True))
 
     def _names(self) -> list[str]:
-        kinds = (self.numbers, self.categories, self.dates, self.texts, self.tags, self.vectors)
-        return column_names(name for names in kinds for name in names)
+        return list(self._kinds())
+
+    def _select(self, X: Any, readings: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
+        kinds = self._kinds()
+        wanted, frame = list(kinds), as_rows(X, list(kinds), self.vectors)
+        if not len(frame):
+            raise InputError("The table has no rows. Give at least one.")
+        present = column_names(frame.columns.tolist())
+        if present == wanted:
+            return frame.set_axis(wanted, axis=1)
+        positions = positions_of(present, wanted)
+        absent = [name for name, place in zip(wanted, positions, strict=True) if place < 0]
+        hint = (
+            "" if hasattr(X, "columns") else " An array has no column names, so give a DataFrame."
+        )
+        require_columns(
+            [n for n in absent if not readings.get(n, {}).get("optional")], "the rows", hint
+        )
+        frame = frame.iloc[:, positions].set_axis(wanted, axis=1)
+        for name in absent:  # a subject that is not named is a new one
+            frame[name] = NEW_LABEL if kinds[name] == Role.CATEGORY else np.nan
+        return frame
+
+    def _decided(self, frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
+        """Each column's reading, where it differs from the default."""
+        readings = {name: dict(stored) for name, stored in (self.readings or {}).items()}
+        day_first, held = column_names(self.day_first), frame.dtypes.tolist()
+        for (name, kind), dtype in zip(self._kinds().items(), held, strict=True):
+            if kind == Role.NUMBER and name not in readings and (self.decimal or dtype.kind != "f"):
+                readings[name] = dict(NumberReading.of(frame[name], self.decimal or "").stored)
+            elif kind == Role.DATE and name not in readings:
+                readings[name] = dict(DateReading.of(frame[name], name in day_first or None).stored)
+        return self._with_codes(readings)
+
+    def _with_codes(self, readings: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        for label, code in self.missing:
+            stored = readings.setdefault(column_names([label])[0], {})
+            stored["gaps"] = (*stored.get("gaps", ()), code)
+        return {name: stored for name, stored in readings.items() if stored}
 
     def _numbers(self, frame: pd.DataFrame) -> Floats:
+        """Typed columns are taken as one block, which keeps thousands of them quick."""
         numeric = frame.iloc[:, : len(self.numbers)]
-        if any(
-            not isinstance(kind, np.dtype) or kind.kind not in "fiub"
-            for kind in {*numeric.dtypes.tolist()}
-        ):
-            numeric = pd.DataFrame({name: self._as_floats(c) for name, c in numeric.items()})
-        numbers = without_codes(numeric, self.missing).to_numpy(dtype=np.float64, copy=True)
+        are_typed = np.array(
+            [isinstance(d, np.dtype) and d.kind in "fiub" for d in numeric.dtypes], bool
+        )
+        if are_typed.all():
+            numbers = numeric.to_numpy(dtype=np.float64, copy=True)
+        else:
+            numbers = np.empty(numeric.shape)
+            numbers[:, are_typed] = numeric.iloc[:, are_typed].to_numpy(dtype=np.float64)
+        for place, name in enumerate(numeric.columns.tolist()):
+            stored = self.readings_.get(name, {})
+            if "gaps" in stored or not are_typed[place]:
+                reading = NumberReading(**stored).spanning(self.ends_[:, place])
+                numbers[:, place] = _read(reading, numeric.iloc[:, place])
         numbers[np.isinf(numbers)] = np.nan
         check_magnitudes(numbers, numeric.columns)
         return numbers
 
     def _others(self, frame: pd.DataFrame) -> Iterator[tuple[str, Any, Any]]:
         """Each column that is not a number, an unfitted transformer, and the cells it takes."""
-        columns = without_codes(frame.iloc[:, len(self.numbers) :], self.missing).items()
-        for _, (name, cells) in zip(self.categories, columns, strict=False):
-            yield name, parts.Indicators(), as_labels(cells)
-        for given, (name, cells) in zip(self.dates, columns, strict=False):
-            yield name, parts.Calendar(), as_dates(cells, given in self.day_first)
-        for _, (name, cells) in zip(self.texts, columns, strict=False):
-            yield name, parts.Spelling(), as_labels(cells)
-        for _, (name, cells) in zip(self.tags, columns, strict=False):
-            yield name, parts.Tagged(), as_tags(cells)
-        for name, cells in columns:
-            vectors = as_vectors(cells)
-            vectors[np.isinf(vectors)] = np.nan
-            check_magnitudes(vectors.reshape(-1, 1), [name])
-            yield name, parts.Vector(name), vectors
+        kinds = self._kinds()
+        for name, cells in frame.iloc[:, len(self.numbers) :].items():
+            kind, stored = kinds[name], self.readings_.get(name, {})
+            if kind == Role.DATE:
+                yield name, parts.Calendar(), _read(DateReading(**stored), cells)
+            elif kind == Role.TAGS:
+                yield name, parts.Tagged(), TagReading(**stored).coded(cells)
+            elif kind == Role.VECTOR:
+                vectors = as_vectors(cells)
+                vectors[np.isinf(vectors)] = np.nan
+                check_magnitudes(vectors.reshape(-1, 1), [name])
+                yield name, parts.Vector(name), vectors
+            else:
+                part = parts.Spelling() if kind == Role.TEXT else parts.Indicators()
+                yield name, part, LabelReading(**stored).coded(cells)
 
-    def _as_floats(self, column: pd.Series) -> Floats:
-        plain = column if column.dtype.kind == "b" else plain_column(column)
-        if plain.dtype.kind == "M" and (unit := self._epoch_unit(str(column.name))):
-            return unit * (plain - pd.Timestamp(0)).dt.total_seconds().to_numpy()
-        if plain.dtype.kind == "M" or is_vector(plain):
-            held = "dates" if plain.dtype.kind == "M" else "vectors"
-            raise InputError(f"{quoted(str(column.name))} holds {held}, where numbers are needed.")
-        return as_numbers(plain, self.decimal).to_numpy(dtype=np.float64, na_value=np.nan)
+    def _warn_of_unseen(self, name: str, labels: Labels, levels: list[str]) -> None:
+        if {*labels.spellings} <= {*levels, ""} or self.readings_.get(name, {}).get("optional"):
+            return
+        is_unseen = (places_among(labels.spellings, levels) < 0) & np.array(labels.spellings, bool)
+        if is_unseen[labels.codes].mean() > 0.5:
+            example = labels.spellings[is_unseen.argmax()]
+            warn(
+                f"Most labels of {quoted(name)} are new, such as {quoted(example)}, so the column "
+                "says nothing of these rows. Spell them as the first table does, which has "
+                f"{listed(levels)}."
+            )
 
-    def _epoch_unit(self, name: str) -> float | None:
-        """The reader makes dates of times since 1970. They go back to the known rows' unit."""
+    def _upgrade(self, version: int) -> None:
+        """Formats 1 and 2 stored no readings. These read each cell as those encoders did."""
+        self.__dict__.update(TableEncoder().get_params() | self.__dict__)
         if not hasattr(self, "medians_"):
-            return 1.0
-        return epoch_unit(self.medians_[self._names().index(name)])
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """An encoder from before dates and text had only the labels of its categories."""
-        state = TableEncoder().get_params() | state
-        levels = state.pop("levels_", None)
-        super().__setstate__(state)
-        if levels is not None:
-            names = self._names()
+            return
+        kinds, day_first = self._kinds(), column_names(self.day_first)
+        readings: dict[str, dict[str, Any]] = {}
+        for name, kind in kinds.items():
+            if kind == Role.NUMBER:
+                readings[name] = {"marks": self.decimal or ".,", "simple": True}
+            elif kind == Role.DATE:
+                orders = ("day", "month") if name in day_first else ("month", "day")
+                readings[name] = {"orders": orders, "zone": "UTC", "clocks": True, "gaps": ()}
+        self.readings_, self.ends_ = self._with_codes(readings), np.empty((0, len(self.numbers)))
+        if version == 1:  # it had only the labels of its categories
+            levels = zip([*kinds][len(self.numbers) :], self.__dict__.pop("levels_"), strict=True)
             self.parts_ = {
-                name: parts.Indicators().fit(pd.Series(labels))
-                for name, labels in zip(names[len(self.numbers) :], levels, strict=True)
+                n: parts.Indicators().fit(Labels(np.arange(len(own)), own)) for n, own in levels
             }
-            self.feature_names_in_, self.n_features_in_ = np.array(names, object), len(names)
+            self.feature_names_in_, self.n_features_in_ = np.array([*kinds], object), len(kinds)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -232,39 +299,26 @@ class TableEncoder(TransformerMixin, Versioned):
 
 def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
     """The first step of every pipeline, unfitted."""
-    kinds = {"dates": Role.DATE, "texts": Role.TEXT, "tags": Role.TAGS, "vectors": Role.VECTOR}
-    more: dict[str, Any] = {name: dataset.of_kind(kind) for name, kind in kinds.items()}
-    more["missing"] = dataset.source.missing
-    more["day_first"] = [name for name in more["dates"] if name in dataset.source.day_first]
-    return TableEncoder(
-        list(dataset.numbers),
-        list(dataset.categories),
-        standardise,
-        dataset.source.decimal,
-        **{kind: list(held) for kind, held in more.items() if held},
-    )
+    columns: dict[str, Any] = {key: [*dataset.of_kind(kind)] or () for key, kind in _KINDS.items()}
+    readings = {name: own for name in dataset.features if (own := dataset.readings[name].stored)}
+    return TableEncoder(standardise=standardise, readings=readings or None, **columns)
 
 
-def _select(X: Any, wanted: list[str], vectors: Sequence[Hashable]) -> pd.DataFrame:
-    frame = as_rows(X, wanted, vectors)
-    if not len(frame):
-        raise InputError("The table has no rows. Give at least one.")
-    present = column_names(frame.columns.tolist())
-    if present == wanted:
-        return frame.set_axis(wanted, axis=1)
-    positions = positions_of(present, wanted)
-    if (positions < 0).any():
-        missing = missing_columns(present, wanted)
-        if not hasattr(X, "columns"):
-            raise InputError(
-                f"An array has no column names, so {listed(missing)} cannot be found. Give a "
-                "DataFrame with the first table's names."
-            )
-        raise InputError(
-            f"The rows have no column {listed(missing)}, which the first table used as a feature. "
-            "Add it, with empty cells where the value is unknown."
+def output_name(column: str) -> str:
+    """Quoted where it could pass for a part of another column, as “b = 2” for one of “b”."""
+    return repr(column) if " =" in column or column.startswith(("'", '"')) else column
+
+
+def _read(reading: ColumnReading, cells: pd.Series) -> pd.Series:
+    values, strays = reading.read(cells)
+    if len(strays):
+        example = quoted(str(cells.iloc[strays[0]]))
+        warn(
+            f"{quoted(str(cells.name))} has {counted(len(strays), 'cell')} that cannot be read as "
+            f"the first table's {reading.kind}s were, such as {example}. Each counts as a gap. "
+            "Write them as the first table does."
         )
-    return frame.iloc[:, positions].set_axis(wanted, axis=1)
+    return values
 
 
 def _check_raw_size(largest: float) -> None:

@@ -1,6 +1,6 @@
 """One small transformer for each kind of column that is not a plain number.
 
-Each takes one column as a Series, and gives a block of features. A saved pipeline names these
+Each takes a column that has been read, and gives a block of features. A saved pipeline names these
 classes, so they must stay importable here.
 """
 
@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
@@ -17,15 +16,11 @@ from sklearn.utils.extmath import randomized_svd
 from metricviz.core.arrays import Floats, centred, with_fixed_signs
 from metricviz.errors import InputError
 from metricviz.estimators.saving import Versioned
-from metricviz.labels import label_key
-from metricviz.reading.cells import as_labels
-from metricviz.reading.dates import as_dates
+from metricviz.reading.cells import Labels
+from metricviz.reading.labels import EMPTY_LEVEL, places_among
 from metricviz.reading.profiles import MAX_TAGS, tag_separator, tags_in
 from metricviz.wording import quoted
 
-EMPTY_LEVEL = "(empty)"
-# The reader keeps these as labels, and pandas reads them as gaps.
-_SPELT_GAPS = ("na", "n/a", "nan", "null", "none")
 PLACE_IN_TIME = "place in time"
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MAX_FITTED_TEXTS = 5_000
@@ -43,14 +38,14 @@ class Indicators(Part):
     They stay 0 or 1: scaled, a rare label would dominate the distance.
     """
 
-    def fit(self, labels: pd.Series, y: Any = None) -> Self:
-        self.levels_ = sorted(labels.fillna(EMPTY_LEVEL).unique())
+    def fit(self, labels: Labels, y: Any = None) -> Self:
+        self.levels_ = sorted({label or EMPTY_LEVEL for label in labels.spellings})
         self.names_ = self.levels_[1:] if len(self.levels_) == 2 else self.levels_
         return self
 
-    def transform(self, labels: pd.Series) -> Floats:
+    def transform(self, labels: Labels) -> Floats:
         """An unseen label has none of the indicators; half, where there is one."""
-        codes = level_codes(labels, self.levels_)[:, None]
+        codes = places_among(labels.spellings, self.levels_)[labels.codes, None]
         if len(self.levels_) == 2:
             return np.where(codes < 0, 0.5, codes)
         return (codes == np.arange(len(self.levels_))).astype(np.float64)
@@ -64,8 +59,8 @@ class Spelling(Part):
     def __init__(self, width: int = 30) -> None:
         self.width = width
 
-    def fit(self, texts: pd.Series, y: Any = None) -> Self:
-        texts = texts.sample(min(len(texts), MAX_FITTED_TEXTS), random_state=0)
+    def fit(self, labels: Labels, y: Any = None) -> Self:
+        texts = labels.column().sample(min(len(labels.codes), MAX_FITTED_TEXTS), random_state=0)
         codes, distinct = pd.factorize(texts.fillna(EMPTY_LEVEL))
         self.grams_ = CountVectorizer(
             analyzer="char_wb", ngram_range=(3, 4), max_features=MAX_GRAMS, dtype=np.float64
@@ -82,14 +77,14 @@ class Spelling(Part):
         self.names_ = [f"part {number + 1}" for number in range(axes.shape[1])]
         return self
 
-    def transform(self, texts: pd.Series) -> Floats:
-        codes, distinct = pd.factorize(texts.fillna(EMPTY_LEVEL))
+    def transform(self, labels: Labels) -> Floats:
+        distinct = pd.Index([label or EMPTY_LEVEL for label in labels.spellings])
         blocks = [
             self.weights_.transform(_through_words(some, self.grams_.transform)) @ self.axes_
             for start in range(0, len(distinct), MAX_FITTED_TEXTS)
             for some in [distinct[start : start + MAX_FITTED_TEXTS]]
         ]
-        return np.vstack(blocks)[codes]
+        return np.vstack(blocks)[labels.codes]
 
 
 class ManyLabels(Spelling):
@@ -97,30 +92,31 @@ class ManyLabels(Spelling):
 
     n_passes = 0  # an exact SVD would put all rare labels at one point; a sketch keeps them apart
 
-    def fit(self, labels: pd.Series, y: Any = None) -> Self:
-        self.levels_ = sorted(labels.fillna(EMPTY_LEVEL).unique())
+    def fit(self, labels: Labels, y: Any = None) -> Self:
+        self.levels_ = sorted({label or EMPTY_LEVEL for label in labels.spellings})
         return super().fit(labels)
 
-    def transform(self, labels: pd.Series) -> Floats:
-        codes = level_codes(labels, self.levels_)
-        return super().transform(labels.where(codes < 0, np.array(self.levels_, object)[codes]))
+    def transform(self, labels: Labels) -> Floats:
+        places = zip(labels.spellings, places_among(labels.spellings, self.levels_), strict=True)
+        known = [label if place < 0 else self.levels_[place] for label, place in places]
+        return super().transform(Labels(labels.codes, known))
 
 
 class Tagged(Part):
     """One indicator for each of the commonest tags in cells such as `Drama|Comedy`."""
 
-    def fit(self, cells: pd.Series, y: Any = None) -> Self:
-        self.separator_ = tag_separator(cells)
+    def fit(self, labels: Labels, y: Any = None) -> Self:
+        self.separator_ = tag_separator(cells := labels.column())
         counts = tags_in(cells, self.separator_).value_counts().sort_index()
         self.names_ = sorted(counts.nlargest(MAX_TAGS).index) or [EMPTY_LEVEL]
         self.spread_ = 1.0
-        self.spread_ = max(1.0, total_spread(self.transform(cells)))
+        self.spread_ = max(1.0, total_spread(self.transform(labels)))
         return self
 
-    def transform(self, cells: pd.Series) -> Floats:
-        tags = tags_in(cells, self.separator_)
+    def transform(self, labels: Labels) -> Floats:
+        tags = tags_in(labels.column(), self.separator_)
         places = pd.Index(self.names_).get_indexer(tags)
-        encoded = np.zeros((len(cells), len(self.names_)))
+        encoded = np.zeros((len(labels.codes), len(self.names_)))
         encoded[tags.index[places >= 0], places[places >= 0]] = 1 / self.spread_
         return encoded
 
@@ -174,32 +170,6 @@ def total_spread(block: Floats) -> float:
     unit = float(np.abs(block).max(initial=0)) or 1.0  # whose square cannot underflow
     spread = float(np.linalg.norm(centred(block / unit)[0]) / np.sqrt(len(block)))
     return unit * spread if spread > 1e-12 else 1.0
-
-
-def level_codes(labels: pd.Series, levels: list[str]) -> NDArray[np.intp]:
-    """Each label's place among the levels, also where it is spelt as a variant; else −1."""
-    cells, spellings = pd.factorize(labels.fillna(EMPTY_LEVEL))
-    places = pd.Index(levels).get_indexer(spellings)
-    for respelt in _loosely, _as_read:
-        if len(unknown := np.flatnonzero(places < 0)):
-            keys = respelt(pd.Series(levels)).dropna().drop_duplicates(keep=False)
-            known = dict(zip(keys, keys.index, strict=True))
-            places[unknown] = [known.get(key, -1) for key in respelt(pd.Series(spellings[unknown]))]
-    return places[cells]
-
-
-def _loosely(labels: pd.Series) -> pd.Series:
-    """pandas reads the code 007 as 7."""
-    keys = labels.map(lambda label: label.lstrip("0") if label.isdecimal() else label_key(label))
-    return keys.mask(keys.isin(_SPELT_GAPS), EMPTY_LEVEL)
-
-
-def _as_read(labels: pd.Series) -> pd.Series:
-    """The reader makes a date of the label 2020Q1, and a list of [1, 2]."""
-    items = labels.str.findall(r"[^\[\],|'\"\s]+").str.join("|")
-    lists = items.str.replace(r"\.0(?=\||$)", "", regex=True)
-    dates = as_labels(as_dates(labels.where(~labels.str.isdecimal() | (labels.str.len() > 8))))
-    return dates.where(dates.notna(), lists)
 
 
 def _through_words(texts: pd.Index, count_grams: Any) -> Any:

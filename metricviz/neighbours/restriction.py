@@ -6,12 +6,9 @@ import numpy as np
 import pandas as pd
 
 from metricviz.errors import InputError
-from metricviz.labels import label_key
-from metricviz.reading.cells import as_labels, plain_column
-from metricviz.reading.columns import as_numbers
-from metricviz.reading.dates import as_dates
+from metricviz.reading.cells import coded_labels
+from metricviz.reading.labels import places_among
 from metricviz.table.columns import find_column
-from metricviz.table.dataset import without_codes
 from metricviz.table.source import Source
 from metricviz.wording import listed, quoted
 
@@ -70,11 +67,7 @@ def standings(restriction: Restriction, table: Source, asking: pd.DataFrame) -> 
     Rows of one block agree in `same`. A row with a gap in a column that counts has no block.
     Without `before` the times are NaN, which bars no row.
     """
-    frames = [without_codes(frame, table.missing) for frame in (table.frame, asking)]
-    cells = {
-        name: pd.concat([_like(table, frame[name]) for frame in frames], ignore_index=True)
-        for name in restriction.columns
-    }
+    cells = {name: _compared(table, asking[name]) for name in restriction.columns}
     times = cells[restriction.before].rank() if restriction.before is not None else np.nan
     found = pd.DataFrame(cells)
     filled = found.notna().all(axis=1)
@@ -82,22 +75,20 @@ def standings(restriction: Restriction, table: Source, asking: pd.DataFrame) -> 
     return pd.DataFrame({"block": blocks.where(filled), "time": times})
 
 
-def _like(table: Source, cells: pd.Series) -> pd.Series:
-    """Raw cells as the table's column of that name holds them, so that the two can be compared."""
-    name, plain = str(cells.name), plain_column(cells)
-    held = table.frame[name].dtype.kind
-    if held not in "fM":
-        labels = as_labels(plain)
-        return labels.map({label: label_key(label) for label in labels.dropna().unique()})
-    if plain.isna().all():
-        return table.frame[name].iloc[:0].reindex(range(len(plain)))
-    if held == "M":
-        plain = as_dates(plain, name in table.day_first or None)
-    elif plain.dtype.kind not in "fM":
-        plain = as_numbers(plain, table.decimal)
-    if plain.dtype.kind != held or plain.isna().all():
+def _compared(table: Source, asking: pd.Series) -> pd.Series:
+    """The table's column and then the cells that ask, as values that are equal where they match."""
+    name = str(asking.name)
+    reading = table.reading_as(name)
+    own, (new, strays) = table.read(name, reading).values, reading.read(asking)
+    if len(strays) and not new.count():
         raise InputError(
-            f"{quoted(name)} holds {'dates' if held == 'M' else 'numbers'} in the table, but the "
-            f"new rows have {quoted(str(cells.dropna().iloc[0]))} there. Spell both alike."
+            f"{quoted(name)} holds {reading.kind}s in the table, but the new rows have "
+            f"{quoted(str(asking.iloc[strays[0]]))} there. Spell both alike."
         )
-    return plain
+    both = pd.concat([own, new], ignore_index=True)
+    if reading.kind != "text":
+        return both
+    codes, spellings = coded_labels(both)
+    places = places_among(spellings, own.dropna().unique().tolist())
+    # A label that the table lacks has a block of its own, where it finds nobody.
+    return pd.Series(places[codes]).where(both.notna())

@@ -94,7 +94,7 @@ def _column(cells: list[str | None], declared: list[str]) -> Column:
             return dates.dt.tz_localize(None).dt.as_unit("us")
     except (ValueError, re.error):
         return pd.to_numeric(pd.Series(cells), "coerce")
-    return as_text(cells).where(lambda labels: labels.isin(details))
+    return as_text(cells).where(lambda labels: labels.isin(details)).astype("category")
 
 
 def _date_field(found: re.Match[str]) -> str:

@@ -1,15 +1,21 @@
 """What a column can hold, in every version of pandas: floats, text, dates or vectors."""
 
 import re
+from contextlib import suppress
+from datetime import timedelta
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pandas.api.types import infer_dtype
 
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
 from metricviz.labels import label_text
+from metricviz.reading.spelling import MISSING_MARKERS
 from metricviz.wording import quoted
 
 LARGEST_EXACT = 2**53  # whole numbers past it are keys, which floats would make equal
@@ -17,6 +23,17 @@ _NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "em
 _LISTS = list | tuple | set | np.ndarray
 _WORD = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d+(?![.\d])"""
 _WRITTEN_TAGS = re.compile(rf"\[(?:[\s,]|{_WORD})*+\]")
+
+
+class Labels(NamedTuple):
+    """A column of labels with each spelt once, which spares a wide table much of pandas' work."""
+
+    codes: Indexes
+    spellings: list[str]  # "" for a gap
+
+    def column(self) -> pd.Series:
+        spelt = as_text([spelling or None for spelling in self.spellings])
+        return pd.Series(spelt.array.take(self.codes), dtype=spelt.dtype)
 
 
 def as_text(values: Any) -> pd.Series:
@@ -31,13 +48,59 @@ def is_text(column: pd.Series) -> bool:
 
 def is_vector(column: pd.Series) -> bool:
     """Whether the cells are arrays, as `vector_column` makes them."""
-    if column.dtype != object:
-        return False
-    return isinstance(next(filter(_is_filled, column), None), np.ndarray)
+    return column.dtype == object and isinstance(next(filter(_is_filled, column), None), np.ndarray)
 
 
 def holds_lists(column: pd.Series) -> bool:
-    return column.dtype.kind == "O" and isinstance(next(filter(_is_filled, column), None), _LISTS)
+    may_hold = column.dtype.kind == "O" and not isinstance(column.dtype, pd.StringDtype)
+    return may_hold and isinstance(next(filter(_is_filled, column), None), _LISTS)
+
+
+def arrow_text(column: pd.Series) -> pa.ChunkedArray | None:
+    """None unless every cell is text or a gap."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        is_textual = column.dtype.pyarrow_dtype in (pa.string(), pa.large_string())
+    else:
+        is_textual = infer_dtype(column) == "string"
+    with suppress(UnicodeError):
+        if is_textual:
+            return pa.table([pa.array(column, from_pandas=True)], ["text"])[0].cast(pa.string())
+    return None
+
+
+def spread(column: pd.Series, size: int) -> pd.Series:
+    """At most so many cells, from the whole length of a column."""
+    return column.iloc[:: len(column) // size + 1]
+
+
+def distinct(column: pd.Series) -> tuple[Indexes, list[Any]]:
+    """Each row's place among the different cells, −1 for a gap, and those cells. Text is tidied."""
+    if holds_lists(column) or (column.dtype == object and infer_dtype(column).startswith("mixed")):
+        cells = (joined_tags(cell) if isinstance(cell, _LISTS) else cell for cell in column)
+        column = pd.Series(np.fromiter(cells, object, len(column)), dtype=object, name=column.name)
+    try:
+        codes, found = (
+            column.astype(float) if column.dtype.kind == "f" else column
+        ).array.factorize()
+        return codes, [_tidied(c) if isinstance(c, str | bytes) else c for c in found.tolist()]
+    except (TypeError, NotImplementedError, UnicodeError) as error:
+        raise InputError(
+            f"{quoted(str(column.name))} holds nested values or raw bytes. Spread its values over "
+            "columns of their own, or drop it."
+        ) from error
+
+
+def coded_labels(column: pd.Series) -> Labels:
+    codes, cells = distinct(column)
+    spellings = [label_text(c.total_seconds() if isinstance(c, timedelta) else c) for c in cells]
+    if codes.min(initial=0) >= 0:
+        return Labels(codes, spellings)
+    return Labels(codes % (len(cells) + 1), [*spellings, ""])
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """Text, with a gap wherever the cell is empty. A list becomes "a|b"."""
+    return coded_labels(column).column().set_axis(column.index).rename(column.name)
 
 
 def vector_column(vectors: Floats) -> pd.Series:
@@ -55,7 +118,7 @@ def as_vectors(column: pd.Series) -> Floats:
         try:
             if _is_filled(cell) and len(numbers := _numbers(cell)):
                 rows[row] = numbers
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise InputError(
                 f"Row {row + 1:,} of {name} is no list of numbers: {quoted(str(cell))}. "
                 "Write each vector in full, as [0.1, 0.2], or leave its cell empty."
@@ -72,11 +135,6 @@ def as_vectors(column: pd.Series) -> Floats:
     return vectors
 
 
-def as_tags(column: pd.Series) -> pd.Series:
-    """Each list, or text such as "['a', 'b']", as "a|b". Other cells stay as they are."""
-    return as_labels(column.astype(object).map(_joined))
-
-
 def from_lists(column: pd.Series) -> pd.Series:
     """Vectors, or else tags where the lists hold words, or whole numbers in varying counts."""
     first = next((cell for cell in column if pd.api.types.is_list_like(cell) and len(cell)), ())
@@ -86,57 +144,30 @@ def from_lists(column: pd.Series) -> pd.Series:
         except InputError:
             if not all(map(_holds_tags, filter(_is_filled, column))):
                 raise
-    return as_tags(column)
+    return as_labels(column.astype(object).map(joined_tags))
 
 
 def plain_column(column: pd.Series) -> pd.Series:
-    """Floats, text or dates, whatever the type that pandas or Arrow keeps them in."""
+    """Floats, text, dates or vectors, whatever the type that pandas or Arrow keeps them in."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return as_labels(column)
     if holds_lists(column):
         return from_lists(column)
-    held, kind = pd.api.types.infer_dtype(column), column.dtype.kind
+    held, kind = infer_dtype(column), column.dtype.kind
     if kind in "iuf" or (column.dtype == object and held in _NUMERIC_OBJECTS):
-        numbers = pd.to_numeric(column).astype("float64")
-        are_long = held in ("integer", "decimal") and (numbers.abs() >= LARGEST_EXACT).any()
-        are_keys = are_long and all(number == int(number) for number in column.dropna())
-        return as_labels(column) if are_keys else numbers
-    if kind == "M" or held in ("date", "datetime", "datetime64"):
-        dates = column.astype(object) if isinstance(column.dtype, pd.ArrowDtype) else column
-        return pd.to_datetime(dates, utc=True).dt.tz_localize(None).dt.as_unit("us")
-    if kind == "m":
-        return column.dt.total_seconds().astype("float64")
+        filled = column.dropna()
+        are_long = held in ("integer", "decimal") and (filled.abs() >= LARGEST_EXACT).any()
+        if are_long and all(number == int(number) for number in filled):
+            return as_labels(column)  # keys
+        with suppress(OverflowError):
+            return pd.to_numeric(column).astype("float64")
     if isinstance(column.dtype, pd.PeriodDtype):
-        return column.dt.to_timestamp().dt.as_unit("us")
-    return as_labels(column)
+        return column.dt.to_timestamp()
+    return column if kind == "M" else as_labels(column)
 
 
-def as_labels(column: pd.Series) -> pd.Series:
-    """Text, with a gap wherever the cell is empty. A list becomes "a|b"."""
-    if holds_lists(column):
-        column = column.astype(object).map(_joined)
-    try:
-        codes, values = pd.factorize(column)
-        values = [
-            value.decode() if isinstance(value, bytes) else value for value in values.tolist()
-        ]
-    except (TypeError, NotImplementedError, UnicodeDecodeError) as error:
-        raise InputError(
-            f"{quoted(str(column.name))} holds nested values or raw bytes. Spread its values over "
-            "columns of their own, or drop it."
-        ) from error
-    labels = as_text([label_text(value).strip() or None for value in values] + [None])
-    return labels.take(codes).set_axis(column.index).rename(column.name)  # a gap's code is −1
-
-
-def _holds_tags(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return bool(_WRITTEN_TAGS.fullmatch(cell))
-    is_list = isinstance(cell, _LISTS) and pd.api.types.is_list_like(cell)
-    return is_list and all(isinstance(item, str | Integral) for item in cell)
-
-
-def _joined(cell: Any) -> Any:
+def joined_tags(cell: Any) -> Any:
+    """A list, or text such as "['a', 'b']", as "a|b". Other cells stay as they are."""
     if isinstance(cell, str) and _WRITTEN_TAGS.fullmatch(cell):
         words = re.findall(_WORD, cell)
         cell = [re.sub(r"\\(.)", r"\1", word if word.isdigit() else word[1:-1]) for word in words]
@@ -146,13 +177,29 @@ def _joined(cell: Any) -> Any:
     return "|".join(str(tag) for tag in tags if tag is not None)
 
 
+def _tidied(cell: str | bytes) -> str:
+    text = cell.decode() if isinstance(cell, bytes) else cell
+    if not text.isascii():
+        # macOS stores an accent apart from its letter, and web pages hold no-break spaces.
+        text = normalize("NFC", text.encode(errors="replace").decode()).replace("\u00a0", " ")
+    return text.strip()
+
+
+def _holds_tags(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return bool(_WRITTEN_TAGS.fullmatch(cell))
+    is_list = isinstance(cell, _LISTS) and pd.api.types.is_list_like(cell)
+    return is_list and all(isinstance(item, str | Integral) for item in cell)
+
+
 def _is_filled(cell: object) -> bool:
     return pd.api.types.is_list_like(cell) or not pd.isna(cell)
 
 
 def _numbers(cell: Any) -> Floats:
     if isinstance(cell, str):
-        cell = cell.strip().removeprefix("[").removesuffix("]").replace(",", " ").split()
+        cell = "" if cell.strip().lower() in MISSING_MARKERS else cell.strip()
+        cell = cell.removeprefix("[").removesuffix("]").replace(",", " ").split()
     numbers = np.asarray(cell, float)
     if numbers.ndim != 1:
         raise ValueError("not flat")

@@ -1,151 +1,231 @@
-"""Recognise columns of dates and times."""
+"""The reading of a column of dates or times."""
 
 import re
-from collections.abc import Callable
-from datetime import date, timedelta
-from typing import NamedTuple
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.tseries.api import guess_datetime_format
 
-from metricviz.reading.cells import as_labels, plain_column
-from metricviz.reading.grid import sample, stripped
-from metricviz.reading.spelling import MONTH, WEEKDAY, Kind, kind_of
+from metricviz.labels import label_text
+from metricviz.reading.cells import arrow_text, distinct, spread
+from metricviz.reading.column import ColumnReading
+from metricviz.reading.moments import MONTHS, date_fields
 
-SAMPLED_CELLS = 50
-MIN_DATE_SHARE = 0.8
-# Parsing cells one by one takes about a second for this many.
-MAX_IRREGULAR_DATES = 10_000
-FIRST_YEAR = 1940  # that two digits can stand for
+JUDGED_CELLS = 5_000
+FIRST_YEAR = 1940  # that two digits stand for, unless the column shows otherwise
+OPEN_ENDS = ("9999-12-31", "9999-01-01", "2999-12-31", "0001-01-01")
 EPOCH_SECONDS = (3e8, 4e9)  # the years 1979 to 2096
+SUMMER_TIME = timedelta(hours=1)
 
 _TIME_NAME = re.compile(r"(?i)(?:^|[\W_])(?:(?:date)?time(?:stamp)?|date|epoch|unix\w*|ts|utc|at)$")
-_DAY_AND_MONTH = r"^(\d\d?)([-/.] ?)(\d\d?)(?=[-/.])"
-_MONTH_AND_NUMBER = rf"(?i)^({MONTH})[-/ ]*(\d\d?)$"
-_SHORT_YEAR = rf"(?i)^(\d\d?[-/.]\d\d?[-/.]|\d\d?[-/ ]?{MONTH}[-/ ]?|{MONTH}[-/ ]*)(\d\d)(?= |$)"
+_BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])")
+_Fields = dict[str, str]
 
 
-def _monday(year: str, week: str) -> date:
-    return date.fromisocalendar(int(year), 1, 1) + timedelta(weeks=int(week) - 1)
+@dataclass(frozen=True)
+class DateReading(ColumnReading):
+    kind = "date"
+
+    gaps: tuple[Any, ...] = OPEN_ENDS
+    # What comes first in 03/04/2021, "day" or "month", in the order to try. With none, the day
+    # comes first between points, and wherever it must.
+    orders: tuple[str, ...] = ()
+    first_year: int = FIRST_YEAR
+    yearless: bool = False  # Feb-10 is a day, and not a month of 2010
+    clocks: bool = False  # a time needs no day
+    zone: str = ""  # a name, or an offset such as +10:00. Other zones are put on its clock
+
+    @classmethod
+    def of(cls, cells: pd.Series, day_first: bool | None = None) -> Self:
+        """`day_first` settles 03/04/2021 where no other cell does."""
+        judged = spread(cells.dropna(), JUDGED_CELLS)
+        if pd.api.types.is_datetime64_dtype(cells):
+            clocks = len(judged) and (judged.dt.normalize() == pd.Timestamp(0)).all()
+            return cls(clocks=bool(clocks))
+        found = _fields_of(judged)
+        zones = (str(getattr(cell, "tzinfo", "")) for cell in judged[:1])
+        return cls(
+            orders=_orders(found, day_first),
+            first_year=_first_year(found, str(cells.name)),
+            yearless=_are_days(found),
+            clocks=2 * sum("hour" in f and "year" not in f for f in found) > len(found),
+            zone=next(
+                (name for name in zones if re.fullmatch(r"\w+/[-+\w/]+", name)), _zone(found)
+            ),
+        )
+
+    def parsed(self, cells: pd.Series) -> pd.Series:
+        if isinstance(cells.dtype, pd.PeriodDtype):
+            cells = cells.dt.to_timestamp()
+        if isinstance(cells.dtype, pd.DatetimeTZDtype) and self.zone[:1].isalpha():
+            cells = cells.dt.tz_convert(self.zone).dt.tz_localize(None)
+        if pd.api.types.is_datetime64_dtype(cells):
+            return cells.dt.as_unit("us")
+        if (text := arrow_text(cells)) is not None:
+            with suppress(pa.ArrowInvalid):  # the fast path, for 2021-04-03 and its time
+                return pd.Series(text.cast(pa.timestamp("us")).to_numpy())
+        codes, spellings = distinct(cells)
+        moments = pa.array([*map(self._moment, spellings), None], pa.timestamp("us"))
+        return pd.Series(moments.to_numpy(zero_copy_only=False)[codes])
+
+    def are_gaps(self, values: pd.Series) -> Any:
+        days = np.array([self._moment(code) for code in self.gaps], "datetime64[D]")
+        return np.isin(values.to_numpy().astype("datetime64[D]"), days)
+
+    def _moment(self, cell: Any) -> datetime | None:
+        try:
+            if isinstance(cell, Real) or re.fullmatch(r"\d+(?:\.\d+)?", str(cell)):
+                return self._local(_numbered(float(cell)))
+            found = date_fields(str(cell))
+            return self._local(self._day(found) + _time(found), _offset(found)) if found else None
+        except (ValueError, OverflowError):
+            return None
+
+    def _day(self, found: _Fields) -> datetime:
+        number = found.get("number", "")
+        digits = found.get("year") or ("" if self.yearless else number)
+        year = int(digits or 2000)  # a leap year, for days that have none
+        if len(digits) == 2:
+            year = self.first_year + (year - self.first_year) % 100
+        if "first" in found:
+            first, second = int(found["first"]), int(found["second"])
+            usual = ("day", "month") if found["mark"] == "." else ("month", "day")
+            pairs = [
+                (second, first) if o == "day" else (first, second) for o in self.orders or usual
+            ]
+            return datetime(year, *next((pair for pair in pairs if pair[0] <= 12), pairs[0]))
+        if "week" in found:
+            days = 7 * (int(found["week"]) - 1) + int(found.get("weekday", 1)) - 1
+            return datetime.fromisocalendar(year, 1, 1) + timedelta(days)
+        if "name" in found:
+            day = found.get("day") or (number if self.yearless else "")
+            return datetime(year, MONTHS.index(found["name"].lower()) + 1, int(day or 1))
+        if not (digits or self.clocks):
+            raise ValueError("a time of day among dates")
+        month = int(found.get("month") or 3 * int(found.get("quarter", 1)) - 2)
+        return datetime(year if digits else 1970, month, int(found.get("day", 1)))
+
+    def _local(self, moment: datetime, offset: timedelta | None = None) -> datetime:
+        """The time on the column's own clock, which decides the weekday and the hour."""
+        offset = moment.utcoffset() if offset is None else offset
+        if offset is None or not self.zone:
+            return moment.replace(tzinfo=None)
+        moved = moment.replace(tzinfo=timezone(offset)).astimezone(self._home)
+        # An offset stands for the zone's winter. A cell that is an hour ahead is in its summer.
+        is_summer = self.zone[0] in "+-" and offset - (moved.utcoffset() or offset) == SUMMER_TIME
+        return (moment if is_summer else moved).replace(tzinfo=None)
+
+    @cached_property
+    def _home(self) -> tzinfo:
+        return pd.Timestamp(0, tz=self.zone).tzinfo
 
 
-# What pandas cannot read, or reads by today's date or with a warning, is first spelt another way.
-_RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
-    r"^(\d{1,2}:)": r"1970-01-01 \1",
-    rf"(?i)^{WEEKDAY}": "",
-    r"(:\d\d(?: ?[AaPp][Mm])?) ?[A-Z]{1,3}T$": r"\1",  # a zone such as EST
-    r"(?i)^Q([1-4])\W?(\d{4})$": r"\2Q\1",
-    r"(?i)^(\d{4})\W?Q([1-4])$": lambda found: f"{found[1]}-{3 * int(found[2]) - 2:02}-01",
-    r"(?i)^(\d{4})\W?M(\d\d?)$": r"\1-\2-01",
-    r"(?i)^([12]\d{3})\W?W(\d\d?)(?:-([1-7]))?$": lambda found: str(
-        _monday(found[1], found[2]) + timedelta(int(found[3] or 1) - 1)
-    ),
-    rf"(?i)^(\d\d?-{MONTH})$": r"\1-2000",  # a leap year, for days that have none
-    _SHORT_YEAR: lambda found: f"{found[1]}{FIRST_YEAR + (int(found[2]) - FIRST_YEAR) % 100}",
-}
+def order_in(cells: pd.Series) -> str:
+    """Whether the order of day and month is "shown" by the cells, is "open", or does not matter."""
+    found = [f for f in _fields_of(spread(cells.dropna(), JUDGED_CELLS)) if "first" in f]
+    pairs = {(int(f["first"]), int(f["second"])) for f in found}
+    if any(max(pair) > 12 for pair in pairs) or any(f["mark"] == "." for f in found):
+        return "shown"
+    return "open" if any(first != second for first, second in pairs) else ""
 
 
-class Dates(NamedTuple):
-    values: pd.Series
-    day_first: bool | None = None  # None where no cell starts with its day and month in digits
-    is_guess: bool = False  # the other order fits as well
+def are_numbered_dates(values: np.ndarray, name: str) -> bool:
+    """Whether these pass for numbers, but are 20240131 or the time since 1970.
 
-
-def as_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
-    """Dates by the reader's rules, and NaT for whatever is none.
-
-    `day_first` settles 03/04/2021 where no other cell does.
-    """
-    cells = plain_column(column).reset_index(drop=True)
-    if cells.dtype.kind != "M":
-        dates = numbered_dates(pd.to_numeric(cells, "coerce").to_numpy(float))
-        cells = _parse(as_labels(cells), day_first).values if dates is None else dates
-    return cells.set_axis(column.index).rename(column.name)
-
-
-def read_dates(text: pa.ChunkedArray, day_first: bool | None) -> Dates | None:
-    cells = [cell for cell in sample(text, SAMPLED_CELLS) if kind_of(cell) is not Kind.MISSING]
-    dated = [cell for cell in cells if kind_of(cell) is Kind.DATE]
-    are_dilutions = all(cell.startswith("1:") and len(cell) == 4 for cell in dated)  # 1:10, 1:20
-    if are_dilutions or len(dated) < MIN_DATE_SHARE * len(cells):
-        return None
-    written = stripped(text).to_pandas()
-    dates = _parse(written, day_first)
-    return dates if dates.values[written.isin(dated)].notna().mean() >= MIN_DATE_SHARE else None
-
-
-def numbered_dates(values: np.ndarray, name: str | None = None) -> pd.Series | None:
-    """Dates that pass for numbers: 20240131, or the time since 1970 in seconds or finer steps.
-
-    Any large number could be such a time, so it takes a name that says so, or steps of whole
-    minutes. Without a name, the column is known to hold dates.
+    Any large number could be such a time, so it takes a name that says so, or whole minutes.
     """
     low, high = np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
-    if 19_000_101 <= low <= high <= 21_001_231:
-        dates = _to_datetime(pd.Series(values).astype(str), "%Y%m%d.0")
-        return dates if dates.count() == np.isfinite(values).sum() else None
-    if (per_second := epoch_unit(low)) and per_second == epoch_unit(high):
-        steps = np.diff(np.unique(values[np.isfinite(values)])) / per_second
-        in_minutes = len(steps) >= 10 and not (steps % 60).any()
-        if name is None or in_minutes or _TIME_NAME.search(re.sub("(?=[A-Z][a-z])", " ", name)):
-            micro = np.round(values * (1e6 / per_second))
-            return pd.Series(micro.astype("datetime64[us]"))
-    return None
+    if low >= 19_000_101 and (high <= 21_001_231 or high == 99_991_231):
+        return not len(DateReading().read(pd.Series(np.unique(values))).strays)
+    if not (per_second := _epoch_unit(low)) or per_second != _epoch_unit(high):
+        return False
+    steps = np.diff(np.unique(values[np.isfinite(values)])) / per_second
+    in_minutes = len(steps) >= 10 and not (steps % 60).any()
+    return in_minutes or bool(_TIME_NAME.search(re.sub("(?=[A-Z][a-z])", " ", name)))
 
 
-def epoch_unit(value: float) -> float | None:
+def _epoch_unit(value: float) -> float | None:
     """The steps in a second, if the value could be the time since 1970."""
     low, high = EPOCH_SECONDS
     return next((unit for unit in (1, 1e3, 1e6, 1e9) if low <= value / unit <= high), None)
 
 
-def _parse(written: pd.Series, day_first: bool | None) -> Dates:
-    codes, distinct = pd.factorize(written)
-    spellings = pd.Series(distinct, dtype=written.dtype)
-    spread = spellings[:: len(spellings) // SAMPLED_CELLS + 1]
-    examples = [cell for cell in spread if kind_of(cell) is Kind.DATE]
-    spellings = _respelt(spellings, examples)
-    dates = Dates(_to_datetime(spellings, "ISO8601"))
-    if examples and dates.values.hasnans:
-        rest = _by_layout(spellings[dates.values.isna()], day_first)
-        dates = rest._replace(values=dates.values.fillna(rest.values))
-    return dates._replace(values=pd.Series(dates.values.array.take(codes, allow_fill=True)))
+def _numbered(value: float) -> datetime:
+    if per_second := _epoch_unit(value):
+        return datetime.fromtimestamp(value / per_second, UTC)
+    digits = label_text(value)
+    return datetime.fromisoformat(f"{digits}0101" if re.fullmatch(r"[12]\d{3}", digits) else digits)
 
 
-def _by_layout(spellings: pd.Series, day_first: bool | None) -> Dates:
-    """Day and month come in the order that fits more cells; at a tie, 1.2. is in February."""
-    first, mark, second = spellings.str.extract(_DAY_AND_MONTH).dropna().to_numpy(str).T
-    lead = int(np.sum(first.astype(int) > 12) - np.sum(second.astype(int) > 12))
-    is_dotted = any(between.startswith(".") for between in mark[:1])
-    is_guess = not (lead or is_dotted or day_first is not None) and any(first != second)
-    day_first = lead > 0 if lead else is_dotted if day_first is None else day_first
-    # pandas warns if an example contradicts that order, so it is shown one that cannot.
-    example = next((cell for cell in spellings if kind_of(cell) is Kind.DATE), "")
-    example, n_changed = re.subn(_DAY_AND_MONTH, r"01\g<2>02", example)
-    layout = guess_datetime_format(example, dayfirst=day_first and bool(n_changed))
-    dates = _to_datetime(spellings, layout or "ISO8601")
-    rest = spellings[dates.isna()][: MAX_IRREGULAR_DATES if layout else None]
-    rest = rest.loc[[kind_of(cell) is Kind.DATE for cell in rest]]
-    dates = dates.fillna(_to_datetime(rest, "mixed", day_first))
-    return Dates(dates, day_first if len(first) else None, is_guess)
+def _time(found: _Fields) -> timedelta:
+    if "hour" not in found:
+        return timedelta()
+    hour, half = int(found["hour"]), found["half"].lower()
+    if hour > 24:
+        raise ValueError("a duration")
+    hour = hour % 12 + 12 * (half == "p") if half and hour <= 12 else hour
+    seconds = float(found["seconds"].replace(",", ".") or 0)
+    return timedelta(0, 3600 * hour + 60 * int(found["minute"]) + seconds)
 
 
-def _respelt(spellings: pd.Series, examples: list[str]) -> pd.Series:
-    if any(re.match(_MONTH_AND_NUMBER, cell) for cell in examples):
-        # Jan-02 is a year's month, as Excel writes it, unless the numbers run within the months.
-        parts = spellings.str.extract(_MONTH_AND_NUMBER).dropna()
-        n_months, n_numbers = parts.ne(parts.shift()).sum()
-        are_days = 1 < n_months < n_numbers and parts[1].astype(int).between(1, 31).all()
-        if are_days or (parts[1].str.len() == 1).any():
-            spellings = spellings.str.replace(_MONTH_AND_NUMBER, r"\2-\1", regex=True)
-    for pattern, new in _RESPELLINGS.items():
-        if any(re.search(pattern, cell) for cell in spellings[:: len(spellings) // 500 + 1]):
-            spellings = spellings.str.replace(re.compile(pattern), new, regex=True)
-    return spellings
+def _offset(found: _Fields) -> timedelta | None:
+    """Names such as EST mean different zones in different places, and are ignored."""
+    if written := found.get("offset", "").replace(":", ""):
+        return timedelta(hours=int(written[:3]), minutes=int(written[0] + (written[3:] or "0")))
+    return timedelta() if found.get("zone", "").upper() in ("Z", "UTC", "GMT") else None
 
 
-def _to_datetime(spellings: pd.Series, layout: str, is_day_first: bool = False) -> pd.Series:
-    dates = pd.to_datetime(spellings, "coerce", is_day_first, utc=True, format=layout)
-    return dates.dt.tz_localize(None).dt.as_unit("us")
+def _fields_of(cells: pd.Series) -> list[_Fields]:
+    return [found for cell in distinct(cells)[1] if (found := date_fields(str(cell)))]
+
+
+def _orders(found: list[_Fields], day_first: bool | None) -> tuple[str, ...]:
+    """The order that fits more cells, or else the given one, or else the likelier."""
+    dated = [f for f in found if "first" in f]
+    if not dated:
+        return () if day_first is None else ("day", "month") if day_first else ("month", "day")
+    firsts, seconds = ([int(f[part]) for f in dated] for part in ("first", "second"))
+    if lead := sum(n > 12 for n in firsts) - sum(n > 12 for n in seconds):
+        day_first = lead > 0
+    # The same day of every month is likelier than the first twelve days of one month every year.
+    is_monthly = min(len({*firsts}), len({*seconds})) == 1 < len({f["year"] for f in dated})
+    if day_first is None:
+        day_first = len({*firsts}) < len({*seconds}) if is_monthly else dated[0]["mark"] == "."
+    return ("day" if day_first else "month",)
+
+
+def _first_year(found: list[_Fields], name: str) -> int:
+    """Years of two digits form one run, which ends by 2039, or by this year if they are births."""
+    first = date.today().year - 99 if _BIRTH_NAME.search(name) else FIRST_YEAR
+    short = {year for f in found if len(year := f.get("year") or f.get("number", "")) == 2}
+    if not (years := sorted(first + (int(year) - first) % 100 for year in short)):
+        return FIRST_YEAR
+    steps = np.diff([*years, years[0] + 100])
+    widest = int(steps.argmax()) if steps[-1] <= 10 and steps[-1] < steps.max() else -1
+    return min(first, int(years[widest] + (steps[widest] + 1) // 2) - 100)
+
+
+def _are_days(found: list[_Fields]) -> bool:
+    """Jan-02 is a year's month, as Excel writes it, unless the numbers run within the months."""
+    short = [f for f in found if "name" in f and "year" not in f]
+    parts = pd.DataFrame(short, columns=["name", "number", "day"])
+    n_months, n_numbers, _ = parts.ne(parts.shift()).sum()
+    run = 1 < n_months < n_numbers and parts["number"].astype(float).between(1, 31).all()
+    return bool(run or parts["day"].count())
+
+
+def _zone(found: list[_Fields]) -> str:
+    """The commonest offset, or that of its winter."""
+    counts = Counter(offset for f in found if (offset := _offset(f)) is not None)
+    if not any(counts):
+        return "UTC" if counts else ""
+    usual = counts.most_common(1)[0][0]
+    winter = usual - SUMMER_TIME if usual - SUMMER_TIME in counts else usual
+    return timezone(winter).tzname(None).removeprefix("UTC") or "+00:00"

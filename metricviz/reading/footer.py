@@ -7,9 +7,9 @@ from statistics import median_low
 
 import numpy as np
 
-from metricviz.reading.grid import Grid, Row
+from metricviz.reading.grid import Grid, Row, as_series
 from metricviz.reading.header import Body
-from metricviz.reading.numerals import spelled_numbers
+from metricviz.reading.numerals import NumberReading
 from metricviz.reading.spelling import Kind, kind_of
 
 MAX_FOOTER_ROWS = 20
@@ -46,7 +46,8 @@ def footer_rows(grid: Grid, body: Body) -> list[Row]:
 
     @cache
     def numbers(i: int) -> np.ndarray:
-        return spelled_numbers(grid.cells[grid.sampled[i]], grid.numbers(grid.sampled[i])).values
+        cells = as_series(grid.column(grid.sampled[i]))
+        return NumberReading.of(cells).parsed(cells).to_numpy()
 
     def holds(row: Row, column: int) -> bool:
         value, above = numbers(column)[grid.index_of(row.line)], numbers(column)[: -len(footer)]

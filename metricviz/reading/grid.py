@@ -75,8 +75,14 @@ class Grid:
             for line, row, length, gap in zip(lines, cells, lengths, gaps, strict=True)
         ]
 
-    def numbers(self, columns: int | slice) -> np.ndarray | None:
-        return None if self.stored is None else self.stored[self.lines - 1, columns]
+    def column(self, place: int) -> Column:
+        """Its text, but for a workbook's true numbers."""
+        text = self.cells[place]
+        if self.stored is None or np.isnan(numbers := self.stored[self.lines - 1, place]).all():
+            return text
+        if np.isnan(numbers).sum() == text.null_count:
+            return numbers
+        return pd.Series(np.where(np.isnan(numbers), text.to_numpy(), numbers), dtype=object)
 
     def whole_row(self, row: int) -> list[str]:
         return [(c[row].as_py() or "").strip() for c in self.cells.columns[: self.lengths[row]]]
@@ -103,6 +109,11 @@ def find_rows(cells: pa.Table, start: Sequence[str]) -> np.ndarray:
         column = cells[i] if len(rows) == len(cells) else cells[i].take(rows)
         rows = rows[pc.equal(pc.utf8_trim_whitespace(column.fill_null("")), cell).to_numpy()]
     return rows
+
+
+def as_series(column: Column) -> pd.Series:
+    is_arrow = isinstance(column, pa.ChunkedArray)
+    return pd.Series(pd.arrays.ArrowExtensionArray(column) if is_arrow else column)
 
 
 def stacked(texts: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:

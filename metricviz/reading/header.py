@@ -131,7 +131,10 @@ def units_rows(header: Row, body: Body) -> list[Row]:
         n_fit, n_misfit = body.count_fits(row)
         is_bare = bool(body.kinds) and not any(row.cells[column] for column in body.kinds)
         is_words = (n_misfit and not n_fit) or (is_bare and body.names_a_class(row))
-        is_units = is_words and not body.recurs(row) and not _holds_classes(row)
+        # Under wavelengths, a row that is as ordered and far from the data is a second axis.
+        is_axis = all(len(steps := body.steps(r)) > 4 and _is_ordered(steps) for r in (header, row))
+        is_units = is_words or (is_axis and body.stands_out(row))
+        is_units = is_units and not body.recurs(row) and not _holds_classes(row)
         if not (is_units or all(map(_RULE.fullmatch, row.filled))):
             break
         units.append(row)

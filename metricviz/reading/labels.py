@@ -1,40 +1,96 @@
-"""Tidy a column of labels."""
+"""The reading of a column of labels, and the one way in which a label is found among others."""
 
-from unicodedata import normalize
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from metricviz.labels import label_key
-from metricviz.reading.cells import as_text
-from metricviz.reading.grid import stripped
-from metricviz.reading.spelling import MISSING_MARKERS
+from metricviz.core.arrays import Indexes
+from metricviz.labels import label_key, label_text
+from metricviz.reading.cells import LARGEST_EXACT, Labels, coded_labels, joined_tags
+from metricviz.reading.column import ColumnReading
+from metricviz.reading.dates import DateReading
+from metricviz.reading.numerals import NumberReading
+from metricviz.reading.spelling import Kind, kind_of
 
-# "None" beside "Mild" and "Severe", or "-" beside "+", is an ordinary label.
-_SUSPECT_MARKERS = MISSING_MARKERS - {"", "none", "nil", "missing", "nat", "-", "--", "−"}
-
-
-def read_labels(text: pa.ChunkedArray) -> pd.Series:
-    labels = as_text(stripped(text).to_pandas())
-    if pc.all(pc.string_is_ascii(text)).as_py():
-        return labels
-    # macOS stores an accent apart from its letter, and web pages hold no-break spaces.
-    tidy = {old: normalize("NFC", old).replace("\u00a0", " ") for old in labels.dropna().unique()}
-    return as_text(labels.map(tidy))
+EMPTY_LEVEL = "(empty)"
+_SAME = dict.fromkeys(["na", "n/a", "nan", "null", "none"], EMPTY_LEVEL)  # which pandas empties
+_SAME |= {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
-def merged_spellings(labels: pd.Series) -> dict[str, str]:
-    """Map each spelling that is not a label's commonest to the one that is."""
-    commonest: dict[str, str] = {}
-    merged = {}
-    for spelling in labels.value_counts().index.tolist():
-        if (usual := commonest.setdefault(label_key(spelling), spelling)) != spelling:
-            merged[spelling] = usual
-    are_genotypes = [len(key) for key in commonest] == [2]  # AA, Aa and aa
-    return {} if are_genotypes else merged
+@dataclass(frozen=True)
+class LabelReading(ColumnReading):
+    kind = "text"
+
+    merged: tuple[tuple[str, str], ...] = ()  # a rarer spelling of a label, and its commonest
+
+    @classmethod
+    def of(cls, labels: Labels) -> Self:
+        commonest: dict[str, str] = {}
+        order = np.argsort(-np.bincount(labels.codes), kind="stable").tolist()
+        spellings = filter(None, (labels.spellings[place] for place in order))
+        pairs = ((own, commonest.setdefault(label_key(own), own)) for own in spellings)
+        merged = tuple((own, usual) for own, usual in pairs if own != usual)
+        are_genotypes = len(commonest) == 1 and len(*commonest) == 2  # AA, Aa and aa
+        return cls(merged=() if are_genotypes else merged)
+
+    def coded(self, cells: pd.Series) -> Labels:
+        return self.respelt(coded_labels(cells))
+
+    def respelt(self, labels: Labels) -> Labels:
+        usual = dict(self.merged) | dict.fromkeys(map(label_text, self.gaps), "")
+        return Labels(labels.codes, [usual.get(own, own) for own in labels.spellings])
+
+    def parsed(self, cells: pd.Series) -> pd.Series:
+        return self.coded(cells).column()
 
 
-def suspect_markers(labels: pd.Series) -> list[str]:
-    spellings = pd.Series(labels.dropna().unique(), dtype=str)
-    return spellings[spellings.str.lower().isin(_SUSPECT_MARKERS)].tolist()
+@dataclass(frozen=True)
+class TagReading(LabelReading):
+    def coded(self, cells: pd.Series) -> Labels:
+        return super().coded(cells.astype(object).map(joined_tags))
+
+
+def places_among(spellings: Sequence[str], levels: Sequence[str]) -> Indexes:
+    """Each label's place among the known ones, or −1.
+
+    A label that is not known as it is spelt counts as the only one that differs from it just in
+    case, spacing or leading zeros, or else as the only one that is the same number or date.
+    """
+    exact = {level: place for place, level in enumerate(levels)}
+    places = np.array([exact.get(spelling or EMPTY_LEVEL, -1) for spelling in spellings], np.intp)
+    ways: list[Callable[[list[str], list[str]], Any]] = [_loosely, _by_value]
+    for keys_of in ways:
+        if len(unknown := np.flatnonzero(places < 0)):
+            keys = pd.Series(keys_of([*levels], [spellings[place] for place in unknown.tolist()]))
+            known = keys[: len(levels)].dropna().drop_duplicates(keep=False)
+            places[unknown] = (
+                keys[len(levels) :].map(dict(zip(known, known.index, strict=True))).fillna(-1)
+            )
+    return places
+
+
+def _loosely(levels: list[str], others: list[str]) -> list[str]:
+    """pandas reads the code 007 as 7, and the reader makes a list of [1, 2]."""
+    keys = (label_key(joined_tags(label) or EMPTY_LEVEL) for label in [*levels, *others])
+    keys = ("|".join(re.findall(r"[^\[\],|'\"\s]+", k)) if k[:1] == "[" else k for k in keys)
+    return [_SAME.get(key) or re.sub(r"^0+(?=\d+$)|(?<=\d)\.0(?=\||$)", "", key) for key in keys]
+
+
+def _by_value(levels: list[str], others: list[str]) -> pd.Series:
+    """The label 2020Q1 may arrive as a date, and 340-349 as the number that it is read as."""
+    known, cells = (pd.Series(labels, dtype=object) for labels in (levels, [*levels, *others]))
+    kinds = set(map(kind_of, others))
+    if Kind.DATE in kinds:
+        return DateReading.of(known).parsed(cells)
+    if Kind.NUMBER not in kinds:
+        return pd.Series(np.nan, cells.index)
+    reading = NumberReading.of(known)
+    is_quantity = not len(reading.read(known[known != EMPTY_LEVEL]).strays)
+    values = (reading if is_quantity else NumberReading()).parsed(cells)
+    # Keys that are too long would be equal as floats, and fractions may have had single precision.
+    values = values.where(values.abs() < LARGEST_EXACT)
+    return values.where(values % 1 == 0, values.astype(np.float32))

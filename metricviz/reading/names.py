@@ -71,7 +71,7 @@ def column_names(labels: Iterable[Hashable]) -> list[str]:
     names, seen = [], Counter[str]()
     for label in labels:
         name = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
-        name = stem = name.strip()
+        name = stem = name.strip().encode(errors="replace").decode()
         while seen[name]:
             seen[stem] += 1
             name = f"{stem} ({seen[stem]})"

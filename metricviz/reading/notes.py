@@ -24,8 +24,8 @@ _WARNINGS = {
     "label_rows": "To give each vector one label, the first line of the labels was read as {what}. "
     "If that is wrong, the labels stand beside the wrong vectors: count their rows.",
     "broken_lists": "Lists were kept as text, and are no vectors: {what}.",
-    "date_order": "Some dates fit either order of day and month, and were read with the month "
-    "first: {what}. If the day comes first, set the order of dates (--day-first).",
+    "date_order": "Some dates fit either order of day and month, and were read so: {what}. If "
+    "that is wrong, set the order of dates (--day-first).",
     "stray_text": "Text among numbers or dates was read as missing: {what}. Correct those cells "
     "to use their values, or keep “text” (--keep text) to make such columns labels.",
     "bounds": "Some cells are bounds, not measurements, and were read as the bound itself: "
@@ -34,8 +34,10 @@ _WARNINGS = {
     "marks: {what}. If those cells are not numbers, set the decimal mark.",
     "other_decimal": "Cells that would be numbers with the other decimal mark were kept as text: "
     "{what}. If they are numbers, change the decimal mark.",
-    "mixed_signs": "Numbers with different units, signs or flags were read as written, without "
-    "conversion: {what}. Check that each column is in one unit, or keep “text” (--keep text).",
+    "mixed_signs": "Units that cannot be turned into each other make these columns labels: {what}. "
+    "Write each column in one unit, or give it the role “number” to use its commonest unit alone.",
+    "left_off": "Among bare numbers, some have signs or flags, which were left off: {what}. Check "
+    "that each column is in one unit, or keep “text” (--keep text).",
 }
 _NOTES = {
     "encoding": "The file does not state its encoding, and was read as {name}, which gives {what}. "
@@ -55,8 +57,10 @@ _NOTES = {
     "belong in one table; if that is data, keep “headers” (--keep headers).",
     "empty": "Left out for holding no values: {what}. Check that nothing is missing there.",
     "renamed": "Every column needs a name of its own, so {what}. Edit the header to choose others.",
-    "signs": "Units and signs were left off, so that 12% or $12 is 12: {what}. If those cells are "
+    "signs": "Amounts, bands and durations were read as numbers: {what}. If those cells are "
     "labels, keep “text” (--keep text).",
+    "century": "Years of two digits were put in the century that fits their column: {what}. If "
+    "that is wrong, write the years in full.",
     "merged_labels": "Labels that differ only in letter case, spacing or a final full stop were "
     "merged: {what}. If they are different classes, keep “spellings” (--keep spellings).",
     "missing_label": "A label looks like a mark for a missing value, but was kept as a label: "

@@ -1,45 +1,152 @@
-"""Read a column as numbers, or find that it holds labels."""
+"""The reading of a column of numbers, as people write them: 1.234,5 or €2.8M, 340-349 or 2h 50m."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from math import isnan
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from decimal import Decimal
+from math import isnan, nan
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metricviz.core.arrays import Floats, Indexes
+from metricviz.errors import InputError
+from metricviz.reading.cells import arrow_text, distinct, holds_lists
+from metricviz.reading.column import ColumnReading
 from metricviz.reading.grid import sample, stacked, stripped
-from metricviz.reading.spelling import BOUNDS, MISSING_MARKERS, NO_NUMBER, Number, parse_number
+from metricviz.reading.spelling import MISSING_MARKERS, Number, parse_number
+from metricviz.reading.units import CURRENCY, ratio, smallest, split_scale
+from metricviz.wording import quoted
 
-SAMPLED_CELLS = 200
-MAX_STRAY_SHARE = 0.1
-MAX_STRAY_SPELLINGS = 3
-# Up to this many whole numbers may well be the names of classes.
-MAX_LEVELS = 12
+TRIED_UNITS = 10
 
-_RANGE_LABEL = re.compile(r"\d+ ?(?:\+|[a-zA-Z]|[-–] ?\d+|or \w+)")
-_MIXED_CODE = re.compile(r"(?=.*\d)[a-zA-Z\d]+")
-_EXPONENT_CODE = r"^\s*\d+[eE]\d+\s*$"
-_NO_ROWS = np.array([], int)
+_TRUTHS = {"true": Number(1, 1), "false": Number(0, 0)}
+_HARMLESS = re.compile(rf"%|‰|{CURRENCY}")
 
 
-class Numbers(NamedTuple):
-    values: np.ndarray
-    mark: str | None = None
-    signs: frozenset[str] = frozenset()
-    stray_rows: np.ndarray = _NO_ROWS  # which are no numbers
-    other_rows: np.ndarray = _NO_ROWS  # which are numbers only with the other decimal mark
-    doubtful_rows: np.ndarray = _NO_ROWS  # such as 1,234, which either mark can explain
+class Numerals:
+    """The different cells of a column, each parsed once."""
+
+    def __init__(self, cells: pd.Series) -> None:
+        self.codes, self.cells = distinct(cells)
+        self.numbers = [_number(cell) for cell in self.cells]
+        self.counts = np.bincount(self.codes + 1, minlength=len(self.cells) + 1)[1:]
+        self.filled = np.array(
+            [str(cell).lower() not in MISSING_MARKERS for cell in self.cells], bool
+        )
+
+    def __iter__(self) -> Iterator[tuple[Any, Number, int]]:
+        """Each cell that looks like a number, with that number and how often it occurs."""
+        rows = zip(self.cells, self.numbers, self.counts.tolist(), strict=True)
+        return ((cell, number, count) for cell, number, count in rows if number)
+
+    def rows(self, chosen: Iterable[object]) -> Indexes:
+        """Given an answer for each different cell: the rows where it is yes."""
+        return np.flatnonzero(np.array([*map(bool, chosen), False])[self.codes])
 
 
-def proven_mark(numbers: Iterable[Number]) -> str | None:
+@dataclass(frozen=True)
+class NumberReading(ColumnReading):
+    kind = "number"
+
+    marks: str = ".,"  # the decimal marks, in the order to try
+    unit: str = ""  # of the values. Others are converted, and a bare number is in this one
+    scaled: bool = False  # 5m is five million
+    # Where the column has no unit, a suffix is left off only from a number in this range. So
+    # "44.4 p" counts among its like, but "2 xy" is no year.
+    span: tuple[float, float] = (np.inf, -np.inf)
+    simple: bool = False  # as encoders of formats 1 and 2 read: usual units left off, and no more
+
+    @classmethod
+    def of(cls, cells: pd.Series, marks: str = "") -> Self:
+        """Without `marks`, the cells show the decimal mark."""
+        is_typed = cells.dtype.kind in "fiubM" or holds_lists(cells)
+        return cls(marks=marks or ".,") if is_typed else cls.fitting(Numerals(cells), marks)
+
+    @classmethod
+    def fitting(cls, numerals: Numerals, marks: str = "") -> Self:
+        marks = marks or marks_from(shown_mark(number for _, number, _ in numerals))
+        signs = Counter[tuple[str, str]]()
+        for _, number, count in numerals:
+            signs[number.suffix, number.currency] += count
+        scaled = any(split_scale(*sign, False)[0] > 1 for sign in signs)
+        scaled |= {"k", "m"} <= {suffix.strip().lower() for suffix, _ in signs}
+        units = Counter[str]()
+        for sign, count in signs.items():
+            units[split_scale(*sign, scaled)[1]] += count
+        reading = cls(marks=marks, scaled=scaled)
+        n_bare, family = units.pop("", 0), _commonest_quantity(units)
+        if n_bare < sum(units[unit] for unit in family):
+            return replace(reading, unit=smallest(family))
+        return reading.spanning(reading.values(numerals)) if units else reading
+
+    def spanning(self, known: Floats) -> Self:
+        """With a span that reaches as far again as the known values do, unless it has one."""
+        known = known[np.isfinite(known)]
+        if self.unit or self.span != NumberReading.span or not len(known):
+            return self
+        low, high = float(known.min()), float(known.max())
+        return replace(self, span=(2 * low - high, 2 * high - low))
+
+    def parsed(self, cells: pd.Series) -> pd.Series:
+        if cells.dtype.kind in "fiub":
+            return pd.Series(cells.to_numpy(dtype=np.float64, na_value=nan))
+        if (cells.dtype.kind == "M" and cells.count()) or holds_lists(cells):
+            held = "dates" if cells.dtype.kind == "M" else "lists"
+            raise InputError(f"{quoted(str(cells.name))} holds {held}, where numbers are needed.")
+        text = arrow_text(cells)
+        if text is not None and (plain := plain_numbers({"": text}, self.marks[0])):
+            return pd.Series(plain[""])
+        numerals = Numerals(cells)
+        return pd.Series(np.append(self.values(numerals), nan)[numerals.codes])
+
+    def are_gaps(self, values: pd.Series) -> Any:
+        """Single precision holds 999.9 only roughly."""
+        return np.isin(values, [*self.gaps, *(np.float32(code) for code in self.gaps if code % 1)])
+
+    def values(self, numerals: Numerals) -> Floats:
+        """One for each different cell."""
+        return np.array([self.value(number) if number else nan for number in numerals.numbers])
+
+    def value(self, number: Number) -> float:
+        value = number.under(self.marks)
+        if self.simple:
+            return value if number.is_usual else nan
+        if number.sign and (factor := self._factor(number, value)) != 1:
+            value = float(f"{value * factor:.15g}")  # so that 1.1K is exactly 1100
+        if number.low is None:
+            return value
+        low = self.value(number.low)
+        return (low + value) / 2 if low < value else nan  # 2-1 is a score
+
+    def _factor(self, number: Number, value: float) -> float:
+        if self.unit and not isnan(factor := ratio(number.sign, self.unit)):
+            return factor
+        scale, unit = split_scale(number.suffix, number.currency, self.scaled)
+        if self.unit and unit:
+            return scale * ratio(unit, self.unit)
+        is_word = len(number.suffix) > 1 and " " not in unit  # neither 12A nor 12 High Street
+        is_flag = is_word and self.span[0] <= scale * value <= self.span[1]
+        return scale if not unit or is_flag or _HARMLESS.fullmatch(unit) else nan
+
+
+def shown_mark(numbers: Iterable[Number], least: int = 1) -> str | None:
     """The decimal mark that more numbers need: 2,5 needs a comma, and 1,234 needs neither."""
-    proofs = Counter((isnan(point), isnan(comma)) for point, comma, _ in numbers)
+    proofs = Counter((isnan(number.with_point), isnan(number.with_comma)) for number in numbers)
     n_points, n_commas = proofs[False, True], proofs[True, False]
-    return "," if n_commas > n_points else "." if n_points else None
+    return None if max(n_points, n_commas) < least else "," if n_commas > n_points else "."
+
+
+def marks_from(mark: str | None) -> str:
+    """A mark that was only detected leaves the other for the cells that it makes no sense of."""
+    return ",." if mark == "," else ".,"
 
 
 def plain_numbers(texts: dict[str, pa.ChunkedArray], mark: str | None) -> dict[str, np.ndarray]:
@@ -56,90 +163,22 @@ def plain_numbers(texts: dict[str, pa.ChunkedArray], mark: str | None) -> dict[s
     return {name: values for found in singly for name, values in found.items()}
 
 
-def read_numbers(
-    text: pa.ChunkedArray, plain: np.ndarray | None, stored: np.ndarray | None, mark: str | None
-) -> Numbers | None:
-    if plain is not None and not np.isnan(plain).all():
-        numbers = Numbers(plain)
-    elif any(map(parse_number, sample(text, SAMPLED_CELLS))):
-        numbers = spelled_numbers(text, stored, mark)
-    else:
-        return None
-    return None if _are_labels(text, numbers) or _are_codes(text, numbers.values) else numbers
-
-
-def spelled_numbers(
-    text: pa.ChunkedArray, stored: np.ndarray | None = None, mark: str | None = None
-) -> Numbers:
-    """The general path: each distinct spelling is parsed once. `mark` is the file's, if known."""
-    stored = np.full(len(text), np.nan) if stored is None else stored
-    text = pc.if_else(np.isnan(stored), stripped(text).fill_null(""), "0")
-    encoded = text.combine_chunks().dictionary_encode()
-    spellings, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-    parsed = [parse_number(spelling) or NO_NUMBER for spelling in spellings]
-    mark = mark or proven_mark(parsed)
-    point, comma = np.array([number[:2] for number in parsed])[codes].T
-    values, others = (comma, point) if mark == "," else (point, comma)
-    is_missing = np.array([spelling.lower() in MISSING_MARKERS for spelling in spellings])[codes]
-    return Numbers(
-        np.where(np.isnan(stored), np.where(np.isnan(values), others, values), stored),
-        mark,
-        frozenset(number.sign for number in parsed if number is not NO_NUMBER),
-        np.flatnonzero(np.isnan(values) & np.isnan(others) & ~is_missing),
-        np.flatnonzero(np.isnan(values) & ~np.isnan(others)),
-        np.flatnonzero((values < others) | (values > others)),
-    )
-
-
-def rows_with(text: pa.ChunkedArray, pattern: str) -> np.ndarray:
-    return np.flatnonzero(pc.match_substring_regex(text, pattern).fill_null(False))
-
-
-def are_lists(text: pa.ChunkedArray) -> bool:
-    """Tell answers such as 1, 3 and "1,3" to a question with several choices from 1.3."""
-    answers = {cell.strip() for cell in pc.unique(text.drop_null()).to_pylist()}
-    lists = [answer.split(",") for answer in answers if "," in answer]
-    choices = {part for parts in lists for part in parts}
-    are_whole = all(map(str.isdecimal, choices)) and not any("." in cell for cell in answers)
-    are_ascending = are_whole and all(parts == sorted(set(parts), key=int) for parts in lists)
-    return are_ascending and 2 * len(choices & answers) > len(choices)
-
-
 def without_markers(text: pa.ChunkedArray) -> pa.ChunkedArray:
     text = stripped(text)
     return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING_MARKERS)), None, text)
 
 
-def _are_labels(text: pa.ChunkedArray, numbers: Numbers) -> bool:
-    """Tell 1, 2, 3, 4, 5+ from measurements with a slip of the keyboard among them."""
-    n_strays, signs = len(numbers.stray_rows), numbers.signs - {""}
-    is_graded = len(signs) > 1 or bool(signs & BOUNDS)  # 12 hours, 2 days; or 1, 2, >2
-    if not (n_strays or is_graded):
-        return False
-    values = numbers.values[~np.isnan(numbers.values)]
-    levels, share = np.unique(values), n_strays / (n_strays + len(values))
-    strays = pc.unique(stripped(text).take(numbers.stray_rows)).to_pylist()
-    if any(map(_MIXED_CODE.fullmatch, strays)) and len(rows_with(text, _EXPONENT_CODE)):
-        return True  # beside 7f2a, 12e1 is an ID and not 120
-    if len(levels) > MAX_LEVELS:
-        return share > MAX_STRAY_SHARE and (len(strays) > MAX_STRAY_SPELLINGS or share > 0.8)
-    is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
-    is_scale = is_graded or is_a_level or any(map(_RANGE_LABEL.fullmatch, strays))
-    if numbers.signs <= BOUNDS or (is_scale and (levels == np.round(levels)).all()):
-        return True
-    return share >= 0.5 or (n_strays > 1 and share > 2 * MAX_STRAY_SHARE)
+def _number(cell: Any) -> Number | None:
+    if isinstance(cell, timedelta):
+        return Number(seconds := cell.total_seconds(), seconds, suffix=" s")
+    with suppress(OverflowError):
+        if isinstance(cell, Real | Decimal):
+            return Number(float(cell), float(cell))
+    return parse_number(str(cell)) or _TRUTHS.get(str(cell).lower())
 
 
-def _are_codes(text: pa.ChunkedArray, values: np.ndarray) -> bool:
-    """007 would lose its zeros as a number, and a 19-digit key its last digits."""
-    if (np.floor(values) < values).any():
-        return False
-    # Spaces and "0" sort before "1", which finds the few candidates faster than a pattern does.
-    if len(rows_with(pc.unique(text.filter(pc.less(text, "1"))), r"^\s*0\d+\s*$")):
-        return True
-    is_huge = np.isfinite(values) & (np.abs(values) >= 2**53)
-    if not is_huge.any():
-        return False
-    huge = pc.unique(text.filter(is_huge))
-    are_keys = is_huge.mean() > 0.5 or len(huge) > len(np.unique(values[is_huge]))
-    return bool(are_keys) and len(rows_with(huge, r"^\s*-?\d+\s*$")) == len(huge)
+def _commonest_quantity(counts: Counter[str]) -> list[str]:
+    """The units that most cells have, and that can be turned into each other."""
+    tried = [unit for unit, _ in counts.most_common(TRIED_UNITS)]
+    families = ([unit for unit in tried if not isnan(ratio(unit, own))] for own in tried)
+    return max(families, key=lambda family: sum(counts[unit] for unit in family), default=[])

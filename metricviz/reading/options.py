@@ -1,5 +1,6 @@
 """The options of a reading: how they are checked, described and repeated."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from numbers import Integral
 from typing import Any, Literal
@@ -70,7 +71,9 @@ def describe_reading(reading: Reading) -> str:
     return f"Read as {words.replace('an array,', 'an array, and its labels with', 1)}."
 
 
-def checked(asked: Reading) -> Reading:
+def asked_for(asked: Reading, keep: str | Iterable[str] | None) -> Reading:
+    """The options in their usual spelling, or an `InputError` for one that cannot be."""
+    kept = (keep,) if isinstance(keep, str) else tuple(keep or ())
     separator, row = _ALIASES.get(asked.separator or "", asked.separator), asked.header_row
     is_character = len(str(separator)) == 1 and str(separator) not in '"\r\n\0'
     is_separator = is_character or separator == WHITESPACE
@@ -81,8 +84,8 @@ def checked(asked: Reading) -> Reading:
         ("header row", row, is_row, "a row's number from 1, or to 0 if there is no header"),
         ("quotes", asked.quotes, asked.quotes in QUOTE_NAMES, f"one of {listed(QUOTE_NAMES)}"),
         ("order of dates", asked.day_first, asked.day_first in (0, 1), "True or False"),
-        *(("part to keep", k, k in KEEPABLE, f"any of {listed(KEEPABLE)}") for k in asked.keep),
+        *(("part to keep", k, k in KEEPABLE, f"any of {listed(KEEPABLE)}") for k in kept),
     ]:
         if value is not None and not is_valid:
             raise InputError(f"The {name} cannot be {value!r}. Set it to {allowed}.")
-    return replace(asked, separator=separator, keep=tuple(k for k in KEEPABLE if k in asked.keep))
+    return replace(asked, separator=separator, keep=tuple(k for k in KEEPABLE if k in kept))

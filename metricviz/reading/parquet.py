@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from metricviz.errors import InputError
+from metricviz.reading.frames import from_arrow
 from metricviz.reading.limits import check_shape
 
 BATCH_ROWS = 20_000
@@ -16,7 +17,7 @@ def read_parquet(content: bytes) -> pd.DataFrame:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
+        file = pq.ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="us")
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
         table = _within_limits(file)
         table.validate(full=True)
@@ -25,13 +26,12 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         categories = {c["field_name"] for c in described if c["pandas_type"] == "categorical"}
         while any(pa.types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
-        table = pa.table(list(map(_exact, table.columns)), names=table.column_names)
-        frame = table.to_pandas(date_as_object=False)
+        frame = from_arrow(table.replace_schema_metadata())
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError("The Parquet file is damaged or cut short. Export it again.") from None
-    return frame.assign(**{name: frame[name].astype("category") for name in categories & {*frame}})
+    return frame.astype(dict.fromkeys(categories & {*frame}, "category"))
 
 
 def _within_limits(file: Any) -> pa.Table:
@@ -46,13 +46,3 @@ def _within_limits(file: Any) -> pa.Table:
         )
         check_shape(n_rows, n_cells // max(n_rows, 1))
     return pa.Table.from_batches(batches, file.schema_arrow)
-
-
-def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Keys as text: pandas would round long ones beside a gap, and may show UUIDs as bytes."""
-    if column.type == pa.uuid():
-        return pa.chunked_array([[key and str(key) for key in column.to_pylist()]], pa.string())
-    try:
-        return column.cast(pa.float64()) if pa.types.is_integer(column.type) else column
-    except pa.ArrowInvalid:
-        return column.cast(pa.string())

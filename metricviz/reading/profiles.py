@@ -1,6 +1,7 @@
 """What each column holds, and how it can serve as a feature."""
 
 import re
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
@@ -9,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats
-from metricviz.reading.cells import as_vectors, is_vector
+from metricviz.reading.cells import as_vectors, is_text, is_vector
 
 FEW_LABELS = 30
 MAX_TAGS = 60
 MAX_JUDGED_CELLS = 2_000
 MIN_IDENTIFIERS = 10
-MAX_CLASS_CODES = 50
 THREADED_ROWS = 100_000
 
 IDENTIFIER_NAME = re.compile(
@@ -39,35 +39,36 @@ class Profile:
     n_distinct: int
     n_missing: int  # infinite cells count as missing
     obstacle: Obstacle | None  # why it is no feature unless the user says so
-    like_classes: bool
     form: Form = "code"  # of text: plain labels or codes, names of rows, free text, or tags
+    ends: tuple[float, ...] = ()  # of numbers: the least and the greatest
 
 
-def profile_columns(frame: pd.DataFrame) -> tuple[Profile, ...]:
-    columns = [column for _, column in frame.items()]
-    arguments = (map(str, frame.columns), columns, (n == 0 for n in range(len(columns))))
+def profile_columns(frame: pd.DataFrame, dates: Collection[str] = ()) -> tuple[Profile, ...]:
+    """`dates` are those that the frame may still hold as numbers or as text."""
+    columns, names = [column for _, column in frame.items()], list(map(str, frame.columns))
+    arguments = (names, columns, (n == names[0] for n in names), (n in dates for n in names))
     if len(frame) < THREADED_ROWS:
         return tuple(map(_profile, *arguments))
     with ThreadPoolExecutor(2) as pool:
         return tuple(pool.map(_profile, *arguments))
 
 
-def _profile(name: str, column: pd.Series, first: bool) -> Profile:
-    if column.dtype.kind == "f":
+def _profile(name: str, column: pd.Series, first: bool, is_date: bool) -> Profile:
+    if column.dtype.kind == "f" and not is_date:
         return _number_profile(name, column.to_numpy(), first)
     n_present = int(column.count())
     n_missing = len(column) - n_present
     n_distinct = (vector_codes(column) if is_vector(column) else column).nunique()
-    if column.dtype.kind == "M" or is_vector(column):
-        kind: Literal["date", "vector"] = "date" if column.dtype.kind == "M" else "vector"
-        return Profile(name, kind, n_distinct, n_missing, _named_obstacle("", n_distinct, 0), False)
+    if is_date or not is_text(column):
+        kind: Literal["date", "vector"] = "vector" if is_vector(column) else "date"
+        return Profile(name, kind, n_distinct, n_missing, _named_obstacle("", n_distinct, 0))
     obstacle, form = _named_obstacle(name, n_distinct, n_present), _form(column, n_distinct)
     mostly_distinct = n_distinct >= MIN_IDENTIFIERS and n_distinct > n_present / 2
     if obstacle is None and mostly_distinct and form in ("code", "name"):
         obstacle = "identifier"
     if obstacle == "identifier" and _has_small_groups(column, n_distinct, n_present):
         obstacle = "repeated_identifier"
-    return Profile(name, "text", n_distinct, n_missing, obstacle, True, form)
+    return Profile(name, "text", n_distinct, n_missing, obstacle, form)
 
 
 def vector_codes(column: pd.Series) -> pd.Series:
@@ -137,9 +138,8 @@ def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
         elif obstacle is None and _like_long_codes(values, distinct, first):
             repeats = _has_small_groups(values, len(distinct), len(values))
             obstacle = "repeated_identifier" if repeats else "identifier"
-    like_classes = len(distinct) <= 2 or (whole and _like_class_codes(distinct, len(values)))
-    n_missing = len(cells) - len(values)
-    return Profile(name, "number", len(distinct), n_missing, obstacle, like_classes)
+    n_missing, ends = len(cells) - len(values), (*distinct[:1].tolist(), *distinct[-1:].tolist())
+    return Profile(name, "number", len(distinct), n_missing, obstacle, ends=ends)
 
 
 def _named_obstacle(name: str, n_distinct: int, n_present: int) -> Obstacle | None:
@@ -174,10 +174,3 @@ def _like_long_codes(values: Floats, distinct: Floats, first: bool) -> bool:
     rising = first and np.mean(np.diff(values) >= 0) >= 0.7 and high < 2 * low
     one_length = distinct[0] >= 1e7 and len({len(f"{end:.0f}") for end in distinct[[0, -1]]}) == 1
     return bool((rising or one_length) and np.mean(distinct % 10 == 0) < 0.4)
-
-
-def _like_class_codes(distinct: Floats, n_rows: int) -> bool:
-    if len(distinct) <= 10:
-        return n_rows >= 3 * len(distinct)
-    numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
-    return bool(numbered and len(distinct) <= min(MAX_CLASS_CODES, n_rows / 10))

@@ -1,31 +1,31 @@
 """The one way from a file to a table: unpack, decode, split, find the header, type the columns."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from metricviz.errors import InputError
 from metricviz.finding import Finding
 from metricviz.reading.arff import is_arff, read_arff
-from metricviz.reading.cells import as_labels, holds_lists, is_text, plain_column
-from metricviz.reading.columns import Typed
-from metricviz.reading.dates import numbered_dates, read_dates
+from metricviz.reading.column import ColumnReading
+from metricviz.reading.columns import typed_columns
 from metricviz.reading.files import File, decode, format_of, load
+from metricviz.reading.frames import untyped
 from metricviz.reading.grid import Column, Grid
 from metricviz.reading.limits import check_shape
 from metricviz.reading.names import column_names, name_columns
 from metricviz.reading.notes import note
 from metricviz.reading.npy import read_npy
-from metricviz.reading.options import WHITESPACE, Format, Reading, checked, reading_arguments
+from metricviz.reading.options import WHITESPACE, Format, Reading, asked_for, reading_arguments
 from metricviz.reading.parquet import read_parquet
 from metricviz.reading.rows import Rows
 from metricviz.reading.text import read_text
-from metricviz.wording import quoted
+from metricviz.wording import joined, quoted
 
 PEEKED_BYTES = 2**20
 PEEKED_CHARACTERS = 1_000
@@ -42,13 +42,49 @@ class Table:
     reading: Reading
     findings: tuple[Finding, ...]
     lines: np.ndarray | None = None
-    day_first: tuple[str, ...] = ()  # the columns whose dates have the day before the month
-    written: dict[str, pa.ChunkedArray] = field(default_factory=dict, repr=False)  # before typing
+    readings: dict[str, ColumnReading] = field(default_factory=dict, repr=False)
+    # The cells of the columns whose values no longer show them, in case they are labels after all.
+    written: dict[str, pd.Series] = field(default_factory=dict, repr=False)
 
-    @property
-    def written_dates(self) -> dict[str, pa.ChunkedArray]:
-        dated = [name for name, held in self.frame.dtypes.items() if held.kind == "M"]
-        return {name: self.written[name] for name in dated if name in self.written}
+
+@dataclass(frozen=True)
+class Cells:
+    """A table whose layout is known, and whose text has no types yet."""
+
+    columns: dict[str, Column]
+    reading: Reading
+    findings: tuple[Finding, ...] = ()
+    lines: np.ndarray | None = None
+
+    def typed(self, known: Mapping[str, ColumnReading] | None = None) -> Table:
+        """A column's reading is decided here, unless it is `known` from another table."""
+        n_rows, options = max(map(len, self.columns.values())), self.reading
+        check_shape(n_rows, len(self.columns))
+        columns, mark = typed_columns(self.columns, options, self.lines, known or {})
+        details: dict[str, dict[str, str]] = defaultdict(dict)
+        for column in columns:
+            for code, detail in column.remarks.items():
+                details[code][column.name] = f"{quoted(column.name)} ({detail})"
+        notes = (
+            note(code, found, what=joined([*found.values()])) for code, found in details.items()
+        )
+        readings = {column.name: column.reading for column in columns}
+        # What all columns agree on is an option that reads the file the same way again.
+        marks = {getattr(reading, "marks", ".")[0] for reading in readings.values()} - {"."}
+        decimal = mark or next(iter(marks), "." if options.separator else None)
+        options = replace(options, decimal=None if "mixed_decimals" in details else decimal)
+        if {getattr(reading, "orders", ()) for reading in readings.values()} - {()} == {("day",)}:
+            options = replace(options, day_first=options.day_first in (None, True))
+        # Numbers go in as one block, because pandas is slow to take thousands of columns.
+        floats = {c.name: c.values for c in columns if isinstance(c.values, np.ndarray)}
+        block = np.array([*floats.values()]).reshape(-1, n_rows).T
+        frame = pd.DataFrame(block, columns=pd.Index([*floats], dtype=str), copy=False)
+        frame = frame.join(
+            pd.DataFrame({c.name: c.values for c in columns if c.name not in floats})
+        )
+        written = {column.name: column.cells for column in columns if column.is_rewritten}
+        findings = (*self.findings, *notes)
+        return Table(frame[[*self.columns]], options, findings, self.lines, readings, written)
 
 
 @dataclass(frozen=True)
@@ -94,37 +130,46 @@ def read_table(
     Raises:
         InputError: The file is not a table, is too large or is ambiguous.
     """
-    kept = _kept(keep)
-    asked = Reading(
-        "text", encoding, separator, decimal, header_row, None, (), kept, quotes, day_first
+    asked = asked_for(
+        Reading(
+            "text", encoding, separator, decimal, header_row, quotes=quotes, day_first=day_first
+        ),
+        keep,
     )
-    asked, content = checked(asked), load(source)
-    reading = Reading(format_of(content), decimal=decimal, keep=asked.keep, day_first=day_first)
-    if labels is not None:
-        if reading.format != "npy":
-            raise InputError("Labels go with a .npy file. Add them to this table as columns.")
-        options = reading_arguments(asked) | ({} if sheet is None else {"sheet": sheet})
-        return _with_labels(_stored_table(read_npy(content), reading), labels, options)
+    cells = read_cells(source, asked, sheet)
+    if labels is None:
+        return cells.typed()
+    if cells.reading.format != "npy":
+        raise InputError("Labels go with a .npy file. Add them to this table as columns.")
+    return _with_labels(cells.typed(), labels, reading_arguments(asked) | {"sheet": sheet})
+
+
+def read_cells(source: File, asked: Reading, sheet: str | int | None = None) -> Cells:
+    content = load(source)
+    reading = Reading(
+        format_of(content), decimal=asked.decimal, keep=asked.keep, day_first=asked.day_first
+    )
     if reading.format in ("parquet", "npy"):
         read = read_npy if reading.format == "npy" else read_parquet
-        return _stored_table(read(content), reading)
+        return _stored_cells(read(content), reading)
     if reading.format == "workbook":
         from metricviz.reading.workbook import Workbook
 
         book = Workbook(content)
         grid, sheet, findings = book.read(sheet, fills_merged="blanks" not in asked.keep)
-        reading = replace(reading, header_row=header_row, sheet=sheet, sheets=book.names)
+        reading = replace(reading, header_row=asked.header_row, sheet=sheet, sheets=book.names)
     else:
-        content, encoding, findings = decode(content, encoding)
+        content, encoding, findings = decode(content, asked.encoding)
         if is_arff(content):
             reading = replace(reading, format="arff", encoding=encoding)
-            return _table(*read_arff(content.decode()), reading, findings)
-        grid, reading, more = read_text(content, replace(asked, encoding=encoding))
+            return _named(*read_arff(content.decode()), reading, findings)
+        asked = replace(asked, format="text", encoding=encoding, sheet=None, sheets=())
+        grid, reading, more = read_text(content, asked)
         findings += more
     del content
     rows = Rows(grid, reading)
     reading, findings = replace(reading, header_row=rows.header_row), findings + rows.findings
-    return _table(rows.header, rows.grid.cells.columns, reading, findings, rows.grid)
+    return _named(rows.header, rows.grid.cells.columns, reading, findings, rows.grid)
 
 
 def peek(
@@ -151,45 +196,18 @@ def peek(
     return Peek(tuple(line[:PEEKED_CHARACTERS] for line in lines), sheets, kind)
 
 
-def typed_frame(
-    frame: pd.DataFrame, decimal: str | None, keep: Iterable[str] | None, day_first: bool | None
-) -> Table:
-    """Give a frame's text the types that it would have in a file. Its names must be unique."""
-    reading = checked(Reading("parquet", decimal=decimal, keep=_kept(keep), day_first=day_first))
-    return _typed({name: _column(cells) for name, cells in frame.items()}, reading, [])
-
-
-def _kept(keep: str | Iterable[str] | None) -> tuple[str, ...]:
-    return (keep,) if isinstance(keep, str) else tuple(keep or ())
-
-
-def _column(cells: pd.Series) -> Column:
-    """Text, for what may yet prove to be numbers or dates."""
-    plain = cells if cells.dtype == np.float64 else plain_column(cells)
-    if plain.dtype.kind == "f":
-        values = plain.to_numpy()
-        if numbered_dates(values, str(cells.name)) is None:
-            return values
-        plain = as_labels(plain)
-    if not is_text(plain):
-        return plain
-    text = pa.chunked_array([pa.array(plain, from_pandas=True)]).cast(pa.string())
-    is_category = isinstance(cells.dtype, pd.CategoricalDtype) and read_dates(text, None) is None
-    return plain if is_category or holds_lists(cells) else text
-
-
-def _stored_table(frame: pd.DataFrame, reading: Reading) -> Table:
+def _stored_cells(frame: pd.DataFrame, reading: Reading) -> Cells:
     """Of a format whose columns have types."""
     header, columns, findings = [], [], []
     for name, cells in frame.items() if len(frame) else ():
         try:
-            columns.append(_column(cells))
+            columns.append(untyped(cells))
             header.append(str(name))
         except InputError as error:
             findings.append(note("nested", [name], name=quoted(name), why=error))
     if findings and not columns:
         raise InputError(findings[0].message)
-    return _table(header, columns, reading, findings)
+    return _named(header, columns, reading, findings)
 
 
 def _with_labels(vectors: Table, labels: File, options: dict[str, Any]) -> Table:
@@ -222,44 +240,17 @@ def _with_labels(vectors: Table, labels: File, options: dict[str, Any]) -> Table
     raise InputError(problem)
 
 
-def _table(
+def _named(
     header: Sequence[str] | None,
     columns: Sequence[Column],
     reading: Reading,
     findings: Sequence[Finding] = (),
     grid: Grid | None = None,
-) -> Table:
+) -> Cells:
     if not columns:
         raise InputError("The file has column names but no rows. Choose a file that has data.")
     names, name_findings = name_columns(header, columns)
     if not names:
         raise InputError(f"The file has no numbers or labels. {name_findings[0].message}")
-    numbers = grid.numbers(slice(None)) if grid else None
-    stored = {} if numbers is None else {name: numbers[:, i] for i, name in names.items()}
-    named = {name: columns[i] for i, name in names.items()}
-    return _typed(named, reading, [*findings, *name_findings], stored, grid.lines if grid else None)
-
-
-def _typed(
-    named: dict[str, Any],
-    reading: Reading,
-    findings: list[Finding],
-    stored: dict[str, np.ndarray] | None = None,
-    lines: np.ndarray | None = None,
-) -> Table:
-    """Give types to the columns that are still text."""
-    n_rows = max(map(len, named.values()))
-    check_shape(n_rows, len(named))
-    texts = {name: column for name, column in named.items() if isinstance(column, pa.ChunkedArray)}
-    typed = Typed(texts, stored or {}, np.arange(n_rows) + 1 if lines is None else lines, reading)
-    findings += typed.findings
-    named |= typed.columns
-    names = list(named)
-    # Numbers go in as one block, because pandas is slow to take thousands of columns.
-    floats = [name for name, column in named.items() if isinstance(column, np.ndarray)]
-    block = np.array([named.pop(name) for name in floats]).reshape(-1, n_rows).T
-    frame = pd.DataFrame(block, columns=pd.Index(floats, dtype=str), copy=False)
-    day_first = True if typed.day_first and reading.day_first is None else reading.day_first
-    reading = replace(reading, decimal=typed.decimal, day_first=day_first)
-    frame = frame.join(pd.DataFrame(named))[names]
-    return Table(frame, reading, tuple(findings), lines, typed.day_first, texts)
+    named = {name: grid.column(i) if grid else columns[i] for i, name in names.items()}
+    return Cells(named, reading, (*findings, *name_findings), grid.lines if grid else None)

@@ -1,9 +1,12 @@
-"""How one cell spells a number, a date or a missing value."""
+"""How one cell spells a number or a missing value, whatever its column holds."""
 
 import math
 import re
 from enum import Enum, auto
 from typing import NamedTuple
+
+from metricviz.reading.moments import date_fields
+from metricviz.reading.units import CURRENCY, total
 
 MISSING_MARKERS = frozenset(
     {"", "?", "??", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", "\\n"}
@@ -11,44 +14,41 @@ MISSING_MARKERS = frozenset(
     | {"null", "(null)", "none", "nil", "missing", ":"}
     | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
-BOUNDS = frozenset({"<", ">", "<=", ">=", "≤", "≥"})
 
-_SIGN = r"%|‰|(?:US|R|A|C|CA|AU|NZ|HK)?\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr\.?|zł|Kč"
-# A unit of one letter, or a flag as in "44.4 p", needs its space: "4g" is more often a label.
-_UNIT = (
-    r"[kcmµμn]m[²³23]?|m[²³]|[kmµμn]g|[mdµ][lL]|ms|min|sec|°[CF]?|lbs?|oz|ft|km/h|m/s|mph"
-    r"|k?Hz|[khM]?Pa|kWh?|mV|ppm|mmHg|kcal|years?|yrs?|days?|hours?|(?<= )(?:[LKVW]|[a-z]{1,2})"
+# These make a cell a number by itself. Any other suffix needs a column that shares it, and a unit
+# of one letter needs its space: "4g" is more often a label.
+_USUAL_SUFFIX = re.compile(
+    rf" ?(?:|%|‰|{CURRENCY}|[kcmµμn]m[²³23]?|m[²³]|[kmµμn]g|[mdµ][lL]|ms|min|sec|°[CF]?|lbs?|oz|ft"
+    r"|km/h|m/s|mph|k?Hz|[khM]?Pa|kWh?|mV|ppm|mmHg|kcal|years?|yrs?|days?|hours?)"
+    r"| (?:[LKVW]|[a-z]{1,2})"
 )
-_NUMBER = re.compile(
-    rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<minus>[-+]?) ?(?P<before>{_SIGN})? ?(?P<late_minus>-?)"
+_LETTER = r"""(?:[^\W\d_]|[%‰°$€£¥₹₩₽₺₪¢/'"])"""
+_AMOUNT = re.compile(
+    rf"(?P<minus>[-+]?) ?(?P<currency>%|{CURRENCY})? ?(?P<late_minus>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf" ?(?P<after>{_SIGN}|{_UNIT})?"
+    rf"(?P<suffix> ?{_LETTER}(?:{_LETTER}|[. ·]|(?<=/)100|(?<=[mts])\^?[23]){{0,24}})?"
 )
+_BOUND = re.compile(r"^(?:[<>]=?|[≤≥]) ?")
+_OPEN_END = re.compile(
+    r"(?i)^(?:under|over|below|above|up to|(?:less|more) than) |(?<=\w) ?\+(?= |$)"
+    r"| (?:or|and) (?:more|less|fewer|over|under|above|below|older|up)$"
+)
+_BAND = re.compile(r"(.*?\d[^-]*?) ?(?:-| to ) ?(.*\d.*)")
+_CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
+_PART = re.compile(r"""(\d+(?:\.\d+)?) ?([a-zA-Z]+|''|['"]|$)[., ]*(?:and )?""")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _ACCOUNTING_ZERO = re.compile(r"([$€£¥]) *-")
 _INFINITIES = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 _TYPOGRAPHY = str.maketrans(
-    "−–‐‑’\u00a0\u202f\u2009０１２３４５６７８９．，－％", "----'   0123456789.,-%"
+    "−–‐‑’′″”\u00a0\u202f\u2009０１２３４５６７８９．，－％", "----''\"\"   0123456789.,-%"
 )
 _DIGITS = {
     ".": re.compile(
         r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"  # 12,34,567 too
     ),
-    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?"),
 }
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
-
-# Only the look of a date or time. Whether it is one, and which, is left to pandas.
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = (
-    r"[12]\d{3}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?[12]\d{3}|\d\d?/\d\d?/\d\d"
-    r"|\d\d[-.]\d\d[-.]\d\d|(?:19|20)\d\d[-/][01]\d|[01]\d[-/](?:19|20)\d\d|\d{8}(?=T)"
-    rf"|(?:\d\d?\w{{0,2}}[-/. ]*)?{MONTH}(?:[-/, ]*\d+(?:st|nd|rd|th)?){{1,2}}|\d\d?-{MONTH}"
-    r"|[12]\d{3}\W?(?:Q[1-4]|M(?:0?[1-9]|1[0-2])|W[0-5]?\d(?:-[1-7])?)|Q[1-4]\W?[12]\d{3}"
-)
-_CLOCK = r"[0-2]?\d:[0-5]\d(?:[:.,]\d+)* ?(?:[ap]\.?m\.?)? ?(?:Z|UTC|[A-Z]{1,3}T)? ?(?:[-+][\d:]+)?"
-WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
-_DATE = re.compile(rf"(?:{WEEKDAY})?(?:{_DAY})(?:[T, ]+{_CLOCK}|T\d{{6}}Z?)?|{_CLOCK}", re.I)
 
 
 class Kind(Enum):
@@ -59,47 +59,82 @@ class Kind(Enum):
 
 
 class Number(NamedTuple):
-    """A cell's value under each decimal mark, NaN where that mark makes no sense of it."""
+    """A cell's digits under each decimal mark, NaN where that mark makes no sense of them."""
 
     with_point: float
     with_comma: float
-    sign: str = ""
+    currency: str = ""
+    suffix: str = ""  # with any space before it
+    form: str = ""  # "bound" for <5, "open" for 5+, "band" for 4-5, "parts" for 2h 5m, or "clock"
+    low: "Number | None" = None  # where a band starts
 
+    def under(self, marks: str) -> float:
+        """With the first of these decimal marks that makes sense."""
+        first = self.with_comma if marks[0] == "," else self.with_point
+        return self.under(marks[1:]) if math.isnan(first) and marks[1:] else first
 
-NO_NUMBER = Number(math.nan, math.nan)
+    @property
+    def sign(self) -> str:
+        return self.currency + self.suffix.strip()
+
+    @property
+    def is_doubtful(self) -> bool:
+        """As 1,234 is, which either mark can explain."""
+        return self.with_point < self.with_comma or self.with_point > self.with_comma
+
+    @property
+    def is_usual(self) -> bool:
+        is_single = self.form in ("", "bound") and not (self.currency and self.suffix)
+        return is_single and bool(_USUAL_SUFFIX.fullmatch(self.suffix))
 
 
 def kind_of(cell: str) -> Kind:
+    """Of a cell alone. Columns are often named like 0-4, 65+ or 100m, so those are text."""
     if _PLAIN_NUMBER.fullmatch(cell):  # by far the commonest, and much quicker to tell
         return Kind.NUMBER
     if cell.lower() in MISSING_MARKERS:
         return Kind.MISSING
-    if parse_number(cell):
+    if (number := parse_number(cell)) and number.is_usual:
         return Kind.NUMBER
-    return Kind.DATE if _DATE.fullmatch(cell) else Kind.TEXT
+    return Kind.DATE if date_fields(cell) else Kind.TEXT
 
 
 def value_of(cell: str) -> float:
     """The cell's likelier value, where the decimal mark is not known yet."""
-    point, comma, _ = parse_number(cell) or NO_NUMBER
-    return point if math.isnan(comma) or ("." in cell and not math.isnan(point)) else comma
+    number = parse_number(cell)
+    return number.under(".," if "." in cell else ",.") if number and number.is_usual else math.nan
 
 
 def parse_number(cell: str) -> Number | None:
     if not cell.isascii():
         cell = cell.translate(_TYPOGRAPHY)
-    if cell.startswith("(") and cell.endswith(")"):  # accountants' negative
-        cell = "-" + cell[1:-1]
-    elif cell.endswith("-") and ("." in cell or "," in cell):  # 12.50-, but 3- is a grade
-        cell = "-" + cell[:-1]
-    elif zero := _ACCOUNTING_ZERO.fullmatch(cell):
-        return Number(0.0, 0.0, zero[1])
     if cell.lower() in _INFINITIES:
         return Number(infinity := float(cell.replace("∞", "inf")), infinity)
-    if not (match := _NUMBER.fullmatch(cell)):
+    if zero := _ACCOUNTING_ZERO.fullmatch(cell):
+        return Number(0.0, 0.0, zero[1])
+    if cell.startswith("(") and cell.endswith(")"):  # accountants' negative
+        return _amount("-" + cell[1:-1])
+    if cell.endswith("-") and ("." in cell or "," in cell):  # 12.50-, but 3- is a grade
+        return _amount("-" + cell[:-1])
+    if (number := _amount(cell)) and len(number.suffix) < len(" or up"):
+        return number
+    if len(cell) > 60:  # which spares sentences the slower patterns
         return None
-    bound, minus, before, late_minus, digits, exponent, after = match.groups("")
-    if (minus and late_minus) or (before and after):
+    for form, pattern in ("bound", _BOUND), ("open", _OPEN_END):
+        if (rest := pattern.sub("", cell, 1)) != cell:
+            return (number := _single(rest)) and number._replace(form=form)
+    return _single(cell) or _band(cell)
+
+
+def _single(cell: str) -> Number | None:
+    return _amount(cell) or _clock(cell) or _parts(cell)
+
+
+def _amount(cell: str) -> Number | None:
+    if not (match := _AMOUNT.fullmatch(cell)):
+        return None
+    minus, currency, late_minus, digits, exponent, suffix = match.groups("")
+    if minus and late_minus:
         return None
     with_point, with_comma = (
         float(minus + late_minus + digits.translate(_TO_PYTHON[mark]) + exponent)
@@ -113,6 +148,32 @@ def parse_number(cell: str) -> Number | None:
     if with_point < with_comma or with_point > with_comma:
         if exponent and "," in digits:
             with_point = math.nan
-        elif exponent or before in ("$", "£"):
+        elif exponent or currency in ("$", "£"):
             with_comma = math.nan
-    return Number(with_point, with_comma, bound or before or after)
+    return Number(with_point, with_comma, currency, suffix)
+
+
+def _clock(cell: str) -> Number | None:
+    """31:07 and 1:31:07, in seconds."""
+    if not (match := _CLOCK.fullmatch(cell)):
+        return None
+    days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+    seconds += 60 * (minutes + 60 * (hours + 24 * days))
+    return Number(seconds, seconds, suffix=" s", form="clock")
+
+
+def _parts(cell: str) -> Number | None:
+    """2h 50m and 5'11", in the last part's unit."""
+    found = None if _PART.sub("", cell) else total(_PART.findall(cell))
+    return found and Number(found[0], found[0], suffix=f" {found[1]}", form="parts")
+
+
+def _band(cell: str) -> Number | None:
+    match = _BAND.fullmatch(cell)
+    if not (match and (low := _single(match[1])) and (high := _single(match[2]))):
+        return None
+    # One unit serves both ends of $50-70k, but the k is only the upper end's in $500-1k.
+    suffix = low.suffix or (high.suffix if low.under(".,") < high.under(".,") else "")
+    currency = low.currency or high.currency
+    low = low._replace(currency=currency, suffix=suffix)
+    return high._replace(currency=currency, form="band", low=low)

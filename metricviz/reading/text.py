@@ -1,9 +1,7 @@
 """Find the dialect of a text, split it as far as a grid, and refuse text that is no table."""
 
-import io
 import re
 from dataclasses import replace
-from itertools import islice
 from statistics import mode
 
 from metricviz.errors import InputError
@@ -17,7 +15,7 @@ from metricviz.reading.spelling import Kind, kind_of
 from metricviz.wording import quoted
 
 SEARCHED_BYTES = 500_000
-SNIFFED_BYTES = 10_000
+SNIFFED_LINES, SNIFFED_BYTES = 200, 10_000
 SNIFFED_LINE_BYTES = 2_000  # so that several lines of a wide table are seen
 WORDS_IN_A_SENTENCE = 5
 
@@ -48,11 +46,15 @@ def read_text(utf8: bytes, reading: Reading) -> tuple[Grid, Reading, list[Findin
 
 
 def _sniff(utf8: bytes) -> str:
+    lines = _ENCLOSED.sub(b'"x"', utf8[:SEARCHED_BYTES]).split(b"\n", SNIFFED_LINES)[:-1] or [utf8]
+    # Spaces, as in "2 hr 5 min", must not outvote the one mark that parts all lines alike.
+    even = [m for m in b",;\t|" if len({line.count(m) for line in lines}) == 1 and m in lines[0]]
+    if len(even) == 1 < len(lines) and not re.search(rb"\d,\d|\d \s*-?\d", lines[0]):
+        return chr(even[0])
     import clevercsv
 
-    hidden = _ENCLOSED.sub(b'"x"', utf8[:SEARCHED_BYTES])
-    lines = (line.rstrip(b"\n")[:SNIFFED_LINE_BYTES] for line in islice(io.BytesIO(hidden), 200))
-    start = (b"\n".join(lines) + b"\n")[:SNIFFED_BYTES].rpartition(b"\n")[0]
+    start = b"".join(line[:SNIFFED_LINE_BYTES] + b"\n" for line in lines)
+    start = start[:SNIFFED_BYTES].rpartition(b"\n")[0]
     dialect = clevercsv.Sniffer().sniff(start.decode(errors="ignore"), delimiters=list(",;\t| "))
     return ((dialect and dialect.delimiter) or ",").replace(" ", WHITESPACE)
 

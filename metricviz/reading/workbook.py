@@ -2,16 +2,16 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import numpy as np
 import python_calamine as calamine
 
 from metricviz.errors import InputError
-from metricviz.finding import Finding
+from metricviz.finding import Finding, Severity
 from metricviz.reading.files import ARCHIVE_DAMAGE
 from metricviz.reading.grid import Grid
 from metricviz.reading.limits import check_shape
@@ -19,8 +19,8 @@ from metricviz.reading.notes import note
 from metricviz.reading.xlsx import inspect_sheet
 from metricviz.wording import counted, listed, quoted
 
-# A smaller sheet may be a cover or a legend, so the search for the data goes on past it.
-MIN_TABLE_ROWS = 10
+# A smaller sheet may be a cover or a dictionary, so the search for the data goes on past it.
+MIN_TABLE_ROWS, MIN_SHARE_OF_LARGEST = 10, 1 / 3
 
 
 class Workbook:
@@ -37,15 +37,15 @@ class Workbook:
             raise InputError("The workbook has no sheet of cells. Choose a file that has data.")
 
     def first_rows(self, wanted: str | int | None, n_rows: int) -> list[list[str]]:
-        rows = self._choose(wanted)[0].to_python(skip_empty_area=False, nrows=n_rows)
-        return [list(map(_text, row)) for row in rows]
+        return [list(map(_text, row)) for row in _rows(self._choose(wanted)[0], n_rows)]
 
     def read(self, wanted: str | int | None, fills_merged: bool) -> tuple[Grid, str, list[Finding]]:
         """Return the sheet's cells and its name."""
         sheet, findings = self._choose(wanted)
         check_shape(*(1 + last for last in sheet.end or (0, 0)), roughly=True)
-        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-        if others := [name for name in self.names if name != sheet.name]:
+        rows = _rows(sheet)
+        others = [name for name in self.names if name != sheet.name]
+        if others and all(found.code != "sheet" for found in findings):
             findings.insert(0, note("sheet", name=quoted(sheet.name), what=listed(others)))
         if fills_merged and (n_filled := _fill_merged_cells(sheet, rows)):
             findings.append(note("merged_cells", cells=counted(n_filled, "cell")))
@@ -66,12 +66,24 @@ class Workbook:
                 f"The workbook has no sheet {quoted(str(wanted))}. "
                 f"Set the sheet to a name or a number from 1: it has {listed(self.names)}."
             )
-        small = []
-        for sheet, findings in map(self._open, self._shown or self.names):
-            if sheet.width > 1 and sheet.height >= MIN_TABLE_ROWS:
-                return sheet, findings
-            small.append((sheet, findings))
-        return max(small, key=lambda found: (found[0].width > 1, found[0].height * found[0].width))
+        opened = [self._open((self._shown or self.names)[0])]
+        for name in (self._shown or self.names)[1:]:
+            with suppress(InputError):  # a sheet that cannot be read is no rival
+                opened.append(self._open(name))
+        sizes = [(sheet.width > 1, sheet.height * sheet.width) for sheet, _ in opened]
+        tables = [
+            (sheet, findings)
+            for (sheet, findings), (is_wide, size) in zip(opened, sizes, strict=True)
+            if is_wide
+            and sheet.height >= MIN_TABLE_ROWS
+            and size >= MIN_SHARE_OF_LARGEST * max(sizes)[1]
+        ]
+        (sheet, findings), *rivals = tables or [opened[sizes.index(max(sizes))]]
+        if rivals:
+            others = listed(other.name for other, _ in rivals)
+            found = note("sheet", name=quoted(sheet.name), what=others)
+            findings.insert(0, replace(found, severity=Severity.WARNING))
+        return sheet, findings
 
     def _open(self, name: str) -> tuple[calamine.CalamineSheet, list[Finding]]:
         with _damage_refused():
@@ -94,6 +106,31 @@ def _damage_refused() -> Iterator[None]:
             "The file is damaged, or is not a workbook. "
             "Open it in a spreadsheet program and save it again, as xlsx or CSV."
         ) from None
+
+
+def _rows(sheet: calamine.CalamineSheet, n_rows: int | None = None) -> list[list[Any]]:
+    try:
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=n_rows)
+    except OverflowError:
+        raise InputError(
+            f"Sheet {quoted(sheet.name)} has a cell that is formatted as a duration, and is "
+            "millions of years long. Empty it, or format its column as numbers."
+        ) from None
+    for place, cells in enumerate(zip(*rows, strict=True)):
+        # The format h:mm shows 30 hours as 6:00, and they arrive as a date in 1900.
+        if {cell.year for cell in cells if isinstance(cell, date)} == {1900}:
+            for row in rows:
+                row[place] = _as_duration(row[place])
+    return rows
+
+
+def _as_duration(cell: Any) -> Any:
+    if not isinstance(cell, date | time):
+        return cell
+    moment = datetime.fromisoformat(f"1899-12-31 {cell}" if isinstance(cell, time) else str(cell))
+    return moment - datetime(
+        1899, 12, 31 - (moment.month > 2 and moment.year == 1900)
+    )  # 29 February
 
 
 def _fill_merged_cells(sheet: calamine.CalamineSheet, rows: list[list[Any]]) -> int:

@@ -42,8 +42,14 @@ def find_column(source: Source, label: Hashable) -> str:
     raise InputError(f"There is no column {quoted(given)}. {hint}{remedy}{source.sheet_hint}")
 
 
-def missing_columns(present: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    return [name for name, at in zip(wanted, positions_of(present, wanted), strict=True) if at < 0]
+def require_columns(missing: Sequence[str], where: str, hint: str = "") -> None:
+    if missing:
+        lack, them = ("is no column", "it") if len(missing) == 1 else ("are no columns", "them")
+        raise InputError(
+            f"There {lack} {listed(missing)} in {where}, and the first table uses {them} among its "
+            f"features. Add {them}, with empty cells where the value is unknown, or set {them} "
+            f"aside in the first table.{hint}"
+        )
 
 
 def positions_of(present: Sequence[str], wanted: Sequence[str]) -> NDArray[np.intp]:

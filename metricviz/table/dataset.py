@@ -1,7 +1,7 @@
 """A table with roles: its features, its target, and the rows that stay together."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,26 +10,21 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
-from metricviz.labels import label_text
-from metricviz.reading.cells import as_labels, as_vectors, vector_column
-from metricviz.reading.columns import as_numbers
-from metricviz.reading.dates import as_dates
+from metricviz.reading.cells import as_labels
+from metricviz.reading.column import ColumnReading
 from metricviz.reading.limits import MAX_CELLS, MAX_FEATURES, MAX_MAGNITUDE, MIN_ROWS
-from metricviz.reading.names import column_names
-from metricviz.reading.profiles import Profile, vector_codes
+from metricviz.reading.numerals import NumberReading
+from metricviz.reading.profiles import vector_codes
 from metricviz.table.kinship import Kin, group_codes
 from metricviz.table.repeats import Repeats, find_repeats
 from metricviz.table.roles import FEATURE_ROLES, Changes, Role, assign_roles, usual_role
 from metricviz.table.source import Source
 from metricviz.table.target import Target, make_target, proposed_task
 from metricviz.table.widths import cut_widths, full_width
-from metricviz.wording import listed, quoted
+from metricviz.wording import listed, quoted, rounded
 
-# What a column of dates or of vectors can be. Any other column can try any role.
-_POSSIBLE = {
-    "date": (Role.DATE, Role.TIME, Role.CATEGORY, Role.GROUP, Role.NAME, Role.ASIDE),
-    "vector": (Role.VECTOR, Role.CATEGORY, Role.ASIDE),
-}
+_READ_AS = dict.fromkeys(FEATURE_ROLES, "text")
+_READ_AS |= {Role.NUMBER: "number", Role.DATE: "date", Role.VECTOR: "vector"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +38,7 @@ class Dataset:
     plain_columns: tuple[str, ...]  # numbers, and categories with an indicator for each label
     target: Target
     repeats: Repeats
+    readings: dict[str, ColumnReading]  # of the features, the targets and the time
     kin: tuple[Kin, ...] = ()  # rows that give each other away, as `checks.kin_trial` finds them
 
     def __len__(self) -> int:
@@ -111,11 +107,36 @@ class Dataset:
         return _comparable(self.frame, self.features)
 
     def with_role(self, role: Role) -> list[str]:
-        return [name for name, held in self.roles.items() if held == role]
+        return _holding(self.roles, role)
 
     def number_values(self, rows: Indexes | slice = slice(None)) -> Floats:
         """The numeric features in their own units, with NaN for an empty or infinite cell."""
         return _finite(self.frame.iloc[rows], self.numbers)
+
+    def finite(self, names: Sequence[str]) -> Floats:
+        return _finite(self.frame, names)
+
+    def reading_of(self, name: str) -> ColumnReading:
+        """How a new row's cell in this column is read."""
+        reading = self.readings.get(name) or self.source.reading_as(name)
+        if isinstance(reading, NumberReading) and self.frame[name].dtype.kind == "f":
+            return reading.spanning(self.frame[name].to_numpy())
+        return reading
+
+    @cached_property
+    def coded(self) -> dict[str, dict[str, int]]:
+        """For each column: the codes that became gaps unasked, and how many cells hold each."""
+        coded = {}
+        for name, reading in self.readings.items():
+            given = [code for column, code in self.source.missing if column == name]
+            if own := tuple(code for code in reading.gaps if code not in given):
+                values = self.source.read(name, replace(reading, gaps=())).values
+                counts = values[replace(reading, gaps=own).are_gaps(values)].value_counts()
+                coded[name] = {
+                    rounded(code, 12) if reading.kind == "number" else str(code.date()): count
+                    for code, count in counts.items()
+                }
+        return coded
 
 
 def build_dataset(
@@ -125,78 +146,124 @@ def build_dataset(
     subjects: Mapping[str, Role] | None = None,
 ) -> Dataset:
     """`subjects` are guessed groups, each with the kind of feature that it stays."""
-    profiles = {profile.name: profile for profile in source.profiles}
-    roles = dict(zip(profiles, assign_roles(source, changes), strict=True))
+    roles = dict(zip(source.profile_of, assign_roles(source, changes), strict=True))
     roles |= dict.fromkeys(subjects or (), Role.GROUP)
-    _check_roles(profiles, roles, source.epoch_columns)
     _check_row_count(len(source.frame), "The table has", source)
+    names = _holding(roles, Role.TARGET)
+    task = proposed_task(source, names) if task == "auto" else task
+    kinds = _feature_kinds(source, roles, changes, subjects or {})
+    readings = _readings(source, roles, kinds, task)
+    frame = _read(source, readings)
 
-    def holding(role: Role) -> list[str]:
-        return [name for name, held in roles.items() if held == role]
-
-    names = holding(Role.TARGET)
-    task = proposed_task([profiles[name] for name in names]) if task == "auto" else task
-    kinds = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
-    # Nobody knows whether a guessed group's codes will come again, so it stays a feature too.
-    # A group that the user names stays out, and so does one whose codes hardly repeat.
-    told = {source.profiles[position].name for position, _ in changes}
-    for name in holding(Role.GROUP):
-        if names and name not in told and profiles[name].n_distinct <= len(source.frame) / 2:
-            kinds[name] = (subjects or {}).get(name, Role.CATEGORY)
-    needed = kinds | dict.fromkeys(names if task == "numeric" else (), Role.NUMBER)
-    for name in holding(Role.TIME):
-        needed[name] = usual = usual_role(source, profiles[name])
-        if profiles[name].kind == "text" and len(holding(Role.TIME)) == 1:  # else a part, as "Jan"
-            needed[name] = Role.NUMBER
-        elif usual in FEATURE_ROLES:
-            kinds[name] = usual
-    frame = source.frame.copy(deep=False)
-    for name, profile in profiles.items():
-        if profile.kind in _POSSIBLE and roles[name] == Role.CATEGORY:
-            frame[name] = as_labels(frame[name])
-    for name, kind in needed.items():
-        if kind in (Role.NUMBER, Role.DATE, Role.VECTOR) and profiles[name].kind != kind:
-            frame[name] = converted(source, name, kind)
-    frame = without_codes(frame, source.missing)
     rows = np.flatnonzero(frame[names].replace([np.inf, -np.inf], np.nan).notna().all(axis=1))
     _check_row_count(len(rows), f"Rows with a value in {listed(names)} number", source)
     if len(rows) < len(frame):
         frame = frame.iloc[rows].reset_index(drop=True)
-    if task == "numeric":
-        _varying(frame, names)
-    as_given = source.given.originals.get(names[0]) if source.given and names else None
-    target = make_target(frame[names], task, None if as_given is None else as_given.iloc[rows])
-    if source.pairs is not None and not names:
-        target = source.pairs.take(rows)
+    if task == "classes" and len(names) == 1:
+        frame[names[0]] = _class_labels(source, frame[names[0]], rows)
+    target = _target(source, frame[names], task, rows)
 
-    widths = dict.fromkeys(_varying(frame, [n for n in kinds if kinds[n] == Role.NUMBER]), 1)
-    widths |= {n: full_width(frame[n], kind) for n, kind in kinds.items() if kind != Role.NUMBER}
-    features = {name: kinds[name] for name in roles if widths.get(name)}
-    counts = {n: widths[n] for n, kind in features.items() if kind in (Role.CATEGORY, Role.TEXT)}
-    cut = cut_widths(counts, [name for name in counts if kinds[name] == Role.TEXT], len(frame))
-    widths = {name: cut.get(name, widths[name]) for name in features}
-    plain = tuple(n for n in features if kinds[n] in (Role.NUMBER, Role.CATEGORY) and n not in cut)
-    if not features:
+    widths, plain = _widths(frame, kinds)
+    if not (features := {name: kinds[name] for name in widths}):
         raise _no_feature(source, roles)
     _check_size(len(frame), widths)
-
-    groups = [group_codes(frame[name]) for name in holding(Role.GROUP)]
-    repeats = find_repeats(_comparable(frame, features), frame[names], groups)
+    groups = _holding(roles, Role.GROUP)
+    codes = [group_codes(frame[name]) for name in groups]
+    repeats = find_repeats(_comparable(frame, features), frame[names], codes)
     if repeats.units.max() < 2:
         raise InputError(
-            f"The groups in {listed(holding(Role.GROUP))} join the rows into fewer than 3 blocks, "
+            f"The groups in {listed(groups)} join the rows into fewer than 3 blocks, "
             "too few to cross-validate. Set that column aside, or group by one with more values."
         )
-    return Dataset(source, roles, rows, frame, features, widths, plain, target, repeats)
+    return Dataset(source, roles, rows, frame, features, widths, plain, target, repeats, readings)
 
 
-def without_codes(frame: pd.DataFrame, missing: Sequence[tuple[Hashable, float]]) -> pd.DataFrame:
-    """With a gap wherever a column holds its code for one."""
-    for label, code in missing:
-        if (name := column_names([label])[0]) in frame:
-            frame = frame.copy(deep=False)
-            frame[name] = frame[name].mask(frame[name].isin([code, label_text(code)]))
+def _holding(roles: dict[str, Role], role: Role) -> list[str]:
+    return [name for name, held in roles.items() if held == role]
+
+
+def _feature_kinds(
+    source: Source, roles: dict[str, Role], changes: Changes, subjects: Mapping[str, Role]
+) -> dict[str, Role]:
+    """The columns that are features if they vary, each with the kind that it serves as."""
+    told = {source.profiles[position].name for position, _ in changes}
+    has_target, n_times = Role.TARGET in roles.values(), len(_holding(roles, Role.TIME))
+    kinds = {}
+    for name, role in roles.items():
+        profile = source.profile_of[name]
+        if profile.kind == "vector" and role not in (Role.VECTOR, Role.CATEGORY, Role.ASIDE):
+            raise InputError(
+                f"{quoted(name)} holds vectors, which cannot have the role {quoted(role)}. "
+                "Use one of “vector”, “category” and “aside”."
+            )
+        # Nobody knows whether a guessed group's codes will come again, so it stays a feature too.
+        # A group that the user names stays out, and so does one whose codes hardly repeat.
+        is_guessed = role == Role.GROUP and has_target and name not in told
+        if is_guessed and profile.n_distinct <= len(source.frame) / 2:
+            role = subjects.get(name, Role.CATEGORY)
+        elif role == Role.TIME and (profile.kind != "text" or n_times > 1):
+            role = usual_role(source, profile)
+        if role in FEATURE_ROLES:
+            kinds[name] = role
+    return kinds
+
+
+def _readings(
+    source: Source, roles: dict[str, Role], kinds: dict[str, Role], task: str
+) -> dict[str, ColumnReading]:
+    """Only now is it known whether 20240131 is a date, and whether 340-349 is a number."""
+    read_as = {name: _READ_AS[kind] for name, kind in kinds.items()}
+    times = _holding(roles, Role.TIME)
+    for name in times:  # one of several may be a part, such as "Jan"
+        own = source.profile_of[name].kind
+        read_as.setdefault(name, "number" if own == "text" and len(times) == 1 else own)
+    for name in _holding(roles, Role.TARGET):
+        is_number = task == "numeric" or source.frame[name].dtype.kind == "f"
+        read_as[name] = "number" if is_number else "text"
+    given = {name: source.profile_of[name].kind for name, _ in source.missing}
+    readings = {name: source.reading_as(name, kind) for name, kind in (given | read_as).items()}
+    subjects = [name for name in kinds if roles[name] == Role.GROUP]
+    return readings | {name: replace(readings[name], optional=True) for name in subjects}
+
+
+def _read(source: Source, readings: dict[str, ColumnReading]) -> pd.DataFrame:
+    frame = source.frame.copy(deep=False)
+    for name, reading in readings.items():
+        if reading.gaps or reading.kind != source.profile_of[name].kind or reading.kind == "date":
+            values, own = source.read(name, reading).values, frame[name]
+            stays = reading.kind == "text" and own.dtype.kind == "f" and name not in source.written
+            frame[name] = own.where(values.notna()) if stays else values  # codes keep their order
     return frame
+
+
+def _class_labels(source: Source, values: pd.Series, rows: Indexes) -> pd.Series:
+    """Classes such as 5+ or 2nd were read as numbers, but are called what the file calls them."""
+    if values.dtype.kind != "f" or values.name not in source.written:
+        return values
+    labels = as_labels(source.written[str(values.name)].iloc[rows]).set_axis(values.index)
+    are_plain = pd.to_numeric(labels, errors="coerce").notna().all()
+    return values if are_plain else labels.groupby(values).transform("first")
+
+
+def _target(source: Source, columns: pd.DataFrame, task: str, rows: Indexes) -> Target:
+    names = list(columns)
+    if source.pairs is not None and not names:
+        return source.pairs.take(rows)
+    if task == "numeric":
+        _varying(columns, names)
+    as_given = source.given.originals.get(names[0]) if source.given and names else None
+    return make_target(columns, task, None if as_given is None else as_given.iloc[rows])
+
+
+def _widths(frame: pd.DataFrame, kinds: dict[str, Role]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """The most features that each column becomes, if it varies; and the plain ones among them."""
+    full = dict.fromkeys(_varying(frame, _holding(kinds, Role.NUMBER)), 1)
+    full |= {n: full_width(frame[n], kind) for n, kind in kinds.items() if kind != Role.NUMBER}
+    full = {name: full[name] for name in kinds if full.get(name)}
+    counts = {name: full[name] for name in full if kinds[name] in (Role.CATEGORY, Role.TEXT)}
+    cut = cut_widths(counts, [name for name in counts if kinds[name] == Role.TEXT], len(frame))
+    plain = (n for n in full if kinds[n] in (Role.NUMBER, Role.CATEGORY) and n not in cut)
+    return full | cut, tuple(plain)
 
 
 def check_magnitudes(values: Floats, names: Iterable[str]) -> None:
@@ -210,37 +277,14 @@ def check_magnitudes(values: Floats, names: Iterable[str]) -> None:
 
 def _comparable(frame: pd.DataFrame, features: dict[str, Role]) -> pd.DataFrame:
     codes = {n: vector_codes(frame[n]) for n, kind in features.items() if kind == Role.VECTOR}
-    return frame[list(features)].assign(**codes)
+    return (
+        pd.DataFrame(dict(frame[list(features)].items()) | codes)
+        if codes
+        else frame[list(features)]
+    )
 
 
-def _check_roles(profiles: dict[str, Profile], roles: dict[str, Role], numbered: list[str]) -> None:
-    for name, role in roles.items():
-        kind = profiles[name].kind
-        if role not in _POSSIBLE.get(kind, Role) and name not in numbered:
-            raise InputError(
-                f"{quoted(name)} holds {kind}s, which cannot have the role {quoted(role)}. "
-                f"Use one of {listed(_POSSIBLE[kind])}."
-            )
-
-
-def converted(source: Source, name: str, kind: Role) -> pd.Series:
-    """As numbers, dates or vectors. A cell that is no number or no date becomes a gap."""
-    cells = source.frame[name]
-    if kind == Role.VECTOR:
-        return vector_column(as_vectors(cells))
-    if name in source.epoch_columns:
-        cells = source.written_dates[name].to_pandas().rename(name)
-    column = as_dates(cells) if kind == Role.DATE else as_numbers(cells, source.decimal)
-    if column.isna().all() and cells.notna().any():
-        remedy = "write them as 2024-01-31" if kind == Role.DATE else "check the decimal mark"
-        raise InputError(
-            f"{quoted(name)} holds cells such as {quoted(label_text(cells.dropna().iloc[0]))}, "
-            f"and not one {kind}, so it cannot serve as one. Give it another role, or {remedy}."
-        )
-    return column
-
-
-def _finite(frame: pd.DataFrame, names: tuple[str, ...] | list[str]) -> Floats:
+def _finite(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
     values = frame[list(names)].to_numpy(dtype=np.float64, copy=True)
     values[np.isinf(values)] = np.nan
     return values

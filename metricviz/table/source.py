@@ -1,7 +1,7 @@
 """A table with its origin, before any column has a role."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,24 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
+from metricviz.errors import InputError
 from metricviz.finding import Finding
-from metricviz.reading.frames import _index_columns
+from metricviz.labels import label_text
+from metricviz.reading.column import ColumnReading, Read, VectorReading
+from metricviz.reading.dates import DateReading
+from metricviz.reading.frames import index_columns, untyped
+from metricviz.reading.labels import LabelReading
 from metricviz.reading.limits import check_shape
 from metricviz.reading.names import column_names
-from metricviz.reading.options import Reading
+from metricviz.reading.numerals import NumberReading
+from metricviz.reading.options import Reading, asked_for
 from metricviz.reading.profiles import Profile, profile_columns
-from metricviz.reading.reader import Table, typed_frame
+from metricviz.reading.reader import Cells, Table
+from metricviz.table.isolated import CODES, Code, Missing, codes_in, plain_codes, with_given
+from metricviz.wording import quoted
+
+NO_OPTIONS = Reading("parquet")
+_USUAL = {r.kind: r for r in (NumberReading(), DateReading(), LabelReading(), VectorReading())}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +38,7 @@ class Given:
     columns: dict[str, Hashable]  # by their names in the source
     # The columns that were not floats, as they came, so that predictions are spelt alike.
     originals: dict[str, pd.Series] = field(default_factory=dict)
+    options: Reading = NO_OPTIONS  # how its text was read
     separate_target: bool = False  # it came as values, and is no column of the caller's
 
 
@@ -48,31 +60,28 @@ class Source:
     given: Given | None = None
     path: Path | None = None  # so that no output overwrites it
     pairs: Any = None  # given dissimilarities, which stand in for a target
-    missing: tuple[tuple[str, float], ...] = ()  # a column, and a code that means a gap in it
-    day_first: tuple[str, ...] = ()  # the columns whose dates had the day before the month
+    missing: Missing = ()
     labels_file: str | None = None  # the name of the file with an array's other columns
-    written_dates: dict[str, Any] = field(default_factory=dict)  # Arrow text, as the file has them
+    readings: dict[str, ColumnReading] = field(default_factory=dict)  # as the reader decided them
+    written: dict[str, pd.Series] = field(default_factory=dict)  # where `frame` hides the cells
 
     @classmethod
     def from_file(cls, file_name: str, table: Table) -> "Source":
-        return cls(
-            file_name,
-            file_name,
-            table.frame,
-            reading=table.reading,
-            findings=table.findings,
-            lines=table.lines,
-            day_first=table.day_first,
-            written_dates=table.written_dates,
-        )
+        shared = ("frame", "reading", "findings", "lines", "readings", "written")
+        return cls(file_name, file_name, **{name: getattr(table, name) for name in shared})
 
     @cached_property
     def profiles(self) -> tuple[Profile, ...]:
-        return profile_columns(self.frame)
+        dates = {name for name, reading in self.readings.items() if reading.kind == "date"}
+        return profile_columns(self.frame, dates)
+
+    @cached_property
+    def profile_of(self) -> dict[str, Profile]:
+        return {profile.name: profile for profile in self.profiles}
 
     @property
-    def decimal(self) -> str | None:
-        return self.reading.decimal if self.reading else None
+    def options(self) -> Reading:
+        return self.reading or (self.given.options if self.given else NO_OPTIONS)
 
     @property
     def sheet_hint(self) -> str:
@@ -80,41 +89,70 @@ class Source:
         return "".join(f" {found.message}" for found in self.findings if found.code == "sheet")
 
     @property
-    def epoch_columns(self) -> list[str]:
-        """Dates that the reader made of plain numbers. They can still serve as numbers."""
-        return [name for found in self.findings if found.code == "epoch" for name in found.columns]
-
-    @property
     def empty_columns(self) -> list[str]:
         """Columns of the file that the frame leaves out, because they hold nothing."""
         return [name for found in self.findings if found.code == "empty" for name in found.columns]
 
+    def codes(self, name: str) -> list[Code]:
+        """The numbers in a column that may stand for a gap."""
+        may_hold = any(round(end, 2) in CODES for end in self.profile_of[name].ends)
+        return codes_in(self.frame[name].to_numpy()) if may_hold else []
 
-def frame_source(
-    table: pd.DataFrame,
-    decimal: str | None = None,
-    keep: Sequence[str] | None = None,
-    day_first: bool | None = None,
-) -> Source:
+    def reading_as(self, name: str, kind: str | None = None) -> ColumnReading:
+        """How a column is read to serve as a number, date, text or vector, or else as it is."""
+        own = self.profile_of[name].kind
+        kind = kind or own
+        reading: ColumnReading = _USUAL[kind]
+        if kind == own:
+            reading = self.readings.get(name, reading)
+        elif kind == "number":
+            reading = NumberReading.of(self._cells(name, kind), self.options.decimal or "")
+        elif kind == "date":
+            reading = DateReading.of(self._cells(name, kind), self.options.day_first)
+        plain = reading.gaps
+        if kind == "number":
+            values = None if kind == own else reading.parsed(self._cells(name, kind)).to_numpy()
+            plain = plain_codes(self.codes(name) if values is None else codes_in(values))
+        gaps = with_given(plain, name, self.missing)
+        return reading if gaps == reading.gaps else replace(reading, gaps=gaps)
+
+    def read(self, name: str, reading: ColumnReading) -> Read:
+        cells = self._cells(name, reading.kind)
+        found = reading.read(cells)
+        if len(found.strays) and not found.values.count():
+            remedy = (
+                "write them as 2024-01-31" if reading.kind == "date" else "check the decimal mark"
+            )
+            held = "dates" if self.profile_of[name].kind == "date" else "cells"
+            example = quoted(label_text(cells.iloc[found.strays[0]]))
+            raise InputError(
+                f"{quoted(name)} holds {held} such as {example}, and not one {reading.kind}, so "
+                f"it cannot serve as one. Give it another role, or {remedy}."
+            )
+        return found
+
+    def _cells(self, name: str, kind: str) -> pd.Series:
+        is_typed = kind == self.profile_of[name].kind or name not in self.written
+        return self.frame[name] if is_typed else self.written[name].rename(name)
+
+
+def frame_source(table: pd.DataFrame, **options: Any) -> Source:
     """Text is read as in a file, so that `12%`, dates and variants of a label mean the same."""
     check_shape(*table.shape)
     names = column_names(table.columns)
     frame = table.set_axis(names, axis=1).reset_index(drop=True)
     originals = {name: frame[name] for name, kind in frame.dtypes.items() if kind != np.float64}
     given = Given(table.index, dict(zip(names, table.columns, strict=True)), originals)
-    levels = _index_columns(table)
+    levels = index_columns(table)
     frame = pd.concat([frame, *(pd.Series(cells, name=n) for n, cells in levels.items())], axis=1)
-    is_dated = isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex)
     if frame.empty:
         return Source("the table", "table.csv", frame, given=given)
-    read = typed_frame(frame, decimal, keep, day_first)
-    return Source(
-        "the table",
-        "table.csv",
-        read.frame,
-        findings=read.findings,
-        aside=() if is_dated else tuple(levels),  # no features, but they are tried for kin
-        given=given,
-        day_first=read.day_first,
-        written_dates=read.written_dates,
+    asked = Reading("parquet", decimal=options.get("decimal"), day_first=options.get("day_first"))
+    columns = {name: untyped(cells) for name, cells in frame.items()}
+    source = Source.from_file(
+        "table.csv", Cells(columns, asked_for(asked, options.get("keep"))).typed()
     )
+    is_dated = isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex)
+    aside = () if is_dated else tuple(levels)  # no features, but they are tried for kin
+    given = replace(given, options=source.options)
+    return replace(source, name="the table", reading=None, aside=aside, given=given)

@@ -8,8 +8,7 @@ import pandas as pd
 
 from metricviz.core.arrays import Indexes
 from metricviz.labels import label_text
-from metricviz.reading.cells import LARGEST_EXACT, is_vector
-from metricviz.reading.labels import read_labels
+from metricviz.reading.cells import LARGEST_EXACT, as_labels, is_vector
 from metricviz.reading.names import column_names
 from metricviz.table.source import Source
 
@@ -46,8 +45,8 @@ def rows_with_cells_csv(
 def _as_in_the_file(source: Source, name: str) -> pd.Series:
     """An ID is written 31, not 31.0, and a quarter 1960Q1, so that a join finds them."""
     column = source.frame[name]
-    if name in source.written_dates:
-        return read_labels(source.written_dates[name]).where(column.notna()).rename(name)
+    if name in source.written and column.dtype.kind == "M":
+        return as_labels(source.written[name]).where(column.notna()).rename(name)
     whole = column.dtype.kind == "f" and (column.dropna() % 1 == 0).all()
     return column.astype("Int64") if whole and column.abs().max() < LARGEST_EXACT else column
 

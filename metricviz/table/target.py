@@ -12,11 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metricviz.core.arrays import Indexes
-from metricviz.core.targets import Classes, Responses, Targets
+from metricviz.core.targets import Classes, Responses, Targets, are_class_codes
 from metricviz.errors import InputError
 from metricviz.labels import label_text
 from metricviz.reading.limits import MAX_MAGNITUDE
-from metricviz.reading.profiles import Profile
+from metricviz.table.source import Source
 from metricviz.wording import counted, listed, quoted
 
 TASKS = ("auto", "classes", "numeric")
@@ -166,9 +166,16 @@ def _spelt(value: float) -> str:
     return f"{value:{'z.0f' if whole or 1e6 <= abs(value) < 1e15 else '.6g'}}".replace("-", "−")
 
 
-def proposed_task(targets: Sequence[Profile]) -> str:
-    has_text = any(profile.kind == "text" for profile in targets)
-    return "classes" if has_text or (len(targets) == 1 and targets[0].like_classes) else "numeric"
+def proposed_task(source: Source, names: Sequence[str]) -> str:
+    """Marks, prices and counts are measured, even if they are whole. Text and codes are classes."""
+    if any(source.frame[name].dtype.kind != "f" for name in names):
+        return "classes"
+    if len(names) != 1:
+        return "numeric"
+    values = source.read(names[0], source.reading_as(names[0], "number")).values.to_numpy()
+    values = values[np.isfinite(values)]
+    are_codes = len(np.unique(values)) <= 2 or (not (values % 1).any() and are_class_codes(values))
+    return "classes" if are_codes else "numeric"
 
 
 def make_target(columns: pd.DataFrame, task: str, as_given: pd.Series | None = None) -> Target:
@@ -203,8 +210,8 @@ def make_target(columns: pd.DataFrame, task: str, as_given: pd.Series | None = N
     labels = np.array(found.tolist(), dtype=float if found.dtype.kind == "f" else object)
     if as_given is not None:
         own = as_given.iloc[np.unique(codes, return_index=True)[1]].tolist()
-        if len({type(label) for label in own}) == 1 and np.isscalar(own[0]):
-            labels = np.array(own, dtype=object if isinstance(own[0], str) else None)
+        if len({type(label) for label in own}) == 1 and pd.api.types.is_scalar(own[0]):
+            labels = np.array(own, dtype=None if isinstance(own[0], int | float) else object)
     if labels.dtype.kind == "f" and (labels % 1 == 0).all() and np.abs(labels).max() < 2**53:
         labels = labels.astype(np.int64)
     return ClassTarget(names, Classes(codes, len(labels)), labels)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.spectrum import group_sums
-from metricviz.reading.cells import as_labels
+from metricviz.reading.cells import as_labels, coded_labels
 from metricviz.reading.profiles import FEW_LABELS, MAX_TAGS, tag_separator, tags_in, vector_codes
 from metricviz.table.roles import Role
 
@@ -28,9 +28,9 @@ def full_width(column: pd.Series, kind: Role) -> int:
     if kind == Role.DATE:
         has_clock = (column - column.dt.normalize()).nunique() > 1
         return DATE_PARTS + CLOCK_PARTS * has_clock if column.nunique() > 1 else 0
-    labels = as_labels(column)
-    count = labels.nunique(dropna=False)
+    count = len({*coded_labels(column).spellings})
     if kind == Role.TAGS and count > 1:
+        labels = as_labels(column)
         return min(tags_in(labels, tag_separator(labels)).nunique(), MAX_TAGS)
     return count - 1 if count == 1 or (count, kind) == (2, Role.CATEGORY) else count
 

@@ -51,7 +51,7 @@ class View:
     row_order: bool = Scoring.row_order
     rate: float = 0.05  # of false alarms, among unusual rows
     # Settings that name columns
-    missing: ByColumn = ()  # codes that stand for a gap
+    missing: tuple[tuple[str, float | None], ...] = ()  # codes that stand for a gap, or none
     insist: ByColumn = ()  # shares of every distance
     same: tuple[str, ...] = ()  # what a neighbour must have in common with its row
     before: str | None = None  # in which a neighbour must come earlier

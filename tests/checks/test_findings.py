@@ -180,9 +180,9 @@ def test_a_column_that_is_empty_for_one_class_is_a_leak():
     ).columns == ("d",)
 
 
-def test_a_code_for_missing_is_an_outlier_but_a_long_tail_is_not():
+def test_a_slip_is_an_outlier_but_a_long_tail_is_not():
     frame = clean_frame(300).assign(d=lambda frame: np.exp(2 * frame.d))
-    frame.loc[[4, 9], "a"] = -999
+    frame.loc[[4, 9], "a"] = -987
     found = finding(study_of(frame), "outlier")
     assert found.columns == ("a",) and "rows 5 and 10" in found.message
 

@@ -95,8 +95,8 @@ def test_a_text_that_holds_the_target_is_a_leak():
     assert not with_code("leak", unrelated, roles=roles)
 
 
-@pytest.mark.parametrize("code", [-99, -1, 0, 999.9, 9999])
-def test_a_code_for_missing_is_named_with_its_columns_and_counts(code):
+@pytest.mark.parametrize("code", [-1, 0])
+def test_a_doubtful_code_for_missing_is_named_with_its_columns_and_counts(code):
     frame = clean_frame(N_ROWS)
     frame[["a", "b"]] = 70 + 8 * frame[["a", "b"]]
     frame.loc[:79, "a"], frame.loc[100:104, "b"] = code, code
@@ -105,9 +105,9 @@ def test_a_code_for_missing_is_named_with_its_columns_and_counts(code):
     assert "80 cells of “a” and 5 cells of “b”" in found.message
 
 
-def test_a_code_in_the_target_is_serious():
+def test_a_doubtful_code_in_the_target_is_serious():
     frame = clean_frame(N_ROWS)
-    frame.loc[:59, "a"] = -99
+    frame["a"] = (70 + 8 * frame["a"]).mask(frame.index < 60, -1)
     assert [found.severity for found in with_code("missing_code", frame, target="a")] == ["serious"]
 
 

@@ -155,7 +155,7 @@ def test_the_pipeline_takes_raw_new_rows(result):
     assert gaps == pytest.approx(pipeline.transform(rows.assign(b=median)))
     unseen = pipeline["encoder"].transform(rows.assign(size="Huge"))
     assert not unseen[:, ["size" in n for n in pipeline["encoder"].get_feature_names_out()]].any()
-    with pytest.raises(InputError, match="no column “b” and “size”"):
+    with pytest.raises(InputError, match="no columns “b” and “size”"):
         pipeline.transform(rows.drop(columns=["b", "size"]))
 
 
@@ -314,4 +314,5 @@ def test_the_snippet_of_a_frame_rebuilds_its_pipeline(separate):
     found = diagnose(frame, y, roles={"visits": "category"}, seed=3)
     names = {"table": frame, "y": y}
     exec(snippet(found._inquiry.study, found._inquiry.distance, found._inquiry.settings), names)
-    assert np.array_equal(names["transformed"], found.pipeline().transform(frame))
+    used = frame[pd.notna(y if separate else frame[y])]
+    assert np.array_equal(names["transformed"], found.pipeline().transform(used))

@@ -41,6 +41,7 @@ def test_a_row_is_encoded_alike_alone_in_a_batch_and_after_saving(encoder):
     assert alone == pytest.approx(encoder.transform(new))
 
 
+@pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")
 @pytest.mark.parametrize("cell", [None, np.nan, "", "qqq ☃"])
 def test_gaps_and_unseen_values_stay_near_the_known_rows(encoder, cell):
     row = pd.DataFrame({name: [cell] for name in FEATURES}).assign(embedding=None)

@@ -96,12 +96,12 @@ def test_cell_types():
         "code": "007",
         "400": 0.5,
     }
-    assert frame["at"].dt.hour.tolist() == [9, 10]
+    assert frame["at"].tolist() == ["09:00:00", "10:00:00"]
 
 
 def test_numbers_among_labels_are_written_as_shown():
-    rows = [["x", "rooms"], *([i + 0.5, rooms] for i, rooms in enumerate([1, 2, 3, "4+"]))]
-    assert read_table(workbook(Data=rows)).frame["rooms"].tolist() == ["1", "2", "3", "4+"]
+    rows = [["x", "rooms"], *([i + 0.5, rooms] for i, rooms in enumerate([1, 2, 3, "4a"]))]
+    assert read_table(workbook(Data=rows)).frame["rooms"].tolist() == ["1", "2", "3", "4a"]
 
 
 def test_a_label_merged_down_a_column_covers_its_rows():

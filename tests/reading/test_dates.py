@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metricviz.reading.dates import as_dates
+from metricviz.reading.dates import DateReading
 from metricviz.reading.options import reading_arguments
 from metricviz.reading.reader import read_table
-from metricviz.table.source import frame_source
+from metricviz.table.source import Source, frame_source
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -40,20 +40,24 @@ def read(options=None, **columns):
     return read_table(frame.assign(n=0.5).to_csv(index=False).encode(), **(options or {}))
 
 
+def as_used(source):
+    return source.read("x", source.reading_as("x")).values
+
+
 @pytest.mark.parametrize(("cells", "dates"), SPELLINGS.values(), ids=SPELLINGS)
 def test_a_file_a_frame_and_one_new_row_agree(cells, dates):
-    assert read(x=[*cells, ""]).frame["x"].tolist() == [*dates, pd.NaT]
+    assert as_used(Source.from_file("t", read(x=[*cells, ""]))).tolist() == [*dates, pd.NaT]
     source = frame_source(pd.DataFrame({"x": cells}))
-    assert source.frame["x"].tolist() == list(dates)
-    new = as_dates(pd.Series(cells[:1], index=[7]), "x" in source.day_first)
+    assert as_used(source).tolist() == list(dates)
+    new = source.readings["x"].read(pd.Series(cells[:1], index=[7])).values
     assert new.to_dict() == {7: dates[0]}
 
 
 def test_times_and_unreadable_dates():
-    assert read(x=["09:30", "14:05"]).frame["x"].dt.hour.tolist() == [9, 14]
+    assert as_used(Source.from_file("t", read(x=["09:30", "14:05"]))).dt.hour.tolist() == [9, 14]
     assert read(x=["2024-01-31"] * 9 + ["soon"]).frame["x"].isna().sum() == 1
     for cells in ["soon"], [None], [np.nan], [7.5], []:
-        assert as_dates(pd.Series(cells)).dt.year.isna().all()
+        assert DateReading().parsed(pd.Series(cells)).dt.year.isna().all()
 
 
 @pytest.mark.parametrize("layout", ["%b-%d", "%d-%b"])
@@ -64,8 +68,12 @@ def test_days_without_a_year_keep_their_order(layout):
 
 def test_large_numbers_are_times_only_by_their_name_or_their_steps():
     large = SECONDS + np.arange(12) ** 2
-    frame = read(revenue=large, runtime_ns=large, createdAt=large, time=large + 0.5).frame
-    assert [kind.kind for kind in frame.dtypes] == ["f", "f", "M", "M", "f"]
+    table = read(revenue=large, runtime_ns=large, createdAt=large, time=large + 0.5)
+    assert [name for name, own in table.readings.items() if own.kind == "date"] == [
+        "createdAt",
+        "time",
+    ]
+    assert table.frame["createdAt"].tolist() == large.tolist()  # until its role is known
 
 
 def test_dates_that_fit_either_order():

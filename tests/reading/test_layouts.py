@@ -20,7 +20,7 @@ from pandas.testing import assert_frame_equal
 from metricviz.cli import main
 from metricviz.errors import InputError
 from metricviz.reading import limits
-from metricviz.reading.columns import as_numbers
+from metricviz.reading.numerals import NumberReading
 from metricviz.reading.options import KEEPABLE, describe_reading, reading_arguments
 from metricviz.reading.reader import peek, read_table
 
@@ -92,7 +92,7 @@ def diagnose(capsys, tmp_path):
         ("trees.csv.gz", "--target kind", 30, "height,girth,age", None),
         ("orange.tab", "--target kind", 30, "height,girth,age", "units_row"),
         ("short_header.csv", "--target 1", 20, "height,girth,age", "renamed"),
-        ("flagged_values.tsv", "--target 2021", 38, "2018,2019,2020", "mixed_signs"),
+        ("flagged_values.tsv", "--target 2021", 38, "2018,2019,2020", "left_off"),
         ("detection_limit.csv", "--target kind", 60, "lead,zinc,iron", "bounds"),
         ("multi_select.csv", "--target kind", 40, "height,girth,tools", "other_decimal"),
         ("slipped_cells.csv", "--target kind", 60, "height,girth,age", "slipped_cells"),
@@ -247,9 +247,9 @@ SWITCHES = {
     "numbers": (
         TREES.assign(time=1_600_000_000 + np.arange(30)).to_csv(index=False).encode(),
         "epoch",
-        lambda frame: frame["time"].dtype.kind,
-        "M",
-        "f",
+        lambda frame: frame["time"].min(),  # only its role makes it a date
+        1_600_000_000,
+        1_600_000_000,
     ),
     "blanks": (MERGED_FILE.getvalue(), "merged_cells", lambda frame: frame["kind"].count(), 30, 29),
 }
@@ -428,8 +428,8 @@ def test_binary_files_are_not_shown_as_text(content):
 def test_any_column_can_be_made_numbers():
     cells = pd.Series(["1,5", " 2,5 kg", "lost", None, "3.5"], index=[5, 4, 3, 2, 1], name="x")
     expected = pd.Series([1.5, 2.5, np.nan, np.nan, 3.5], cells.index, name="x")
-    pd.testing.assert_series_equal(as_numbers(cells), expected)
-    np.testing.assert_array_equal(as_numbers(cells, "."), [np.nan] * 4 + [3.5])
+    pd.testing.assert_series_equal(NumberReading.of(cells).read(cells).values, expected)
+    np.testing.assert_array_equal(NumberReading(marks=".").parsed(cells), [np.nan] * 4 + [3.5])
 
 
 def test_several_choices_among_whole_numbers_are_labels():

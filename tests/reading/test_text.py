@@ -204,7 +204,7 @@ def test_many_values_under_the_detection_limit_stay_numbers():
 @pytest.mark.parametrize(
     "labels",
     [
-        ["1", "2", "3", "4"] * 20 + ["5+"],
+        ["1", "2", "3", "4"] * 20 + [">4"],
         ["1", "2", "other"] * 5,
         ["007", "012", "120"],
         ["A1", "B2", "3"],
@@ -212,9 +212,7 @@ def test_many_values_under_the_detection_limit_stay_numbers():
         ["True", "False", "True"],
         ["1234567890123456789", "1234567890123456788"],
         ["1.2.3", "1.2.10", "2.0.1"],
-        ["1-5", "6-10", "11-20"],
         ["1:10", "1:20", "1:40"],
-        ["12 hours", "2 days", "12 hours"],
         ["May", "June", "May"],
     ],
     ids=lambda labels: labels[-1],

@@ -11,8 +11,9 @@ from scipy import sparse
 
 from metricviz.errors import InputError
 from metricviz.reading import limits
-from metricviz.reading.cells import as_tags, as_vectors
+from metricviz.reading.cells import as_vectors
 from metricviz.reading.frames import as_frame
+from metricviz.reading.labels import TagReading
 from metricviz.reading.reader import read_table
 from metricviz.table.source import frame_source
 
@@ -56,7 +57,10 @@ def test_lists_of_numbers_are_vectors(read, cell, order):
 def test_other_lists_are_tags(read, lists, tags):
     frame = pd.DataFrame({"x": VECTORS[:, 0], "genres": lists * 4})
     assert read(frame)["genres"].fillna("").tolist() == tags * 4
-    assert as_tags(frame["genres"].map(repr, na_action="ignore")).fillna("").tolist() == tags * 4
+    assert (
+        TagReading().parsed(frame["genres"].map(repr, na_action="ignore")).fillna("").tolist()
+        == tags * 4
+    )
 
 
 def test_lists_that_are_no_vectors_are_named():

@@ -111,6 +111,13 @@ def _by_column(text: str) -> ByColumn:
     return numbers
 
 
+def _codes(text: str) -> tuple[tuple[str, float | None], ...]:
+    parts = ((part, part.removesuffix(":None")) for part in text.split(","))
+    return tuple(
+        _by_column(part)[0] if part == name else (unquote(name), None) for part, name in parts
+    )
+
+
 def _shares(text: str) -> ByColumn:
     insisted = _by_column(text)
     shares = dict(insisted).values()
@@ -149,7 +156,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "route": _one_of(SOLVERS),
     "scatter": _one_of(SCATTERS),
     "panel": _matching("[a-z-]{1,30}"),
-    "missing": _by_column,
+    "missing": _codes,
     "insist": _shares,
     "same": lambda text: tuple(map(unquote, text.split(","))),
     "before": str,

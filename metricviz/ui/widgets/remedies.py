@@ -59,9 +59,10 @@ def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
     profiles = [profile for profile in source.profiles if profile.name in columns]
     if finding.missing:
         codes = (*state.view().missing, *zip(columns, finding.missing, strict=True))
-        yield "Treat as missing", partial(state.change, missing=codes)
+        label = "Keep them as values" if None in finding.missing else "Treat as missing"
+        yield label, partial(state.change, missing=codes)
     if finding.code == "given_missing":
-        yield "Treat them as numbers again", partial(state.change, missing=())
+        yield "Undo", partial(state.change, missing=())
     leaves_a_feature = finding.remedy == Role.TIME or set(dataset.feature_columns) - set(columns)
     if finding.remedy and leaves_a_feature:
         role = Role(finding.remedy)

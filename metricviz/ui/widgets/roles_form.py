@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from metricviz.table.dataset import without_codes
+from metricviz.table.isolated import plain_codes, with_given
 from metricviz.table.roles import (
     FEATURE_ROLES,
     Role,
@@ -86,7 +86,9 @@ def _set_targets(picked: list[str]) -> None:
     wants_pairs = state.chosen().shelf[WANTS_PAIRS] = PAIRS in picked and not added
     if NONE in picked or wants_pairs:
         chosen = []
-    elif added and (proposed_task(kept) == "classes" or state.session().problem):
+    elif added and (
+        proposed_task(_source(), [p.name for p in kept]) == "classes" or state.session().problem
+    ):
         chosen = added  # only numbers can be targets together
     left = {name: _unused(name) for name in before if name not in chosen}
     give_roles(left | dict.fromkeys(chosen, Role.TARGET))
@@ -145,7 +147,7 @@ def target_choice(offers_pairs: bool = False) -> None:
 def task_choice() -> None:
     if names := _holding(Role.TARGET):
         chosen = state.chosen().view.task
-        proposed = proposed_task([p for p in _source().profiles if p.name in names])
+        proposed = proposed_task(_source(), names)
         shown = proposed if chosen == "auto" else chosen
         controls.choice("The target holds", "task", TASK_LABELS, value=shown)
 
@@ -200,10 +202,7 @@ def _role_table() -> None:
             "Column": names,
             "Role": [ROLE_LABELS[role] for role in roles.values()],
             "Distinct": [profile.n_distinct for profile in profiles],
-            "Missing": without_codes(_source().frame, state.chosen().view.missing)
-            .isna()
-            .sum()
-            .array,
+            "Missing": [profile.n_missing + _n_coded(profile.name) for profile in profiles],
             "Remark": [_REMARKS[profile.obstacle] for profile in profiles],
         }
     )
@@ -234,3 +233,8 @@ def _role_table() -> None:
         },
     )
     st.caption("To change a role, double-click it or press Enter on it.")
+
+
+def _n_coded(name: str) -> int:
+    gaps = with_given(plain_codes(_source().codes(name)), name, state.chosen().view.missing)
+    return int(_source().frame[name].isin(gaps).sum()) if gaps else 0

@@ -1,0 +1,113 @@
+"""Whether a column's cells are one quantity, or labels that only look like numbers."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metricviz.core.arrays import Floats
+from metricviz.reading.moments import date_fields
+from metricviz.reading.numerals import NumberReading, Numerals
+from metricviz.reading.profiles import IDENTIFIER_NAME, MIN_IDENTIFIERS
+
+MAX_STRAY_SHARE = 0.1
+MAX_STRAY_SPELLINGS = 3
+MAX_LEVELS = 12  # up to this many values may well be the names of classes
+JUDGED_IDS = 50_000
+
+_TAG = re.compile(r"[a-zA-Z]|st|nd|rd|th")  # as in 4G and 1st
+_MIXED_CODE, _EXPONENT_CODE = re.compile(r"(?=.*\d)[a-zA-Z\d]+"), re.compile(r"\d+[eE]\d+")
+
+
+def are_labels(numerals: Numerals, reading: NumberReading, values: Floats) -> bool:
+    """Tell 12A and 2-1 from measurements, even those with a slip of the keyboard among them."""
+    is_stray, is_number = np.isnan(values) & numerals.filled, ~np.isnan(values)
+    strays = [str(numerals.cells[place]) for place in np.flatnonzero(is_stray)]
+    n_strays, levels = numerals.counts[is_stray].sum(), np.unique(values[is_number])
+    share = n_strays / numerals.counts[numerals.filled].sum()
+    has_exponents = (_EXPONENT_CODE.fullmatch(str(cell)) for cell in numerals.cells)
+    if any(map(_MIXED_CODE.fullmatch, strays)) and any(has_exponents):
+        return True  # beside 7f2a, 12e1 is an ID and not 120
+    if _are_pairs(numerals, reading) or _are_times_of_day(numerals, len(levels)):
+        return True
+    if len(levels) > MAX_LEVELS:
+        return share > MAX_STRAY_SHARE and (len(strays) > MAX_STRAY_SPELLINGS or share > 0.8)
+    forms = {number.form for _, number, _ in numerals} - {""}
+    if forms & {"bound", "open"} and len(levels) < is_number.sum():
+        return True  # as numbers, <=50K and >50K would be one class
+    is_tagged = not reading.scaled and any(_TAG.fullmatch(n.suffix) for _, n, _ in numerals)
+    is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
+    is_scale = is_tagged or is_a_level or any(cell[0].isdigit() for cell in strays)
+    if is_scale and ("band" in forms or (levels == np.round(levels)).all()):
+        return True
+    return share >= 0.5 or (n_strays > 1 and share > 2 * MAX_STRAY_SHARE)
+
+
+def are_choices(cells: Iterable[str]) -> bool:
+    """Tell answers such as 1, 3 and "1,3" to a question with several choices from 1.3."""
+    answers = {cell.strip() for cell in cells}
+    lists = [answer.split(",") for answer in answers if "," in answer]
+    choices = {part for parts in lists for part in parts}
+    are_whole = all(map(str.isdecimal, choices)) and not any("." in cell for cell in answers)
+    are_ascending = are_whole and all(parts == sorted(set(parts), key=int) for parts in lists)
+    return are_ascending and 2 * len(choices & answers) > len(choices)
+
+
+def are_codes(text: pa.ChunkedArray, values: Floats) -> bool:
+    """007 would lose its zeros as a number, and a 19-digit key its last digits."""
+    if is_fraction(values).any():
+        return False
+    # Spaces and "0" sort before "1", which finds the few candidates faster than a pattern does.
+    if _count(pc.unique(text.filter(pc.less(text, "1"))), r"^\s*0\d+\s*$"):
+        return True
+    is_huge = np.isfinite(values) & (np.abs(values) >= 2**53)
+    if not is_huge.any():
+        return False
+    huge = pc.unique(text.filter(is_huge))
+    are_keys = is_huge.mean() > 0.5 or len(huge) > len(np.unique(values[is_huge]))
+    return bool(are_keys) and _count(huge, r"^\s*-?\d+\s*$") == len(huge)
+
+
+def are_respelt_ids(name: str, text: pa.ChunkedArray, values: Floats) -> bool:
+    """Whether these are IDs such as 10.10 and 1E1, which as numbers would be 10.1 and 10."""
+    text, values = text[:JUDGED_IDS], values[:JUDGED_IDS]
+    spellings, numbers = text.filter(np.isfinite(values)).unique(), values[np.isfinite(values)]
+    are_distinct = len(spellings) == len(numbers) >= MIN_IDENTIFIERS
+    would_merge = len(np.unique(numbers)) < len(spellings)
+    if IDENTIFIER_NAME.search(name) and _count(spellings, r"[.,]\d*[1-9]0+$|\d[-a-zA-Z]"):
+        return are_distinct or would_merge
+    return are_distinct and would_merge and not _count(spellings, r"[^-\d.,eE\s]")
+
+
+def is_fraction(values: Floats) -> np.ndarray:
+    return np.floor(values) < values
+
+
+def has_odd_fractions(values: Floats) -> bool:
+    """In a column of 560, 735 and 1,065, the comma is hardly a decimal mark."""
+    whole, fractions = values[np.floor(values) == values], values[is_fraction(values)]
+    is_short = len(fractions) and 100 < whole.max(initial=0) < 1_000
+    return bool(is_short and max(100, 20 * np.median(fractions)) < np.median(whole))
+
+
+def _are_pairs(numerals: Numerals, reading: NumberReading) -> bool:
+    """Bands have a unit or lie side by side. Scores and telephone numbers overlap."""
+    ends = ((n.low, n) for _, n, _ in numerals if n.low and not n.sign)
+    bands = sorted((low.under(reading.marks), high.under(reading.marks)) for low, high in ends)
+    n_overlaps = sum(later[0] < earlier[1] for earlier, later in pairwise(bands))
+    return 2 * len(bands) > len(numerals.cells) and 4 * n_overlaps > len(bands)
+
+
+def _are_times_of_day(numerals: Numerals, n_levels: int) -> bool:
+    """Those stay under 24:00, and are few or reach well into the afternoon."""
+    clocks = [date_fields(cell) for cell, number, _ in numerals if number.form == "clock"]
+    hours = np.array([int(fields["hour"]) if fields else 24 for fields in clocks])
+    fit = len(hours) > 0 and hours.max() < 24
+    return bool(fit and (n_levels <= MAX_LEVELS or np.mean(hours >= 12) >= 0.1))
+
+
+def _count(spellings: pa.Array, pattern: str) -> int:
+    return pc.sum(pc.match_substring_regex(spellings, pattern), min_count=0).as_py()
