@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from metricviz import InputError
-from metricviz.checks.findings import findings, structure
+from metricviz.checks.findings import findings
+from metricviz.checks.structure import structure
 from metricviz.compare.words import score_table
 from metricviz.table.roles import Role
 from tests.making import clean_frame, correlated, result_of, study_of
