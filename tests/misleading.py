@@ -55,6 +55,29 @@ def repeated_subjects(seed):
     return _table(rng.normal(size=(300, 5)), np.where(ill, "ill", "well"), patient_code=code)
 
 
+def coded_rows(seed, n_codes, rows_each, n_new=600):
+    """A table, more rows of its codes, and rows of new codes. Each code moves the target.
+
+    For odd seeds the features also tell the codes apart, as a patient's measurements do.
+    """
+    rng = np.random.default_rng(seed)
+    traits, effects = rng.normal(size=(n_codes + n_new, 4)), rng.normal(size=n_codes + n_new)
+    names, slope = np.char.add("P", rng.permutation(9_000).astype(str)), rng.choice([0, 0.5, 1])
+
+    def rows(codes):
+        X = rng.normal(size=(len(codes), 4))
+        X = traits[codes] + 0.4 * X if seed % 2 else X
+        y = slope * X[:, 0] + effects[codes] + 0.3 * rng.normal(size=len(codes))
+        return _table(X, y, code=names[codes])
+
+    known = np.arange(n_codes)
+    return (
+        rows(known.repeat(rows_each)),
+        rows(rng.choice(known, n_new)),
+        rows(n_codes + np.arange(n_new)),
+    )
+
+
 def near_duplicates(seed, n_points=100, n_copies=2):
     rng = np.random.default_rng(seed)
     X = np.repeat(rng.normal(size=(n_points, 6)), n_copies, axis=0)

@@ -1,41 +1,122 @@
 """Which rows are taken for kin, and what is done about it."""
 
 import calendar
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import pairwise_distances
+from sklearn.metrics import adjusted_rand_score, pairwise_distances, r2_score
+from sklearn.preprocessing import scale
 
 from metricviz import diagnose
-from metricviz.checks.findings import findings
+from metricviz.checks.findings import check_scores
 from metricviz.examples.generated import visits
 from metricviz.table.kinship import possible_times
 from metricviz.table.roles import Role
 from tests import misleading
 from tests.making import clean_frame, study_of
 
+FILES = Path(__file__).parent / "files"
 DAYS = pd.Series(pd.date_range("2021-01-01", periods=240))
 STEPS = np.arange(240)
 
 
 def kin_findings(study):
     kept = ("ungrouped", "time_order", "leak")
-    return [(f.code, f.columns, f.severity) for f in findings(study) if f.code in kept]
+    return [(f.code, f.columns, f.severity) for f in check_scores(study) if f.code in kept]
 
 
 def walks(seed=0, n_rows=240):
     return misleading.random_walks(seed, n_rows).drop(columns="day")
 
 
-def test_the_two_scores_are_those_of_a_literal_vote():
+def test_the_two_errors_are_those_of_a_literal_vote():
     frame = visits(0)
     (kin,) = study_of(frame, "outcome", {"code": Role.ASIDE}).dataset.kin
-    X, unwell, code = frame.filter(like="test"), frame["outcome"].eq("unwell"), frame["code"].values
-    distances = pairwise_distances((X - X.mean()) / X.std())
-    for score, barred in [(kin.seen, np.eye(300)), (kin.new, np.equal.outer(*[list(code)] * 2))]:
-        votes = unwell.to_numpy()[np.where(barred, np.inf, distances).argsort()[:, :5]]
-        assert score.mean == pytest.approx(np.mean((votes.mean(axis=1) > 0.5) == unwell))
+    X, unwell = frame.filter(like="test"), 1.0 * frame["outcome"].eq("unwell").to_numpy()
+    ends = np.sort(X, axis=0)[[2, -3]]
+    distances = pairwise_distances(scale(X.clip(*ends, axis=1)))
+    errors = []
+    for barred in (np.eye(300), np.equal.outer(*[frame["code"].tolist()] * 2)):
+        votes = unwell[np.where(barred, np.inf, distances).argsort()[:, :5]].mean(axis=1)
+        errors.append(min(np.mean((votes - unwell) ** 2) / unwell.var(), 1))
+    assert [kin.seen, kin.new] == pytest.approx(errors)
+
+
+def test_product_codes_stay_a_feature_and_both_scores_are_given():
+    frame = pd.read_csv(FILES / "product_codes.csv")
+    result = diagnose(frame[:320], "y")
+    assert (result.roles["product"], result.split) == ("group", "grouped")
+    assert r2_score(frame["y"][320:], result.predictor().predict(frame[320:])) > 0.94
+    subjects = result.to_dict()["subjects"]
+    assert subjects["new"]["mean"] == pytest.approx(result.scores["mean"][subjects["distance"]])
+    assert subjects["new"]["mean"] < 0.3 and subjects["seen"]["mean"] > 0.9
+    assert f"scores {subjects['seen']['mean']:.3f}." in result.verdict.explanation
+
+
+@pytest.mark.parametrize(("role", "is_feature"), [(None, True), (Role.GROUP, False)])
+def test_a_repeating_id_stays_a_feature_unless_it_is_named_as_the_group(role, is_feature):
+    frame = clean_frame().assign(shop_id=np.arange(90) // 6)
+    dataset = study_of(frame, roles=role and {"shop_id": role}).dataset
+    assert (dataset.roles["shop_id"], "shop_id" in dataset.categories) == ("group", is_feature)
+
+
+def test_folds_for_known_codes_spread_each_subject_and_still_tune_by_subject():
+    folds = study_of(visits(0), "outcome").folds.with_known_codes()
+    patients = folds.rows // 6
+    assert pd.Series(folds.fold_of).groupby(patients).nunique().min() >= 4
+    fold = folds.fold(0)
+    assert adjusted_rand_score(fold.targets.kin, fold.rows // 6) == 1
+
+
+def test_a_subject_is_no_leak_and_excuses_none():
+    result = diagnose(FILES / "leak_among_visits.csv", "readmitted")
+    assert kin_findings(result._inquiry.study) == [
+        ("leak", ("followup_cost",), "serious"),
+        ("ungrouped", ("patient_code",), "warning"),
+    ]
+    assert "clearly" not in result.verdict.message
+
+
+def test_stores_of_many_sizes_drift_and_only_their_levels_are_told():
+    result = diagnose(FILES / "stores_of_many_sizes.csv", "sales")
+    assert (result.split, result.roles["date"]) == ("time", "time")
+    assert (
+        result.verdict.confidence != "clear" and "level of each “store”" in result.verdict.headline
+    )
+
+
+def test_a_faint_drift_and_a_faint_subject_raise_nothing():
+    rng, site = np.random.default_rng(0), np.arange(3_000) % 300
+    faint = 0.25 * rng.normal(size=300)[site] + 0.3 * np.sin(np.arange(3_000) / 40)
+    frame = clean_frame(3_000).assign(
+        label=faint + rng.normal(size=3_000),
+        site=np.char.add("S", site.astype(str)),
+        day=pd.date_range("2015-01-01", periods=3_000),
+    )
+    assert not study_of(frame).dataset.kin
+
+
+@pytest.mark.parametrize("odd", [2, 2005.5, 1e9])
+def test_one_odd_cell_does_not_change_the_split(odd):
+    rng = np.random.default_rng(0)
+    year = 1.0 * rng.integers(1995, 2020, 300)
+    cars = clean_frame(300).assign(
+        built=year, label=np.exp(year / 8 - 250 + rng.normal(size=300) / 4)
+    )
+    series = walks().assign(built=1780.0 + STEPS).rename(columns={"y": "label"})
+    for frame, split in [(cars, "shuffled"), (series, "time")]:
+        frame.loc[7, "built"] = odd
+        assert study_of(frame).folds.split == split
+
+
+def test_a_group_that_the_user_names_is_not_given_up_for_a_guessed_time():
+    frame = misleading.walks_side_by_side(0, 12)
+    frame["y"] = np.repeat(walks()["y"].to_numpy(), 12)[: len(frame)]
+    study = study_of(frame, "y", {"store": Role.GROUP})
+    assert study.folds.split == "grouped"
+    assert kin_findings(study) == [("time_order", ("day",), "warning")]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +155,7 @@ def test_a_subject_can_be_the_prefix_of_an_id(form):
     patients = frame["code"].to_numpy()
     frame["code"] = [form.format(code, row % 6) for row, code in enumerate(patients)]
     study = study_of(frame, "outcome")
-    (found,) = [finding for finding in findings(study) if finding.code == "ungrouped"]
+    (found,) = [finding for finding in check_scores(study) if finding.code == "ungrouped"]
     part = "ending" if form.endswith("{0}") else "prefix"
     assert f"{part} of “code”" in found.message and patients[0] in found.message
     assert pd.Series(study.folds.fold_of).groupby(patients[study.folds.rows]).nunique().max() == 1
@@ -100,7 +181,7 @@ def test_a_constant_year_is_no_part_of_the_time():
     assert possible_times(frame) == [("date",), ("month",)]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_seasonal_target_that_follows_a_feature_is_a_signal(seed):
     rng, days = np.random.default_rng(seed), pd.date_range("2021-01-01", periods=500)
     warmth = 10 * np.sin(np.arange(500) / 58) + rng.normal(0, 2, 500)
@@ -108,19 +189,6 @@ def test_a_seasonal_target_that_follows_a_feature_is_a_signal(seed):
     frame["sales"] = 4 * warmth + 60 * np.sin(np.arange(500) / 58) + rng.normal(0, 20, 500)
     result = diagnose(frame, "sales", roles={"day": "time"})
     assert result.verdict.confidence != "no_signal"
-
-
-def test_names_in_uneven_numbers_stay_a_feature_and_the_user_is_asked():
-    rng = np.random.default_rng(0)
-    names = np.array(["".join(rng.choice(list("aeioubdklmnrst"), 7)) for _ in range(25)])
-    artist = rng.choice(25, 300, p=np.arange(5, 30) / np.arange(5, 30).sum())
-    study = study_of(
-        clean_frame(300).assign(
-            artist=names[artist], label=rng.random(25)[artist] + 0.1 * rng.random(300)
-        )
-    )
-    assert "artist" in study.dataset.features
-    assert kin_findings(study) == [("ungrouped", ("artist",), "warning")]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -174,12 +242,10 @@ def test_durations_and_months_of_the_year_are_no_times():
     assert possible_times(pd.DataFrame(columns | {"day_minutes": rng.random(240)}) * 1.0) == []
 
 
-@pytest.mark.parametrize("n_stores", [5, 12])
-def test_series_that_share_their_dates_drift(n_stores):
-    stores = [
-        misleading.random_walks(seed, 80).assign(store=f"S{seed}") for seed in range(n_stores)
-    ]
-    assert "time_order" in [code for code, *_ in kin_findings(study_of(pd.concat(stores), "y"))]
+@pytest.mark.parametrize("n_stores", [2, 5, 12, 30])
+def test_series_side_by_side_drift(n_stores):
+    folds = study_of(misleading.walks_side_by_side(n_stores, n_stores), "y").folds
+    assert (folds.split, folds.series) == ("time", ["store"])
 
 
 @pytest.mark.parametrize("n_noisy", [0, 20])

@@ -75,15 +75,14 @@ def test_independent_rows_are_no_series_however_the_file_is_sorted(seed):
 def test_repeated_subjects_become_the_group_whatever_the_column_is_called(seed):
     frame = misleading.repeated_subjects(seed).rename(columns={"patient_code": "thing"})
     result = diagnose(frame, "y")
-    assert (result.roles["thing"], result.verdict.confidence) == ("group", "no_signal")
-    (kin,) = result._inquiry.study.dataset.kin
-    assert kin.seen.mean > kin.new.mean + 0.1
-    message = found(result._inquiry.study)["ungrouped"].message
-    assert f"{kin.seen.mean:.2f} when such rows may vote, and {kin.new.mean:.2f} when" in message
+    verdict = result.verdict
+    assert (result.roles["thing"], verdict.confidence) == ("group", "toss_up")
+    assert "only known values of “thing”" in verdict.headline
+    assert "no signal" not in verdict.message.lower()
 
 
 def test_classes_by_their_distance_from_the_centre_are_a_toss_up():
-    assert "Euclidean does as well" in diagnose(misleading.rings(0), "y").verdict.headline
+    assert diagnose(misleading.rings(0), "y").verdict.confidence == "toss_up"
 
 
 def test_a_code_that_is_no_feature_anyway_becomes_the_group():

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import sem, t
 
 from metricviz import diagnose
+from metricviz.compare.signal import Signal
 from metricviz.compare.verdict import reach_verdict
 from metricviz.study.intervals import Estimate, score_interval
 from metricviz.table.target import Measure
@@ -25,7 +26,7 @@ def right_on(count, start=0):
     return np.roll(np.arange(N_ROWS) < count, start).astype(float)
 
 
-def verdict_for(folds, baseline=100, signal=True, **counts):
+def verdict_for(folds, baseline=100, signal=Signal.FULL, **counts):
     scores = {name: right_on(*np.atleast_1d(count)) for name, count in counts.items()}
     return reach_verdict(scores, right_on(baseline), folds, signal)
 
@@ -43,26 +44,38 @@ def test_an_unproven_lead_is_advised_all_the_same(folds):
     assert verdict.gain.low < 0 and not verdict.beats_euclidean
 
 
-@pytest.mark.parametrize("local", [201, (200, 30), (199, 30)], ids=["ahead", "tied", "behind"])
-def test_a_toss_up_is_headed_as_one_and_the_expected_gain_picks_the_bet(folds, local):
+@pytest.mark.parametrize(
+    ("local", "headline"),
+    [
+        (201, "Use Local metric, though Euclidean is about as good"),
+        ((201, 30), "Use Local metric, though its lead may be luck"),
+        ((200, 30), "Keep Euclidean: no other distance is clearly better"),
+        ((199, 30), "Keep Euclidean: no other distance is clearly better"),
+    ],
+)
+def test_a_toss_up_still_gives_one_piece_of_advice(folds, local, headline):
     verdict = verdict_for(folds, euclidean=200, local=local)
-    assert (verdict.distance, verdict.confidence) == ("local", "toss_up")
-    assert verdict.headline == "A toss-up: Euclidean does as well as Local metric"
-    assert ("as far as these rows can tell" in verdict.explanation) == (local != 201)
+    assert (verdict.headline, verdict.confidence) == (headline, "toss_up")
 
 
-@pytest.mark.parametrize("signal", [True, False])
+def test_the_advice_never_scores_under_euclidean(folds):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        names = ["euclidean", "mahalanobis", "closed_form", "local"]
+        counts = {name: (rng.integers(190, 230), rng.integers(40)) for name in names}
+        verdict = verdict_for(folds, **counts)
+        assert counts[verdict.distance][0] >= counts["euclidean"][0]
+        assert verdict.distance == "euclidean" or verdict.gain.mean > 0
+
+
+def test_a_distance_that_clearly_leads_the_local_metric_is_advised(folds):
+    assert verdict_for(folds, euclidean=200, local=220, mahalanobis=260).distance == "mahalanobis"
+
+
+@pytest.mark.parametrize("signal", [Signal.FULL, Signal.NONE])
 def test_the_best_challenger_is_the_one_with_the_best_score(folds, signal):
     verdict = verdict_for(folds, signal=signal, euclidean=280, mahalanobis=262, local=260)
     assert (verdict.distance, verdict.challenger) == ("euclidean", "mahalanobis")
-
-
-@pytest.mark.parametrize("local", [(172, 60), (164, 100), (160, 140)])
-def test_a_proven_loss_is_never_advised(folds, local):
-    # The other learned distances hold up the local metric's expected gain.
-    others = dict.fromkeys(["closed_form", "closed_form_optimal", "penalized_within"], 202)
-    verdict = verdict_for(folds, baseline=50, euclidean=200, local=local, **others)
-    assert verdict.distance != "local"
 
 
 def test_euclidean_can_win(folds):
@@ -72,36 +85,26 @@ def test_euclidean_can_win(folds):
 
 
 def test_with_no_signal_the_advice_is_euclidean(folds):
-    verdict = verdict_for(folds, signal=False, euclidean=90, local=115)
+    verdict = verdict_for(folds, signal=Signal.NONE, euclidean=90, local=115)
     assert (verdict.distance, verdict.confidence) == ("euclidean", "no_signal")
 
 
 def test_beating_euclidean_is_not_enough_without_beating_a_guess(folds):
     verdict = verdict_for(folds, baseline=250, euclidean=120, local=250)
     assert not verdict.beats_euclidean and verdict.confidence == "toss_up"
-    assert "no better than guessing" in verdict.explanation
+    assert "no better than guessing" in verdict.headline
 
 
-def test_a_tie_is_explained(folds):
-    verdict = verdict_for(folds, euclidean=200, closed_form=270, closed_form_optimal=270)
-    assert verdict.distance == "closed_form" and "ties with it" in verdict.explanation
+def test_a_tie_goes_to_the_simpler_distance(folds):
+    verdict = verdict_for(folds, euclidean=200, closed_form_optimal=270, closed_form=270)
+    assert verdict.distance == "closed_form"
 
 
-def test_a_usually_poor_distance_does_not_drag_down_those_that_tie_with_it(folds):
-    tied = dict.fromkeys(["mahalanobis", "closed_form", "penalized_within", "local"], (292, 8))
-    verdict = verdict_for(folds, euclidean=273, **tied)
-    assert verdict.distance == "local" and "ties with it" in verdict.explanation
-
-
-def test_a_noisy_top_score_gives_way_to_the_usual_winner_and_says_why(folds):
+def test_a_noisy_top_score_gives_way_to_the_local_metric_and_says_why(folds):
     verdict = verdict_for(folds, euclidean=200, mahalanobis=(232, 40), local=229)
-    assert verdict.distance == "local" and "Mahalanobis scores 0.010 higher" in verdict.explanation
-
-
-def test_a_toss_up_says_why_the_top_score_is_not_the_bet(folds):
-    verdict = verdict_for(folds, euclidean=200, local=(201, 20), mahalanobis=(206, 90))
-    assert (verdict.distance, verdict.confidence) == ("local", "toss_up")
-    assert "Mahalanobis scores 0.017 higher here" in verdict.explanation
+    assert verdict.distance == "local"
+    assert verdict.explanation.startswith("Local metric scores 0.763 in accuracy, against 0.667")
+    assert verdict.explanation.endswith("Mahalanobis scores 0.010 more, which may be luck.")
 
 
 def test_the_margin_is_a_widened_t_interval_between_rows_or_between_groups(folds):
@@ -159,4 +162,4 @@ def test_judged_pairs_have_a_signal_unless_they_are_random(at_random):
     pairs = pd.DataFrame({"row": row, "other": other, "alike": alike})
     result = diagnose(frame.drop(columns="label"), pairs=pairs)
     assert result.verdict.confidence == ("no_signal" if at_random else "clear")
-    assert "-NN" not in result.notes[0]
+    assert "-NN" not in result.to_dict()["notes"][0]
