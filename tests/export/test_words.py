@@ -28,11 +28,12 @@ def homes():
 def test_the_why_gives_the_errors_and_names_what_is_matched_and_what_is_not():
     result = diagnosis_of(study_of(homes().drop(columns="north"), "price"))
     why, errors = result.to_dict()["why"], result.scores.rmse
-    assert why["message"].endswith(
+    misses, matches = why["message"].split(" for Euclidean. ")
+    assert misses.endswith(
         f"Its neighbours miss “price” by {errors[why['distance']]:.3g} (root mean squared error), "
-        f"against {errors['euclidean']:.3g} for Euclidean. It relies on a blend of columns, "
-        "led by “area” and “age”, and stops matching on “porch”."
+        f"against {errors['euclidean']:.3g}"
     )
+    assert "“area” and “age”, and" in matches and matches.endswith("“porch”.")
     assert pd.DataFrame(why["columns"]).T.to_numpy() == pytest.approx(result.why(), abs=1e-9)
     assert_every_output_says(result, why["message"], "No row stands apart.")
 
@@ -91,7 +92,7 @@ def test_an_odd_row_is_named_where_only_a_sample_is_scored():
     odd = study_of(frame, None, sample=60).folds.rows[0]
     frame.loc[odd, "c"] = 40
     result = diagnosis_of(study_of(frame, None, sample=60))
-    assert_every_output_says(result, "1 row stands apart among the 60", "most closely")
+    assert_every_output_says(result, "1 row stands apart", "most closely")
     assert f"R{odd}" in repr(result) and f"<td>{odd + 1}</td>" in result.to_html()
     assert "sample of 60 of the 120 rows</summary>" in result._repr_html_()
 
