@@ -51,7 +51,7 @@ def spared(categories: Mapping[str, pd.Series], y: Any) -> list[str]:
     Both encodings weigh alike in a distance. Indicators let a metric learn each label's effect.
     """
     counts = {name: labels.nunique(dropna=False) for name, labels in categories.items()}
-    names = [name for name, count in counts.items() if count <= MAX_CATEGORY_WIDTH]
+    names = [name for name, count in counts.items() if count <= SPARE_WIDTH]
     if y is None or not names:
         return []
     rows = np.random.default_rng(0).permutation(len(y))[:JUDGED_ROWS]

@@ -130,7 +130,7 @@ def test_a_perfect_score_keeps_some_doubt(folds):
 
 def test_the_synthetic_setup_finds_the_closed_form():
     comparison = result_of(built_in_study(View(data="synthetic"))).comparison()
-    assert comparison.verdict.distance == "closed_form"
+    assert comparison.ranked[0].name == "closed_form" and comparison.verdict.beats_euclidean
     assert comparison.ranked[0].true_neighbours == pytest.approx(1)
 
 

@@ -15,7 +15,7 @@ from metricviz.ui.screens import first_visit
 from metricviz.ui.screens.data_reading import closers, pairs_box, reading_form, uploader
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.remedies import findings_list
+from metricviz.ui.widgets.remedies import doubtful_target, findings_list
 from metricviz.ui.widgets.roles_form import feature_form, target_choice, task_choice
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import listed
@@ -33,7 +33,8 @@ PANELS = {
 def findings() -> None:
     st.subheader("What to check", anchor=False)
     with st.spinner("Checking the table…", show_time=True):
-        found = (result := state.diagnosis()).findings
+        result = state.diagnosis()
+        found = (*doubtful_target(result), *result.findings)
         if all(finding.severity == Severity.NOTE for finding in found):
             st.markdown(markdown_text(all_clear(result.study)))
     findings_list(found)

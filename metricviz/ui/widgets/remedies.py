@@ -7,9 +7,13 @@ from typing import Any
 
 import streamlit as st
 
+from metricviz.compare.inquiry import Inquiry
+from metricviz.compare.signal import Signal, signal_in
 from metricviz.finding import Finding, Severity
+from metricviz.study.distances import DISTANCES
+from metricviz.study.scores import held_out, usable_k
 from metricviz.table.kinship import prefixes
-from metricviz.table.roles import Role, feature_role, usual_role
+from metricviz.table.roles import Role, usual_role
 from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
 from metricviz.ui.widgets.roles_form import give_roles
@@ -20,6 +24,24 @@ _BADGES = {Severity.SERIOUS: ":red-badge[Serious] ", Severity.WARNING: ":orange-
 _MENDS = {Role.ASIDE: "Set {} aside", Role.GROUP: "Group by {}", Role.TIME: "Split by time, in {}"}
 _FLAG = re.compile(r" \(--([a-z-]+)( [\w=.-]+)?\)")
 _CONTROLS = {"keep": "Keep as written", "quotes": "Quotation marks", "day-first": "Order of dates"}
+
+
+def doubtful_target(result: Inquiry) -> Iterator[Finding]:
+    """A question about a target that the app proposed, where nothing seems to predict it."""
+    study, names = result.study, result.study.dataset.target.names
+    is_chosen = study.dataset.source.targets or Role.TARGET in dict(state.view().roles).values()
+    if not names or is_chosen or study.dataset.kin:
+        return
+    # The quick distance settles most tables, and Compare needs both fits anyway.
+    for name in ("euclidean", "local"):
+        found = held_out(study, DISTANCES[name].recipe(result.settings))
+        if signal_in(study, [found], usable_k(study, result.k)) != Signal.NONE:
+            return
+    message = (
+        f"The app took {listed(names)} for the target, but the other columns do not seem to "
+        "predict it. A target shapes which rows count as alike. Is it what you want to predict?"
+    )
+    yield Finding("doubtful_target", names, message, Severity.WARNING)
 
 
 def findings_list(findings: Sequence[Finding]) -> None:
@@ -70,9 +92,12 @@ def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
             _MENDS[role].format(listed(columns)),
             partial(give_roles, dict.fromkeys(columns, role)),
         )
-    if finding.code == "ungrouped" and prefixes(dataset.frame[columns[0]]) is None:
-        role = feature_role(profiles[0])
+    usual = {profile.name: usual_role(source, profile) for profile in profiles}
+    if finding.code == "doubtful_target":
+        yield "No, use no target", partial(give_roles, usual)
+        yield "Yes, predict it", partial(give_roles, dict.fromkeys(columns, Role.TARGET))
+    elif finding.code == "ungrouped" and prefixes(dataset.frame[columns[0]]) is None:
+        role = Role.NUMBER if columns[0] in dataset.numbers else Role.CATEGORY
         yield f"It is an ordinary {role}", partial(give_roles, {columns[0]: role})
     elif finding.code in ("ungrouped", "time_order") and not finding.remedy:
-        usual = {profile.name: usual_role(source, profile) for profile in profiles}
         yield "Shuffle the rows instead", partial(give_roles, usual, row_order=False)

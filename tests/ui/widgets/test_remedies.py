@@ -1,3 +1,6 @@
+import numpy as np
+import pytest
+
 from tests import misleading
 from tests.making import clean_frame, csv_bytes
 
@@ -23,3 +26,22 @@ def test_a_finding_names_the_apps_control_and_not_the_flag(open_app):
     header, rows = csv_bytes(clean_frame()).split(b"\n", 1)
     app = open_app().upload("units.csv", header + b"\ncm,cm,kg,kg,\n" + rows)
     assert "“Keep as written”, under" in app.text and "--keep" not in app.text
+
+
+@pytest.mark.parametrize(("answer", "has_target"), [("No, use no", False), ("Yes, predict", True)])
+def test_a_proposed_target_that_nothing_predicts_is_asked_about(open_app, answer, has_target):
+    frame = clean_frame().rename(columns={"label": "team"})
+    assert "want to predict?" not in open_app().upload("real.csv", csv_bytes(frame)).text
+    frame["team"] = np.random.default_rng(0).permutation(frame["team"].to_numpy())
+    app = open_app().upload("teams.csv", csv_bytes(frame))
+    assert "want to predict?" in app.text and "looks clean" not in app.text
+    assert "want to predict?" not in app.click(answer).text
+    assert ("target “team”" in app.text) == has_target
+
+
+@pytest.mark.parametrize("value", ["sick", 1])
+def test_a_constant_column_is_named_in_view(open_app, value):
+    app = open_app().upload("sick.csv", csv_bytes(clean_frame().assign(status=value)))
+    folded = [element.value for box in app.expander for element in box.markdown]
+    shown = [element.value for element in app.markdown if element.value not in folded]
+    assert any("one value in “status”" in text for text in shown) and "clean" not in app.text
