@@ -4,6 +4,7 @@ A column is tried as numbers, then as dates, then as lists, and is labels if it 
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -252,8 +253,9 @@ def _refuse_doubt(column: Typed, numerals: Numerals, values: Floats, mark: str |
     """1,234 needs the column or the table to show its mark, and nothing to contradict that."""
     if not len(rows := numerals.rows(n and n.is_doubtful for n in numerals.numbers)):
         return
-    if proofs := {shown_mark([number]) for _, number, _ in numerals} - {None}:
-        is_settled = len(proofs) == 1
+    proofs = Counter(shown_mark([number]) for _, number, _ in numerals)
+    if any(shown := sorted([proofs["."], proofs[","]])):
+        is_settled = shown[0] <= quantities.MAX_STRAY_SHARE * shown[1]
     else:
         is_settled = bool(mark) and not quantities.has_odd_fractions(values)
     if not is_settled and (number := parse_number(column.cell(rows[0]))):

@@ -13,11 +13,19 @@ from metricviz.reading.grid import Column
 from metricviz.reading.limits import check_shape
 from metricviz.reading.names import INDEX_NAME, column_names
 
+_AWKWARD = {pd.ArrowDtype(pa.string_view()), pd.ArrowDtype(pa.float16())}  # few methods take them
+
 
 def as_frame(table: Any) -> pd.DataFrame:
     """An array's columns are called 0, 1, 2, …, as pandas calls them."""
     if isinstance(table, pd.DataFrame):
-        return table
+        if _AWKWARD.isdisjoint(table.dtypes.tolist()):
+            return table
+        return table.apply(
+            lambda own: (
+                pd.Series(pa.array(own).to_pylist(), own.index) if own.dtype in _AWKWARD else own
+            )
+        )
     if hasattr(table, "__arrow_c_stream__") and len(getattr(table, "shape", ())) == 2:  # or polars
         return from_arrow(pa.table(table))
     if hasattr(table, "toarray") and table.ndim == 2:  # a sparse matrix

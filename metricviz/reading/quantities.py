@@ -18,7 +18,8 @@ MAX_STRAY_SPELLINGS = 3
 MAX_LEVELS = 12  # up to this many values may well be the names of classes
 JUDGED_IDS = 50_000
 
-_TAG = re.compile(r"[a-zA-Z]|st|nd|rd|th")  # as in 4G and 1st
+_TAG, _WORD = re.compile(r"[a-zA-Z]|st|nd|rd|th"), re.compile(r" ?[a-zA-Z]+")  # as in 4G and 1st
+_LETTERED = re.compile(r"\d+[a-zA-Z]")
 _MIXED_CODE, _EXPONENT_CODE = re.compile(r"(?=.*\d)[a-zA-Z\d]+"), re.compile(r"\d+[eE]\d+")
 
 
@@ -33,12 +34,15 @@ def are_labels(numerals: Numerals, reading: NumberReading, values: Floats) -> bo
         return True  # beside 7f2a, 12e1 is an ID and not 120
     if _are_pairs(numerals, reading) or _are_times_of_day(numerals, len(levels)):
         return True
+    if n_strays > len(strays) > 0 and all(map(_LETTERED.fullmatch, strays)):
+        return True  # family 136A among families 1 to 200. A slip would not repeat
     if len(levels) > MAX_LEVELS:
         return share > MAX_STRAY_SHARE and (len(strays) > MAX_STRAY_SPELLINGS or share > 0.8)
     forms = {number.form for _, number, _ in numerals} - {""}
     if forms & {"bound", "open"} and len(levels) < is_number.sum():
         return True  # as numbers, <=50K and >50K would be one class
-    is_tagged = not reading.scaled and any(_TAG.fullmatch(n.suffix) for _, n, _ in numerals)
+    tag = _TAG if reading.unit else _WORD  # among bare numbers, 1OT is no 1
+    is_tagged = not reading.scaled and any(tag.fullmatch(n.suffix) for _, n, _ in numerals)
     is_a_level = n_strays > len(strays) and share > MAX_STRAY_SHARE / 5
     is_scale = is_tagged or is_a_level or any(cell[0].isdigit() for cell in strays)
     if is_scale and ("band" in forms or (levels == np.round(levels)).all()):

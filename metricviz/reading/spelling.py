@@ -31,7 +31,7 @@ _AMOUNT = re.compile(
 _BOUND = re.compile(r"^(?:[<>]=?|[≤≥]) ?")
 _OPEN_END = re.compile(
     r"(?i)^(?:under|over|below|above|up to|(?:less|more) than) |(?<=\w) ?\+(?= |$)"
-    r"| (?:or|and) (?:more|less|fewer|over|under|above|below|older|up)$"
+    r"| (?:or|and) (?:more|less|fewer|over|under|above|below|older|up)(?= |$)"
 )
 _BAND = re.compile(r"(.*?\d[^-]*?) ?(?:-| to ) ?(.*\d.*)")
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")

@@ -185,7 +185,7 @@ def test_a_slip_is_an_outlier_but_a_long_tail_is_not():
     frame = clean_frame(300).assign(d=lambda frame: np.exp(2 * frame.d))
     frame.loc[[4, 9], "a"] = -987
     found = finding(study_of(frame), "outlier")
-    assert found.columns == ("a",) and "rows 5 and 10" in found.message
+    assert found.columns == ("a",) and "lines 6 and 11" in found.message
 
 
 def test_a_class_that_the_sample_misses_is_named():

@@ -85,3 +85,28 @@ def test_dates_that_fit_either_order():
     beside = read(x=either, y=["13/04/2021", "01/05/2021"])
     for table in beside, read(reading_arguments(beside.reading), x=either):
         assert (table.frame["x"].dt.month.tolist(), table.findings) == (april, ())
+
+
+@pytest.mark.parametrize("layout", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_the_first_of_each_month_is_not_the_start_of_january(layout):
+    assert read(x=MONTHS.strftime(layout)).frame["x"].tolist() == list(MONTHS)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "last"), [("x", 1925, 2001), ("x", 1931, 1975), ("born", 1928, 1938)]
+)
+def test_years_of_two_digits_get_the_century_that_fits(name, first, last):
+    days = pd.date_range(f"{first}-03-14", f"{last}-03-14", periods=60).normalize()
+    table = read(**{name: days.strftime("%d/%m/%y")})
+    assert table.frame[name].tolist() == list(days)
+    assert [finding.code for finding in table.findings] == ["century"]
+
+
+@pytest.mark.parametrize("spell", [lambda times: times, lambda times: times.map(str)])
+def test_times_keep_their_local_clock(spell):
+    times = pd.Series(pd.date_range("2021-01-01", periods=90, freq="97h", tz="Australia/Sydney"))
+    source, local = frame_source(spell(times).to_frame("x")), times.dt.tz_localize(None).tolist()
+    assert source.frame["x"].tolist() == local
+    winter = slice(30, 60)  # an offset cannot tell when summer time starts
+    in_utc = spell(times[winter].dt.tz_convert("UTC"))
+    assert source.readings["x"].read(in_utc).values.tolist() == local[winter]

@@ -95,6 +95,8 @@ LABELS = {
     "full telephones": spelt("+44 20 7946 {:04}", 91 * N),
     "addresses": spelt("{} {} Street", N, RNG.choice(["High", "Mill", "Oak", "Elm", "New"], 80)),
     "seasons": spelt("{}-{}", 1950 + N % 40, 51 + N % 40),
+    "families": [*map(str, N), "36A", "36A"],
+    "overtime": ["1", "2", "3", "4"] * 9 + ["1OT"],
     "networks": ["3G", "4G", "5G"] * 9,
     "classes": ["1st", "2nd", "3rd"] * 9,
     "incomes": ["<=50K", ">50K"] * 9,
