@@ -1,4 +1,4 @@
-"""How the features depend on each other: correlations, rank and condition number."""
+"""How the features depend on each other: their correlations and their rank."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,15 +30,11 @@ class Structure:
     """Of the standardised numbers, vectors and indicators, less one of each category's."""
 
     n_features: int
-    eigenvalues: Floats  # of the correlation matrix, within numerical rank
+    rank: int
     dependent: tuple[str, ...]  # the columns that take part in a linear dependence
     correlated_names: list[str]  # evenly spaced, where there are too many to draw
     correlations: Floats
     has_categories: bool
-
-    @property
-    def rank(self) -> int:
-        return len(self.eigenvalues)
 
 
 @once_per_table
@@ -87,7 +83,7 @@ def structure(study: Study) -> Structure | None:
     correlations = (loadings * spectrum.eigenvalues) @ loadings.T
     return Structure(
         n_features,
-        spectrum.eigenvalues,
+        len(spectrum.eigenvalues),
         dependent,
         names[shown].tolist(),
         correlations,

@@ -89,11 +89,10 @@ def test_a_combination_of_columns_is_named():
     assert "worked out exactly" in found.message
 
 
-def test_correlations_and_condition_number_match_numpy():
+def test_correlations_match_numpy():
     study = study_of(clean_frame())
     X = study.dataset.number_values()
     assert structure(study).correlations == pytest.approx(np.corrcoef(X.T))
-    assert structure(study).condition_number == pytest.approx(np.linalg.cond(study.X))
 
 
 @pytest.mark.filterwarnings("ignore::metricviz.MetricWarning")

@@ -5,14 +5,14 @@ from tests import misleading
 from tests.making import clean_frame, csv_bytes
 
 
-def test_one_click_treats_a_code_as_missing_and_one_undoes_that(open_app):
-    frame = clean_frame()
-    frame.loc[:19, "a"] = -99
+def test_one_click_treats_a_doubtful_code_as_missing_and_one_undoes_that(open_app):
+    frame = clean_frame().assign(a=lambda frame: 70 + 8 * frame["a"])
+    frame.loc[:19, "a"] = 0
     app = open_app().upload("codes.csv", csv_bytes(frame))
     assert "20 cells of “a”" in app.text and "--missing" not in app.text
-    assert app.click("Treat as missing").view.missing == (("a", -99),)
+    assert app.click("Treat as missing").view.missing == (("a", 0),)
     assert "seems to mean" not in app.text
-    assert "20 cells of “a”" in app.click("Treat them as numbers").text
+    assert "20 cells of “a”" in app.click("Undo").text
 
 
 def test_one_click_undoes_the_time_and_one_brings_it_back(open_app):
