@@ -65,11 +65,12 @@ def find_kin(dataset: Dataset, ordinary: set[str]) -> tuple[Kin, ...]:
         key=lambda kin: (kin.columns[0] in dataset.numbers, -trial.codes(kin.columns[0]).max()),
     )
     # Every number repeats with a row's twins, and with its moment. The folds see to those anyway.
-    name = subject.columns[0]
-    is_echo = name in dataset.numbers and (
-        times or not _Trial(dataset, twin_codes(trial.X, MIN_VALUES)).of_codes(name)
-    )
-    return tuple(times) if is_echo else (*times, subject)
+    (name,) = subject.columns
+    if name in dataset.numbers and times:
+        return (*times, subject) if name in times[0].series else tuple(times)
+    if name in dataset.numbers and (twins := twin_codes(trial.X, MIN_VALUES)) is not None:
+        return (subject,) if _Trial(dataset, twins).of_codes(name) else ()
+    return (*times, subject)
 
 
 class _Trial:
@@ -129,10 +130,8 @@ class _Trial:
         # A number that the features stand in for may be a trait of the subject, such as an age.
         if kind is None or (kind == Role.NUMBER and by_code > by_distance):
             kind = Role.CATEGORY
-        kin = Kin((name,), Role.GROUP, kind=kind)
-        found = self._judge(
-            kin, has_subject[self.judged], seen, [self._by_distance(1.0 * marks, 0)]
-        )
+        kin, new = Kin((name,), Role.GROUP, kind=kind), [self._by_distance(1.0 * marks, 0)]
+        found = self._judge(kin, has_subject[self.judged], seen, new)
         # Codes that are the classes under other names are a leak, and no subject.
         is_class = found and isinstance(self.targets, Classes)
         return None if is_class and adjusted_rand_score(self.targets.values, codes) > 0.5 else found
@@ -187,9 +186,8 @@ class _Trial:
     def _by_distance(self, marks: Floats, gap: float) -> Indexes:
         """Each judged row's nearest rows, of those whose marks are known to lie beyond the gap."""
         voters = self._nearest.copy()
-        asking = self.judged[
-            ~np.all(np.abs(marks[voters] - marks[self.judged, None]) > gap, axis=1)
-        ]
+        gaps = np.abs(marks[voters] - marks[self.judged, None])
+        asking = self.judged[~np.all(gaps > gap, axis=1)]
 
         def barred(block: slice) -> Mask:
             rows = asking[block, None]
@@ -215,8 +213,5 @@ class _Trial:
         return X
 
     def _errors(self, voters: Indexes) -> Floats:
-        """Squared, for each judged row, where guessing has 1. A row with no voter is guessed."""
-        misses = mean_vote(self.values, voters) - self.values[self.judged]
-        return np.sum(misses**2, axis=1) / (
-            np.vdot(self.values, self.values) / len(self.values) or 1
-        )
+        """Squared, for each judged row. A row with no voter is guessed."""
+        return np.sum((mean_vote(self.values, voters) - self.values[self.judged]) ** 2, axis=1)

@@ -152,10 +152,14 @@ def ranked(results: Sequence[Score]) -> tuple[Score, ...]:
 
 
 def ranked_targets(targets: Targets) -> Floats:
-    """Classes as one-hot rows, and numbers by rank, so that no far one can decide. Centred."""
+    """Classes as one-hot rows, and numbers by rank, so that no far one can decide.
+
+    They are centred and scaled, so that guessing has a squared error of 1.
+    """
     cells = pd.DataFrame(targets.values)
     values = pd.get_dummies(cells[0]) if isinstance(targets, Classes) else cells.rank(pct=True)
-    return (values - values.mean()).to_numpy(dtype=float)
+    centred = (values - values.mean()).to_numpy(dtype=float)
+    return centred / np.sqrt(centred.var(axis=0).sum() or 1)
 
 
 def mean_vote(values: Floats, voters: Indexes) -> Floats:
