@@ -94,7 +94,7 @@ def group_codes(column: pd.Series) -> Indexes:
 def has_codes(frame: pd.DataFrame) -> list[str]:
     """The columns of text, dates or whole numbers."""
     numbers = frame.select_dtypes(float)
-    whole = numbers.columns[_nearly_never(numbers.to_numpy() % 1 > 0)]
+    whole = numbers.columns[_nearly_never(numbers.to_numpy() > np.floor(numbers.to_numpy()))]
     return frame.columns[frame.columns.isin(whole) | ~frame.columns.isin(numbers.columns)].tolist()
 
 
@@ -162,9 +162,8 @@ def _unit(column: pd.Series) -> float | None:
             if re.fullmatch(names, word) and (is_text(column) or column.dtype.kind == "f"):
                 values = _as_sortable(column).dropna().to_numpy()
                 least = YEARS[0] if unit == _YEAR and _words(column.name) != [word] else 0
-                faults = (
-                    (values < least) | (values > greatest) | ((unit != _YEAR) & (values % 1 > 0))
-                )
+                is_fraction = (unit != _YEAR) & (values > np.floor(values))
+                faults = (values < least) | (values > greatest) | is_fraction
                 return unit if len(values) and _nearly_never(faults) else None
     # Years under any name, in any language: such values, at even steps.
     cells = column.to_numpy()
