@@ -32,7 +32,7 @@ from metricviz.table.batch import batch_from_file, batch_from_frame
 from metricviz.table.names import name_column, row_names
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
-from metricviz.unusual.oddness import unusual_frame
+from metricviz.unusual.words import unusual_frame
 
 PROGRESS_DELAY_SECONDS = 2
 
@@ -211,8 +211,8 @@ def diagnose(
         table: A DataFrame, a 2-D array, or the path of a file.
         target: A column, a list of numeric columns, an array with a value for each row, or None.
         task: "classes" or "numeric". None proposes one from the target's values.
-        roles: For any column, "number", "category", "date", "text", "tags", "vector", "name",
-            "group", "time" or "aside".
+        roles: For any column, "number", "log", "category", "date", "text", "tags", "vector",
+            "name", "group", "time" or "aside".
         k: The neighbours that vote.
         folds: The folds of the cross-validation.
         sample: The most rows to score.

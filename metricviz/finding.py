@@ -17,6 +17,7 @@ TITLES = {
     "imbalance": "One class dominates",
     "rare_class": "A class with very few rows",
     "outlier": "Cells far from all others",
+    "long_tail": "A long tail",
     "odd_rows": "Rows that stand apart",
     "missing": "Empty cells",
     "constant": "A column that never varies",

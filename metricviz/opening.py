@@ -13,6 +13,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from metricviz.checks.kin import settled_dataset
+from metricviz.checks.long_tails import with_logs
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
 from metricviz.estimators.base import check_choice
@@ -97,7 +98,10 @@ def open_inquiry(
     if source.pairs is not None and Role.TARGET in roles.values():
         raise InputError("Both a target and pairs are given, and pairs stand in for one. Keep one.")
     source = replace(source, targets=())
-    dataset = settled_dataset(source, changes_for(source, roles), task or "auto")
+    changes = changes_for(source, roles)
+    dataset = with_logs(
+        settled_dataset(source, changes, task or "auto"), changes, scoring.standardise
+    )
     if dataset.target.kind == "numeric" and looks_like_pairs(np.asarray(dataset.targets.values)):
         raise InputError(
             "The target is square and symmetric, with 0 on its diagonal, so it seems to hold the "

@@ -3,6 +3,7 @@
 from metricviz.checks.columns import scale_findings, unused_findings
 from metricviz.checks.gaps import gap_findings
 from metricviz.checks.leaks import leak_findings
+from metricviz.checks.long_tails import long_tail_findings
 from metricviz.checks.odd_cells import code_findings, outlier_findings, slip_findings
 from metricviz.checks.rows import class_findings, duplicate_findings, kin_findings
 from metricviz.checks.structure import (
@@ -11,7 +12,7 @@ from metricviz.checks.structure import (
 from metricviz.finding import Finding, Severity
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.unusual.finding import odd_row_findings
-from metricviz.unusual.oddness import scored_oddness
+from metricviz.unusual.oddness import summarised_oddness
 
 
 @once_per_scoring
@@ -32,6 +33,7 @@ def findings(study: Study, n_pairs: int | None = None, seed: int = 0) -> tuple[F
     found = [
         *check_scores(study),
         *outlier_findings(dataset),
+        *long_tail_findings(dataset),
         *structure_findings(study, n_pairs, seed),
         *duplicate_findings(study.folds),
         *gap_findings(dataset),
@@ -45,7 +47,7 @@ def findings(study: Study, n_pairs: int | None = None, seed: int = 0) -> tuple[F
 
 def all_clear(study: Study) -> str:
     """Where no finding asks for anything. A table with odd rows is not called clean."""
-    if scored_oddness(study).flagged().any():
+    if summarised_oddness(study).flagged().any():
         return "There is no finding to act on, but see the unusual rows: some stand apart."
     for found in unused_findings(study.dataset):
         if found.code == "constant":

@@ -15,7 +15,7 @@ from metricviz.table.source import Source
 
 LARGEST_BLOCK = 1 / 3  # of the rows. Groups that cross, as doctors and patients do, chain up more.
 # With one of these roles, the user says that a column marks no kin.
-ORDINARY = (Role.NUMBER, Role.CATEGORY, Role.TEXT, Role.TAGS)
+ORDINARY = (Role.NUMBER, Role.LOG, Role.CATEGORY, Role.TEXT, Role.TAGS)
 
 
 def settled_dataset(source: Source, changes: Changes = (), task: str = "auto") -> Dataset:

@@ -64,6 +64,7 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
     for role, meaning in [
         ("target", "what to predict; with none, no distance is scored"),
         ("number", "use as a numeric feature"),
+        ("log", "use as a number with a long tail, on a logarithmic scale"),
         ("category", "use as a categorical feature"),
         ("date", "use as a date"),
         ("text", "use as free text"),

@@ -22,7 +22,10 @@ def transformed_rows_csv(study: Study, recipe: Recipe | None) -> bytes:
 
 
 def metric_matrix_csv(study: Study, recipe: Recipe | None) -> bytes:
-    """B in the file's own units, so that distance² = (x−x′)ᵀB(x−x′) needs no scaling step."""
+    """B in the file's own units, so that distance² = (x−x′)ᵀB(x−x′) needs no scaling step.
+
+    A feature on a logarithmic scale has its formula in its name.
+    """
     names, scale = study.feature_names, study.encoder.scale_
     A = fitted_map(study, recipe).components
     B = np.diag(scale**-2) if A is None else (A / scale).T @ (A / scale)

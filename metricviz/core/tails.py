@@ -27,8 +27,10 @@ MIN_CURVE_COLUMNS, CURVE_CORRELATION = 15, 0.95
 
 
 def logged(X: Floats, bends: Floats) -> Floats:
-    """A copy. A negative value mirrors a positive one, so that every new row has a place."""
-    result, bent = X.copy(), bends > 0
+    """A negative value mirrors a positive one, so that every new row has a place."""
+    if not (bent := bends > 0).any():
+        return X
+    result = X.copy()
     result[:, bent] = np.copysign(np.log1p(np.abs(X[:, bent]) / bends[bent]), X[:, bent])
     return result
 

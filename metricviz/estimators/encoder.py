@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, centred
+from metricviz.core.tails import least_skewed_bends, logged
 from metricviz.errors import InputError, warn
 from metricviz.estimators import parts
 from metricviz.estimators.saving import Versioned
@@ -58,11 +59,14 @@ class TableEncoder(TransformerMixin, Versioned):
         Dates in which 03/04 is in April, when they arrive as text.
     readings : dictionary or None
         For any column, what `readings_` of another encoder has. It is then not decided again.
+    logs : list of column names
+        Those of `numbers` with a long tail. Each x becomes log(1 + x/c) before it is standardised.
 
     Attributes
     ----------
     owners_ : for each output, the column that it comes from.
     medians_ : one for each numeric column.
+    bends_ : for each numeric column, the c that leaves the least skew, or 0 if it has no logarithm.
     mean_, scale_ : what is subtracted from each output, and what it is then divided by.
     readings_ : for each column that needs it, its decimal mark, unit, order of dates and so on.
     parts_ : the fitted transformer of each column that is not a number, by its name.
@@ -81,6 +85,7 @@ class TableEncoder(TransformerMixin, Versioned):
         missing: Sequence[tuple[Hashable, float]] = (),
         day_first: Sequence[Hashable] = (),
         readings: Mapping[str, Mapping[str, Any]] | None = None,
+        logs: Sequence[Hashable] = (),
     ) -> None:
         self.numbers = numbers
         self.categories = categories
@@ -93,6 +98,7 @@ class TableEncoder(TransformerMixin, Versioned):
         self.missing = missing
         self.day_first = day_first
         self.readings = readings
+        self.logs = logs
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` only decides which of many large categories keep an indicator for each label."""
@@ -103,11 +109,11 @@ class TableEncoder(TransformerMixin, Versioned):
         self.ends_ = np.empty((0, len(self.numbers)))
         numbers = self._numbers(frame)
         self.ends_ = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
-        self.medians_ = _medians(numbers)
+        self.medians_, self.bends_ = _medians(numbers), self._bends(numbers)
         mean, scales = np.zeros(len(self.numbers)), [np.ones(len(self.numbers))]
         if self.standardise and numbers.size:
             np.copyto(numbers, self.medians_, where=np.isnan(numbers))
-            deviations, mean = centred(numbers)
+            deviations, mean = centred(logged(numbers, self.bends_))
             # In units of the largest, whose square cannot underflow.
             unit = np.maximum(deviations.max(axis=0), -deviations.min(axis=0)).clip(min=1e-300)
             deviations /= unit
@@ -147,7 +153,7 @@ class TableEncoder(TransformerMixin, Versioned):
         encoded = np.empty((len(frame), len(self.mean_)))
         numbers, start = self._numbers(frame), len(self.numbers)
         np.copyto(numbers, self.medians_, where=np.isnan(numbers))
-        encoded[:, :start] = numbers
+        encoded[:, :start] = logged(numbers, self.bends_)
         for name, _, cells in self._others(frame):
             if isinstance(part := self.parts_[name], parts.Indicators):
                 self._warn_of_unseen(name, cells, part.levels_)
@@ -168,12 +174,25 @@ class TableEncoder(TransformerMixin, Versioned):
         blocks = [
             f"{output_name(n)} = {own}" for n, part in self.parts_.items() for own in part.names_
         ]
-        return np.array([*map(output_name, map(str, self.numbers)), *blocks], dtype=object)
+        numbers = [
+            output_name(str(name)) + (f" = log(1 + x/{bend:g})" if bend else "")
+            for name, bend in zip(self.numbers, self.bends_, strict=True)
+        ]
+        return np.array([*numbers, *blocks], dtype=object)
 
     def numbers_of(self, X: Any) -> Floats:
         """The numeric columns in their own units, with NaN where a median would go."""
         frame = self._select(X, getattr(self, "readings_", {}))
         return (self if hasattr(self, "readings_") else self.fit(frame))._numbers(frame)
+
+    def _bends(self, numbers: Floats) -> Floats:
+        names, logs = self._names()[: len(self.numbers)], column_names(self.logs)
+        if strays := [name for name in logs if name not in names]:
+            raise InputError(f"logs names {listed(strays)}, and numbers does not. Name it in both.")
+        bends, bent = np.zeros(len(names)), np.isin(names, logs)
+        if bent.any():
+            bends[bent] = least_skewed_bends(numbers[:, bent])
+        return bends
 
     def _kinds(self) -> dict[str, Role]:
         named = [(name, kind) for key, kind in _KINDS.items() for name in getattr(self, key)]
@@ -275,6 +294,7 @@ class TableEncoder(TransformerMixin, Versioned):
         self.__dict__.update(TableEncoder().get_params() | self.__dict__)
         if not hasattr(self, "medians_"):
             return
+        self.bends_ = np.zeros(len(self.numbers))
         kinds, day_first = self._kinds(), column_names(self.day_first)
         readings: dict[str, dict[str, Any]] = {}
         for name, kind in kinds.items():
@@ -300,6 +320,7 @@ class TableEncoder(TransformerMixin, Versioned):
 def encoder_for(dataset: Dataset, standardise: bool) -> TableEncoder:
     """The first step of every pipeline, unfitted."""
     columns: dict[str, Any] = {key: [*dataset.of_kind(kind)] or () for key, kind in _KINDS.items()}
+    columns["logs"] = dataset.logs or ()
     readings = {name: own for name in dataset.features if (own := dataset.readings[name].stored)}
     return TableEncoder(standardise=standardise, readings=readings or None, **columns)
 

@@ -8,6 +8,7 @@ LONG_RUN_CELLS = 10_000_000  # rows × features, over all the folds
 ROLE_HEADINGS = {
     Role.TARGET: "Target",
     Role.NUMBER: "Numbers",
+    Role.LOG: "On a logarithmic scale",
     Role.CATEGORY: "Categories",
     Role.DATE: "Dates",
     Role.TEXT: "Texts",

@@ -40,6 +40,8 @@ class Dataset:
     repeats: Repeats
     readings: dict[str, ColumnReading]  # of the features, the targets and the time
     kin: tuple[Kin, ...] = ()  # rows that give each other away, as `checks.kin_trial` finds them
+    long_tails: tuple[str, ...] = ()  # the columns that `checks.long_tails` gave the role `log`
+    log_trial: tuple[float, float] | None = None  # the target's unexplained share before and after
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -68,6 +70,11 @@ class Dataset:
     @cached_property
     def numbers(self) -> tuple[str, ...]:
         return self.of_kind(Role.NUMBER)
+
+    @property
+    def logs(self) -> list[str]:
+        """Those of the numbers that are on a logarithmic scale."""
+        return [name for name in self.with_role(Role.LOG) if name in self.features]
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
@@ -204,7 +211,7 @@ def _feature_kinds(
         elif role == Role.TIME and (profile.kind != "text" or n_times > 1):
             role = usual_role(source, profile)
         if role in FEATURE_ROLES:
-            kinds[name] = role
+            kinds[name] = Role.NUMBER if role == Role.LOG else role
     return kinds
 
 

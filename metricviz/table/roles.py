@@ -27,9 +27,10 @@ class Role(StrEnum):
     TAGS = "tags"
     VECTOR = "vector"
     NAME = "name"
+    LOG = "log"  # a number, on a logarithmic scale
 
 
-FEATURE_ROLES = (Role.NUMBER, Role.CATEGORY, Role.DATE, Role.TEXT, Role.TAGS, Role.VECTOR)
+FEATURE_ROLES = frozenset(Role) - {Role.TARGET, Role.GROUP, Role.TIME, Role.ASIDE, Role.NAME}
 Changes = tuple[tuple[int, Role], ...]  # column position, and the role the user gave it
 
 

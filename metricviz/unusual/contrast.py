@@ -13,7 +13,7 @@ from metricviz.estimators.parts import EMPTY_LEVEL
 from metricviz.reading.cells import as_labels
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.roles import Role
-from metricviz.unusual.oddness import scored_oddness, target_values
+from metricviz.unusual.oddness import summarised_oddness, target_values
 from metricviz.wording import rounded
 
 N_LOOKALIKES = 5
@@ -63,7 +63,7 @@ def contrast(study: Study, own: int) -> Contrast:
 @once_per_scoring
 def _usual(study: Study) -> tuple[Indexes, Floats, Floats]:
     """The rows that are not flagged, their band, and their spread in each encoded feature."""
-    oddness, rows = scored_oddness(study), np.sort(study.folds.rows)
+    oddness, rows = summarised_oddness(study), np.sort(study.folds.rows)
     ordinary = rows[~np.isin(study.dataset.rows[rows], oddness.rows[oddness.flagged()])]
     values = pd.DataFrame(study.dataset.number_values(ordinary))
     band = values.quantile(list(BAND)).to_numpy() if values.size else np.empty((len(BAND), 0))

@@ -13,7 +13,7 @@ from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance, MetricSett
 from metricviz.study.scores import score, usable_k
 from metricviz.study.study import Study
 from metricviz.table.target import Measure
-from metricviz.unusual.oddness import scored_oddness
+from metricviz.unusual.oddness import summarised_oddness
 from metricviz.unusual.words import headline
 from metricviz.wording import joined
 
@@ -23,7 +23,10 @@ K = 5
 
 def odd_row_findings(study: Study) -> Iterator[Finding]:
     dataset, folds = study.dataset, study.folds
-    if not dataset.has_target or not (odd := (oddness := scored_oddness(study)).flagged()).any():
+    if (
+        not dataset.has_target
+        or not (odd := (oddness := summarised_oddness(study)).flagged()).any()
+    ):
         return
     ordinary = ~np.isin(dataset.rows[folds.rows], oddness.rows[odd])
     if not ordinary.all() and (effect := _effect(study, ordinary)):

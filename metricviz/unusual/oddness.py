@@ -22,7 +22,6 @@ from metricviz.estimators.parts import PLACE_IN_TIME
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.names import id_columns
 from metricviz.table.roles import Role
-from metricviz.table.source import Source
 from metricviz.table.spreadsheet import rows_with_cells_csv
 from metricviz.table.target import NumericTarget
 from metricviz.wording import listed
@@ -93,7 +92,7 @@ def own_oddness(study: Study) -> Oddness:
 
 
 @once_per_scoring
-def scored_oddness(study: Study) -> Oddness:
+def summarised_oddness(study: Study) -> Oddness:
     """The same answers, for all the rows or else for those in the sample."""
     if len(study.dataset.source.frame) <= MAX_SUMMARISED:
         return own_oddness(study)
@@ -184,9 +183,3 @@ def _culprits(found: Examination, owners: list[str]) -> list[tuple[str, ...]]:
     )
     names = [tuple(dict.fromkeys(owners[i] for i in row if i >= 0)) for row in patterns.tolist()]
     return [names[pattern] for pattern in pattern_of.tolist()]
-
-
-def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFrame:
-    from metricviz.unusual import words
-
-    return words.unusual_frame(study, source, rate)

@@ -17,7 +17,7 @@ from metricviz.unusual.oddness import (
     judged_values,
     judges,
     own_oddness,
-    scored_oddness,
+    summarised_oddness,
     target_values,
 )
 from metricviz.wording import Rows, abridged, counted, joined, listed, rounded
@@ -33,7 +33,7 @@ N_NAMED = 3
 
 def headline(study: Study, oddness: Oddness | None = None, rate: float = FALSE_ALARM_RATE) -> str:
     """Of the table's own rows. It names columns, and no row or cell."""
-    oddness = oddness or scored_oddness(study)
+    oddness = oddness or summarised_oddness(study)
     odd, n_rows = np.flatnonzero(oddness.flagged(rate)), len(oddness.rows)
     among = f" among a sample of {n_rows:,}" if n_rows < len(study.dataset.source.frame) else ""
     if not len(odd):
@@ -64,7 +64,7 @@ def odd_rows(study: Study, batch: Batch | None = None, by_number: bool = False) 
 
     `by_number` leaves out every row's name and label, for a file that is passed on.
     """
-    oddness = batch.oddness if batch else scored_oddness(study)
+    oddness = batch.oddness if batch else summarised_oddness(study)
     names = row_names(batch.source if batch else study.dataset.source, name_column(study.dataset))
     table = [
         {

@@ -152,7 +152,11 @@ def downloads(result: Inquiry, distance: Distance) -> None:
         st.caption(
             f"The script rebuilds the rows, which are those of {distance.label} fitted on "
             f"{distance.fitted_on(len(study.dataset))}. "
-            + ("The matrix is in the file's own units." if distance.linear else "It has no matrix.")
+            + (
+                "The matrix is in the units that it names."
+                if distance.linear
+                else "It has no matrix."
+            )
             + " The report is about the advised distance." * (distance != result.distance)
         )
 

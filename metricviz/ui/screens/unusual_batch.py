@@ -142,7 +142,9 @@ def _table(result: Inquiry, batch: Batch, rate: float) -> tuple[Columns, str]:
         heading += f", with their {name}"
     columns.append((heading, [" · ".join(each) for each in nearest.reshape(found.rows.shape)]))
     culprits = [oddness.culprits[row] if odd[row] else () for row in rows]
-    columns.append(("Odd in", list(map(marked, blamed_cells(batch.source.frame, rows, culprits)))))
+    if odd.any():
+        blame = blamed_cells(batch.source.frame, rows, culprits)
+        columns.append(("Odd in", [marked(text) for text in blame]))
     if any(filled := [batch.filled_in[row] for row in rows]):
         columns.append(("Filled in", filled))
     return columns, f"{method} {found.note}"

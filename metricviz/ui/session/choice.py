@@ -70,7 +70,7 @@ class Choice:
     def study(self) -> Study:
         if self.upload:
             view = self.view
-            return self.upload.study(view.roles, view.task, view.missing).under(view.scoring)
+            return self.upload.study(view)
         return built_in_study(self.view)
 
 

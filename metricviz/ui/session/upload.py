@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from metricviz.checks.kin import settled_dataset
+from metricviz.checks.long_tails import with_logs
 from metricviz.errors import InputError
 from metricviz.reading.reader import Peek, peek, read_table
 from metricviz.study.study import Study
 from metricviz.table.given_pairs import with_pairs
-from metricviz.table.roles import Changes
 from metricviz.table.source import Source
+from metricviz.views.view import View
 
 
 class NamedFile(NamedTuple):
@@ -45,12 +46,14 @@ class Upload:
         content = self.labels.content if self.labels else self.content
         return peek(content, encoding=self.options.get("encoding"), sheet=self.options.get("sheet"))
 
-    def study(self, roles: Changes, task: str, missing: tuple[Any, ...] = ()) -> Study:
+    def study(self, view: View) -> Study:
         if isinstance(source := self.outcome, str):
             raise InputError(source)
-        study = self._latest.get((roles, task, missing)) or Study.of(
-            settled_dataset(replace(source, missing=missing) if missing else source, roles, task)
-        )
+        key = (view.roles, view.task, view.missing, view.standardise)
+        if (study := self._latest.get(key)) is None:
+            marked = replace(source, missing=view.missing) if view.missing else source
+            dataset = settled_dataset(marked, view.roles, view.task)
+            study = Study.of(with_logs(dataset, view.roles, view.standardise))
         self._latest.clear()
-        self._latest[roles, task, missing] = study
-        return study
+        self._latest[key] = study
+        return study.under(view.scoring)

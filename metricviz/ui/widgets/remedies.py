@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from metricviz.checks.long_tails import long_tail_chart
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.signal import Signal, signal_in
 from metricviz.finding import Finding, Severity
@@ -16,6 +17,7 @@ from metricviz.table.kinship import prefixes
 from metricviz.table.roles import Role, usual_role
 from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
+from metricviz.ui.widgets import display
 from metricviz.ui.widgets.roles_form import give_roles
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.wording import counted, listed
@@ -66,6 +68,8 @@ def _show(finding: Finding, number: int) -> None:
     st.markdown(f"{title}  \n{markdown_text(_FLAG.sub(control, finding.message))}")
     if finding.code == "odd_rows":
         st.page_link(script_of("unusual"), label="See those rows")
+    elif finding.code == "long_tail":
+        display.plot(long_tail_chart(state.study().dataset))
     if state.session().problem or not (choices := list(_choices(finding))):
         return
     with st.container(horizontal=True, gap="xsmall"):
@@ -83,6 +87,9 @@ def _choices(finding: Finding) -> Iterator[tuple[str, partial[None]]]:
         codes = (*state.view().missing, *zip(columns, finding.missing, strict=True))
         label = "Keep them as values" if None in finding.missing else "Treat as missing"
         yield label, partial(state.change, missing=codes)
+    if finding.code == "long_tail":
+        label = "Keep it as it is" if len(columns) == 1 else "Keep them as they are"
+        yield label, partial(give_roles, dict.fromkeys(columns, Role.NUMBER))
     if finding.code == "given_missing":
         yield "Undo", partial(state.change, missing=())
     leaves_a_feature = finding.remedy == Role.TIME or set(dataset.feature_columns) - set(columns)

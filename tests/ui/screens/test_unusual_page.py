@@ -1,9 +1,10 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 
-from tests.making import awkward_frame, csv_bytes
+from tests.making import ROOT, awkward_frame, csv_bytes
 from tests.rows import mixed_rows
 
 FIRST, NEW = mixed_rows(150), mixed_rows(30, seed=1)
@@ -100,3 +101,10 @@ def test_users_text_stays_text(open_app):
     marked_up = [element.value for element in [*app.markdown, *app.caption, *app.subheader]]
     assert not any("<b>" in text or "![" in text for text in marked_up)
     assert "<b>" not in str(traces(app))
+
+
+def test_a_logarithm_is_pictured_and_undone_by_one_click(open_app):
+    frame = pd.read_csv(ROOT / "tests/unusual/files/skewed.csv").rename(columns={"y": "target"})
+    app = open_app().upload("skewed.csv", csv_bytes(frame))
+    assert "logarithmic scale is used" in words(app) and len(traces(app)[0]) == 2
+    assert "logarithmic" not in words(app.click("Keep it as it is"))
