@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import print_header, print_row
@@ -23,10 +24,13 @@ def seconds_until(browser, picture: str, number: int, script: Path | None = None
 
 if __name__ == "__main__":
     print_header("To the first pictures", ["metricviz", "a bare page", "ratio"])
+    ratios = []
     with TemporaryDirectory() as folder, running_browser() as browser:
         script = Path(folder) / "bare.py"
         script.write_text(f"import sklearn.neighbors\n{ONE_CHART}", encoding="utf-8")
         for _ in range(N_ROUNDS):
             ours = seconds_until(browser, ".plot.funnel > svg:has(path)", 1)
             bare = seconds_until(browser, ".js-plotly-plot .trace", 0, script)
-            print_row(f"{ours:.1f} s", f"{bare:.1f} s", f"{ours / bare:.2f}")
+            ratios.append(ours / bare)
+            print_row(f"{ours:.1f} s", f"{bare:.1f} s", f"{ratios[-1]:.2f}")
+    print_row("median", "", f"{median(ratios):.2f}")
