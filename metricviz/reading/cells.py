@@ -68,6 +68,13 @@ def arrow_text(column: pd.Series) -> pa.ChunkedArray | None:
     return None
 
 
+def text_of(column: Any) -> pa.ChunkedArray | None:
+    """The cells that are text, also where a workbook or a frame has typed ones among them."""
+    if isinstance(column, pd.Series) and column.dtype == object:
+        return arrow_text(column.where([isinstance(cell, str) for cell in column]))
+    return column if isinstance(column, pa.ChunkedArray) else None
+
+
 def spread(column: pd.Series, size: int) -> pd.Series:
     """At most so many cells, from the whole length of a column."""
     return column.iloc[:: len(column) // size + 1]

@@ -4,11 +4,11 @@ A column is tried as numbers, then as dates, then as lists, and is labels if it 
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from math import isnan
 
 import numpy as np
@@ -17,34 +17,14 @@ import pyarrow as pa
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
-from metricviz.reading import quantities
-from metricviz.reading.cells import (
-    arrow_text,
-    as_labels,
-    coded_labels,
-    from_lists,
-    is_vector,
-    spread,
-)
+from metricviz.reading import dates, marks, numerals, quantities
+from metricviz.reading.cells import as_labels, coded_labels, from_lists, is_vector, spread, text_of
 from metricviz.reading.column import ColumnReading, VectorReading
-from metricviz.reading.dates import (
-    EPOCH_SECONDS,
-    FIRST_YEAR,
-    DateReading,
-    are_numbered_dates,
-    order_in,
-)
-from metricviz.reading.grid import Column, as_series, sample, stacked
+from metricviz.reading.dates import DateReading
+from metricviz.reading.grid import Column, as_series
 from metricviz.reading.labels import LabelReading
 from metricviz.reading.moments import date_fields
-from metricviz.reading.numerals import (
-    NumberReading,
-    Numerals,
-    marks_from,
-    plain_numbers,
-    shown_mark,
-    without_markers,
-)
+from metricviz.reading.numerals import NumberReading, Numerals, marks_from
 from metricviz.reading.options import Reading
 from metricviz.reading.profiles import IDENTIFIER_NAME
 from metricviz.reading.spelling import MISSING_MARKERS, parse_number
@@ -68,6 +48,7 @@ class Typed:
     given: Column
     options: Reading
     lines: np.ndarray | None
+    is_first: bool
     reading: ColumnReading = field(init=False)
     values: Floats | pd.Series = field(init=False)
     is_rewritten: bool = False  # the values no longer show what the cells' text was
@@ -86,6 +67,12 @@ class Typed:
     def settle(self, reading: ColumnReading, values: Floats | pd.Series) -> bool:
         self.reading, self.values = reading, values
         return True
+
+    def read(self, reading: ColumnReading) -> None:
+        values, strays = reading.read(self.cells)
+        self.settle(reading, values)
+        self.remark("stray_text", strays)
+        self.is_rewritten = values.dtype.kind == "M"
 
     def cell(self, row: int) -> str:
         return str(self.cells.iloc[row]).strip()
@@ -107,247 +94,196 @@ def typed_columns(
     known: Mapping[str, ColumnReading],
 ) -> tuple[list[Typed], str | None]:
     """The columns, and the table's decimal mark. Those that are `known` are only read."""
-    typed = [Typed(name, given, options, lines) for name, given in columns.items()]
+    first = next(iter(columns))
+    typed = [Typed(name, given, options, lines, name == first) for name, given in columns.items()]
     unknown = [column for column in typed if column.name not in known]
-    mark = options.decimal or table_mark([c.given for c in unknown], options.separator)
-    texts = {c.name: c.given for c in unknown if isinstance(c.given, pa.ChunkedArray)}
-    plain = _plain_columns(texts, mark)
+    mark = options.decimal or marks.table_mark([c.given for c in unknown], options.separator)
+    plain = _plain_columns(unknown, mark)
     usual = NumberReading(marks=options.decimal or marks_from(mark))
     for column in typed:
         if column.name in known:
-            values, strays = known[column.name].read(column.cells)
-            column.settle(known[column.name], values)
-            column.remark("stray_text", strays)
-            column.is_rewritten = values.dtype.kind == "M"
-            continue
-        may_be_id = column is typed[0] or bool(IDENTIFIER_NAME.search(column.name))
-        numbers = column.given if isinstance(column.given, np.ndarray) else plain.get(column.name)
-        if numbers is not None and not _need_a_look(column, numbers):
-            is_settled = _as_numbers(column, usual, numbers, may_be_id)
-        else:
-            is_settled = _as_quantity(column, mark, may_be_id) or _as_dates(
-                column, options.day_first
-            )
-        if not is_settled:
-            _as_lists_or_labels(column)
-    _settle_day_and_month([column for column in unknown if column.is_rewritten], options.day_first)
+            column.read(known[column.name])
+        elif isinstance(column.given, np.ndarray):
+            _as_numbers(column, usual, column.given)
+        elif not (
+            _as_numbers(column, usual, plain[column.name])
+            if column.name in plain
+            else _as_quantity(column, mark) or _as_dates(column) or _as_lists(column)
+        ):
+            _as_labels(column)
+    if options.day_first is None:
+        _settle_day_and_month([column for column in unknown if column.is_rewritten])
     return typed, mark
 
 
-def table_mark(columns: list[Column], separator: str | None, least: int = 1) -> str | None:
-    """The decimal mark that a sample of all cells shows, in at least so many of them."""
-
-    def shown_by(texts: list[pa.ChunkedArray]) -> str | None:
-        marked = [c for c in sample(stacked(texts), 10 * SAMPLED_CELLS) if "." in c or "," in c]
-        return shown_mark(filter(None, map(parse_number, marked[:: len(marked) // 200 + 1])), least)
-
-    texts = [text for column in columns if (text := _text_of(column)) is not None]
-    if (mark := shown_by(texts)) == separator == ",":  # perhaps only in lists such as "1,3"
-        mark = shown_by([t for t in texts if not quantities.are_choices(sample(t, SAMPLED_CELLS))])
-    return mark
-
-
-def _text_of(given: Column) -> pa.ChunkedArray | None:
-    """The cells that are text, where a workbook or a frame has typed ones among them."""
-    if isinstance(given, pd.Series) and given.dtype == object:
-        return arrow_text(given.where([isinstance(cell, str) for cell in given]))
-    return given if isinstance(given, pa.ChunkedArray) else None
-
-
-def _plain_columns(texts: dict[str, pa.ChunkedArray], mark: str | None) -> dict[str, Floats]:
+def _plain_columns(columns: list[Typed], mark: str | None) -> dict[str, Floats]:
     """The columns that need no parsing cell by cell."""
-    items = list(texts.items())
-    size = BATCH_CELLS // max(map(len, texts.values()), default=1) + 1
+    items = [(c.name, c.given) for c in columns if isinstance(c.given, pa.ChunkedArray)]
+    size = BATCH_CELLS // len(items[0][1]) + 1 if items else 1
     batches = [dict(items[start : start + size]) for start in range(0, len(items), size)]
     with ThreadPoolExecutor(MAX_THREADS) as pool:  # Arrow casts without the interpreter's lock
-        found = pool.map(partial(plain_numbers, mark=mark), batches)
-        return {name: values for batch in found for name, values in batch.items()}
+        found = pool.map(partial(numerals.plain_numbers, mark=mark), batches)
+        return {n: values for batch in found for n, values in batch.items() if _are_sure(values)}
 
 
-def _need_a_look(column: Typed, numbers: Floats) -> bool:
-    if isinstance(column.given, np.ndarray) or _are_small_fractions(numbers):
-        return False
-    return bool(np.isnan(numbers).all()) or quantities.has_odd_fractions(numbers)
+def _are_sure(values: Floats) -> bool:
+    is_odd = not _are_small_fractions(values) and marks.has_odd_fractions(values)
+    return not (is_odd or np.isnan(values).all())
 
 
-def _are_small_fractions(numbers: Floats) -> bool:
+def _are_small_fractions(values: Floats) -> bool:
     """Those are no codes, dates or thousands, and the first few cells show it."""
-    return numbers[0] < EPOCH_SECONDS[0] and all(quantities.is_fraction(numbers[:FIRST_CELLS]))
+    return values[0] < dates.EPOCH_SECONDS[0] and all(quantities.is_fraction(values[:FIRST_CELLS]))
 
 
-def _as_numbers(column: Typed, reading: NumberReading, values: Floats, may_be_id: bool) -> bool:
+def _as_numbers(column: Typed, reading: NumberReading, values: Floats) -> bool:
     """Numbers that could be dates stay numbers in the table, until their role is known."""
+    may_be_id = column.is_first or IDENTIFIER_NAME.search(column.name)
     if _are_small_fractions(values) and not may_be_id:
         return column.settle(reading, values)
-    if "numbers" not in column.options.keep and are_numbered_dates(values, column.name):
-        if values[row := int(np.isfinite(values).argmax())] > 1e8:
-            moment = DateReading().parsed(pd.Series(values[[row]]))[0]
-            column.remarks["epoch"] = f"{quoted(f'{values[row]:.0f}')} is {moment}"
+    if "numbers" not in column.options.keep and dates.are_numbered_dates(values, column.name):
+        if (time := np.nanmin(values)) > 1e8:
+            moment = DateReading().parsed(pd.Series([time]))[0]
+            column.remarks["epoch"] = f"{quoted(f'{time:.0f}')} is {moment}"
         return column.settle(DateReading(), values)
-    if (text := _text_of(column.given)) is not None and (
-        quantities.are_codes(text, values)
-        or (may_be_id and quantities.are_respelt_ids(column.name, text, values))
-    ):
-        return False
+    if (text := text_of(column.given)) is not None:
+        are_ids = may_be_id and quantities.are_respelt_ids(column.name, text, values)
+        if are_ids or quantities.are_codes(text, values):
+            return False
     return column.settle(reading, values)
 
 
-def _as_quantity(column: Typed, mark: str | None, may_be_id: bool) -> bool:
-    """The general path: each different cell is parsed once."""
-    dtype, given = column.cells.dtype, column.options.decimal
+def _as_quantity(column: Typed, mark: str | None) -> bool:
+    """The general path for numbers: each different cell is parsed once."""
+    if not _may_be_numbers(column):
+        return False
+    cells, given = Numerals(column.cells), column.options.decimal
+    own_mark = numerals.shown_mark(number for _, number, _ in cells)
+    if mark != "," == own_mark and marks.are_choices(map(str, cells.cells)):
+        column.remark("other_decimal", cells.rows("," in str(c) for c in cells.cells)[:1])
+        return False
+    mark = mark or own_mark or marks.likely_mark(cells, column.options.separator)
+    reading = NumberReading.fitting(cells, given or marks_from(own_mark or mark))
+    values = reading.values(cells)
+    by_row, strays = (
+        np.append(values, np.nan)[cells.codes],
+        cells.rows(np.isnan(values) & cells.filled),
+    )
+    other_mark = cells.rows(n and n.needs not in ("", mark) for n in cells.numbers)
+    has_signs = any(isinstance(cell, str) and (n.sign or n.form) for cell, n, _ in cells)
+
+    if given and len(other_mark) > quantities.is_fraction(by_row).sum():
+        column.remark("other_decimal", other_mark[:1])
+        return False
+    if "text" in column.options.keep and (len(strays) or has_signs):
+        return False
+    if quantities.are_labels(cells, reading, values):
+        if units := quantities.mixed_units(cells):
+            column.remarks["mixed_signs"] = listed(units)
+        return False
+    if not _as_numbers(column, reading, by_row):
+        return False
+
+    if not given:
+        column.remark("mixed_decimals", other_mark)
+        if not marks.is_settled(cells, by_row, mark):
+            _refuse(column, cells.rows(n and n.is_doubtful for n in cells.numbers))
+    column.remark("stray_text", strays)
+    if has_signs:
+        _remark_on_signs(column, cells, reading, values)
+    column.is_rewritten = has_signs or bool(len(strays))
+    return True
+
+
+def _may_be_numbers(column: Typed) -> bool:
+    dtype = column.cells.dtype
     if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "M" or is_vector(column.cells):
         return False
     some = Numerals(column.some)
     is_number = ~np.isnan(NumberReading.fitting(some).values(some))
     is_truth = np.isin([str(cell).lower() for cell in some.cells], ["true", "false"])
-    if some.counts[is_number & ~is_truth].sum() <= MIN_NUMBER_SHARE * len(column.some):
-        return False
-
-    numerals = Numerals(column.cells)
-    own_mark = shown_mark(number for _, number, _ in numerals)
-    if mark != "," and own_mark == "," and quantities.are_choices(map(str, numerals.cells)):
-        column.remark("other_decimal", numerals.rows("," in str(c) for c in numerals.cells)[:1])
-        return False
-    mark = mark or own_mark or _likely_mark(numerals, column.options.separator)
-    reading = NumberReading.fitting(numerals, given or marks_from(own_mark or mark))
-    values = reading.values(numerals)
-    by_row = np.append(values, np.nan)[numerals.codes]
-    strays = numerals.rows(np.isnan(values) & numerals.filled)
-    others = numerals.rows(n and isnan(n.under(mark or ".")) for n in numerals.numbers)
-    if given and len(others) > quantities.is_fraction(by_row).sum():
-        column.remark("other_decimal", others[:1])
-        return False
-    is_bare = not any(isinstance(cell, str) and (n.sign or n.form) for cell, n, _ in numerals)
-    if "text" in column.options.keep and (len(strays) or not is_bare):
-        return False
-    if quantities.are_labels(numerals, reading, values):
-        _remark_on_mixed_units(column, numerals)
-        return False
-    if not _as_numbers(column, reading, by_row, may_be_id):
-        return False
-    if not given:
-        _refuse_doubt(column, numerals, by_row, mark)
-        column.remark("mixed_decimals", others)
-    column.remark("stray_text", strays)
-    if not is_bare:
-        _remark_on_signs(column, numerals, reading, values)
-    column.is_rewritten = bool(len(strays)) or not is_bare
-    return True
+    return bool(some.counts[is_number & ~is_truth].sum() > MIN_NUMBER_SHARE * len(column.some))
 
 
-def _likely_mark(numerals: Numerals, separator: str | None) -> str | None:
-    """Where no cell proves it. Commas between the cells make a point decimal."""
-    doubtful = [cell for cell, number, _ in numerals if number.is_doubtful]
-    if separator == "," and any("." in cell for cell in doubtful):
-        return "."
-    # Decimals end in zeros only where every cell has them, so 1.250 beside 800 has thousands.
-    has_short = any(
-        abs(number.with_point) < 1_000 and not number.is_doubtful for _, number, _ in numerals
-    )
-    if has_short and any(re.search(r"[.,]\d\d0", cell) for cell in doubtful):
-        return "." if "," in doubtful[0] else ","
-    return "." if 2 * sum(",000" in cell for cell in doubtful) > len(doubtful) else None
-
-
-def _refuse_doubt(column: Typed, numerals: Numerals, values: Floats, mark: str | None) -> None:
-    """1,234 needs the column or the table to show its mark, and nothing to contradict that."""
-    if not len(rows := numerals.rows(n and n.is_doubtful for n in numerals.numbers)):
-        return
-    proofs = Counter(shown_mark([number]) for _, number, _ in numerals)
-    if any(shown := sorted([proofs["."], proofs[","]])):
-        is_settled = shown[0] <= quantities.MAX_STRAY_SHARE * shown[1]
-    else:
-        is_settled = bool(mark) and not quantities.has_odd_fractions(values)
-    if not is_settled and (number := parse_number(column.cell(rows[0]))):
+def _refuse(column: Typed, doubtful: Indexes) -> None:
+    if len(doubtful) and (number := parse_number(column.cell(doubtful[0]))):
         raise InputError(
-            f"Column {quoted(column.name)} has {column.shown(rows[0])}, and the file does not "
+            f"Column {quoted(column.name)} has {column.shown(doubtful[0])}, and the file does not "
             f"show what that means. Set the decimal mark: “.” reads it as {number.with_point:g}, "
             f"and “,” as {number.with_comma:g}."
         )
 
 
 def _remark_on_signs(
-    column: Typed, numerals: Numerals, reading: NumberReading, values: Floats
+    column: Typed, cells: Numerals, reading: NumberReading, values: Floats
 ) -> None:
-    numbers = [None if isnan(v) else n for n, v in zip(numerals.numbers, values, strict=True)]
-    column.remark("bounds", numerals.rows(n and n.form in ("bound", "open") for n in numbers))
-    signed = [i for i, n in enumerate(numbers) if n and (n.sign or n.low)]
-    changed = [i for i, n in enumerate(numbers) if n and n.under(reading.marks) != values[i]]
-    left_off = {
-        n.sign for n, v in zip(numbers, values, strict=True) if n and n.under(reading.marks) == v
-    }
-    if not reading.unit and not changed and (len(left_off - {""}) > 1 or "%" in left_off):
-        column.remarks["left_off"] = ", ".join(sign or "none" for sign in sorted(left_off))
-    for place in [] if "left_off" in column.remarks else [*changed, *signed][:1]:
-        value = f"{values[place]:,.10g} {reading.unit}".strip()
-        column.remarks["signs"] = f"{quoted(str(numerals.cells[place]))} is {value}"
+    read = {i: n for i, n in enumerate(cells.numbers) if n and not isnan(values[i])}
+    is_bound = (i in read and read[i].form in ("bound", "open") for i in range(len(values)))
+    column.remark("bounds", cells.rows(is_bound))
+    signs = {number.sign for number in read.values()}
+    changed = (i for i, number in read.items() if number.under(reading.marks) != values[i])
+    if not (reading.unit or reading.scaled) and (len(signs - {""}) > 1 or "%" in signs):
+        column.remarks["left_off"] = ", ".join(sign or "none" for sign in sorted(signs))
+    elif (shown := next(chain(changed, (i for i in read if read[i].sign)), None)) is not None:
+        value = f"{values[shown]:,.10g} {reading.unit}".strip()
+        column.remarks["signs"] = f"{quoted(str(cells.cells[shown]))} is {value}"
 
 
-def _remark_on_mixed_units(column: Typed, numerals: Numerals) -> None:
-    """Where nothing but a few units that cannot be converted keeps the cells from being numbers."""
-    signs = {n.sign for _, n, _ in numerals if n.currency or len(n.suffix) > 1}
-    is_all = sum(count for *_, count in numerals) >= 0.9 * numerals.counts[numerals.filled].sum()
-    is_varied = len(numerals.cells) > quantities.MAX_LEVELS or any(
-        n.currency for _, n, _ in numerals
-    )
-    if is_all and is_varied and 1 < len(signs) <= 6 and " " not in "".join(signs):
-        column.remarks["mixed_signs"] = listed(sorted(signs))
-
-
-def _as_dates(column: Typed, day_first: bool | None) -> bool:
-    cells = column.cells
-    if cells.dtype.kind != "M":
+def _as_dates(column: Typed, day_first: bool | None = None) -> bool:
+    cells, is_typed = column.cells, column.cells.dtype.kind == "M"
+    if not is_typed:
         some = [] if is_vector(cells) else [str(cell).strip() for cell in column.some]
         are_dilutions = all(cell.startswith("1:") for cell in some)  # 1:10, 1:20
         if are_dilutions or np.mean([bool(date_fields(cell)) for cell in some]) < MIN_DATE_SHARE:
             return False
-    reading = DateReading.of(cells, day_first)
+    reading = DateReading.of(cells, column.options.day_first if day_first is None else day_first)
     values, strays = replace(reading, gaps=()).read(cells)
     if len(strays) > (0 if "text" in column.options.keep else values.count() / 4):
         return False
     column.remark("stray_text", strays)
-    if reading.first_year != FIRST_YEAR:
-        usual = replace(reading, first_year=FIRST_YEAR).parsed(cells)
-        for row in np.flatnonzero(values.notna() & (values != usual))[:1]:
-            column.remarks["century"] = f"{quoted(column.cell(row))} is in {values[row].year}"
-    if reading.clocks and cells.dtype.kind != "M":  # 09:30 may yet prove to be a duration
+    if reading.first_year < dates.FIRST_YEAR and (earliest := values.min()).year < dates.FIRST_YEAR:
+        column.remarks["century"] = f"{quoted(column.cell(values.argmin()))} is in {earliest.year}"
+    if reading.clocks and not is_typed:  # 09:30 may yet prove to be a duration
         return column.settle(reading, as_labels(cells))
-    column.is_rewritten = cells.dtype.kind != "M"
+    column.is_rewritten = not is_typed
     return column.settle(reading, values)
 
 
-def _settle_day_and_month(columns: list[Typed], day_first: bool | None) -> None:
+def _settle_day_and_month(columns: list[Typed]) -> None:
     """A column that fits both orders follows the others, if they agree."""
     dated = [(c, r.orders) for c in columns if isinstance(r := c.reading, DateReading) and r.orders]
-    evidence = {column.name: order_in(column.cells) for column, _ in dated}
+    evidence = {column.name: dates.order_in(column.cells) for column, _ in dated}
     shown = {orders for column, orders in dated if evidence[column.name] == "shown"}
-    for column, _ in dated:
-        if evidence[column.name] == "open" and day_first is None:
-            if len(shown) == 1:
-                _as_dates(column, shown == {("day",)})
-            else:
-                dates = pd.Series(column.values)
-                row = int((dates.notna() & (dates.dt.day != dates.dt.month)).argmax())
-                column.remarks["date_order"] = f"{quoted(column.cell(row))} is in {dates[row]:%B}"
+    for column in (column for column, _ in dated if evidence[column.name] == "open"):
+        if len(shown) == 1:
+            _as_dates(column, shown == {("day",)})
+        else:
+            days = pd.Series(column.values)
+            row = int((days.notna() & (days.dt.day != days.dt.month)).argmax())
+            column.remarks["date_order"] = f"{quoted(column.cell(row))} is in {days[row]:%B}"
 
 
-def _as_lists_or_labels(column: Typed) -> bool:
-    cells, keep = column.cells, column.options.keep
-    if is_vector(cells):
-        return column.settle(VectorReading(), cells)
-    if isinstance(column.given, pa.ChunkedArray) and "text" not in keep:
-        try:
-            if len(column.some) and all(
-                map(_LIST.fullmatch, column.some.str.strip()[:FIRST_CELLS])
-            ):
-                lists = from_lists(without_markers(column.given).to_pandas().rename(column.name))
-                return column.settle(VectorReading() if is_vector(lists) else LabelReading(), lists)
-        except InputError as error:
-            column.remarks["broken_lists"] = str(error).removesuffix(".")
-    labels = coded_labels(cells)
-    if isinstance(cells.dtype, pd.CategoricalDtype):
+def _as_lists(column: Typed) -> bool:
+    if is_vector(column.cells):
+        return column.settle(VectorReading(), column.cells)
+    some = (
+        column.some.str.strip()[:FIRST_CELLS] if isinstance(column.given, pa.ChunkedArray) else []
+    )
+    if not len(some) or "text" in column.options.keep or not all(map(_LIST.fullmatch, some)):
+        return False
+    try:
+        lists = from_lists(numerals.without_markers(column.given).to_pandas().rename(column.name))
+    except InputError as error:
+        column.remarks["broken_lists"] = str(error).removesuffix(".")
+        return False
+    return column.settle(VectorReading() if is_vector(lists) else LabelReading(), lists)
+
+
+def _as_labels(column: Typed) -> bool:
+    labels = coded_labels(column.cells)
+    if isinstance(column.cells.dtype, pd.CategoricalDtype):
         return column.settle(LabelReading(), labels.column())
-    reading = LabelReading() if "spellings" in keep else LabelReading.of(labels)
+    reading = LabelReading() if "spellings" in column.options.keep else LabelReading.of(labels)
     for rare, usual in reading.merged[:1]:
         example = f"{quoted(rare)} into {quoted(usual)}"
         column.remarks["merged_labels"] = _some([example], len(reading.merged))

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import cached_property
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import cache, cached_property
 from numbers import Real
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ import pyarrow as pa
 from metricviz.labels import label_text
 from metricviz.reading.cells import arrow_text, distinct, spread
 from metricviz.reading.column import ColumnReading
-from metricviz.reading.moments import MONTHS, date_fields
+from metricviz.reading.moments import MONTHS, clock_fields, date_fields, day_and_clock, day_fields
 
 JUDGED_CELLS = 5_000
 FIRST_YEAR = 1940  # that two digits stand for, unless the column shows otherwise
@@ -26,6 +26,7 @@ SUMMER_TIME = timedelta(hours=1)
 
 _TIME_NAME = re.compile(r"(?i)(?:^|[\W_])(?:(?:date)?time(?:stamp)?|date|epoch|unix\w*|ts|utc|at)$")
 _BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])")
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
 _Fields = dict[str, str]
 
 
@@ -64,31 +65,37 @@ class DateReading(ColumnReading):
     def parsed(self, cells: pd.Series) -> pd.Series:
         if isinstance(cells.dtype, pd.PeriodDtype):
             cells = cells.dt.to_timestamp()
+        elif (text := arrow_text(cells)) is not None:  # the fast path, for 2021-04-03 and its time
+            for zone in (None, "UTC") if self.zone == "UTC" else (None,):
+                with suppress(pa.ArrowInvalid):
+                    return pd.Series(text.cast(pa.timestamp("us", zone)).to_numpy())
         if isinstance(cells.dtype, pd.DatetimeTZDtype) and self.zone[:1].isalpha():
             cells = cells.dt.tz_convert(self.zone).dt.tz_localize(None)
         if pd.api.types.is_datetime64_dtype(cells):
             return cells.dt.as_unit("us")
-        if (text := arrow_text(cells)) is not None:
-            with suppress(pa.ArrowInvalid):  # the fast path, for 2021-04-03 and its time
-                return pd.Series(text.cast(pa.timestamp("us")).to_numpy())
+        day_of, time_of = cache(self._day), cache(_time)  # many cells share a day, or a time
+
+        def moment(cell: Any) -> datetime | None:
+            try:
+                if isinstance(cell, Real) or _DIGITS.fullmatch(str(cell)):
+                    return self._local(*_numbered(float(cell)))
+                day, clock = day_and_clock(str(cell))
+                time, offset = time_of(clock)
+                return self._local(day_of(day) + time, offset) if day or clock else None
+            except (ValueError, OverflowError):
+                return None
+
         codes, spellings = distinct(cells)
-        moments = pa.array([*map(self._moment, spellings), None], pa.timestamp("us"))
+        moments = pa.array([*map(moment, spellings), None], pa.timestamp("us"))
         return pd.Series(moments.to_numpy(zero_copy_only=False)[codes])
 
     def are_gaps(self, values: pd.Series) -> Any:
-        days = np.array([self._moment(code) for code in self.gaps], "datetime64[D]")
-        return np.isin(values.to_numpy().astype("datetime64[D]"), days)
+        codes = self.parsed(pd.Series(self.gaps, dtype=object))
+        return np.isin(*(days.to_numpy().astype("datetime64[D]") for days in (values, codes)))
 
-    def _moment(self, cell: Any) -> datetime | None:
-        try:
-            if isinstance(cell, Real) or re.fullmatch(r"\d+(?:\.\d+)?", str(cell)):
-                return self._local(_numbered(float(cell)))
-            found = date_fields(str(cell))
-            return self._local(self._day(found) + _time(found), _offset(found)) if found else None
-        except (ValueError, OverflowError):
-            return None
-
-    def _day(self, found: _Fields) -> datetime:
+    def _day(self, text: str) -> datetime:
+        if (found := day_fields(text)) is None or not (found or self.clocks):
+            raise ValueError("no day")
         number = found.get("number", "")
         digits = found.get("year") or ("" if self.yearless else number)
         year = int(digits or 2000)  # a leap year, for days that have none
@@ -107,16 +114,13 @@ class DateReading(ColumnReading):
         if "name" in found:
             day = found.get("day") or (number if self.yearless else "")
             return datetime(year, MONTHS.index(found["name"].lower()) + 1, int(day or 1))
-        if not (digits or self.clocks):
-            raise ValueError("a time of day among dates")
         month = int(found.get("month") or 3 * int(found.get("quarter", 1)) - 2)
         return datetime(year if digits else 1970, month, int(found.get("day", 1)))
 
-    def _local(self, moment: datetime, offset: timedelta | None = None) -> datetime:
+    def _local(self, moment: datetime, offset: timedelta | None) -> datetime:
         """The time on the column's own clock, which decides the weekday and the hour."""
-        offset = moment.utcoffset() if offset is None else offset
         if offset is None or not self.zone:
-            return moment.replace(tzinfo=None)
+            return moment
         moved = moment.replace(tzinfo=timezone(offset)).astimezone(self._home)
         # An offset stands for the zone's winter. A cell that is an hour ahead is in its summer.
         is_summer = self.zone[0] in "+-" and offset - (moved.utcoffset() or offset) == SUMMER_TIME
@@ -157,22 +161,24 @@ def _epoch_unit(value: float) -> float | None:
     return next((unit for unit in (1, 1e3, 1e6, 1e9) if low <= value / unit <= high), None)
 
 
-def _numbered(value: float) -> datetime:
+def _numbered(value: float) -> tuple[datetime, timedelta | None]:
+    """The time since 1970, which is on UTC's clock; or else 20240131, or a year."""
     if per_second := _epoch_unit(value):
-        return datetime.fromtimestamp(value / per_second, UTC)
-    digits = label_text(value)
-    return datetime.fromisoformat(f"{digits}0101" if re.fullmatch(r"[12]\d{3}", digits) else digits)
+        return datetime(1970, 1, 1) + timedelta(seconds=value / per_second), timedelta()
+    digits = label_text(value) + ("0101" if 1_000 <= value < 3_000 else "")
+    return datetime.fromisoformat(digits if len(digits) == 8 else ""), None
 
 
-def _time(found: _Fields) -> timedelta:
-    if "hour" not in found:
-        return timedelta()
+def _time(clock: str) -> tuple[timedelta, timedelta | None]:
+    """The time since midnight, and the clock's offset."""
+    if not clock:
+        return timedelta(), None
+    if not (found := clock_fields(clock)) or int(found["hour"]) > 24:
+        raise ValueError("no time of day")
     hour, half = int(found["hour"]), found["half"].lower()
-    if hour > 24:
-        raise ValueError("a duration")
     hour = hour % 12 + 12 * (half == "p") if half and hour <= 12 else hour
     seconds = float(found["seconds"].replace(",", ".") or 0)
-    return timedelta(0, 3600 * hour + 60 * int(found["minute"]) + seconds)
+    return timedelta(0, 3600 * hour + 60 * int(found["minute"]) + seconds), _offset(found)
 
 
 def _offset(found: _Fields) -> timedelta | None:

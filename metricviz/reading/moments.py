@@ -1,7 +1,6 @@
 """How one cell spells a date or a time of day."""
 
 import re
-from functools import lru_cache
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -27,22 +26,30 @@ _DAYS = [
         rf"Q(?P<quarter>[1-4])\W?{_YEAR}",
     )
 ]
+_CLOCK_START = re.compile(r"(?:^|[, ]+)(?=\d\d?:)|(?<=\d)[Tt](?=\d)")
 _CLOCK = re.compile(
-    r"(?i)(?:(?:^|[, ]+)(?=\d\d?:)|(?<=\d)T)(?P<hour>[0-2]?\d):?(?P<minute>[0-5]\d)"
-    r"(?::?(?P<seconds>\d\d(?:[.,]\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?"
-    r"(?P<zone>Z|UTC|[A-Z]{1,3}T)? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?$"
+    r"(?i)(?P<hour>[0-2]?\d):?(?P<minute>[0-5]\d)(?::?(?P<seconds>\d\d(?:[.,]\d+)?))? ?"
+    r"(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>Z|UTC|[A-Z]{1,3}T)? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?"
 )
 
 
 def date_fields(cell: str) -> dict[str, str] | None:
     """The parts of what looks like a date or a time. Which one it is depends on its column."""
-    clock = _CLOCK.search(cell, max(0, len(cell) - 50))
-    day = _day_fields(cell[: clock.start()] if clock else cell[:50])
-    return day | clock.groupdict("") if clock and day is not None else day or None
+    day, clock = day_and_clock(cell[:80])
+    of_day, of_clock = day_fields(day), clock_fields(clock)
+    return None if of_day is None or of_clock is None else of_day | of_clock or None
 
 
-@lru_cache(100_000)  # many times share a day
-def _day_fields(text: str) -> dict[str, str] | None:
+def day_and_clock(cell: str) -> tuple[str, str]:
+    day, *clock = _CLOCK_START.split(cell, 1)
+    return day, "".join(clock)
+
+
+def day_fields(text: str) -> dict[str, str] | None:
     if match := next(filter(None, (pattern.fullmatch(text) for pattern in _DAYS)), None):
         return {name: part for name, part in match.groupdict().items() if part}
     return None if text else {}
+
+
+def clock_fields(text: str) -> dict[str, str] | None:
+    return match.groupdict("") if (match := _CLOCK.fullmatch(text)) else None if text else {}

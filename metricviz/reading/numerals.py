@@ -138,10 +138,10 @@ class NumberReading(ColumnReading):
 
 
 def shown_mark(numbers: Iterable[Number], least: int = 1) -> str | None:
-    """The decimal mark that more numbers need: 2,5 needs a comma, and 1,234 needs neither."""
-    proofs = Counter((isnan(number.with_point), isnan(number.with_comma)) for number in numbers)
-    n_points, n_commas = proofs[False, True], proofs[True, False]
-    return None if max(n_points, n_commas) < least else "," if n_commas > n_points else "."
+    """The decimal mark that more numbers need, if at least so many do."""
+    proofs = Counter(number.needs for number in numbers)
+    mark = max(".,", key=proofs.__getitem__)
+    return mark if proofs[mark] >= least else None
 
 
 def marks_from(mark: str | None) -> str:

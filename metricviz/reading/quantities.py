@@ -1,7 +1,6 @@
 """Whether a column's cells are one quantity, or labels that only look like numbers."""
 
 import re
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -50,14 +49,14 @@ def are_labels(numerals: Numerals, reading: NumberReading, values: Floats) -> bo
     return share >= 0.5 or (n_strays > 1 and share > 2 * MAX_STRAY_SHARE)
 
 
-def are_choices(cells: Iterable[str]) -> bool:
-    """Tell answers such as 1, 3 and "1,3" to a question with several choices from 1.3."""
-    answers = {cell.strip() for cell in cells}
-    lists = [answer.split(",") for answer in answers if "," in answer]
-    choices = {part for parts in lists for part in parts}
-    are_whole = all(map(str.isdecimal, choices)) and not any("." in cell for cell in answers)
-    are_ascending = are_whole and all(parts == sorted(set(parts), key=int) for parts in lists)
-    return are_ascending and 2 * len(choices & answers) > len(choices)
+def mixed_units(numerals: Numerals) -> list[str]:
+    """The few units that cannot be converted, where only they keep the cells from being numbers."""
+    signs = sorted({n.sign for _, n, _ in numerals if n.currency or len(n.suffix) > 1})
+    is_all = sum(count for *_, count in numerals) >= 0.9 * numerals.counts[numerals.filled].sum()
+    is_varied = len(numerals.cells) > MAX_LEVELS or any(n.currency for _, n, _ in numerals)
+    return (
+        signs if is_all and is_varied and 1 < len(signs) <= 6 and " " not in "".join(signs) else []
+    )
 
 
 def are_codes(text: pa.ChunkedArray, values: Floats) -> bool:
@@ -88,13 +87,6 @@ def are_respelt_ids(name: str, text: pa.ChunkedArray, values: Floats) -> bool:
 
 def is_fraction(values: Floats) -> np.ndarray:
     return np.floor(values) < values
-
-
-def has_odd_fractions(values: Floats) -> bool:
-    """In a column of 560, 735 and 1,065, the comma is hardly a decimal mark."""
-    whole, fractions = values[np.floor(values) == values], values[is_fraction(values)]
-    is_short = len(fractions) and 100 < whole.max(initial=0) < 1_000
-    return bool(is_short and max(100, 20 * np.median(fractions)) < np.median(whole))
 
 
 def _are_pairs(numerals: Numerals, reading: NumberReading) -> bool:

@@ -20,10 +20,9 @@ from metricviz.reading.grid import Column, Grid
 from metricviz.reading.limits import check_shape
 from metricviz.reading.names import column_names, name_columns
 from metricviz.reading.notes import note
-from metricviz.reading.npy import read_npy
 from metricviz.reading.options import WHITESPACE, Format, Reading, asked_for, reading_arguments
-from metricviz.reading.parquet import read_parquet
 from metricviz.reading.rows import Rows
+from metricviz.reading.stored import read_npy, read_parquet
 from metricviz.reading.text import read_text
 from metricviz.wording import joined, quoted
 
@@ -65,9 +64,7 @@ class Cells:
         for column in columns:
             for code, detail in column.remarks.items():
                 details[code][column.name] = f"{quoted(column.name)} ({detail})"
-        notes = (
-            note(code, found, what=joined([*found.values()])) for code, found in details.items()
-        )
+        notes = (note(code, own, what=joined([*own.values()])) for code, own in details.items())
         readings = {column.name: column.reading for column in columns}
         # What all columns agree on is an option that reads the file the same way again.
         marks = {getattr(reading, "marks", ".")[0] for reading in readings.values()} - {"."}
@@ -79,12 +76,11 @@ class Cells:
         floats = {c.name: c.values for c in columns if isinstance(c.values, np.ndarray)}
         block = np.array([*floats.values()]).reshape(-1, n_rows).T
         frame = pd.DataFrame(block, columns=pd.Index([*floats], dtype=str), copy=False)
-        frame = frame.join(
-            pd.DataFrame({c.name: c.values for c in columns if c.name not in floats})
-        )
+        others = pd.DataFrame({c.name: c.values for c in columns if c.name not in floats})
+        frame = frame.join(others)[[*self.columns]]
         written = {column.name: column.cells for column in columns if column.is_rewritten}
         findings = (*self.findings, *notes)
-        return Table(frame[[*self.columns]], options, findings, self.lines, readings, written)
+        return Table(frame, options, findings, self.lines, readings, written)
 
 
 @dataclass(frozen=True)
@@ -130,12 +126,8 @@ def read_table(
     Raises:
         InputError: The file is not a table, is too large or is ambiguous.
     """
-    asked = asked_for(
-        Reading(
-            "text", encoding, separator, decimal, header_row, quotes=quotes, day_first=day_first
-        ),
-        keep,
-    )
+    asked = Reading("text", encoding, separator, decimal, header_row, quotes=quotes)
+    asked = asked_for(replace(asked, day_first=day_first), keep)
     cells = read_cells(source, asked, sheet)
     if labels is None:
         return cells.typed()

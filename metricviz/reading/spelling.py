@@ -78,6 +78,11 @@ class Number(NamedTuple):
         return self.currency + self.suffix.strip()
 
     @property
+    def needs(self) -> str:
+        """The only decimal mark that makes sense of it: 2,5 needs a comma, and 1,234 neither."""
+        return "," if math.isnan(self.with_point) else "." if math.isnan(self.with_comma) else ""
+
+    @property
     def is_doubtful(self) -> bool:
         """As 1,234 is, which either mark can explain."""
         return self.with_point < self.with_comma or self.with_point > self.with_comma
@@ -116,7 +121,7 @@ def parse_number(cell: str) -> Number | None:
         return _amount("-" + cell[1:-1])
     if cell.endswith("-") and ("." in cell or "," in cell):  # 12.50-, but 3- is a grade
         return _amount("-" + cell[:-1])
-    if (number := _amount(cell)) and len(number.suffix) < len(" or up"):
+    if (number := _amount(cell)) and " " not in number.suffix.strip():
         return number
     if len(cell) > 60:  # which spares sentences the slower patterns
         return None

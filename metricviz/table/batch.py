@@ -11,10 +11,10 @@ from metricviz.errors import InputError
 from metricviz.finding import Finding, Severity
 from metricviz.reading.cells import coded_labels, holds_lists
 from metricviz.reading.column import ColumnReading
-from metricviz.reading.columns import table_mark
 from metricviz.reading.frames import as_rows
 from metricviz.reading.labels import places_among
 from metricviz.reading.limits import MAX_CELLS
+from metricviz.reading.marks import table_mark
 from metricviz.reading.names import column_names
 from metricviz.reading.numerals import NumberReading, marks_from
 from metricviz.reading.options import Reading

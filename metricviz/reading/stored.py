@@ -1,11 +1,15 @@
-"""Read Parquet, whose columns have types already."""
+"""Read the formats whose columns have types already: Parquet, and NumPy's arrays."""
 
+import io
+from tokenize import TokenError
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from metricviz.errors import InputError
+from metricviz.reading.cells import vector_column
 from metricviz.reading.frames import from_arrow
 from metricviz.reading.limits import check_shape
 
@@ -46,3 +50,24 @@ def _within_limits(file: Any) -> pa.Table:
         )
         check_shape(n_rows, n_cells // max(n_rows, 1))
     return pa.Table.from_batches(batches, file.schema_arrow)
+
+
+def read_npy(content: bytes) -> pd.DataFrame:
+    """A matrix of numbers is one column of vectors, and a flat array one of labels."""
+    try:
+        array = np.load(io.BytesIO(content), allow_pickle=False)
+    except (ValueError, EOFError, MemoryError, OverflowError, TokenError):
+        raise InputError(
+            "The .npy file is damaged, or holds Python objects, which are not safe to load. "
+            "Save it again as plain numbers or text, such as np.save(path, np.stack(vectors))."
+        ) from None
+    if array.ndim == 2 and array.dtype.kind in "biuf" and array.shape[1] != 1:
+        check_shape(*array.shape)
+        return pd.DataFrame({"vector": vector_column(array.astype(float))})
+    if array.ndim == 0 or array.size != len(array) or array.dtype.kind not in "biufUSM":
+        raise InputError(
+            f"The .npy file holds an array of {array.dtype.name} with the shape {array.shape}. "
+            "Save a 2-D array of numbers with one row for each case, or a flat array of labels."
+        )
+    check_shape(len(array), 1)
+    return pd.DataFrame({"label": array.ravel().astype(array.dtype.newbyteorder("="))})
