@@ -6,10 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from metricviz.charts.chart import ACCENT, NEUTRAL, Chart, axis, figure, margin, plotly_text
 from metricviz.core.arrays import Floats
 from metricviz.core.neighbours import nearest
-from metricviz.core.tails import MAX_ROWS, least_skewed_bends, logged, long_tailed
+from metricviz.core.tails import MAX_ROWS, long_tailed
 from metricviz.core.targets import Classes
 from metricviz.finding import Finding, Severity
 from metricviz.study.folds import Folds, Scoring, make_folds, plain_encoder
@@ -79,23 +78,3 @@ def long_tail_findings(dataset: Dataset) -> Iterator[Finding]:
         )
     undo = f" To undo this, give {it} the role of a plain number."
     yield Finding("long_tail", names, message + undo, Severity.WARNING)
-
-
-def long_tail_chart(dataset: Dataset) -> Chart:
-    """The first such column, before and after."""
-    name = dataset.long_tails[0]
-    values = dataset.finite([name])
-    values = values[~np.isnan(values[:, 0])]
-    panels = [
-        (values, NEUTRAL, plotly_text(name), [0, 0.46]),
-        (logged(values, least_skewed_bends(values)), ACCENT, "its logarithm", [0.54, 1]),
-    ]
-    traces, axes = [], {"yaxis": axis("", visible=False)}
-    for number, (shown, colour, title, domain) in enumerate(panels, 1):
-        counts = np.histogram(shown, 24)[0]
-        heights = np.where(counts, 0.04 + counts / counts.max(), 0)  # so that a lone row shows
-        bars = {"type": "bar", "y": heights, "marker": {"color": colour}, "hoverinfo": "skip"}
-        traces.append(bars | {"xaxis": f"x{number}"})
-        axes[f"xaxis{number}"] = axis(title, domain=domain, showticklabels=False)
-    drawn = figure(traces, 100, margin=margin(4, 30, 4, 4), bargap=0.1, **axes)
-    return Chart(f"Histograms of {name} and of its logarithm", drawn, "")

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metricviz.charts.chart import Chart
-from metricviz.charts.matrices import feature_matrix
 from metricviz.core.arrays import Floats, centred, row_dots
 from metricviz.core.axes import principal_axes
 from metricviz.core.pairs import count_pairs, count_unknowns, is_underdetermined
@@ -129,13 +127,3 @@ def structure_findings(study: Study, n_pairs: int | None, seed: int) -> Iterator
             "cross-validated score, or use more pairs or fewer features.",
             Severity.WARNING,
         )
-
-
-def correlation_chart(structure: Structure) -> Chart:
-    names = structure.correlated_names
-    caption = "Dark cells off the diagonal are features that move together, or against each other."
-    if structure.has_categories:
-        caption += " One level of each category is left out, since the others imply it."
-    if len(names) < structure.n_features:
-        caption += f" Shown: {len(names)} evenly spaced features of {structure.n_features:,}."
-    return Chart("Correlations", feature_matrix(structure.correlations, names, 1.0), caption)

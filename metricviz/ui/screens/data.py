@@ -3,8 +3,9 @@
 import streamlit as st
 
 from metricviz.charts.tables import html_table, spelt
+from metricviz.checks.charts import correlation_chart
 from metricviz.checks.findings import all_clear
-from metricviz.checks.structure import correlation_chart, structure
+from metricviz.checks.structure import structure
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.finding import Severity
 from metricviz.reading.options import describe_reading

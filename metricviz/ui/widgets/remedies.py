@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from metricviz.checks.long_tails import long_tail_chart
+from metricviz.checks.charts import long_tail_chart
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.signal import Signal, signal_in
 from metricviz.finding import Finding, Severity
