@@ -28,8 +28,8 @@ from metricviz.predict.frame import LEVEL
 from metricviz.predict.held_out import fitted_predictor
 from metricviz.study.fitting import fitted_pipeline
 from metricviz.study.folds import Scoring
+from metricviz.study.naming import row_names
 from metricviz.table.batch import batch_from_file, batch_from_frame
-from metricviz.table.names import name_column, row_names
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.unusual.words import unusual_frame
@@ -130,7 +130,7 @@ class Diagnosis:
         frame = inquiry.predictions(asked, level, distance=inquiry.offered(distance))
         if frame.isna().to_numpy().any():
             warn(frame.attrs["note"])
-        frame.insert(0, "row", row_names(source, name_column(inquiry.study.dataset)))
+        frame.insert(0, "row", row_names(inquiry.study.dataset, source))
         return frame.set_axis(source.given.index) if source.given else frame
 
     def neighbours(

@@ -6,8 +6,7 @@ import pandas as pd
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
 from metricviz.study.study import Study
-from metricviz.table.names import id_columns
-from metricviz.table.spreadsheet import frame_csv, rows_with_cells_csv
+from metricviz.table.spreadsheet import frame_csv, id_columns, rows_with_cells_csv
 
 
 def transformed_rows_csv(study: Study, recipe: Recipe | None) -> bytes:

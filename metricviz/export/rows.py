@@ -8,10 +8,10 @@ from metricviz.core.neighbours import NOBODY
 from metricviz.core.unusual import FALSE_ALARM_RATE
 from metricviz.neighbours.restriction import UNRESTRICTED, Restriction
 from metricviz.neighbours.search import Alike, nearest_rows
+from metricviz.study.naming import row_names
 from metricviz.table.batch import batch_ids
 from metricviz.table.dataset import Dataset
-from metricviz.table.names import id_columns, name_column, row_names
-from metricviz.table.spreadsheet import rows_with_cells_csv
+from metricviz.table.spreadsheet import id_columns, rows_with_cells_csv
 from metricviz.unusual.batch import Batch
 from metricviz.unusual.oddness import own_oddness
 
@@ -46,7 +46,7 @@ def rows_csv(
 
 def _nearest(dataset: Dataset, found: Alike) -> pd.DataFrame:
     """By name, with their targets, and by row where names repeat. An untaken place stays empty."""
-    names = row_names(dataset.source, name_column(dataset))
+    names = row_names(dataset, dataset.source)
     headings = ["nearest", *(f"nearest {n + 1}" for n in range(1, found.rows.shape[1]))]
     frame = pd.DataFrame(names.to_numpy(object)[found.rows], columns=headings)
     rows = pd.DataFrame(found.rows + 1, columns=headings, dtype="Int64")

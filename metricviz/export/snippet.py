@@ -10,7 +10,7 @@ from typing import Any
 from metricviz.reading.options import reading_arguments
 from metricviz.study.distances import Distance, MetricSettings
 from metricviz.study.study import Study
-from metricviz.table.names import id_columns
+from metricviz.table.spreadsheet import id_columns
 from metricviz.wording import joined
 
 

@@ -15,8 +15,7 @@ from metricviz.neighbours.search import mapped_queries, mapped_rows, nearest_row
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
 from metricviz.study.study import Study, once_per_table
-from metricviz.table.names import id_columns
-from metricviz.table.spreadsheet import rows_with_cells_csv
+from metricviz.table.spreadsheet import id_columns, rows_with_cells_csv
 
 CLOSE = 0.2  # of the usual difference between two rows, in one column
 

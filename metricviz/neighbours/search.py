@@ -14,8 +14,8 @@ from metricviz.errors import InputError, warn
 from metricviz.neighbours.restriction import UNRESTRICTED, Restriction, standings
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
+from metricviz.study.naming import row_names
 from metricviz.study.study import Study, once_per_table
-from metricviz.table.names import name_column, row_names
 from metricviz.table.source import Source
 from metricviz.wording import counted
 
@@ -85,9 +85,7 @@ def neighbour_frame(
         warn(found.note, stacklevel=3)
     rows, ranks = np.nonzero(found.rows != NOBODY)
     neighbours = found.rows[rows, ranks]
-    asking, known = (
-        row_names(each, name_column(study.dataset)) for each in (source, study.dataset.source)
-    )
+    asking, known = (row_names(study.dataset, each) for each in (source, study.dataset.source))
     frame = pd.DataFrame({"row": asking[rows], "rank": ranks + 1, "neighbour": known[neighbours]})
     frame["distance"] = found.distances[rows, ranks]
     if not (asking.is_unique and known.is_unique):

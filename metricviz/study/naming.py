@@ -1,4 +1,4 @@
-"""What a page calls each row, and finding a row by what it is called."""
+"""What results and pages call each row, and finding a row by what it is called."""
 
 import re
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Indexes
-from metricviz.reading.cells import as_labels
+from metricviz.reading.cells import as_labels, is_text, plain_column
 from metricviz.study.study import Study, once_per_table
 from metricviz.table.batch import own_ids
 from metricviz.table.dataset import Dataset
-from metricviz.table.names import id_columns, name_column, row_names, shown_column
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
+from metricviz.table.spreadsheet import id_columns
 from metricviz.wording import abridged, shortened
 
 MAX_NAME_LENGTH = 48
@@ -25,6 +25,52 @@ _ROW_NUMBER = re.compile(r"(row\s*)?(\d[\d,]{0,11})", re.ASCII)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Letters that Unicode does not split into a plain letter and an accent.
 _PLAIN = str.maketrans("øłđðħŧı", "olddhti") | str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"})
+
+MAX_MEAN_LENGTH = 60  # on average; longer text is a remark, not a name
+
+
+def name_column(dataset: Dataset) -> str | None:
+    """What results call a row by: its name, else an ID or a short text of its own, words first."""
+    frame = dataset.source.frame
+    ids = [name for name in id_columns(dataset) if _own_share(dataset, name) >= 0.9]
+    short = [n for n in _own_texts(dataset) if frame[n].str.len().mean() <= MAX_MEAN_LENGTH]
+    unique = [*ids, *(name for name in short if _own_share(dataset, name) >= 0.9)]
+    unique.sort(key=lambda name: not is_text(frame[name]))
+    return next(iter([*dataset.with_role(Role.NAME), *unique, *short]), None)
+
+
+def shown_column(dataset: Dataset) -> str | None:
+    """What a page shows a row by. To a reader, a text of any length says more than an ID."""
+    return next(iter([*dataset.with_role(Role.NAME), *_own_texts(dataset)]), name_column(dataset))
+
+
+def _own_texts(dataset: Dataset) -> list[str]:
+    texts = [p.name for p in dataset.source.profiles if p.form == "text"]
+    return [n for n in texts if _own_share(dataset, n) > 0.5 and dataset.roles[n] != Role.TARGET]
+
+
+def _own_share(dataset: Dataset, name: str) -> float:
+    profile = dataset.source.profiles[list(dataset.roles).index(name)]
+    return profile.n_distinct / len(dataset.source.frame)
+
+
+def row_names(dataset: Dataset, source: Source) -> pd.Index:
+    """What results call each row, of the data set's own source or of a second batch."""
+    return _called_by(source, name_column(dataset))
+
+
+def _called_by(source: Source, column: str | None) -> pd.Index:
+    """For every row: a DataFrame's own index, else its name or ID, else its number."""
+    numbers = source.given.index if source.given else pd.RangeIndex(1, len(source.frame) + 1)
+    named_by_index = source.given is not None and numbers.dtype.kind not in "iu"
+    if named_by_index or column not in source.frame:
+        return numbers.to_flat_index()
+    cells = plain_column(source.frame[column])
+    if cells.dtype.kind == "f" and (cells % 1 == 0).all() and cells.abs().max() < 2**53:
+        return pd.Index(cells.astype(np.int64))
+    if cells.dtype.kind == "M":
+        cells = cells.astype("str")
+    return pd.Index(as_labels(cells).fillna("row " + pd.Series(numbers).astype("str")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +85,7 @@ class Names:
     def of(cls, source: Source, column: str | None, others: Sequence[str] = ()) -> "Names":
         present = [name for name in dict.fromkeys([column, *others]) if name in source.frame]
         called = column if column in present else None
-        return cls(row_names(source, column), called, source.frame[present])
+        return cls(_called_by(source, column), called, source.frame[present])
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -21,8 +21,8 @@ from metricviz.reading.options import Reading
 from metricviz.reading.reader import Cells, read_cells
 from metricviz.table.columns import positions_of, require_columns
 from metricviz.table.dataset import Dataset
-from metricviz.table.names import id_columns
 from metricviz.table.source import Given, Source
+from metricviz.table.spreadsheet import id_columns
 from metricviz.wording import counted
 
 MIN_PROOFS = 5  # cells that need the other decimal mark

@@ -10,6 +10,8 @@ from metricviz.core.arrays import Indexes
 from metricviz.labels import label_text
 from metricviz.reading.cells import LARGEST_EXACT, as_labels, is_vector
 from metricviz.reading.names import column_names
+from metricviz.table.dataset import Dataset
+from metricviz.table.roles import Role
 from metricviz.table.source import Source
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!\d+(\.\d+)?([eE][+-]?\d+)?\Z)", re.ASCII)
@@ -65,3 +67,16 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
     # A cell is quoted if it holds a character of the line ending, so that must have both.
     text = pd.concat(columns, axis=1).to_csv(index=False, header=header, lineterminator="\r\n")
     return text.encode("utf-8-sig")  # the byte order mark makes Excel read the file as UTF-8
+
+
+def id_columns(dataset: Dataset) -> list[str]:
+    """The columns to join results on: names, IDs, the group and the time."""
+    unique = [
+        profile
+        for profile in dataset.source.profiles
+        if profile.obstacle in ("identifier", "repeated_identifier")
+        and dataset.roles[profile.name] in (Role.ASIDE, Role.GROUP)
+    ]
+    unique.sort(key=lambda profile: (profile.obstacle != "identifier", profile.kind != "text"))
+    names, groups, times = map(dataset.with_role, (Role.NAME, Role.GROUP, Role.TIME))
+    return list(dict.fromkeys([*names, *(profile.name for profile in unique), *groups, *times]))

@@ -11,8 +11,7 @@ from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map
 from metricviz.study.scores import held_out
 from metricviz.study.study import Study, once_per_scoring
-from metricviz.table.names import id_columns
-from metricviz.table.spreadsheet import rows_with_cells_csv
+from metricviz.table.spreadsheet import id_columns, rows_with_cells_csv
 from metricviz.table.target import ClassTarget
 
 DISPUTING_NEIGHBOURS = 10

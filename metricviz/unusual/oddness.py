@@ -20,9 +20,8 @@ from metricviz.core.unusual import (
 from metricviz.errors import InputError
 from metricviz.estimators.parts import PLACE_IN_TIME
 from metricviz.study.study import Study, once_per_scoring
-from metricviz.table.names import id_columns
 from metricviz.table.roles import Role
-from metricviz.table.spreadsheet import rows_with_cells_csv
+from metricviz.table.spreadsheet import id_columns, rows_with_cells_csv
 from metricviz.table.target import NumericTarget
 from metricviz.wording import listed
 

@@ -6,8 +6,8 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.unusual import FALSE_ALARM_RATE
 from metricviz.errors import warn
+from metricviz.study.naming import row_names
 from metricviz.study.study import Study
-from metricviz.table.names import name_column, row_names
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.unusual.batch import Batch, examine_batch
@@ -65,7 +65,7 @@ def odd_rows(study: Study, batch: Batch | None = None, by_number: bool = False) 
     `by_number` leaves out every row's name and label, for a file that is passed on.
     """
     oddness = batch.oddness if batch else summarised_oddness(study)
-    names = row_names(batch.source if batch else study.dataset.source, name_column(study.dataset))
+    names = row_names(study.dataset, batch.source if batch else study.dataset.source)
     table = [
         {
             "Row": str(row + 1) if by_number else abridged(str(names[row]), 30),
@@ -90,7 +90,7 @@ def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFr
         frame, summary = batch.frame(rate), batch.summary(rate)
         if not batch.can_reach(rate):
             warn(summary, stacklevel=3)
-    frame.insert(0, "row", row_names(source, name_column(study.dataset)))
+    frame.insert(0, "row", row_names(study.dataset, source))
     frame.attrs["summary"] = summary + sample_note(study)
     return frame.set_axis(source.given.index) if source.given else frame
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from metricviz import InputError, diagnose
+from metricviz.study.naming import name_column, shown_column
 from metricviz.table.dataset import build_dataset
-from metricviz.table.names import name_column, shown_column
 from metricviz.table.roles import Role, assign_roles, changes_for
 from metricviz.table.source import frame_source
 from tests.kinds import GENRES, WORDS, every_kind
