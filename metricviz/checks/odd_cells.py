@@ -58,9 +58,10 @@ def code_findings(dataset: Dataset) -> Iterator[Finding]:
 
 def outlier_findings(dataset: Dataset) -> Iterator[Finding]:
     names, places = _measured(dataset), {}
-    for name, values in zip(names, dataset.finite(names).T, strict=True):
-        if len(rows := far_cells(values)):
-            places[name] = f"{quoted(name)} ({rounded(values[rows[0]])}; {_where(dataset, rows)})"
+    values = dataset.finite(names)
+    for place, rows in far_cells(values).items():
+        example, name = rounded(values[rows[0], place]), names[place]
+        places[name] = f"{quoted(name)} ({example}; {_where(dataset, rows)})"
     if places:
         yield Finding(
             "outlier",

@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 
 from metricviz.errors import InputError
-from metricviz.reading.cells import as_text
 from metricviz.reading.grid import Column
 from metricviz.reading.limits import check_shape
 from metricviz.wording import quoted
@@ -94,7 +93,7 @@ def _column(cells: list[str | None], declared: list[str]) -> Column:
             return dates.dt.tz_localize(None).dt.as_unit("us")
     except (ValueError, re.error):
         return pd.to_numeric(pd.Series(cells), "coerce")
-    return as_text(cells).where(lambda labels: labels.isin(details)).astype("category")
+    return pd.Series([cell if cell in details else None for cell in cells], dtype="category")
 
 
 def _date_field(found: re.Match[str]) -> str:

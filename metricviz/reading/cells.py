@@ -19,6 +19,7 @@ from metricviz.reading.spelling import MISSING_MARKERS
 from metricviz.wording import quoted
 
 LARGEST_EXACT = 2**53  # whole numbers past it are keys, which floats would make equal
+TEXT = pd.Series(["a"]).dtype  # `str` in pandas 3, and object before
 _NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _LISTS = list | tuple | set | np.ndarray
 _WORD = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d+(?![.\d])"""
@@ -32,14 +33,17 @@ class Labels(NamedTuple):
     spellings: list[str]  # "" for a gap
 
     def column(self) -> pd.Series:
-        spelt = as_text([spelling or None for spelling in self.spellings])
-        return pd.Series(spelt.array.take(self.codes), dtype=spelt.dtype)
+        spelt = pd.array([spelling or np.nan for spelling in self.spellings], TEXT)
+        return pd.Series(spelt.take(self.codes), dtype=TEXT)
 
 
-def as_text(values: Any) -> pd.Series:
-    """Each value as a string, and gaps as NaN. The type is `str` in pandas 3, and object before."""
-    column = pd.Series(values)
-    return column.astype(str).where(column.notna())
+def columns_of(frame: pd.DataFrame) -> dict[str, Floats | pd.Series]:
+    """Floats come as arrays, because pandas is slow to hand out thousands of columns."""
+    are_floats = np.array([kind == np.float64 for kind in frame.dtypes.tolist()], bool)
+    floats = dict(
+        zip(frame.columns[are_floats], frame.loc[:, are_floats].to_numpy().T, strict=True)
+    )
+    return {name: floats[name] if name in floats else frame[name] for name in frame.columns}
 
 
 def is_text(column: pd.Series) -> bool:

@@ -59,10 +59,14 @@ class Typed:
         return as_series(self.given).rename(self.name)
 
     @cached_property
-    def some(self) -> pd.Series:
+    def some(self) -> list[str]:
         """A sample of the cells that hold something."""
-        some = spread(self.cells.dropna(), SAMPLED_CELLS)
-        return some[~as_labels(some).fillna("").str.lower().isin(MISSING_MARKERS)]
+        some = (str(cell).strip() for cell in spread(self.cells.dropna(), SAMPLED_CELLS).tolist())
+        return [cell for cell in some if cell.lower() not in MISSING_MARKERS]
+
+    @property
+    def has_digits(self) -> bool:
+        return not is_vector(self.cells) and bool(re.search(r"\d", "".join(self.some)))
 
     def settle(self, reading: ColumnReading, values: Floats | pd.Series) -> bool:
         self.reading, self.values = reading, values
@@ -197,12 +201,11 @@ def _as_quantity(column: Typed, mark: str | None) -> bool:
 
 def _may_be_numbers(column: Typed) -> bool:
     dtype = column.cells.dtype
-    if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "M" or is_vector(column.cells):
+    if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "M" or not column.has_digits:
         return False
-    some = Numerals(column.some)
+    some = Numerals(pd.Series(column.some, dtype=object))
     is_number = ~np.isnan(NumberReading.fitting(some).values(some))
-    is_truth = np.isin([str(cell).lower() for cell in some.cells], ["true", "false"])
-    return bool(some.counts[is_number & ~is_truth].sum() > MIN_NUMBER_SHARE * len(column.some))
+    return bool(some.counts[is_number].sum() > MIN_NUMBER_SHARE * len(column.some))
 
 
 def _refuse(column: Typed, doubtful: Indexes) -> None:
@@ -232,9 +235,9 @@ def _remark_on_signs(
 def _as_dates(column: Typed, day_first: bool | None = None) -> bool:
     cells, is_typed = column.cells, column.cells.dtype.kind == "M"
     if not is_typed:
-        some = [] if is_vector(cells) else [str(cell).strip() for cell in column.some]
-        are_dilutions = all(cell.startswith("1:") for cell in some)  # 1:10, 1:20
-        if are_dilutions or np.mean([bool(date_fields(cell)) for cell in some]) < MIN_DATE_SHARE:
+        if not column.has_digits or all(cell.startswith("1:") for cell in column.some):
+            return False  # 1:10 and 1:20 are dilutions
+        if np.mean([bool(date_fields(cell)) for cell in column.some]) < MIN_DATE_SHARE:
             return False
     reading = DateReading.of(cells, column.options.day_first if day_first is None else day_first)
     values, strays = replace(reading, gaps=()).read(cells)
@@ -266,10 +269,8 @@ def _settle_day_and_month(columns: list[Typed]) -> None:
 def _as_lists(column: Typed) -> bool:
     if is_vector(column.cells):
         return column.settle(VectorReading(), column.cells)
-    some = (
-        column.some.str.strip()[:FIRST_CELLS] if isinstance(column.given, pa.ChunkedArray) else []
-    )
-    if not len(some) or "text" in column.options.keep or not all(map(_LIST.fullmatch, some)):
+    some = column.some[:FIRST_CELLS] if isinstance(column.given, pa.ChunkedArray) else []
+    if not some or "text" in column.options.keep or not all(map(_LIST.fullmatch, some)):
         return False
     try:
         lists = from_lists(numerals.without_markers(column.given).to_pandas().rename(column.name))

@@ -64,9 +64,13 @@ def index_columns(table: pd.DataFrame) -> dict[str, pd.Index]:
     return found
 
 
-def untyped(cells: pd.Series) -> Column:
+def untyped(cells: np.ndarray | pd.Series) -> Column:
     """Floats, dates or vectors; text, which may yet prove to be any of them; or sure labels."""
-    plain = cells if cells.dtype == np.float64 else plain_column(cells)
+    if isinstance(cells, np.ndarray):
+        return cells
+    if (text := arrow_text(cells)) is not None:
+        return text
+    plain = plain_column(cells)
     if plain.dtype.kind == "f":
         return plain.to_numpy()
     if not is_text(plain):

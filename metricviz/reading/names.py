@@ -68,10 +68,13 @@ def _could_be_index(column: Column) -> bool:
 
 def column_names(labels: Iterable[Hashable]) -> list[str]:
     """Unique text for any column labels. A repeat is numbered, as in a file: size, size (2)."""
+    texts = [" ".join(map(str, own)) if isinstance(own, tuple) else str(own) for own in labels]
+    stems = [text.strip().encode(errors="replace").decode() for text in texts]
+    if len({*stems}) == len(stems):
+        return stems
     names, seen = [], Counter[str]()
-    for label in labels:
-        name = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
-        name = stem = name.strip().encode(errors="replace").decode()
+    for stem in stems:
+        name = stem
         while seen[name]:
             seen[stem] += 1
             name = f"{stem} ({seen[stem]})"

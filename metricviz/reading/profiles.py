@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats
-from metricviz.reading.cells import as_vectors, is_text, is_vector
+from metricviz.reading.cells import as_vectors, columns_of, is_text, is_vector
 
 FEW_LABELS = 30
 MAX_TAGS = 60
@@ -45,7 +45,7 @@ class Profile:
 
 def profile_columns(frame: pd.DataFrame, dates: Collection[str] = ()) -> tuple[Profile, ...]:
     """`dates` are those that the frame may still hold as numbers or as text."""
-    columns, names = [column for _, column in frame.items()], list(map(str, frame.columns))
+    columns, names = columns_of(frame).values(), frame.columns.tolist()
     arguments = (names, columns, (n == names[0] for n in names), (n in dates for n in names))
     if len(frame) < THREADED_ROWS:
         return tuple(map(_profile, *arguments))
@@ -53,9 +53,10 @@ def profile_columns(frame: pd.DataFrame, dates: Collection[str] = ()) -> tuple[P
         return tuple(pool.map(_profile, *arguments))
 
 
-def _profile(name: str, column: pd.Series, first: bool, is_date: bool) -> Profile:
-    if column.dtype.kind == "f" and not is_date:
-        return _number_profile(name, column.to_numpy(), first)
+def _profile(name: str, cells: Floats | pd.Series, first: bool, is_date: bool) -> Profile:
+    if cells.dtype.kind == "f" and not is_date:
+        return _number_profile(name, np.asarray(cells), first)
+    column = pd.Series(cells)
     n_present = int(column.count())
     n_missing = len(column) - n_present
     n_distinct = (vector_codes(column) if is_vector(column) else column).nunique()

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metricviz.core.arrays import Floats
+from metricviz.core.arrays import Floats, Indexes
 
 _NINES = [10.0**digits - less for digits in range(2, 10) for less in (0.01, 0.1, 1, 2, 3)]
 _LARGE = np.array([9, 77, 88, 777, 888, 8888, *_NINES]).round(2)
@@ -62,15 +62,16 @@ def with_given(plain: tuple[Any, ...], name: str, missing: Missing) -> tuple[Any
     return (*(() if None in given else plain), *(code for code in given if code is not None))
 
 
-def far_cells(column: Floats) -> np.ndarray:
-    """The rows of a few cells that lie far from all others."""
-    sample = column[:: len(column) // SAMPLED_ROWS + 1]
-    sample = np.sort(sample[~np.isnan(sample)])
-    low, middle, high = (
-        sample[len(sample) * np.array([1, 5, 9]) // 10] if len(sample) else (0, 0, 0)
+def far_cells(values: Floats) -> dict[int, Indexes]:
+    """For each column that has them: the rows of a few cells that lie far from all others."""
+    sample = np.sort(values[:: len(values) // SAMPLED_ROWS + 1], axis=0)  # which puts NaN last
+    tenths = np.outer([1, 5, 9], np.isfinite(sample).sum(axis=0)) // 10
+    low, middle, high = np.take_along_axis(sample, tenths, axis=0)
+    is_far = (np.abs(values - middle) > FAR * (high - low)) & (high > low)
+    suspects = (
+        (i, values[:, i], is_far[:, i]) for i in np.flatnonzero(is_far.any(axis=0)).tolist()
     )
-    is_far = np.abs(column - middle) > (FAR * (high - low) or np.inf)
-    return np.flatnonzero(is_far & (is_far.any() and _is_isolated(column[is_far], column[~is_far])))
+    return {i: np.flatnonzero(far) for i, own, far in suspects if _is_isolated(own[far], own[~far])}
 
 
 def _is_isolated(suspects: Floats, others: Floats) -> bool:

@@ -13,6 +13,7 @@ from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
 from metricviz.finding import Finding
 from metricviz.labels import label_text
+from metricviz.reading.cells import columns_of
 from metricviz.reading.column import ColumnReading, Read, VectorReading
 from metricviz.reading.dates import DateReading
 from metricviz.reading.frames import index_columns, untyped
@@ -148,7 +149,7 @@ def frame_source(table: pd.DataFrame, **options: Any) -> Source:
     if frame.empty:
         return Source("the table", "table.csv", frame, given=given)
     asked = Reading("parquet", decimal=options.get("decimal"), day_first=options.get("day_first"))
-    columns = {name: untyped(cells) for name, cells in frame.items()}
+    columns = {name: untyped(cells) for name, cells in columns_of(frame).items()}
     source = Source.from_file(
         "table.csv", Cells(columns, asked_for(asked, options.get("keep"))).typed()
     )
