@@ -4,6 +4,7 @@
 """
 
 import argparse
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -33,7 +34,8 @@ N_UPLOADS = 50
 UPLOAD_SHAPE = (20_000, 20)
 EXAMPLES = ("breast-cancer", "iris", "wine", "digits", "diabetes", "penguins", "coffee")
 PAGES = ("", "closed-form", "shrinkage", "compare", "neighbours", "lessons")
-CLASSES = ("new tables", "warm")  # the second class finds every table worked out
+CLASSES = ("a minute after the start", "warm")  # the second finds every page visited
+HEAD_START_SECONDS = 60
 QUIET_PERCENT = 5  # of one processor
 TIMEOUT_SECONDS = 300
 
@@ -77,9 +79,8 @@ def one_class(name: str, n_visitors: int, checkout: Path | None = None) -> np.nd
     """Print a row for each of two classes in turn. Gives the slowest page of each."""
     slowest = []
     with running_server(checkout=checkout) as server, ThreadPoolExecutor(n_visitors) as pool:
-        student(server, 0)  # the teacher has been through the pages
+        time.sleep(HEAD_START_SECONDS)
         for which_class in CLASSES:
-            wait_until_quiet(server)
             times, well = np.vstack(list(pool.map(partial(student, server), range(n_visitors)))).T
             waits = (f"{value:.1f} s" for value in (np.median(times), times.max()))
             visitor, page = divmod(int(times.argmax()), len(PAGES))
@@ -87,6 +88,7 @@ def one_class(name: str, n_visitors: int, checkout: Path | None = None) -> np.nd
             counts = len(times), np.sum(well == 0)
             print_row(f"{name}, {which_class}", *counts, *waits, which, megabytes(server))
             slowest.append(times.max())
+            wait_until_quiet(server)
     return np.array(slowest)
 
 
@@ -123,6 +125,7 @@ if __name__ == "__main__":
     parser.add_argument("--no-uploads", action="store_true")
     parser.add_argument("--visitors", type=int, default=30)
     options = parser.parse_args()
+    os.environ["METRICVIZ_CLASS"] = "1"  # as if other machines were let in
     sessions(options.visitors, options.against and options.against.resolve())
     if not options.no_uploads:
         uploads()

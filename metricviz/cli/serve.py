@@ -14,6 +14,7 @@ def serve(port: int | None, address: str, open_browser: bool) -> int:
     is_private = ip_address(_free_address(address, port)).is_loopback
     hosts = f"localhost 127.0.0.1 ::1 {address}" if is_private else "*"  # a class comes by any name
     os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", hosts)
+    os.environ.setdefault("METRICVIZ_CLASS", "0" if is_private else "1")
     # Streamlit reads the rest of its settings from the folder beside this script.
     script = files("metricviz") / "ui" / "main.py"
     sys.argv = ["streamlit", "run", str(script), f"--server.address={address}"]

@@ -1,5 +1,6 @@
 """Streamlit's own command, held to the promise that the app stores nothing and sends nothing."""
 
+import os
 import sys
 import threading
 from importlib import import_module
@@ -8,9 +9,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.web.cli import main
 
-from metricviz.compare.comparison import compare
-from metricviz.views.built_in import built_in_study
-from metricviz.views.view import View
+from metricviz.ui.warm_up import warm_up
 
 
 def keep_private() -> None:
@@ -21,14 +20,11 @@ def keep_private() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def _warm_up() -> None:
-    """So that the first visitors do not wait for the scores of the default example."""
-    view = View()
-    compare(built_in_study(view), view.metric_settings, view.k, view.rivals)
-
-
 if __name__ == "__main__":
     keep_private()
     import_module("metricviz.ui.navigation")  # here, so that no two threads import it at once
-    threading.Thread(target=_warm_up, name="metricviz-warm-up", daemon=True).start()
+    for_a_class = os.environ.get("METRICVIZ_CLASS") == "1"
+    threading.Thread(
+        target=warm_up, args=[for_a_class], name="metricviz-warm-up", daemon=True
+    ).start()
     main(prog_name="streamlit")
