@@ -22,7 +22,8 @@ from metricviz.core.trust import trust_in
 from metricviz.estimators.predictors import Classifier, Predictor, Regressor
 from metricviz.estimators.targets import kin_codes
 
-MAX_EXACT_ROWS = 2_000  # past it, this many rows are the landmarks
+MAX_EXACT_ROWS = 3_000  # up to here, the exact fit is also the quicker one
+N_LANDMARKS = 2_000
 MAX_JUDGED_ROWS = 10_000
 # The metric and the kernel have seen the left-out rows, which flatters them by about this many
 # rows' worth for each direction of X.
@@ -45,11 +46,12 @@ class _KernelModel(Predictor):
         Both are centred, and the responses are the first columns of `fitted`.
         """
         order = np.random.default_rng(0).permutation(len(rows))
-        sample = np.sort(order[:MAX_EXACT_ROWS])
+        sample = np.sort(order[: None if len(rows) <= MAX_EXACT_ROWS else N_LANDMARKS])
         self.centres_, self.judged_rows_ = rows[sample], np.sort(order[:MAX_JUDGED_ROWS])
         self.n_landmarks_ = len(sample) if len(sample) < len(rows) else None
-        sampled = centred(responses[sample])[0]
-        self._kernel, whitened = learn_kernel(self.centres_, sampled)
+        teaching = np.sort(order[:N_LANDMARKS])
+        sampled = centred(responses[teaching])[0]
+        self._kernel, whitened = learn_kernel(rows[teaching], sampled)
         kin = Responses(responses).among(kin_codes(groups, len(rows))).take(sample).kin
         pooled = isinstance(self, Classifier)
         if self.n_landmarks_ is None:

@@ -30,6 +30,7 @@ def ridge_fit(model, X):
 @pytest.fixture
 def few_landmarks(monkeypatch):
     monkeypatch.setattr(kernel, "MAX_EXACT_ROWS", 60)
+    monkeypatch.setattr(kernel, "N_LANDMARKS", 60)
     monkeypatch.setattr(kernel, "MAX_JUDGED_ROWS", 100)
 
 
