@@ -181,8 +181,13 @@ class Diagnosis:
         if new is None:
             return dataset.source
         if isinstance(new, str | PathLike):
-            return batch_from_file(dataset, Path(new).name, Path(new))
-        return batch_from_frame(dataset, new)
+            batch = batch_from_file(dataset, Path(new).name, Path(new))
+        else:
+            batch = batch_from_frame(dataset, new)
+        for found in batch.findings:
+            if found.code == "unreadable" and {*found.columns} & {*dataset.features}:
+                warn(found.message, stacklevel=3)
+        return batch
 
 
 def diagnose(

@@ -102,10 +102,10 @@ class TableEncoder(TransformerMixin, Versioned):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` only decides which of many large categories keep an indicator for each label."""
-        if not self._names():
+        if not any(len(getattr(self, key)) for key in _KINDS):
             raise InputError("There is nothing to encode. Name some numbers or categories.")
         frame = self._select(X, self.readings or {})
-        self.readings_ = self._decided(frame)
+        self.readings_, self.by_batch_ = self._decided(frame), False
         self.ends_ = np.empty((0, len(self.numbers)))
         numbers = self._numbers(frame)
         self.ends_ = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
@@ -119,6 +119,17 @@ class TableEncoder(TransformerMixin, Versioned):
             deviations /= unit
             spreads = unit * np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(numbers))
             scales = [np.where(spreads > 4 * np.spacing(np.abs(mean)), spreads, 1)]
+        self.scale_ = np.concatenate([*scales, *self._fit_parts(frame, y)])
+        self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
+        places = positions_of(column_names(as_frame(X).columns), names := self._names())
+        self.feature_names_in_ = np.array(names, dtype=object)[places.argsort()]
+        self.n_features_in_ = len(names)
+        if not self.standardise:
+            _check_raw_size(np.abs(np.asarray(self.transform(frame))).max(initial=0))
+        return self
+
+    def _fit_parts(self, frame: pd.DataFrame, y: Any) -> Iterator[Floats]:
+        """Gives the scale of each part's outputs."""
         self.parts_: dict[str, Any] = {}
         others = list(self._others(frame))
         n_labels = {
@@ -137,15 +148,7 @@ class TableEncoder(TransformerMixin, Versioned):
             # As a whole, and not centred, so that the angles between vectors stay as they are.
             whole = self.standardise and isinstance(part, parts.Vector)
             spread = parts.total_spread(part.transform(cells)) if whole else 1.0
-            scales.append(np.full(len(part.names_), spread))
-        self.scale_ = np.concatenate(scales)
-        self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
-        places = positions_of(column_names(as_frame(X).columns), self._names())
-        self.feature_names_in_ = np.array(self._names(), dtype=object)[places.argsort()]
-        self.n_features_in_ = len(self.feature_names_in_)
-        if not self.standardise:
-            _check_raw_size(np.abs(np.asarray(self.transform(frame))).max(initial=0))
-        return self
+            yield np.full(len(part.names_), spread)
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -211,12 +214,8 @@ class TableEncoder(TransformerMixin, Versioned):
             return frame.set_axis(wanted, axis=1)
         positions = positions_of(present, wanted)
         absent = [name for name, place in zip(wanted, positions, strict=True) if place < 0]
-        hint = (
-            "" if hasattr(X, "columns") else " An array has no column names, so give a DataFrame."
-        )
-        require_columns(
-            [n for n in absent if not readings.get(n, {}).get("optional")], "the rows", hint
-        )
+        needed = [name for name in absent if not readings.get(name, {}).get("optional")]
+        require_columns(needed, "the rows" if hasattr(X, "columns") else "an array without names")
         frame = frame.iloc[:, positions].set_axis(wanted, axis=1)
         for name in absent:  # a subject that is not named is a new one
             frame[name] = NEW_LABEL if kinds[name] == Role.CATEGORY else np.nan
@@ -242,9 +241,8 @@ class TableEncoder(TransformerMixin, Versioned):
     def _numbers(self, frame: pd.DataFrame) -> Floats:
         """Typed columns are taken as one block, which keeps thousands of them quick."""
         numeric = frame.iloc[:, : len(self.numbers)]
-        are_typed = np.array(
-            [isinstance(d, np.dtype) and d.kind in "fiub" for d in numeric.dtypes], bool
-        )
+        held = numeric.dtypes.tolist()
+        are_typed = np.array([isinstance(d, np.dtype) and d.kind in "fiub" for d in held], bool)
         if are_typed.all():
             numbers = numeric.to_numpy(dtype=np.float64, copy=True)
         else:
@@ -253,8 +251,11 @@ class TableEncoder(TransformerMixin, Versioned):
         for place, name in enumerate(numeric.columns.tolist()):
             stored = self.readings_.get(name, {})
             if "gaps" in stored or not are_typed[place]:
+                cells = numeric.iloc[:, place]
+                if self.by_batch_:
+                    stored = {"marks": self.decimal or NumberReading.of(cells).marks} | stored
                 reading = NumberReading(**stored).spanning(self.ends_[:, place])
-                numbers[:, place] = _read(reading, numeric.iloc[:, place])
+                numbers[:, place] = _read(reading, cells)
         numbers[np.isinf(numbers)] = np.nan
         check_magnitudes(numbers, numeric.columns)
         return numbers
@@ -265,6 +266,12 @@ class TableEncoder(TransformerMixin, Versioned):
         for name, cells in frame.iloc[:, len(self.numbers) :].items():
             kind, stored = kinds[name], self.readings_.get(name, {})
             if kind == Role.DATE:
+                if self.by_batch_:
+                    own = DateReading.of(cells, name in column_names(self.day_first))
+                    stored = {
+                        "orders": (*own.orders, "month", "day"),
+                        "yearless": own.yearless,
+                    } | stored
                 yield name, parts.Calendar(), _read(DateReading(**stored), cells)
             elif kind == Role.TAGS:
                 yield name, parts.Tagged(), TagReading(**stored).coded(cells)
@@ -290,20 +297,19 @@ class TableEncoder(TransformerMixin, Versioned):
             )
 
     def _upgrade(self, version: int) -> None:
-        """Formats 1 and 2 stored no readings. These read each cell as those encoders did."""
+        """Formats 1 and 2 stored no readings, and the known rows are gone.
+
+        To give the answers that they gave, such encoders still let each batch show its decimal mark
+        and its order of dates, and keep times in UTC.
+        """
         self.__dict__.update(TableEncoder().get_params() | self.__dict__)
         if not hasattr(self, "medians_"):
             return
         self.bends_ = np.zeros(len(self.numbers))
-        kinds, day_first = self._kinds(), column_names(self.day_first)
-        readings: dict[str, dict[str, Any]] = {}
-        for name, kind in kinds.items():
-            if kind == Role.NUMBER:
-                readings[name] = {"marks": self.decimal or ".,", "simple": True}
-            elif kind == Role.DATE:
-                orders = ("day", "month") if name in day_first else ("month", "day")
-                readings[name] = {"orders": orders, "zone": "UTC", "clocks": True, "gaps": ()}
-        self.readings_, self.ends_ = self._with_codes(readings), np.empty((0, len(self.numbers)))
+        old: dict[Role, dict[str, Any]] = {Role.NUMBER: {"simple": True}}
+        old[Role.DATE] = {"zone": "UTC", "clocks": True, "gaps": ()}
+        kinds, self.by_batch_, self.ends_ = self._kinds(), True, np.empty((0, len(self.numbers)))
+        self.readings_ = self._with_codes({n: {**old.get(kind, {})} for n, kind in kinds.items()})
         if version == 1:  # it had only the labels of its categories
             levels = zip([*kinds][len(self.numbers) :], self.__dict__.pop("levels_"), strict=True)
             self.parts_ = {

@@ -75,7 +75,7 @@ class Typed:
     def read(self, reading: ColumnReading) -> None:
         values, strays = reading.read(self.cells)
         self.settle(reading, values)
-        self.remark("stray_text", strays)
+        self.remark("unreadable", strays)
         self.is_rewritten = values.dtype.kind == "M"
 
     def cell(self, row: int) -> str:

@@ -103,7 +103,7 @@ def _known_names(dataset: Dataset, names: list[str]) -> list[str]:
 
 def _misfits(dataset: Dataset, batch: Source) -> tuple[int, int]:
     """The features that it lacks, and the columns and labels that the first table cannot read."""
-    strays = [n for found in batch.findings if found.code == "stray_text" for n in found.columns]
+    strays = [n for found in batch.findings if found.code == "unreadable" for n in found.columns]
     unseen = sum(map(len, unseen_labels(dataset, batch.frame).values()))
     return len({*dataset.features} - {*batch.frame, *dataset.subjects}), len(strays) + unseen
 

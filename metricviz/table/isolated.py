@@ -29,6 +29,8 @@ class Code(NamedTuple):
 def codes_in(column: Floats) -> list[Code]:
     """A usual code counts where a gap parts it from the other values, wider than their own tail."""
     coded = np.isin(column.round(2), [*CODES]) & ((column == 0) | (np.abs(column) >= 1))
+    if len(np.unique(column[~coded])) < MIN_OTHERS + np.isnan(column).any():
+        coded &= column != 0  # one of a flag's two values
     others = column[~coded & np.isfinite(column)]
     if not coded.any() or len(distinct := np.unique(others)) < MIN_OTHERS:
         return []

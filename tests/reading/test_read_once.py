@@ -242,3 +242,26 @@ def test_the_script_gives_the_rows_that_have_a_target(tmp_path, monkeypatch):
     exec(snippet(inquiry.study, inquiry.distance, inquiry.settings), names)
     assert names["ids"]["id"].tolist() == frame["id"].drop([3, 5, 8]).tolist()
     assert len(names["transformed"]) == 87
+
+
+def test_predict_warns_of_cells_that_it_cannot_read():
+    frame = clean_frame().assign(power=[f"{50 + n % 37} bhp" for n in range(90)])
+    with pytest.warns(MetricWarning, match="“power” .“70 kW” in row 2"):
+        diagnose(frame, "label", folds=2).predict(frame[:2].assign(power=["80", "70 kW"]))
+
+
+def test_an_encoder_of_format_2_reads_a_batch_as_it_did():
+    """It converted no unit, kept UTC, and let each batch show its mark and its order."""
+    times = pd.date_range("2021-03-11", periods=3)
+    meant = pd.DataFrame(
+        {"x": [2.5, 3.697, np.nan], "day": times, "at": times - timedelta(hours=10)}
+    )
+    encoder = TableEncoder(["x"], dates=["day", "at"]).fit(meant)
+    state = encoder.__getstate__() | {"_metricviz_format": 2}
+    for name in ("readings", "readings_", "by_batch_", "ends_"):
+        del state[name]
+    (old := TableEncoder.__new__(TableEncoder)).__setstate__(state)
+    new = {"x": ["2,5 kg", "3,697 g", "1K"], "day": times.strftime("%d/%m/%Y")}
+    with pytest.warns(MetricWarning, match="“1K”"):
+        found = old.transform(pd.DataFrame(new).assign(at=times.strftime("%Y-%m-%dT00:00+10:00")))
+    assert found == pytest.approx(encoder.transform(meant))

@@ -34,6 +34,7 @@ def dataset_of(source, target):
         (AGES, np.float32(999.9), 20, True),
         (AGES % 5 + 1, 99, 20, True),
         (RNG.normal(size=300), -9999, 20, True),
+        (AGES % 2, -9, 20, True),
         (AGES, 0, 20, False),
         (AGES, -1, 20, False),
         (AGES, 999, 280, False),  # so many mean "never"
