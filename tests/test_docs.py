@@ -79,3 +79,7 @@ def test_every_link_leads_to_a_page_and_a_heading(path):
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
             assert anchor in slugs, f"{target}#{anchor}"
+
+
+def test_a_vector_finds_itself_in_the_index():
+    assert run(page("data.md"))["rows"][0, 0] == 0
