@@ -14,6 +14,8 @@ from metricviz.core.arrays import Floats, Indexes, centred, row_blocks
 
 LEVEL = 0.05
 TAIL = 0.05  # the share of the rows that the test for a few very odd rows counts
+# The scores all come from the same known rows, which widens their ranks' spread by about this.
+SLACK = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ def compare_batch(
     """Did a column move, are most rows a little odd, or are too many very odd?"""
     scores = np.append(known_scores, new_scores)
     oddness = np.c_[scores, scores > np.quantile(scores, 1 - TAIL)]
-    from_rows = _rose_and_fell(oddness, len(new))[0].min()
+    from_rows = _rose_and_fell(oddness, len(new), SLACK)[0].min()
     from_columns = np.ones(known.shape[1])
     for block in row_blocks(known.shape[1], len(scores)):
         both = np.vstack([known[:, block], new[:, block]])
@@ -45,7 +47,7 @@ def compare_batch(
     return BatchComparison(p_value <= LEVEL, p_value, shifts, moved)
 
 
-def _rose_and_fell(both: Floats, n_new: int) -> Floats:
+def _rose_and_fell(both: Floats, n_new: int, slack: float = 1.0) -> Floats:
     """Two one-sided p-values for each column, whose last rows are the new ones.
 
     Mann and Whitney's test uses ranks, which no long tail can mislead. SciPy's corrects for ties,
@@ -53,7 +55,7 @@ def _rose_and_fell(both: Floats, n_new: int) -> Floats:
     """
     n_rows = len(both)
     excess = rankdata(both, axis=0)[-n_new:].sum(axis=0) - n_new * (n_rows + 1) / 2
-    z = excess / np.sqrt(n_new * (n_rows - n_new) * (n_rows + 1) / 12)
+    z = excess / slack / np.sqrt(n_new * (n_rows - n_new) * (n_rows + 1) / 12)
     high = both == both.max(axis=0)
     counts, in_new = hypergeom(n_rows, high.sum(axis=0), n_new), high[-n_new:].sum(axis=0)
     two_valued = np.all(high | (both == both.min(axis=0)), axis=0)

@@ -19,7 +19,7 @@ from metricviz.errors import InputError
 FALSE_ALARM_RATE = 0.05
 MAX_SAMPLES = 2_000
 N_NEIGHBOURS = 5
-N_FOLDS = 5
+N_FOLDS, N_FOLDS_OF_MANY = 5, 3
 N_BLAMED = 3
 # λ over the number of rows, so that 1 is the mean eigenvalue: from Mahalanobis to Euclidean.
 BLEND = (1e-5, 0.03, 100.0)
@@ -28,8 +28,8 @@ MAX_FILLING_PENALTY = 0.1  # under a larger λ a gap would ignore the row's othe
 # rows must reach out to the others, and each of three equal clusters need not.
 REACH_SHARE = 0.29
 EFFICIENCY = 0.37  # of a median absolute deviation: n rows fix the spread as well as 0.37·n would
-# Up to this many known rows, a new row gets the mean score of all the rulers. With more they
-# agree, and one of them takes a fifth of the time.
+# Up to this many known rows, a new row gets the median score of all the rulers. With more they
+# agree, so fewer are fitted and one is asked.
 MAX_AVERAGED_ROWS = 1_000
 USUAL = 3.0  # a score that is under the line for any table, at rates up to a fifth
 RESOLUTION = 0.01  # in standard deviations, so that a duplicate's log distance is finite
@@ -99,7 +99,7 @@ class Detector:
         smallest_first = np.argsort(np.bincount(self._folds), kind="stable")
         used = smallest_first[: 1 if n_known > MAX_AVERAGED_ROWS else None]
         distances = [self._measure(rows, np.full(len(X), fold)) for fold in used]
-        scores = np.mean([self._combined(each, False)[0] for each in distances], axis=0)
+        scores = np.median([self._combined(each, False)[0] for each in distances], axis=0)
         scores = scores.round(DECIMALS)
         n_lower: Indexes = np.searchsorted(np.sort(self.known_scores), scores)
         p_values = (1 + n_known - n_lower) / (n_known + 1)
@@ -199,7 +199,8 @@ def sample_and_folds(
     sample = np.sort(rng.permutation(n_rows)[:max_samples])
     codes = np.arange(n_rows) if groups is None else np.unique(groups, return_inverse=True)[1]
     codes = rng.permutation(codes.max() + 1)[codes]
-    n_folds = min(N_FOLDS, len(np.unique(codes[sample])))
+    n_folds = N_FOLDS_OF_MANY if len(sample) > MAX_AVERAGED_ROWS else N_FOLDS
+    n_folds = min(n_folds, len(np.unique(codes[sample])))
     if n_folds < 2:
         raise InputError(
             "All the known rows are in one group, so none can be judged by the others. "

@@ -78,10 +78,11 @@ def judges(study: Study) -> Judges:
     fold_of = np.zeros(len(dataset.source.frame), dtype=np.intp)
     fold_of[dataset.rows[folds.rows]] = dealt
     known = dataset.rows[folds.rows[sample]]
-    X, Y = judged_values(study, dataset.source.frame.iloc[known]), target_values(study, known)
+    X, Y = own_values(study, known), target_values(study, known)
     with blas_threads_for(*X.shape):
         features = Detector(X, dealt[sample], steps=_label_steps(study, X))
-        return Judges(features, Detector(Y, dealt[sample]) if Y.size else None, sample, fold_of)
+        targets = Detector(Y, dealt[sample], penalty=1.0) if Y.size else None
+    return Judges(features, targets, sample, fold_of)
 
 
 @once_per_scoring
@@ -104,7 +105,7 @@ def new_oddness(study: Study, frame: pd.DataFrame) -> Oddness:
     if times := [name for name in dataset.with_role(Role.TIME) if name in dataset.features]:
         # New rows are expected to come later, so a later time is not held against them.
         clocks = np.isin(study.feature_owners, times) & is_measure(study)
-        latest = np.fmax.reduce(judged_values(study, study.folds.table), axis=0)
+        latest = np.fmax.reduce(own_values(study, dataset.rows[study.folds.rows]), axis=0)
         X[clocks & (latest < X)] = np.nan
     with blas_threads_for(len(judges(study).sample), X.shape[1]):
         found = judges(study).features.new(X, FALSE_ALARM_RATE)
@@ -121,12 +122,23 @@ def odd_rows_csv(study: Study, rate: float) -> bytes:
 
 def judged_values(study: Study, frame: pd.DataFrame) -> Floats:
     """The encoded features, but with numbers in their own units and NaN for every gap."""
+    return _with_gaps(study, study.encoder.transform(frame), study.encoder.numbers_of(frame))
+
+
+def own_values(study: Study, rows: Indexes) -> Floats:
+    """Likewise for rows of the source, which are encoded already unless some lack a target."""
+    dataset = study.dataset
+    if len(dataset) < len(dataset.source.frame):
+        return judged_values(study, dataset.source.frame.iloc[rows])
+    return _with_gaps(study, study.X[rows], dataset.number_values(rows))
+
+
+def _with_gaps(study: Study, X: Floats, numbers: Floats) -> Floats:
     dataset, owners = study.dataset, np.array(study.feature_owners)
-    X = study.encoder.transform(frame)
-    X[:, : len(dataset.numbers)] = study.encoder.numbers_of(frame)
+    X[:, : numbers.shape[1]] = numbers
     for name in dataset.of_kind(Role.DATE, Role.VECTOR):
         # The encoder gives an empty or unreadable cell one fixed place.
-        blank = study.encoder.transform(frame[:1].assign(**{name: None}))[0, owners == name]
+        blank = study.encoder.transform(dataset.frame[:1].assign(**{name: None}))[0, owners == name]
         X[np.ix_((X[:, owners == name] == blank).all(axis=1), owners == name)] = np.nan
     X[:, np.isin(owners, dataset.subjects)] = 0  # a new subject is nothing odd
     return X
@@ -162,7 +174,7 @@ def _label_steps(study: Study, X: Floats) -> Floats:
 def _own(study: Study, rows: Indexes) -> Oddness:
     """A row is as odd as its features or, where that is far out, as its target."""
     fitted, frame = judges(study), study.dataset.source.frame
-    X, where = judged_values(study, frame.iloc[rows]), (fitted.fold_of[rows], FALSE_ALARM_RATE)
+    X, where = own_values(study, rows), (fitted.fold_of[rows], FALSE_ALARM_RATE)
     with blas_threads_for(len(fitted.sample), X.shape[1]):
         found = fitted.features.own(X, *where)
     scores, culprits = found.scores, _culprits(found, study.feature_owners)

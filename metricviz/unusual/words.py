@@ -14,9 +14,9 @@ from metricviz.unusual.batch import Batch, examine_batch
 from metricviz.unusual.oddness import (
     Oddness,
     is_measure,
-    judged_values,
     judges,
     own_oddness,
+    own_values,
     summarised_oddness,
     target_values,
 )
@@ -98,7 +98,7 @@ def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFr
 def _offsets(study: Study, rows: Indexes) -> Floats:
     """From the middle, in robust standard deviations: the features, then any numeric targets."""
     fitted = judges(study)
-    parts = [fitted.features.units(judged_values(study, study.dataset.source.frame.iloc[rows]))]
+    parts = [fitted.features.units(own_values(study, rows))]
     if fitted.targets:
         parts.append(fitted.targets.units(target_values(study, rows)))
     return np.nan_to_num(np.hstack(parts))
