@@ -82,7 +82,8 @@ TIME_FRAMES = """slider => {
 
 
 def print_drags(browser: Browser, url: str) -> None:
-    columns = ["page", "frames", "median", "95th percentile", "at rest", "messages before release"]
+    columns = ["page", "frames", "median", "95th percentile", "at rest"]
+    columns += ["processor time a move", "messages before release"]
     print_header("A frame while the control is dragged to and fro, at 1280×720", columns)
     there = np.linspace(0.07, 0.99, N_MOVES // 2)
     for path in DRAGGED:
@@ -93,9 +94,13 @@ def print_drags(browser: Browser, url: str) -> None:
         slider.evaluate(TIME_FRAMES)
         page.wait_for_timeout(1000)
         at_rest, n_sent = np.median(page.evaluate("frames_.idle")), len(sent)
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
         drag(page, slider, *there, *there[::-1])
+        used = {m["name"]: m["value"] for m in devtools.send("Performance.getMetrics")["metrics"]}
+        a_move = 1000 * used["TaskDuration"] / N_MOVES  # of the page's main thread
         frames = page.evaluate("frames_.dragged")
-        times = [f"{time:.1f} ms" for time in (*np.percentile(frames, [50, 95]), at_rest)]
+        times = [f"{time:.1f} ms" for time in (*np.percentile(frames, [50, 95]), at_rest, a_move)]
         print_row(path, str(len(frames)), *times, str(len(sent) - n_sent))
         page.close()
 

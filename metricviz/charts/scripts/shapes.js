@@ -89,9 +89,12 @@ const DRAW = {
     return [path(d.join(""), { ...stroked(mark), ...inside })];
   },
   dots(mark, toX, toY) {
-    const symbol = outline(mark.symbol, mark.size ?? 7);
+    // A disc is a stub with round ends, which is much quicker to draw than two arcs.
+    const [size, isDisc] = [mark.size ?? 7, !mark.hollow && !CORNERS[mark.symbol]];
+    const symbol = isDisc ? "h.01" : outline(mark.symbol, size);
     const d = mark.x.map((x, i) => (x === null ? "" : `M${toX(x)} ${toY(mark.y[i])}${symbol}`));
-    return [path(d.join(""), filled(mark))];
+    const disc = { ...stroked({ ...mark, width: size }), "stroke-linecap": "round" };
+    return [path(d.join(""), isDisc ? disc : filled(mark))];
   },
   boxes(mark, toX, toY) {
     const box = (x, i) =>
