@@ -63,6 +63,7 @@ def test_the_kernels_left_out_values_are_those_of_a_refit_without_the_group(
 @pytest.mark.parametrize("most_exact_rows", [2_000, 200], ids=["exact", "landmarks"])
 def test_the_kernel_is_humbler_about_new_groups(most_exact_rows, monkeypatch):
     monkeypatch.setattr(kernel, "MAX_EXACT_ROWS", most_exact_rows)
+    monkeypatch.setattr(kernel, "N_LANDMARKS", most_exact_rows)
     (X, y, groups), (X_new, y_new, _) = subjects(60, 0), subjects(200, 1)
     losses = [
         np.mean((KernelClassifier().fit(X, y > 0, g).predict_proba(X_new)[:, 1] - (y_new > 0)) ** 2)
