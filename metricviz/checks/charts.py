@@ -35,5 +35,5 @@ def long_tail_chart(dataset: Dataset) -> Chart:
         bars = {"type": "bar", "y": heights, "marker": {"color": colour}, "hoverinfo": "skip"}
         traces.append(bars | {"xaxis": f"x{number}"})
         axes[f"xaxis{number}"] = axis(title, domain=domain, showticklabels=False)
-    drawn = figure(traces, 100, margin=margin(4, 30, 4, 4), bargap=0.1, **axes)
+    drawn = figure(traces, 100, margin=margin(4, 30, 4, 4), bargap=0.1, showlegend=False, **axes)
     return Chart(f"Histograms of {name} and of its logarithm", drawn, "")

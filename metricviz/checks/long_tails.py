@@ -50,7 +50,7 @@ def _errors(dataset: Dataset, folds: Folds) -> Floats:
     """Each hidden row's squared miss by Euclidean neighbours, over the mean miss of guessing."""
     X, Y = plain_encoder(dataset, TRIAL).fit_transform(folds.table), folds.targets.values
     if isinstance(folds.targets, Classes):
-        Y = np.eye(folds.targets.n_classes)[Y]
+        Y = np.eye(folds.targets.n_classes)[Y.astype(np.intp)]
     else:
         Y = Y / np.where(Y.std(axis=0) > 0, Y.std(axis=0), 1)
     misses, guesses = [], []

@@ -195,7 +195,7 @@ def _feature_kinds(
     """The columns that are features if they vary, each with the kind that it serves as."""
     told = {source.profiles[position].name for position, _ in changes}
     has_target, n_times = Role.TARGET in roles.values(), len(_holding(roles, Role.TIME))
-    kinds = {}
+    kinds: dict[str, Role] = {}
     for name, role in roles.items():
         profile = source.profile_of[name]
         if profile.kind == "vector" and role not in (Role.VECTOR, Role.CATEGORY, Role.ASIDE):

@@ -104,7 +104,7 @@ def new_oddness(study: Study, frame: pd.DataFrame) -> Oddness:
     X, dataset = judged_values(study, frame), study.dataset
     if times := [name for name in dataset.with_role(Role.TIME) if name in dataset.features]:
         # New rows are expected to come later, so a later time is not held against them.
-        clocks = np.isin(study.feature_owners, times) & is_measure(study)
+        clocks = np.isin(study.feature_owners, times) & _is_measure(study)
         latest = np.fmax.reduce(own_values(study, dataset.rows[study.folds.rows]), axis=0)
         X[clocks & (latest < X)] = np.nan
     with blas_threads_for(len(judges(study).sample), X.shape[1]):
@@ -153,7 +153,7 @@ def target_values(study: Study, rows: Indexes) -> Floats:
     return cells.reindex(rows).to_numpy(dtype=np.float64)
 
 
-def is_measure(study: Study) -> Mask:
+def _is_measure(study: Study) -> Mask:
     """Which features are numbers, parts of a vector, or places in time."""
     dataset = study.dataset
     clocks = [f"{name} = {PLACE_IN_TIME}" for name in dataset.of_kind(Role.DATE)]
@@ -163,7 +163,11 @@ def is_measure(study: Study) -> Mask:
 
 def _label_steps(study: Study, X: Floats) -> Floats:
     """No change of label or text moves a row further than across its column's block."""
-    owners, labels, steps = np.array(study.feature_owners), ~is_measure(study), np.zeros(X.shape[1])
+    owners, labels, steps = (
+        np.array(study.feature_owners),
+        ~_is_measure(study),
+        np.zeros(X.shape[1]),
+    )
     for name in set(owners[labels]):
         block = np.nan_to_num(X[:, labels & (owners == name)])
         across = np.sqrt(2) * np.linalg.norm(centred(block)[0], axis=1).max()

@@ -8,12 +8,10 @@ from metricviz.core.unusual import FALSE_ALARM_RATE
 from metricviz.errors import warn
 from metricviz.study.naming import row_names
 from metricviz.study.study import Study
-from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.unusual.batch import Batch, examine_batch
 from metricviz.unusual.oddness import (
     Oddness,
-    is_measure,
     judges,
     own_oddness,
     own_values,
@@ -105,20 +103,12 @@ def _offsets(study: Study, rows: Indexes) -> Floats:
 
 
 def _lying(study: Study, offsets: Floats) -> str:
-    """For example ", high in “a” and “b”, and low in “c”"."""
-    dataset, sizes = study.dataset, np.abs(offsets)
-    owners, measures = [*study.feature_owners, *dataset.target.names], is_measure(study)
-    ways: dict[str, str] = {}
-    for at in np.argsort(-sizes)[: np.sum(sizes >= max(MIN_OFFSET, sizes.max() / 4))]:
-        name, words = owners[at], ("odd", "odd")
-        if name in dataset.numbers or name in dataset.target.names:
-            words = ("low", "high")
-        elif dataset.features[name] == Role.DATE and measures[at]:
-            words = ("early", "late")
-        ways.setdefault(name, words[int(offsets[at] > 0)])
-    parts: dict[str, list[str]] = {}
-    for name in sorted([*ways][:N_NAMED], key=owners.index):
-        parts.setdefault(ways[name], []).append(name)
-    said = [f"{way} in {listed(names)}" for way, names in parts.items()]
-    more = f", among {len(ways):,} such columns" if len(ways) > N_NAMED else ""
+    """For example ", low in “a” and high in “b” and “c”". Only numbers lie low or high."""
+    names = [*study.dataset.numbers, *(study.dataset.target.names if judges(study).targets else ())]
+    own = np.delete(offsets, np.s_[len(study.dataset.numbers) : len(study.feature_owners)])
+    far = np.flatnonzero(np.abs(own) >= max(MIN_OFFSET, np.abs(offsets).max() / 4))
+    named = np.sort(far[np.argsort(-np.abs(own[far]))][:N_NAMED])
+    ways = {"low": named[own[named] < 0], "high": named[own[named] > 0]}
+    said = [f"{way} in {listed(names[at] for at in ways[way])}" for way in ways if len(ways[way])]
+    more = f", among {len(far):,} such columns" if len(far) > N_NAMED else ""
     return f", {joined(said)}{more}" if said else ""

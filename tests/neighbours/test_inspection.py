@@ -9,7 +9,7 @@ from metricviz.neighbours.restriction import Restriction
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.naming import own_names
 from metricviz.table.roles import Role
-from metricviz.unusual.contrast import contrast
+from metricviz.unusual.contrast import contrast, lookalikes
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
 from tests.making import clean_frame, correlated, diagnosis_of, study_of
@@ -101,25 +101,23 @@ def test_a_row_is_set_against_the_middle_of_the_table_and_not_against_itself():
     days = pd.date_range("2020-01-01", periods=81).to_series(index=range(81))
     frame = mixed_rows(81).assign(day=np.random.default_rng(0).permutation(days))
     study = study_of(frame)
-    found = contrast(study, 3)
+    alike = lookalikes(study, 3)
     usual = frame[~diagnosis_of(study).unusual()["flagged"]]
-    assert found.band[:, 0] == pytest.approx(usual["a"].quantile([0.05, 0.5, 0.95]))
-    X = study.X[:, study.X[usual.index].var(axis=0) > 0]
-    distances = cdist(X[[3]], X[usual.index], "seuclidean", V=X[usual.index].var(axis=0))[0]
-    assert found.lookalikes.tolist() == usual.index[distances.argsort()[1:6]].tolist()
-    assert found.expected[0] == pytest.approx(frame["a"][found.lookalikes].mean())
+    lines = {
+        name: rest
+        for name, *rest in zip(*dict(contrast(study, 3, alike, ("a",))).values(), strict=True)
+    }
+    assert float(lines["● a"][2].replace("−", "-")) == frame["a"][alike].median()
     share = (usual["size"] == frame["size"][3]).mean()
-    assert found.lines["size"][:2] == (frame["size"][3], f"{share:.0%} have this")
+    assert lines["size"][:2] == [frame["size"][3], f"{share:.0%} have this"]
     first, last = usual["day"].sort_values().iloc[[4, -5]]
-    assert found.lines["day"][:2] == (f"{frame['day'][3]:%F}", f"{first:%F} to {last:%F}")
+    assert lines["day"][:2] == [f"{frame['day'][3]:%F}", f"{first:%F} to {last:%F}"]
 
 
-def test_odd_rows_are_neither_usual_nor_each_others_lookalikes():
+def test_odd_rows_are_not_each_others_lookalikes():
     frame = clean_frame().drop(columns="label")
     frame.loc[:9, "a"] += 35
-    study = study_of(frame, None)
-    found = contrast(study, 0)
-    assert found.lookalikes.min() >= 10 and found.band[-1, 0] < 5
+    assert lookalikes(study_of(frame, None), 0).min() >= 10
 
 
 def test_a_curve_is_told_from_the_values_and_leaves_out_other_measurements():

@@ -2,10 +2,9 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
-from metricviz.charts.appearance import curve_of, undrawn_columns
+from metricviz.charts.appearance import curve_of, curves
 from metricviz.charts.tables import blamed_cells
 from metricviz.study.naming import own_names
 from metricviz.table.target import ClassTarget
@@ -15,8 +14,8 @@ from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.row_views import row_picker, row_pictures
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.unusual.charts import residual_chart, scores_chart, usual_curve_chart
-from metricviz.unusual.contrast import contrast
+from metricviz.unusual.charts import residual_chart, scores_chart
+from metricviz.unusual.contrast import contrast, lookalikes
 from metricviz.unusual.disputes import disputes, disputes_csv
 from metricviz.unusual.oddness import judges, odd_rows_csv, own_oddness
 from metricviz.unusual.words import headline, sample_note
@@ -46,23 +45,18 @@ def standing_apart() -> None:
         oddness = own_oddness(study)
     row = view.row - 1 if view.row and view.row <= len(names) else int(oddness.ranking[0])
     odd = oddness.ranking[: oddness.flagged(view.rate).sum()]
-    answer(
-        headline(study, oddness, view.rate), source, "odd", lambda: odd_rows_csv(study, view.rate)
-    )
+    sentence = headline(study, oddness, view.rate)
+    answer(sentence, source, "odd", lambda: odd_rows_csv(study, view.rate))
     left, right = st.columns([6, 5], gap="large")
     with left:
         if len(rows := odd[:MAX_LISTED]):
             blame = blamed_cells(source.frame, rows, [oddness.culprits[each] for each in rows])
             scores = [f"{score:,.1f}" for score in oddness.scores[rows]]
             row_list([("Odd row", names.take(rows)), ("Odd in", blame), ("Score", scores)], 215)
-        line_at, key = (
-            judges(study).features.own_line(len(names), view.rate),
-            f"odd {view.data} {row}",
-        )
-        chart = scores_chart(oddness, names, line_at, view.rate, row, 180 if len(odd) else 300)
-        display.show(
-            chart, False, key=key, on_select=partial(pick_point, key), selection_mode="points"
-        )
+        line_at = judges(study).features.own_line(len(names), view.rate)
+        chart, key = scores_chart(oddness, names, line_at, view.rate, row), f"odd {view.data} {row}"
+        picked = partial(pick_point, key)
+        display.show(chart, False, key=key, on_select=picked, selection_mode="points")
         st.caption(
             "An odd row, or outlier, lies far from the table's core. It need not be wrong. "
             f"About {100 * view.rate:g}% of clean tables of this size have a row above the line."
@@ -70,39 +64,23 @@ def standing_apart() -> None:
         )
         rate_control()
     with right:
-        row_picker(
-            "Look at",
-            names,
-            row,
-            pick,
-            oddness.ranking[:100].tolist(),
-            label_visibility="collapsed",
-        )
+        oddest = oddness.ranking[:MAX_LISTED].tolist()
+        row_picker("Look at", names, row, pick, oddest, label_visibility="collapsed")
         look_at(row, oddness.culprits[row] if row in odd else ())
 
 
 def look_at(row: int, culprits: tuple[str, ...]) -> None:
     study = state.study()
-    frame, names, found = study.dataset.source.frame, own_names(study), contrast(study, row)
-    alike = names.take(found.lookalikes)
+    names, alike = own_names(study), lookalikes(study, row)
+    rows = study.dataset.source.frame.iloc[[row, *alike]]
     if curve := curve_of(study):
-        display.show(residual_chart(curve, found, names[row], culprits), False, key="residual")
-        display.show(usual_curve_chart(curve, found, names[row]), False, key="usual")
-    row_pictures(frame.iloc[[row, *found.lookalikes]], ["This row", *alike])
-    shown = [n for n in dict.fromkeys([*culprits, *undrawn_columns(study)]) if n in found.lines]
-    if shown := shown[:MAX_LISTED]:
-        cells = [(f"● {n}" if n in culprits else n, *found.lines[n]) for n in shown]
-        lines = pd.DataFrame(cells, columns=["Column", "This row", "Usual", "Rows like it"])
-        row_list([(str(heading), column.tolist()) for heading, column in lines.items()], 290)
-    verdict = (
-        "is odd in the columns marked ●, or in how they go together" if culprits else "is not odd"
-    )
-    st.caption(
-        markdown_text(
-            f"{names[row]} {verdict}. “Usual” is the middle 90% of the ordinary rows, and the rows "
-            f"like it are {joined(alike)}."
-        )
-    )
+        display.show(residual_chart(curve, curves(study, curve, rows), names[row], culprits), False)
+    row_pictures(rows, ["This row", *names.take(alike)])
+    if (columns := contrast(study, row, alike, culprits))[0][1]:
+        row_list(columns, 290)
+    verdict = "odd in the columns marked ●, or in how they go together" if culprits else "not odd"
+    usual = "“Usual” is the middle 90% of the ordinary rows, and the rows like it are"
+    st.caption(markdown_text(f"{names[row]} is {verdict}. {usual} {joined(names.take(alike))}."))
 
 
 def doubtful_labels() -> None:
