@@ -19,8 +19,11 @@ MAX_CLASS_CODES = 10
 def code_findings(dataset: Dataset) -> Iterator[Finding]:
     given = dataset.source.missing
     if given:
-        places = [f"{'no code' if c is None else rounded(c, 12)} in {quoted(n)}" for n, c in given]
-        message = f"As you asked, these count as empty cells: {joined(places)}."
+        places = [
+            f"{'no code' if code is None else rounded(code, 12)} counts as empty in {quoted(name)}"
+            for name, code in given
+        ]
+        message = f"As you asked, {joined(places)}."
         yield Finding("given_missing", tuple(name for name, _ in given), message)
     if made := {name: codes for name, codes in dataset.coded.items() if codes}:
         places = [

@@ -132,7 +132,8 @@ class NumberReading(ColumnReading):
         scale, unit = split_scale(number.suffix, number.currency, self.scaled)
         if self.unit and unit:
             return scale * ratio(unit, self.unit)
-        is_word = len(number.suffix) > 1 and " " not in unit  # neither 12A nor 12 High Street
+        # Neither 12A, nor 12 High Street, nor 1/5.
+        is_word = len(number.suffix) > 1 and " " not in unit and unit[:1] != "/"
         is_flag = is_word and self.span[0] <= scale * value <= self.span[1]
         return scale if not unit or is_flag or _HARMLESS.fullmatch(unit) else nan
 

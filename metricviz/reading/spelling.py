@@ -26,7 +26,8 @@ _LETTER = r"""(?:[^\W\d_]|[%‰°$€£¥₹₩₽₺₪¢/'"])"""
 _AMOUNT = re.compile(
     rf"(?P<minus>[-+]?) ?(?P<currency>%|{CURRENCY})? ?(?P<late_minus>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf"(?P<suffix> ?{_LETTER}(?:{_LETTER}|[. ·]|(?<=/)100|(?<=[mts])\^?[23]){{0,24}})?"
+    r"(?P<suffix> ?(?:/ ?|out of )(?:5|10|100)"  # a rating, or else a unit
+    rf"| ?{_LETTER}(?:{_LETTER}|[. ·]|(?<=/)100|(?<=[mts])\^?[23]){{0,24}})?"
 )
 _BOUND = re.compile(r"^(?:[<>]=?|[≤≥]) ?")
 _OPEN_END = re.compile(

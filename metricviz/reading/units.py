@@ -9,36 +9,34 @@ CURRENCY = (
     r"(?:US|R|A|C|CA|AU|NZ|HK)?\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?|kr\.?|zł|Kč"
 )
 
-_PREFIXES = {"n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1.0, "h": 1e2, "k": 1e3, "M": 1e6, "G": 1e9}
-# For each quantity: the names of each unit, of which the first is the usual one, and its size.
-_QUANTITIES: list[dict[str, float]] = [
-    {"nm": 1e-9, "µm μm um": 1e-6, "mm": 1e-3, "cm": 1e-2, "m metre meter": 1, "km kilometre": 1e3}
-    | {"in inch inches \" ''": 0.0254, "ft foot feet '": 0.3048, "yd yard": 0.9144}
-    | {"mi mile": 1609.344},
-    {"ns": 1e-9, "µs μs us": 1e-6, "ms msec": 1e-3, "s sec second": 1, "min m minute": 60}
-    | {"h hr hour": 3600, "day d": 86_400, "week w wk": 604_800, "month mo mth": 2_629_800}
-    | {"year y yr": 31_557_600},
-    {"ng": 1e-9, "µg μg ug mcg": 1e-6, "mg": 1e-3, "g gm gram": 1, "kg kilo kilogram": 1e3}
-    | {"t tonne": 1e6, "oz ounce": 28.349523125, "lb pound": 453.59237, "st stone": 6350.29318},
-    {"µl μl ul": 1e-3, "ml cc": 1, "cl": 10, "dl": 100, "l litre liter ltr": 1e3},
-    {"B byte": 1.0, "KB K": 1e3, "MB M": 1e6, "GB G": 1e9, "TB T": 1e12}
-    | {"KiB": 2.0**10, "MiB": 2.0**20, "GiB": 2.0**30, "TiB": 2.0**40},
-    {"m² m2 sqm": 1.0, "ft² ft2 sqft": 0.09290304, "yd² sqyd": 0.83612736, "ha hectare": 1e4}
-    | {"acre": 4046.8564224, "km² km2": 1e6},
-    {"km/h kmh kph": 1, "mph": 1.609344, "m/s": 3.6, "kn knot": 1.852},
+_PREFIXES = {"n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1, "h": 1e2, "k": 1e3, "M": 1e6, "G": 1e9}
+# For each quantity: each unit's size and its names, of which the first is the usual one.
+_QUANTITIES = [
+    "1e-9 nm, 1e-6 µm μm um, 1e-3 mm, 1e-2 cm, 1 m metre meter, 1e3 km kilometre kilometer,"
+    "0.0254 in inch inches \" '', 0.3048 ft foot feet ', 0.9144 yd yard, 1609.344 mi mile",
+    "1e-9 ns, 1e-6 µs μs us, 1e-3 ms msec, 1 s sec second, 60 min m minute, 3600 h hr hour,"
+    "86400 day d, 604800 week w wk, 2629800 month mo mth, 31557600 year y yr",
+    "1e-9 ng, 1e-6 µg μg ug mcg, 1e-3 mg, 1 g gm gram, 1e3 kg kilo kilogram, 1e6 t tonne,"
+    "28.349523125 oz ounce, 453.59237 lb pound, 6350.29318 st stone",
+    "1e-3 µl μl ul, 1 ml cc, 10 cl, 100 dl, 1e3 l litre liter ltr",
+    "1 B byte, 1e3 KB K, 1e6 MB M, 1e9 GB G, 1e12 TB T,"
+    f"{2**10} KiB, {2**20} MiB, {2**30} GiB, {2**40} TiB",
+    "1 m² m2 sqm, 1e4 ha hectare, 1e6 km² km2,"
+    "0.09290304 ft² ft2 sqft, 0.83612736 yd² sqyd, 4046.8564224 acre",
+    "1 km/h kmh kph, 1.609344 mph, 3.6 m/s, 1.852 kn knot",
+    *("1 $ USD US$", "1 € EUR", "1 £ GBP", "1 ₹ INR Rs"),
     *(
-        {prefix + unit: size for prefix, size in _PREFIXES.items()}
+        ",".join(f"{size} {prefix}{unit}" for prefix, size in _PREFIXES.items())
         for unit in ("W", "Wh", "Hz", "V", "A", "Ah", "Pa", "J", "cal", "bps")
     ),
-    *({names: 1.0} for names in ("$ USD US$", "€ EUR", "£ GBP", "₹ INR Rs")),
 ]
 # By each name as it is written and, unless another unit is written so, in lower case.
 _UNITS = [
     {
-        spell(name): (names.split()[0], size)
+        spell(name): (names[0], float(size))
         for spell in (str.lower, str)
-        for names, size in quantity.items()
-        for name in names.split()
+        for size, *names in map(str.split, quantity.split(","))
+        for name in names
     }
     for quantity in _QUANTITIES
 ]
@@ -78,7 +76,7 @@ def smallest(units: Sequence[str]) -> str:
 
 def total(parts: Sequence[tuple[str, str]]) -> tuple[float, str] | None:
     """Amounts in ever smaller units, added up in the last. 5'11 and 1h30 leave that one out."""
-    units = [unit or {"'": "in", "h": "min"}.get(parts[0][1], "") for _, unit in parts]
+    units = [unit or {"'": "in", "ft": "in", "h": "min"}.get(parts[0][1], "") for _, unit in parts]
     found = _of_one_quantity(units) if len(parts) > 1 else None
     sizes = [size for _, size in found or ()]
     if not found or sizes != sorted(set(sizes), reverse=True):

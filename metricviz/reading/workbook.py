@@ -1,11 +1,14 @@
 """Read one sheet of an xlsx, xls or ods workbook as far as a grid of cells."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import python_calamine as calamine
@@ -16,11 +19,19 @@ from metricviz.reading.files import ARCHIVE_DAMAGE
 from metricviz.reading.grid import Grid
 from metricviz.reading.limits import check_shape
 from metricviz.reading.notes import note
-from metricviz.reading.xlsx import inspect_sheet
-from metricviz.wording import counted, listed, quoted
+from metricviz.wording import counted, listed, numbered, quoted
 
 # A smaller sheet may be a cover or a dictionary, so the search for the data goes on past it.
 MIN_TABLE_ROWS, MIN_SHARE_OF_LARGEST = 10, 1 / 3
+HARMLESS_CELLS = 2_000_000
+MIN_FILLED_SHARE = 0.01
+
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
+_ERROR = re.compile(rb'<c (?=[^>]*\bt="e")[^>]*?\br="(\w+)"')
+_UNSAVED = re.compile(
+    rb'<c (?![^>]*"str")[^>]*?\br="(\w+)"[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 class Workbook:
@@ -87,7 +98,7 @@ class Workbook:
 
     def _open(self, name: str) -> tuple[calamine.CalamineSheet, list[Finding]]:
         with _damage_refused():
-            findings = inspect_sheet(self._content, name) if self._content[:2] == b"PK" else []
+            findings = _inspect_xlsx(self._content, name) if self._content[:2] == b"PK" else []
             return self._book.get_sheet_by_name(name), findings
 
 
@@ -152,3 +163,48 @@ def _number(value: Any) -> float:
 
 def _text(value: object) -> str:
     return f"{_number(value):.15g}" if isinstance(value, float | timedelta) else str(value).strip()
+
+
+def _inspect_xlsx(content: bytes, name: str) -> list[Finding]:
+    """What only the file's own XML shows: a sheet too large to load, and cells without a value."""
+    xml = _sheet_xml(zipfile.ZipFile(io.BytesIO(content)), name)
+    _check_extent(xml, name)
+    searches = [("error_cells", b't="e"', _ERROR), ("unsaved_formulas", b"<f", _UNSAVED)]
+    return [
+        note(code, cells=numbered("cell", cells))
+        for code, clue, pattern in searches
+        if clue in xml and (cells := [cell.decode() for cell in pattern.findall(xml)])
+    ]
+
+
+def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
+    if "xl/workbook.xml" not in archive.namelist():
+        return b""
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = [v for s in sheets if s.get("name") == name for k, v in s.items() if k.endswith("}id")]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = [link.get("Target", "").lstrip("/") for link in links if link.get("Id") in ids]
+    return b"".join(archive.read("xl/" + path.removeprefix("xl/")) for path in paths)
+
+
+def _check_extent(xml: bytes, name: str) -> None:
+    """The parser allocates the whole rectangle, however few of its cells are filled."""
+    declared, harmless = _DIMENSION.search(xml[:4_096]), max(HARMLESS_CELLS, len(xml) // 20)
+    if declared and _column_number(declared[1]) * int(declared[2]) <= harmless:
+        return
+    # The declared extent also counts cells that are formatted but empty.
+    n_filled, last_row, columns = 0, 1, {b"A"}
+    for cell in _FILLED_CELL.finditer(xml):
+        n_filled, last_row = n_filled + 1, max(last_row, int(cell[2]))
+        columns.add(cell[1])
+    last_column = max(columns, key=_column_number)
+    if _column_number(last_column) * last_row > max(HARMLESS_CELLS, n_filled / MIN_FILLED_SHARE):
+        raise InputError(
+            f"Sheet {quoted(name)} reaches column {last_column.decode()} and row {last_row:,}, "
+            f"but only {n_filled:,} of its cells are filled. Delete stray cells far from the table."
+        )
+    check_shape(last_row, _column_number(last_column), roughly=True)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))

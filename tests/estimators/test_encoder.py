@@ -143,3 +143,10 @@ def test_extreme_numbers_are_standardised_or_else_refused(scale):
     assert TableEncoder(names).fit_transform(frame[names] * scale) == pytest.approx(expected)
     with pytest.raises(InputError, match=r"between 1e-30 and 1e\+30"):
         TableEncoder(names, standardise=False).fit(frame[names] * scale)
+
+
+def test_insisting_on_a_column_leaves_out_one_that_is_named_like_its_label():
+    frame = clean_frame().rename(columns={"a": "b = 2"}).assign(b=["1", "2", "x"] * 30)
+    pipeline = diagnose(frame, "label", folds=2, insist={"b": 0.3}).pipeline("euclidean")
+    variances = pipeline.transform(frame).var(axis=0)
+    assert [variances[:-3].sum(), variances[-3:].sum()] == pytest.approx([0.7, 0.3])
