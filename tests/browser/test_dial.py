@@ -63,7 +63,7 @@ def test_a_drag_moves_every_picture_and_its_release_reaches_compare_and_the_link
     visit(other, page.url)
     assert penalty_of(other) == penalty and outlines(other) == outlines(page)
     open_page(page, "Compare")
-    expect(page.get_by_text(f"the λ that you set, {rounded(penalty)}.")).to_be_attached()
+    expect(page.get_by_text("As you set it")).to_contain_text(f"λ = {rounded(penalty)}")
 
 
 def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
@@ -96,7 +96,7 @@ def test_the_keyboard_alone_sets_types_plays_and_resets(page, url):
     played = penalty_of(page)
     wait_for_link(page, played)
     open_page(page, "Compare")
-    expect(page.get_by_text(f"the λ that you set, {rounded(played)}.")).to_be_attached()
+    expect(page.get_by_text("As you set it")).to_contain_text(f"λ = {rounded(played)}")
     open_page(page, "Shrinkage")
     page.get_by_role("button", name="Suggested").press("Enter")
     page.wait_for_url(lambda address: "penalty" not in address)
