@@ -1,5 +1,7 @@
 """Rows as points, marked by their group with both a colour and a shape."""
 
+from typing import Any
+
 import numpy as np
 
 from metricviz.charts.chart import Spec
@@ -24,7 +26,7 @@ MAX_GROUPS = len(COLOURS)
 NAME_LENGTH = 26
 
 
-def group_dots(study: Study, points: Floats, size: float = 7, **style: bool) -> list[Spec]:
+def group_dots(study: Study, points: Floats, size: float = 7, **style: Any) -> list[Spec]:
     """`points` are those of the first rows of the sample."""
     looks, codes = point_groups(study)
     x, y, codes = points[:, 0], points[:, 1], codes[: len(points)]

@@ -148,7 +148,7 @@ def _score(
 ) -> Spec:
     """The user's λ is swept by itself, so that the other scores are remembered."""
     dataset, shape = study.dataset, shape_of(settings)
-    own = [] if settings.penalty in (None, *penalties) else [settings.penalty]
+    own = [] if settings.penalty is None or settings.penalty in penalties else [settings.penalty]
     swept = [
         sweep(study, shape, tuple(part), overlap=not dataset.is_scored, progress=progress)
         for part in (penalties, own)
