@@ -32,7 +32,9 @@ from metricviz.study.naming import row_names
 from metricviz.table.batch import batch_from_file, batch_from_frame
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
+from metricviz.unusual.batch import lost_columns
 from metricviz.unusual.words import unusual_frame
+from metricviz.wording import listed
 
 PROGRESS_DELAY_SECONDS = 2
 
@@ -184,9 +186,18 @@ class Diagnosis:
             batch = batch_from_file(dataset, Path(new).name, Path(new))
         else:
             batch = batch_from_frame(dataset, new)
+        with quietly():
+            lost = lost_columns(self._inquiry.study, batch.frame)
         for found in batch.findings:
             if found.code == "unreadable" and {*found.columns} & {*dataset.features}:
                 warn(found.message, stacklevel=3)
+                lost = [name for name in lost if name not in found.columns]
+        if lost:
+            warn(
+                f"Most new rows have no usable value in {listed(lost)}, which the first table "
+                "mostly has. Each counts as a gap, so fill them in if you can.",
+                stacklevel=3,
+            )
         return batch
 
 

@@ -28,7 +28,7 @@ _WARNINGS = {
     "that is wrong, set the order of dates (--day-first).",
     "stray_text": "Text among numbers or dates was read as missing: {what}. Correct those cells "
     "to use their values, or keep “text” (--keep text) to make such columns labels.",
-    "unreadable": "Cells that cannot be read as the first table's were count as gaps: {what}. "
+    "unreadable": "Cells that are not written as in the first table count as gaps: {what}. "
     "Write them as the first table does.",
     "bounds": "Some cells are bounds, not measurements, and were read as the bound itself: "
     "{what}. Replace them if another value, such as half the bound, suits better.",

@@ -153,6 +153,18 @@ def _gaps(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
     return gaps.loc[:, ~gaps.columns.duplicated()][names]
 
 
+def lost_columns(study: Study, frame: pd.DataFrame) -> list[str]:
+    """The features that have no usable value in most new rows, far more often than at first.
+
+    Such a column would otherwise pass as one of typical values.
+    """
+    dataset, known = study.dataset, study.dataset.frame
+    shares = frame[[name for name in dataset.features if name in frame]].isna().mean()
+    shares.update(pd.Series(np.isnan(study.encoder.numbers_of(frame)).mean(0), dataset.numbers))
+    hollow = shares[(shares > 0.5) & (len(frame) > 1)].items()
+    return [str(name) for name, share in hollow if share > 2 * known[name].isna().mean()]
+
+
 def _departures(dataset: Dataset, frame: pd.DataFrame) -> pd.DataFrame:
     """For each column that never varied in the first table, the new rows with another value.
 
@@ -186,12 +198,11 @@ def _notes(
             f"The first table's typical values fill {counted(n_cells, 'empty or unreadable cell')} "
             f"of {listed(gaps.columns[gaps.any()])}, but only the other cells make a row odd."
         )
-        # A column of text where numbers belong would otherwise pass as a column of medians.
-        if len(hollow := gaps.columns[gaps.mean() > 0.5]) and len(gaps) > 1:
-            yield f"Most cells of {listed(hollow)} hold no usable value."
         if len(blank := np.flatnonzero(gaps.all(axis=1))) and gaps.shape[1] > 1:
             which = joined(batch_names(dataset, batch).take(blank))
             yield f"Nothing at all is measured for {which}, so trust no result there."
+    if lost := lost_columns(study, batch.frame):
+        yield f"Most cells of {listed(lost)} hold no usable value."
     unseen = unseen_labels(dataset, batch.frame).items()
     if labels := [
         f"{listed(new)} in {quoted(n)}" for n, new in unseen if n not in dataset.subjects

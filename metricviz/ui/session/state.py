@@ -138,6 +138,7 @@ def arrive(page: str) -> None:
     if current.study is None:  # a new tab
         _follow(page, query)
     elif query and query != current.address:  # a link, Back or Forward
+        _try_draft()  # so that a file which was still being opened joins the list of tables
         _follow(page, query)
         st.query_params.from_dict(query)  # the browser may have asked before our last change came
     else:

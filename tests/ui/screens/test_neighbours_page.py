@@ -119,3 +119,12 @@ def test_users_text_stays_text(open_app):
     assert tags <= {"div", "table", "tr", "th", "td", "mark"}
     marked_up = [element.value for element in [*app.subheader, *app.markdown, *app.caption]]
     assert not any("<i>" in text or "<b>" in text or "![" in text for text in marked_up)
+
+
+def test_markup_stays_text_around_the_words_that_are_marked(open_app):
+    rng, frame = np.random.default_rng(0), mixed_rows(60)[["id", "label", "a"]]
+    parts = ["<img src=x>", "</td>", "&amp;", "{0}", "<mark>", "apple", "pear", "plums", "melon"]
+    frame['"><i>note'] = notes = [" ".join(rng.choice(parts, 14)) for _ in range(60)]
+    app = open_app().upload("notes.csv", csv_bytes(frame)).go("neighbours")
+    assert set(table(app)['"><i>note']) <= set(notes) and parsed(app).findall(".//mark")
+    assert {part.tag for part in parsed(app).iter()} == {"div", "table", "tr", "th", "td", "mark"}

@@ -104,6 +104,12 @@ def test_back_and_forward_lose_neither_upload(open_app):
     assert "b.csv** · 60 rows" in app.follow(addresses[2]).text
 
 
+def test_back_while_a_file_is_being_opened_does_not_lose_it(open_app):
+    app = open_app(data="iris")
+    app.file_uploader[0].set_value(("slow.csv", CLEAN, "text/csv"))
+    assert app.follow({"data": "wine"}).view.data == "wine" and files(app) == ["slow.csv"]
+
+
 def test_the_last_two_uploads_are_kept_and_the_one_before_is_freed(open_app):
     app = open_app(panel="columns").upload("first.csv", CLEAN)
     first, address = weakref.ref(app.session_state.metricviz.open.source), dict(app.query_params)
