@@ -94,7 +94,3 @@ def undrawn_columns(study: Study) -> list[str]:
     vectors = [profile.name for profile in dataset.source.profiles if profile.kind == "vector"]
     hidden = {*(curve.names if curve else ()), *pixels, *vectors, *dataset.vectors}
     return [name for name in dataset.feature_columns if name not in hidden]
-
-
-def day_or_moment(moment: pd.Timestamp) -> str:
-    return "" if pd.isna(moment) else str(moment).removesuffix(" 00:00:00")

@@ -19,7 +19,6 @@ FAINT = "rgba(138,143,152,0.35)"
 ACCENT = "#7C6FE0"
 ALERT = "#E0455E"
 DIVERGING = [[0, "#B2573A"], [0.5, "#F4F2EE"], [1, "#2B62A8"]]
-SEQUENTIAL = [[0, "#F4F2EE"], [1, "#4A3FB0"]]
 FONT_SIZE = 14
 MAX_LABEL_LENGTH = 24
 
@@ -121,11 +120,6 @@ def dots(x: Any, y: Any, marker: Spec, **more: Any) -> Spec:
 
 def marker_of(distance: Distance, size: int = 10) -> Spec:
     return {"color": colour_of(distance), "symbol": symbol_of(distance), "size": size}
-
-
-def note(text: str, x: float, y: float, **options: Any) -> Spec:
-    font = {"size": FONT_SIZE - 1}
-    return {"text": text, "x": x, "y": y, "showarrow": False, "font": font, **options}
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -7,11 +7,6 @@ from metricviz.charts.chart import Spec, axis, figure, line, margin, plotly_text
 from metricviz.core.arrays import Floats
 
 
-def along_axis(curve: Curve) -> Spec:
-    ends = f"{plotly_text(curve.names[0], 14)} to {plotly_text(curve.names[-1], 14)}"
-    return axis(f"columns {ends}", showgrid=False)
-
-
 def named_curve(
     curve: Curve, values: Floats, called: str, colour: str, width: float, **more: object
 ) -> Spec:
@@ -20,5 +15,6 @@ def named_curve(
 
 
 def curves_figure(curve: Curve, traces: list[Spec], height_is: str = "value") -> Figure:
-    axes = {"xaxis": along_axis(curve), "yaxis": axis(height_is)}
+    ends = f"{plotly_text(curve.names[0], 14)} to {plotly_text(curve.names[-1], 14)}"
+    axes = {"xaxis": axis(f"columns {ends}", showgrid=False), "yaxis": axis(height_is)}
     return figure(traces, 230, margin=margin(56, 48, 28), **axes)

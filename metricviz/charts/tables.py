@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from metricviz.charts.appearance import day_or_moment
 from metricviz.core.arrays import Indexes
 from metricviz.reading.cells import is_vector
 from metricviz.wording import rounded, shortened
@@ -58,7 +57,7 @@ def _cell(cell: Any, comma: str) -> str:
     if isinstance(cell, np.ndarray):
         return f"{rounded(cell[0])}, … ({len(cell):,} numbers)"
     if pd.isna(cell) or isinstance(cell, pd.Timestamp):
-        return day_or_moment(cell)
+        return "" if pd.isna(cell) else str(cell).removesuffix(" 00:00:00")
     if not isinstance(cell, float):
         return str(cell)
     digits = 15 if abs(cell) >= SEPARATED_FROM and cell % 1 == 0 else 7

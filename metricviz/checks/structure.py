@@ -11,9 +11,10 @@ from metricviz.core.axes import principal_axes
 from metricviz.core.pairs import count_pairs, count_unknowns, is_underdetermined
 from metricviz.core.spectrum import Spectrum
 from metricviz.errors import InputError
-from metricviz.estimators.parts import EMPTY_LEVEL, Indicators
+from metricviz.estimators.parts import Indicators
 from metricviz.explore.closed_form import raw_fit
 from metricviz.finding import Finding, Severity
+from metricviz.reading.labels import EMPTY_LEVEL
 from metricviz.study.distances import MetricSettings
 from metricviz.study.study import Study, once_per_table
 from metricviz.wording import counted, listed

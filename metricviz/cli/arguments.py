@@ -1,4 +1,4 @@
-"""The command's flags."""
+"""The command's flags. Nothing heavy is imported, so `--help` is quick."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import NoReturn
 
-from metricviz.cli.reading import add_reading_flags
 from metricviz.errors import InputError
+
+READING = "encoding separator decimal header_row sheet keep quotes labels day_first"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -100,7 +101,7 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
         "--before", metavar="COLUMN", help="in --rows, neighbours must be earlier in it"
     )
 
-    add_reading_flags(parser)
+    _add_reading(parser)
 
     scoring = parser.add_argument_group("scoring")
     scoring.add_argument("--no-standardise", action="store_true", help="keep the features' units")
@@ -117,3 +118,25 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
         scoring.add_argument(
             f"--{flag}", type=int, default=default, metavar="N", help=f"{meaning} (%(default)s)"
         )
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    reading = parser.add_argument_group("reading", "Each is detected unless given.")
+    reading.add_argument("--encoding", help="such as utf-8 or windows-1252")
+    reading.add_argument("--separator", help="one character, tab or spaces")
+    reading.add_argument("--quotes", metavar="KIND", help="double, single, backslash or none")
+    reading.add_argument("--decimal", metavar="MARK", help="the decimal mark: . or ,")
+    reading.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for no header")
+    reading.add_argument("--sheet", help="a name, or else a number from 1")
+    reading.add_argument("--labels", metavar="FILE", help="the other columns of a .npy file's rows")
+    reading.add_argument(
+        "--day-first", action=argparse.BooleanOptionalAction, help="01/02/2020 is in February"
+    )
+    reading.add_argument(
+        "--keep",
+        action="append",
+        metavar="WHAT",
+        help="leave as written what would be dropped or merged: units (a row of them), footer, "
+        "headers (repeated), spellings (of a label), text (among numbers), numbers (that look "
+        "like dates) or blanks (under a merged cell); repeat for several",
+    )

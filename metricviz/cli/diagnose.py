@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from metricviz.cli.reading import reading_options
+from metricviz.cli.arguments import READING
 from metricviz.compare.comparison import Stage
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError, MetricWarning
@@ -95,7 +95,7 @@ def _work(options: argparse.Namespace, bar: tqdm) -> str:
 
 
 def _open(options: argparse.Namespace) -> Inquiry:
-    source = file_source(options.file, **reading_options(options))
+    source = file_source(options.file, **{name: getattr(options, name) for name in READING.split()})
     source = amended(source, options.pairs, options.missing)
     insist = [
         (label if label in source.frame else tuple(label.split(",")), share)

@@ -1,17 +1,18 @@
 """Pictures of the scores, and of why a distance scores as it does."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 
 from metricviz.charts.appearance import Curve
 from metricviz.charts.chart import (
+    ACCENT,
     FAINT,
     NEUTRAL,
-    SEQUENTIAL,
     Chart,
+    Spec,
     axis,
-    categories,
     colour_of,
     dots,
     figure,
@@ -24,10 +25,10 @@ from metricviz.charts.chart import (
     translucent,
 )
 from metricviz.charts.curves import curves_figure, named_curve
-from metricviz.charts.intervals import dots_with_intervals, padded
-from metricviz.compare.breakdown import Confusion, Curves
+from metricviz.compare.contrasts import Curves
 from metricviz.compare.why import Why
 from metricviz.compare.words import IMPORTANCE, MATCH
+from metricviz.core.arrays import Floats
 from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.study.scores import Score
 from metricviz.table.target import Measure
@@ -39,20 +40,65 @@ def ranked_chart(
     scores: Sequence[Score], k: int, measure: Measure, advised: Distance | None = None
 ) -> Chart:
     """`scores` are drawn in the order given, from the top."""
-    marked = [at for at, score in enumerate(scores) if advised and score.distance is advised]
+    labels, span = [score.label for score in scores], _span(scores)
+    means, label_room = [score.interval.mean for score in scores], label_width(labels, 13) + 8
+    printed, marks = [f"{mean:z.3f}".replace("-", "−") for mean in means], []
+    for at, score in enumerate(scores):
+        if advised and score.distance is advised:
+            labels[at] = f"<b>{score.label}</b> · advised"
+            band: Spec = {"type": "rect", "layer": "below", "line": {"width": 0}, "xref": "paper"}
+            band |= {"x0": 0, "x1": 1, "y0": at - 0.5, "y1": at + 0.5}
+            marks.append(band | {"fillcolor": translucent(ACCENT, 0.16)})
     euclidean = next(score.interval.mean for score in scores if score.distance is EUCLIDEAN)
+    dashed = line([euclidean] * 2, [-0.7, len(scores)], FAINT, dash="dash")
     voters = "" if measure in (Measure.AUROC, Measure.RANK_CORRELATION) else f"{k}-NN "
-    drawn = dots_with_intervals(
-        [score.label for score in scores],
-        [score.interval for score in scores],
-        [colour_of(score.distance) if score.distance else NEUTRAL for score in scores],
-        [symbol_of(score.distance) if score.distance else "circle-open" for score in scores],
-        axis(f"held-out {voters}{measure.label}", showgrid=True, range=_span(scores)),
-        line([euclidean] * 2, [-0.7, len(scores)], FAINT, dash="dash"),
-        marked=next(iter(marked), None),
+    beside = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False, "font": {"size": 13}}
+    drawn = figure(
+        [dashed, *_dots_on_bars(scores, printed, span[0])],
+        height=64 + 27 * len(scores),
+        margin=margin(left=label_room, right=60),
+        shapes=marks,
+        annotations=[beside | {"text": text, "y": place} for place, text in enumerate(printed)],
+        xaxis=axis(f"held-out {voters}{measure.label}", showgrid=True, range=span),
+        yaxis=_listing(labels),
     )
     caption = "Further right is better. Each bar is a 95% interval; the dashed line is Euclidean."
     return Chart("Distances ranked by their score", drawn, caption)
+
+
+def _dots_on_bars(scores: Sequence[Score], printed: list[str], left: float) -> list[Spec]:
+    """A score that lies left of the axis is an arrow at its edge."""
+    mean, low, high = np.array([astuple(score.interval) for score in scores]).T
+    colours = [colour_of(score.distance) if score.distance else NEUTRAL for score in scores]
+    symbols = [symbol_of(score.distance) if score.distance else "circle-open" for score in scores]
+    places = np.arange(len(scores))
+    bars = {"type": "bar", "orientation": "h", "base": low, "x": high - low, "y": places}
+    thin = {"width": 0.08, "marker": {"color": colours, "line": {"width": 0}}}
+    return [
+        bars | thin | {"showlegend": False, "hoverinfo": "skip"},
+        dots(
+            np.maximum(mean, left),
+            places,
+            {"color": colours, "symbol": np.where(mean < left, "arrow-left", symbols), "size": 13},
+            text=printed,
+            cliponaxis=False,
+            customdata=np.column_stack([low, high]),
+            hovertemplate="%{text} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
+        ),
+    ]
+
+
+def _listing(labels: list[str]) -> Spec:
+    """An axis with a line for each label, the first at the top."""
+    places = np.arange(len(labels))
+    return axis(
+        "", tickvals=places, ticktext=labels, range=[len(labels) - 0.5, -0.5], showgrid=False
+    )
+
+
+def _padded(ends: Floats) -> list[float]:
+    room = 0.08 * max(np.ptp(ends), 0.01)
+    return [float(ends.min() - room), float(ends.max() + room)]
 
 
 def _span(scores: Sequence[Score]) -> list[float]:
@@ -61,11 +107,11 @@ def _span(scores: Sequence[Score]) -> list[float]:
     distances = ends[[score.distance is not None for score in scores]]
     if np.ptp(ends) > FAR_BASELINE * np.ptp(distances):
         ends = np.append(distances, ends.max())
-    return padded(ends)
+    return _padded(ends)
 
 
 def curves_chart(curves: Curves, highlighted: Distance) -> Chart:
-    ks = np.arange(1, len(curves.baseline) + 1)
+    ks = np.arange(1, len(curves.by_distance[EUCLIDEAN.name]) + 1)
     bands, lines = [], []
     for name, intervals in curves.by_distance.items():
         distance = DISTANCES[name]
@@ -90,11 +136,11 @@ def curves_chart(curves: Curves, highlighted: Distance) -> Chart:
         )
     drawn = np.concatenate([trace["y"] for trace in bands + lines])
     label, span = "No-skill baseline", None
-    if drawn.max() - curves.baseline.max() > FAR_BASELINE * np.ptp(drawn):
-        label, span = f"{label}: {curves.baseline.max():z.3f}, below the axis", padded(drawn)
-    baseline = line(ks, curves.baseline, NEUTRAL, dash="dot", name=label)
+    if drawn.max() - curves.baseline > FAR_BASELINE * np.ptp(drawn):
+        label, span = f"{label}: {curves.baseline:z.3f}, below the axis", _padded(drawn)
+    baseline = line(ks[[0, -1]], [curves.baseline] * 2, NEUTRAL, dash="dot", name=label)
     return Chart(
-        f"{curves.measure.replace('share', 'Share')} against k",
+        f"{curves.measure} against k",
         figure(
             [*bands, *lines, baseline],
             height=460,
@@ -148,52 +194,14 @@ def _by_column(why: Why) -> Chart:
         caption = f"{IMPORTANCE.format(why.measure)} A pale bar is unsure. {caption}"
     if len(shown) < len(why.families):
         caption += f" {len(shown)} of {len(why.columns):,} columns."
-    names = axis(
-        "", tickvals=places, ticktext=labels, range=[len(shown) - 0.5, -0.5], showgrid=False
-    )
     drawn = figure(
         traces,
         height=90 + 24 * max(len(shown), 3),
         margin=margin(left=label_width(labels, 13) + 14, top=28, right=24),
-        yaxis=names | {"anchor": "free", "position": 0, "ticklabelstandoff": 6},
+        yaxis=_listing(labels) | {"anchor": "free", "position": 0, "ticklabelstandoff": 6},
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         **layout,
     )
     return Chart(
         f"The leading columns under {distance.label}", drawn, f"{caption} {why.note}".strip()
-    )
-
-
-def confusion_chart(confusion: Confusion, distance: Distance) -> Chart:
-    labels, counts = categories(confusion.classes), confusion.counts
-    cells = {
-        "type": "heatmap",
-        "x": labels,
-        "y": labels,
-        "z": np.sqrt(counts),  # so that a few mistakes still show beside a full diagonal
-        "text": np.where(counts > 0, counts.astype(str), "").tolist(),
-        "texttemplate": "%{text}",
-        "colorscale": SEQUENTIAL,
-        "zmin": 0,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hovertemplate": "%{y} taken for %{x}: %{text}<extra></extra>",
-    }
-    caption = (
-        f"Cells off the diagonal are mistakes: {counts.sum() - counts.trace():,} of "
-        f"{counts.sum():,} held-out rows."
-    )
-    if len(labels) < confusion.n_classes:
-        caption += f" Shown: the {len(labels)} largest of {confusion.n_classes:,} classes."
-    grid = {"type": "category", "showgrid": False}
-    return Chart(
-        f"Confusion under {distance.label}",
-        figure(
-            [cells],
-            height=max(300, 120 + 26 * len(labels)),
-            xaxis=axis("predicted class", **grid),
-            yaxis=axis("true class", autorange="reversed", **grid),
-        ),
-        caption,
     )

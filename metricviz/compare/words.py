@@ -73,7 +73,7 @@ def definition(distance: Distance) -> str:
 
 
 def _cosine_sentence(result: Inquiry) -> str:
-    if not (found := against_cosine(result.study, result.distance, result.settings, result.k)):
+    if not (found := against_cosine(result)):
         return ""
     kept = f"keeps {found.kept:.0%} of cosine's neighbours"
     if found.gain:
@@ -161,7 +161,7 @@ def insist_sentences(result: Inquiry) -> str:
     given = f"Of every distance, Euclidean too, you give at least {joined(shares)}."
     if not result.is_scored:
         return given
-    change = _signed(cost_of_insisting(study, result.distance, settings, result.k))
+    change = _signed(cost_of_insisting(result))
     return f"{given} That changes the held-out {study.dataset.target.measure.label} by {change}."
 
 

@@ -19,7 +19,9 @@ from metricviz.core.kernel_ridge import (
 )
 from metricviz.core.targets import Responses
 from metricviz.core.trust import trust_in
-from metricviz.estimators.predictors import Classifier, Predictor, Regressor
+from metricviz.estimators.base import new_rows
+from metricviz.estimators.predictors import Classifier, Regressor
+from metricviz.estimators.saving import Versioned
 from metricviz.estimators.targets import kin_codes
 
 MAX_EXACT_ROWS = 3_000  # up to here, the exact fit is also the quicker one
@@ -30,12 +32,12 @@ MAX_JUDGED_ROWS = 10_000
 OPTIMISM = 2.0
 
 
-class _KernelModel(Predictor):
+class _KernelModel(Versioned):
     dual_coef_: Floats
 
     def kernel(self, X: ArrayLike, Y: ArrayLike) -> Floats:
         """The fitted kernel's value between each row of X and each row of Y."""
-        rows, others = self._new_rows(X), self._new_rows(Y)
+        rows, others = new_rows(self, X), new_rows(self, Y)
         return self._kernel(rows, others)
 
     def _fit_path(
@@ -76,7 +78,7 @@ class _KernelModel(Predictor):
         return path
 
     def _scores(self, X: ArrayLike) -> Floats:
-        rows = self._new_rows(X)
+        rows = new_rows(self, X)
         return kernel_product(self._kernel, rows, self.centres_, self.dual_coef_)
 
 

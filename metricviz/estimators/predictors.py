@@ -11,16 +11,10 @@ from sklearn.utils.validation import validate_data
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
-from metricviz.estimators.base import new_rows
 from metricviz.estimators.saving import Versioned
 
 
-class Predictor(Versioned):
-    def _new_rows(self, X: ArrayLike) -> Floats:
-        return new_rows(self, X)
-
-
-class Classifier(ClassifierMixin, Predictor):
+class Classifier(ClassifierMixin, Versioned):
     """Subclasses give `fit` and `predict_proba`. Class weights move only the decision."""
 
     def __init__(self, class_weight: str | dict[Any, float] | None = None) -> None:
@@ -52,7 +46,7 @@ class Classifier(ClassifierMixin, Predictor):
         )
 
 
-class Regressor(MultiOutputMixin, RegressorMixin, Predictor):
+class Regressor(MultiOutputMixin, RegressorMixin, Versioned):
     """Subclasses give `fit` and `predict`."""
 
     def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

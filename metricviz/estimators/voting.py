@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from metricviz.core.arrays import Floats
 from metricviz.core.neighbours import Found, search
 from metricviz.core.targets import Classes, Responses, Targets
-from metricviz.estimators.predictors import Classifier, Predictor, Regressor
+from metricviz.estimators.base import new_rows
+from metricviz.estimators.predictors import Classifier, Regressor
+from metricviz.estimators.saving import Versioned
 from metricviz.estimators.targets import kin_codes
 
 MAX_JUDGED_ROWS = 2_000
@@ -16,7 +18,7 @@ NEIGHBOUR_COUNTS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50)
 WEIGHTINGS = ("uniform", "distance")
 
 
-class _TunedNeighbours(Predictor):
+class _TunedNeighbours(Versioned):
     """The choice with the least squared error on rows that are left out, each with its group.
 
     Attributes
@@ -52,7 +54,7 @@ class _TunedNeighbours(Predictor):
         return self._targets.vote(neighbours, weights / weights.sum(axis=1, keepdims=True))
 
     def _votes(self, X: ArrayLike) -> Floats:
-        queries, k = self._new_rows(X), self.n_neighbors_
+        queries, k = new_rows(self, X), self.n_neighbors_
         return self._vote(search(self._rows, queries, k), k, self.weights_)
 
 

@@ -45,9 +45,9 @@ def as_json(result: Inquiry, batch: Batch | None = None) -> str:
         "unusual": headline(study),
     }
     if result.settings.insist and dataset.is_scored:
-        change = cost_of_insisting(study, result.distance, result.settings, result.k)
+        change = cost_of_insisting(result)
         document["insist_gain"] = _rounded(asdict(change))
-    if found := against_cosine(study, result.distance, result.settings, result.k):
+    if found := against_cosine(result):
         gain = found.gain and _rounded(asdict(found.gain))
         document["cosine"] = {"gain": gain} | _rounded({"neighbours_kept": found.kept})
     if not dataset.is_scored:

@@ -13,19 +13,17 @@ from metricviz.charts.appearance import curve_of
 from metricviz.charts.chart import Chart, Spec
 from metricviz.charts.stage import stage_values
 from metricviz.compare import words
-from metricviz.compare.breakdown import confusion, score_curves
-from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
+from metricviz.compare.charts import curves_chart, ranked_chart, why_chart
+from metricviz.compare.contrasts import score_curves
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
 from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.export.html import render
 from metricviz.export.snippet import snippet
 from metricviz.finding import Finding
-from metricviz.predict.charts import models_chart
 from metricviz.reading.options import describe_reading
-from metricviz.study.distances import DISTANCES, EUCLIDEAN
+from metricviz.study.distances import DISTANCES
 from metricviz.study.method import overview
-from metricviz.table.target import ClassTarget
 from metricviz.unusual.batch import Batch
 from metricviz.wording import listed, quoted
 
@@ -53,11 +51,10 @@ def html_report(result: Inquiry, batch: Batch | None = None) -> str:
         overview=overview(study),
         origin=describe_reading(source.reading) if source.reading else source.description,
         ranking=ranking,
-        models=models_chart(result.model_comparison()) if result.with_models else None,
         batch=batch,
         said=partial(_shareable, {quoted(name) for name in dataset.roles}),
         why=why_chart(words.why_of(result), curve_of(study)),
-        details=_details(result),
+        against_k=_against_k(result),
         snippet=snippet(study, result.distance, result.settings),
         live=_live_penalty(result),
         **stage_values(),
@@ -88,17 +85,11 @@ def _live_penalty(result: Inquiry) -> Spec | None:
         return None
 
 
-def _details(result: Inquiry) -> list[Chart]:
-    study, settings, verdict = result.study, result.settings, result.verdict
-    if verdict is None or not result.has_target:
-        return []
-    challenger = DISTANCES[verdict.challenger]
-    scored = [curves_chart(score_curves(study, settings, result.k, result.rivals), challenger)]
-    if isinstance(study.dataset.target, ClassTarget):
-        for shown in (EUCLIDEAN, challenger):
-            counts = confusion(study, shown.recipe(settings), result.comparison().k)
-            scored.append(confusion_chart(counts, shown))
-    return scored
+def _against_k(result: Inquiry) -> Chart | None:
+    if not (result.verdict and result.has_target):
+        return None
+    curves = score_curves(result.study, result.settings, result.k, result.rivals)
+    return curves_chart(curves, DISTANCES[result.verdict.challenger])
 
 
 def _drawn(chart: Chart, number: int) -> Markup:

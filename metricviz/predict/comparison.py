@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from metricviz.core.arrays import Floats
 from metricviz.core.interval import Interval
 from metricviz.predict.held_out import fitted_model
-from metricviz.predict.models import MODELS, USUAL_ROUNDS, Model, boosting_rounds
+from metricviz.predict.models import MODELS, OTHERS, OURS, USUAL_ROUNDS, boosting_rounds
 from metricviz.study.distances import Distance, MetricSettings, Recipe
 from metricviz.study.fitting import fitted_map
 from metricviz.study.intervals import Estimate, interval_cells, score_interval
@@ -21,7 +21,6 @@ from metricviz.wording import Rows
 
 @dataclass(frozen=True, eq=False)
 class ModelComparison:
-    distance: Distance
     measure: Measure
     scores: dict[str, Interval]  # by the model's name
     advice: str
@@ -50,16 +49,6 @@ def _row_scores(
         return study.folds.in_order(map_folds(score_fold, len(study.folds), progress))
 
 
-def _best(study: Study, row_scores: dict[str, Floats], ours: bool) -> Model:
-    measure = study.dataset.target.measure
-    means = {
-        name: Estimate(rows, study.folds, measure).mean
-        for name, rows in row_scores.items()
-        if MODELS[name].ours == ours
-    }
-    return MODELS[max(means, key=lambda name: round(means[name], 9))]
-
-
 @once_per_scoring
 def compare_models(
     study: Study, distance: Distance, settings: MetricSettings, *, progress: Progress | None = None
@@ -74,7 +63,7 @@ def compare_models(
         def tell(share: float, done: int = done) -> object:
             return progress and progress((done + share) / len(MODELS))
 
-        recipe = distance.recipe(settings) if MODELS[name].ours else None
+        recipe = distance.recipe(settings) if name in OURS else None
         rows[name] = _row_scores(study, recipe, name, progress=tell)
     caveats = [
         f"The neighbours and the kernel use {distance.label}. That distance was chosen on these "
@@ -90,17 +79,16 @@ def compare_models(
             f"Boosted trees {fate}, as each round grows a tree for each class or target."
         )
     scores = {name: score_interval(values, folds, measure) for name, values in rows.items()}
-    advice = _advice(study, distance, rows, _best(study, rows, True), _best(study, rows, False))
-    return ModelComparison(distance, measure, scores, advice, tuple(caveats))
+    return ModelComparison(measure, scores, _advice(study, distance, rows), tuple(caveats))
 
 
-def _advice(
-    study: Study, distance: Distance, rows: dict[str, Floats], ours: Model, other: Model
-) -> str:
+def _advice(study: Study, distance: Distance, rows: dict[str, Floats]) -> str:
     folds, measure = study.folds, study.dataset.target.measure
-    lead = Estimate(rows[ours.name] - rows[other.name], folds, measure)
+    means = {name: round(Estimate(each, folds, measure).mean, 9) for name, each in rows.items()}
+    ours, other = (max(kind, key=lambda name: means.get(name, -np.inf)) for kind in (OURS, OTHERS))
+    lead = Estimate(rows[ours] - rows[other], folds, measure)
     best, second = (ours, other) if lead.mean >= 0 else (other, ours)
-    if Estimate(rows[best.name] - baseline_scores(study), folds, measure).evidence < 1:
+    if Estimate(rows[best] - baseline_scores(study), folds, measure).evidence < 1:
         return "No. Use none of them: no model does clearly better than guessing on these rows."
     phrases = {
         "neighbours": f"tuned neighbours on {distance.label}",
@@ -108,20 +96,18 @@ def _advice(
         "linear": "a linear model",
         "boosting": "boosted trees",
     }
-    opening = f"Use {phrases[best.name]}"
+    opening = f"Use {phrases[best]}"
     if abs(lead.mean) < 0.0005:
-        return f"Yes. {opening} or {phrases[second.name]}: they score the same."
+        return f"Yes. {opening} or {phrases[second]}: they score the same."
     proven = abs(lead.mean) > lead.margin()
     sure = "more than noise" if proven else "which could be noise"
-    opening = f"{'Yes' if best.ours else 'No' if proven else 'Perhaps not'}. {opening}"
+    opening = f"{'Yes' if best in OURS else 'No' if proven else 'Perhaps not'}. {opening}"
     return (
-        f"{opening}: the lead over {phrases[second.name]} is {abs(lead.mean):.3f} in "
+        f"{opening}: the lead over {phrases[second]} is {abs(lead.mean):.3f} in "
         f"{measure.label}, {sure}."
     )
 
 
 def model_table(models: ModelComparison) -> Rows:
     best_first = sorted(models.scores.items(), key=lambda item: -item[1].mean)
-    return [
-        {"Model": MODELS[name].label, **interval_cells(s, models.measure)} for name, s in best_first
-    ]
+    return [{"Model": MODELS[name], **interval_cells(s, models.measure)} for name, s in best_first]

@@ -1,6 +1,5 @@
 """The kinds of model: those that work on a distance, and two that need none."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,23 +10,13 @@ USUAL_ROUNDS = 100
 MAX_TREES = 1_000  # boosting grows one in each round for each class or target
 MIN_ROUNDS = 20
 
-
-@dataclass(frozen=True)
-class Model:
-    name: str
-    label: str
-    ours: bool  # it works on the advised distance
-
-
 MODELS = {
-    model.name: model
-    for model in [
-        Model("neighbours", "Tuned neighbours", ours=True),
-        Model("kernel", "Kernel (fading neighbours)", ours=True),
-        Model("linear", "Linear model", ours=False),
-        Model("boosting", "Boosted trees", ours=False),
-    ]
+    "neighbours": "Tuned neighbours",
+    "kernel": "Kernel (fading neighbours)",
+    "linear": "Linear model",
+    "boosting": "Boosted trees",
 }
+OURS, OTHERS = ("neighbours", "kernel"), ("linear", "boosting")  # ours use the advised distance
 
 
 def boosting_rounds(target: Target) -> int:

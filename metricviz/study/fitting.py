@@ -48,7 +48,7 @@ class FittedMap:
         return self.step.metric_ if isinstance(self.step, Insisting) else self.step
 
 
-def fit_map(dataset: Dataset, fold: Fold, recipe: Recipe) -> FittedMap:
+def _learn(dataset: Dataset, fold: Fold, recipe: Recipe) -> FittedMap:
     if not fold.has_something_to_learn:
         return FittedMap()
     step, start = recipe.step(dataset, fold.encoder.standardise, fold.share), time.thread_time()
@@ -69,11 +69,6 @@ def fit_map(dataset: Dataset, fold: Fold, recipe: Recipe) -> FittedMap:
     return FittedMap(step, time.thread_time() - start)
 
 
-def insisting_on(fitted: FittedMap, fold: Fold, recipe: Recipe) -> FittedMap:
-    step = Insisting(fitted.step, recipe.insist).fit_around(fitted.step, _named(fold))
-    return FittedMap(step, fitted.seconds)
-
-
 def _named(fold: Fold) -> pd.DataFrame:
     return pd.DataFrame(fold.X_train, columns=fold.encoder.get_feature_names_out(), copy=False)
 
@@ -87,9 +82,10 @@ def fitted_map(study: Study, recipe: Recipe | None, number: int | None = None) -
 
 def _fit(study: Study, recipe: Recipe, number: int | None) -> FittedMap:
     if not recipe.insist:
-        return fit_map(study.dataset, study.fold(number), recipe)
-    learned = replace(recipe, insist=()) if recipe.estimator else None
-    return insisting_on(fitted_map(study, learned, number), study.fold(number), recipe)
+        return _learn(study.dataset, study.fold(number), recipe)
+    plain = fitted_map(study, replace(recipe, insist=()) if recipe.estimator else None, number)
+    step = Insisting(plain.step, recipe.insist).fit_around(plain.step, _named(study.fold(number)))
+    return FittedMap(step, plain.seconds)
 
 
 _fit_once, _fit_for_folds = once_per_table(_fit), once_per_scoring(_fit)

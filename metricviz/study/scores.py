@@ -102,19 +102,6 @@ def baseline_scores(study: Study) -> Floats:
     return folds.targets.row_scores(_guesses(folds), everyone).astype(float)
 
 
-@once_per_scoring
-def found_shares(study: Study, recipe: Recipe | None) -> Floats:
-    """(k, rows): the share of each row's nearest rows in the targets that the distance finds."""
-    return shared_neighbours(held_out(study, recipe).neighbours, _true_neighbours(study))
-
-
-def chance_shares(study: Study) -> Floats:
-    """For each k, the share of true neighbours that a random pick would find."""
-    folds = study.folds
-    training_rows = folds.training_sizes[folds.fold_of]
-    return np.arange(1, folds.max_k + 1) * np.mean(1 / training_rows)
-
-
 def usable_k(study: Study, k: int) -> int:
     return min(k, study.folds.max_k)
 
@@ -137,9 +124,12 @@ def score(study: Study, distance: Distance | None, settings: MetricSettings, k: 
         return Score(distance, label, judged, plain, balanced, (), None, seconds)
     if result:
         predicted = folds.targets.values[result.neighbours[:, :k]].mean(axis=1)
-        found = found_shares(study, recipe)[k - 1].mean()
+        found = shared_neighbours(result.neighbours[:, :k], _true_neighbours(study)[:, :k])[
+            -1
+        ].mean()
     else:
-        predicted, found = _guesses(folds), chance_shares(study)[k - 1]
+        # A random pick would find this share.
+        predicted, found = _guesses(folds), np.mean(k / folds.training_sizes[folds.fold_of])
     errors = np.sqrt(np.mean((predicted - folds.scored_targets.values) ** 2, axis=0))
     plain = score_interval(rows, folds, Measure.R2)
     return Score(distance, label, plain, plain, None, tuple(errors.tolist()), float(found), seconds)

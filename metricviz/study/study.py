@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, cast
 
 from metricviz.core.arrays import Floats
 from metricviz.core.targets import Targets
@@ -13,8 +13,7 @@ from metricviz.study.memo import Memo
 from metricviz.table.dataset import Dataset
 from metricviz.table.source import Source
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+OfStudy = TypeVar("OfStudy", bound=Callable[..., Any])  # a function whose first argument is one
 
 MIN_MEMO_BYTES = 64 * 2**20
 MEMO_BYTES_PER_CELL = 16 * 8  # room for the encoded table, its folds and a few fits
@@ -85,28 +84,22 @@ class Study:
         return self.fold(None).targets if self.dataset.target.learned_as else None
 
 
-def _remembering(
-    scope: Callable[[Scoring], Hashable], function: Callable[Concatenate[Study, Arguments], Result]
-) -> Callable[Concatenate[Study, Arguments], Result]:
+def _remembering(scope: Callable[[Scoring], Hashable], function: OfStudy) -> OfStudy:
     @wraps(function)
-    def remembered(study: Study, /, *args: Any, **kwargs: Any) -> Result:
+    def remembered(study: Study, /, *args: Any, **kwargs: Any) -> Any:
         # Who is told of the progress is the one thing that does not change a result.
         named = tuple(sorted(item for item in kwargs.items() if item[0] != "progress"))
         key = (function.__module__, function.__qualname__, scope(study.scoring), args, named)
         return study.memo.get(key, lambda: function(study, *args, **kwargs))
 
-    return remembered
+    return cast(OfStudy, remembered)
 
 
-def once_per_table(
-    function: Callable[Concatenate[Study, Arguments], Result],
-) -> Callable[Concatenate[Study, Arguments], Result]:
+def once_per_table(function: OfStudy) -> OfStudy:
     """Remember a result that depends on the rows and their kin, but not on the number of folds."""
     return _remembering(lambda scoring: replace(scoring, n_folds=0), function)
 
 
-def once_per_scoring(
-    function: Callable[Concatenate[Study, Arguments], Result],
-) -> Callable[Concatenate[Study, Arguments], Result]:
+def once_per_scoring(function: OfStudy) -> OfStudy:
     """Remember a result that depends on the folds too."""
     return _remembering(lambda scoring: scoring, function)

@@ -1,11 +1,7 @@
 """What the pictures are drawn from, against the literal formulas."""
 
-import numpy as np
 import pytest
-from sklearn.metrics import confusion_matrix
-from sklearn.neighbors import KNeighborsClassifier
 
-from metricviz.compare.breakdown import confusion
 from metricviz.explore import closed_form
 from metricviz.explore.closed_form import ALL_PAIRS
 from metricviz.study.distances import DISTANCES, MetricSettings
@@ -27,15 +23,6 @@ def test_damage_by_clipping_is_noticed(data, damaged):
     study = built_in_study(View(data=data))
     fits = [closed_form.projected(study, ALL_PAIRS, name) for name in ("clip", "optimal")]
     assert closed_form.clipping_did_damage(*fits) == damaged
-
-
-def test_the_confusion_matrix_agrees_with_scikit_learn():
-    study = study_of(clean_frame())
-    y, predicted = study.folds.targets.values, np.empty(90, dtype=int)
-    for fold in map(study.folds.fold, range(5)):
-        knn = KNeighborsClassifier(5).fit(fold.X_train, y[fold.train])
-        predicted[fold.test] = knn.predict(fold.X_test)
-    assert np.array_equal(confusion(study, None, 5).counts, confusion_matrix(y, predicted))
 
 
 def test_an_unfinished_fit_is_stated_beside_the_result(monkeypatch):

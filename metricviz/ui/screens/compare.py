@@ -1,32 +1,31 @@
 """Which distance should I use, and how sure is that?"""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from metricviz.charts.appearance import curve_of
-from metricviz.compare import breakdown, words
-from metricviz.compare.breakdown import confusion
-from metricviz.compare.charts import confusion_chart, curves_chart, ranked_chart, why_chart
+from metricviz.compare import words
+from metricviz.compare.charts import curves_chart, ranked_chart, why_chart
 from metricviz.compare.comparison import Comparison, Stage, contenders
+from metricviz.compare.contrasts import score_curves
 from metricviz.compare.downloads import metric_matrix_csv, transformed_rows_csv
 from metricviz.compare.inquiry import Inquiry
 from metricviz.export.report import html_report
 from metricviz.export.snippet import snippet
-from metricviz.predict.charts import models_chart
+from metricviz.predict.comparison import model_table
 from metricviz.study.distances import DISTANCES, EUCLIDEAN, Distance
 from metricviz.study.method import method_heading, slow_run_notice
 from metricviz.study.scores import ranked, usable_k
 from metricviz.table.spreadsheet import source_csv
-from metricviz.table.target import NumericTarget
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.remedies import findings_list
 from metricviz.ui.widgets.text import markdown_text
 
-QUICK_SAMPLE, QUICK_FOLDS = 1_000, 3
 USUAL_PERCENT, PERCENT_STEP = 25, 5
 
 
@@ -58,16 +57,8 @@ def insist_form(columns: list[str]) -> None:
 
     chosen, share = st.columns([3, 2])
     with chosen:
-        controls.mirrored(
-            st.multiselect,
-            "insist",
-            list(insisted),
-            lambda names: insist(names, percent),
-            label="Insist on a close match in",
-            options=columns,
-            placeholder="Choose columns",
-            select_all=False,
-        )
+        label, apply = "Insist on a close match in", partial(insist, percent=percent)
+        controls.columns_choice(label, list(insisted), apply, columns, placeholder="Choose columns")
     with share:
         controls.mirrored(
             st.slider,
@@ -81,26 +72,6 @@ def insist_form(columns: list[str]) -> None:
             format="%d%%",
             disabled=not insisted,
         )
-
-
-def warn_if_slow(result: Inquiry) -> None:
-    if not (notice := slow_run_notice(result.study, result.rivals)):
-        return
-    st.info(notice, icon=":material/hourglass_top:")
-    view = state.view()
-    shortcuts: list[tuple[bool, str, dict[str, Any]]] = [
-        (view.rivals, "Leave out LDA and NCA", {"rivals": False}),
-        (
-            min(view.sample, len(result.study.dataset)) > QUICK_SAMPLE,
-            f"Score {QUICK_SAMPLE:,} rows instead",
-            {"sample": QUICK_SAMPLE},
-        ),
-        (view.folds > QUICK_FOLDS, f"Use {QUICK_FOLDS} folds instead", {"folds": QUICK_FOLDS}),
-    ]
-    with st.container(horizontal=True, gap="xsmall"):
-        for helps, label, settings in shortcuts:
-            if helps:
-                st.button(label, on_click=state.change, kwargs=settings)
 
 
 def scored(result: Inquiry, picture: Any) -> Comparison:
@@ -149,24 +120,27 @@ def downloads(result: Inquiry, distance: Distance) -> None:
     with st.popover("Download", icon=":material/download:", type="primary").container(width=300):
         for label, name, make in files:
             st.download_button(label, make, name, on_click="ignore", width="stretch")
+        matrix = (
+            "The matrix is in the units that it names." if distance.linear else "It has no matrix."
+        )
         st.caption(
             f"The script rebuilds the rows, which are those of {distance.label} fitted on "
-            f"{distance.fitted_on(len(study.dataset))}. "
-            + (
-                "The matrix is in the units that it names."
-                if distance.linear
-                else "It has no matrix."
-            )
-            + " The report is about the advised distance." * (distance != result.distance)
+            f"{distance.fitted_on(len(study.dataset))}. {matrix} "
+            "The report is about the advised distance."
         )
 
 
 def why_panel(result: Inquiry, offered: Sequence[Distance]) -> Distance:
     """Gives the distance on show, which is the advised one until the user picks another."""
+
+    def pick(name: str) -> None:
+        state.change(distance=name)
+
+    distance = next((one for one in offered if one.name == state.view().distance), result.distance)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.subheader("Why", anchor=False, width="content")
-        distance = controls.distance_choice(
-            "Distance", "distance", offered, result.distance, label_visibility="collapsed"
+        controls.distance_choice(
+            "Distance", offered, distance.name, pick, label_visibility="collapsed"
         )
         downloads(result, distance)
     with st.spinner("Shuffling each column in turn…", show_time=True):
@@ -181,24 +155,16 @@ def all_scores(result: Inquiry, distance: Distance) -> None:
     shown = DISTANCES[compared.verdict.challenger] if distance is EUCLIDEAN else distance
     display.table(words.score_table(result, detailed=True))
     st.caption("Fit time is the processor time for one fold, tuning included.")
-    if not result.has_target:
-        return
-    arguments = (study, settings, result.k, result.rivals)
-    display.chart(curves_chart, breakdown.score_curves(*arguments), shown)
-    if isinstance(study.dataset.target, NumericTarget):
-        display.chart(curves_chart, breakdown.found_curves(*arguments), shown)
-        return
-    for side, under in zip(st.columns(2), (EUCLIDEAN, shown), strict=True):
-        with side:
-            counts = confusion(study, under.recipe(settings), compared.k)
-            display.chart(confusion_chart, counts, under, key=f"confusion {under.name}")
+    if result.has_target:
+        display.chart(curves_chart, score_curves(study, settings, result.k, result.rivals), shown)
 
 
 def other_models(result: Inquiry) -> None:
     with display.progress_bar("Fitting four kinds of model on the same folds…") as progress:
         models = result.model_comparison(progress)
     st.markdown(markdown_text(models.advice))
-    display.chart(models_chart, models, titled=False)
+    display.table(model_table(models))
+    st.caption(" ".join(models.caveats))
 
 
 def page() -> None:
@@ -213,14 +179,16 @@ def page() -> None:
         tabs["table"] = "All scores"
     if result.has_target:
         tabs["models"] = "Are neighbours the right tool here?"
-    panel, container = controls.panels(tabs, formerly={"curves": "table"})
+    panel, container = controls.panels(tabs, formerly={"curves": "table", "found": "table"})
     if panel == "settings":
         with container:
             insist_form(result.study.dataset.feature_columns)
             scoring_form()
     offered = contenders(result.study, rivals=False)
     with waiting.container():
-        warn_if_slow(result)
+        if notice := slow_run_notice(result.study, result.rivals):
+            shorter = "Fewer rows or folds, under Settings, shorten it."
+            st.info(f"{notice} {shorter}", icon=":material/hourglass_top:")
         with findings, st.spinner("Checking the table…", show_time=True):
             findings_list(words.doubts(result))
         if result.is_scored:

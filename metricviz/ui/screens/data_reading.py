@@ -12,7 +12,7 @@ from metricviz.reading.options import DECIMAL_NAMES, KEEPABLE, QUOTE_NAMES, SEPA
 from metricviz.table.roles import Role
 from metricviz.ui.server import keep_private
 from metricviz.ui.session import state
-from metricviz.ui.session.upload import NamedFile, Upload
+from metricviz.ui.session.choice import NamedFile, Upload
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.roles_form import WANTS_PAIRS
 from metricviz.ui.widgets.text import markdown_text

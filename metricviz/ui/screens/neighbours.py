@@ -30,20 +30,21 @@ def pick(name: str, row: int | None) -> None:
     state.change(**({"other": None} | {name: None if row is None else row + 1}))
 
 
+def show_second(name: str) -> None:
+    state.change(left=name, right=name)
+
+
 def restriction_form() -> Restriction:
     source, view = state.study().dataset.source, state.view()
     matchable = [profile.name for profile in source.profiles if profile.kind != "vector"]
     same, orderable = [name for name in view.same if name in matchable], orderable_columns(source)
     before = view.before if view.before in orderable else None
-    controls.mirrored(
-        st.multiselect,
-        "same",
+    controls.columns_choice(
+        "Only rows with the same",
         same,
         lambda names: state.change(same=tuple(names)),
-        label="Only rows with the same",
-        options=matchable,
+        matchable,
         placeholder="Any row",
-        select_all=False,
     )
     controls.setting(
         st.selectbox,
@@ -63,15 +64,7 @@ def second_distance(result: Inquiry) -> Distance:
     by_name = {distance.name: distance for distance in offered}
     usual = BY_SCATTER["total"] if result.distance is EUCLIDEAN else EUCLIDEAN
     second = by_name.get(view.right or "") or by_name.get(view.left or "", usual)
-    controls.mirrored(
-        st.selectbox,
-        "second distance",
-        second.name,
-        lambda name: state.change(left=name, right=name),
-        label="The second distance",
-        options=list(by_name),
-        format_func=lambda name: by_name[name].label,
-    )
+    controls.distance_choice("The second distance", offered, second.name, show_second)
     return second
 
 

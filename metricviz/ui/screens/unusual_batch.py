@@ -21,7 +21,7 @@ from metricviz.table.source import Source
 from metricviz.ui.screens.data_reading import file_box
 from metricviz.ui.screens.unusual_list import MAX_LISTED, answer, cut_note, rate_control, row_list
 from metricviz.ui.session import state
-from metricviz.ui.session.upload import NamedFile
+from metricviz.ui.session.choice import NamedFile
 from metricviz.ui.widgets import display
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.unusual.batch import Batch, examine_batch

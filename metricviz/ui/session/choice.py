@@ -1,17 +1,21 @@
-"""A table together with the settings that belong to it."""
+"""A table, built in or uploaded, together with the settings that belong to it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from metricviz.checks.kin import settled_dataset
+from metricviz.checks.long_tails import with_logs
 from metricviz.core.pairs import count_pairs
 from metricviz.errors import InputError
 from metricviz.examples.catalogue import SYNTHETIC
+from metricviz.reading.reader import Peek, peek, read_table
 from metricviz.study.study import Study
+from metricviz.table.given_pairs import with_pairs
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.ui.session.links import PRIVATE_FIELDS
-from metricviz.ui.session.upload import Upload
 from metricviz.views.built_in import built_in_source, built_in_study
 from metricviz.views.view import View
 
@@ -19,6 +23,52 @@ from metricviz.views.view import View
 # pushes some below. A link that names no count means `View.responses`, as it always has.
 FEW_RESPONSES = 2
 PROPOSED_ROLES: dict[str, Any] = {"roles": (), "task": "auto", "missing": ()}
+
+
+class NamedFile(NamedTuple):
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A user's file, kept for the session: Streamlit forgets an upload on a page switch."""
+
+    name: str
+    content: bytes = field(repr=False)
+    options: Mapping[str, Any] = field(default_factory=dict)  # of `read_table`, where not detected
+    labels: NamedFile | None = field(default=None, repr=False)  # the other columns of an array
+    pairs: NamedFile | None = field(default=None, repr=False)
+    _latest: dict[Hashable, Study] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def outcome(self) -> Source | str:
+        """The table, or why it cannot be read."""
+        labels_file, labels = self.labels or (None, None)
+        try:
+            table = read_table(self.content, **self.options, labels=labels)
+            source = replace(Source.from_file(self.name, table), labels_file=labels_file)
+            return with_pairs(source, self.pairs.content, self.pairs.name) if self.pairs else source
+        except InputError as error:
+            return str(error)
+
+    @cached_property
+    def start(self) -> Peek:
+        """Of the file that the options apply to."""
+        content = self.labels.content if self.labels else self.content
+        return peek(content, encoding=self.options.get("encoding"), sheet=self.options.get("sheet"))
+
+    def study(self, view: View) -> Study:
+        if isinstance(source := self.outcome, str):
+            raise InputError(source)
+        key = (view.roles, view.task, view.missing, view.standardise)
+        if (study := self._latest.get(key)) is None:
+            marked = replace(source, missing=view.missing) if view.missing else source
+            dataset = settled_dataset(marked, view.roles, view.task)
+            study = Study.of(with_logs(dataset, view.roles, view.standardise))
+        self._latest.clear()
+        self._latest[key] = study
+        return study.under(view.scoring)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +118,7 @@ class Choice:
         return replace(self, view=view, upload=upload)
 
     def study(self) -> Study:
-        if self.upload:
-            view = self.view
-            return self.upload.study(view)
-        return built_in_study(self.view)
+        return self.upload.study(self.view) if self.upload else built_in_study(self.view)
 
 
 def excess(view: View, study: Study) -> dict[str, Any]:

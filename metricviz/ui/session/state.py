@@ -18,9 +18,8 @@ from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
 from metricviz.study.study import Study
 from metricviz.ui.pages import script_of
-from metricviz.ui.session.choice import PROPOSED_ROLES, Choice, excess
+from metricviz.ui.session.choice import PROPOSED_ROLES, Choice, Upload, excess
 from metricviz.ui.session.links import from_query, to_query
-from metricviz.ui.session.upload import Upload
 from metricviz.views.view import UPLOAD, View
 from metricviz.wording import listed
 

@@ -87,21 +87,20 @@ def choice(label: str, name: str, labels: Mapping[Any, str], **options: Any) -> 
     )
 
 
+def columns_choice(
+    label: str, chosen: list[str], apply: Callable[[Any], None], options: list[str], **looks: Any
+) -> None:
+    looks |= {"label": label, "options": options, "select_all": False}
+    mirrored(st.multiselect, label, chosen, apply, **looks)
+
+
 def distance_choice(
-    label: str, name: str, offered: Sequence[Distance], default: Distance, **options: Any
-) -> Distance:
-    by_name = {distance.name: distance for distance in offered}
-    chosen = by_name.get(getattr(state.view(), name), default)
-    setting(
-        st.selectbox,
-        label,
-        name,
-        chosen.name,
-        options=list(by_name),
-        format_func=lambda key: by_name[key].label,
-        **options,
-    )
-    return chosen
+    label: str, offered: Sequence[Distance], shown: str, pick: Callable[[str], None], **looks: Any
+) -> None:
+    """`shown` and the argument of `pick` are distances' names."""
+    labels = {distance.name: distance.label for distance in offered}
+    looks |= {"label": label, "options": list(labels), "format_func": labels.__getitem__}
+    mirrored(st.selectbox, label, shown, pick, **looks)
 
 
 def neighbours_slider() -> int:

@@ -1,6 +1,6 @@
 """Choosing the target, the features and each column's role."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -8,20 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from metricviz.table.isolated import plain_codes, with_given
-from metricviz.table.roles import (
-    FEATURE_ROLES,
-    Role,
-    assign_roles,
-    changes_for,
-    feature_role,
-    usual_role,
-)
+from metricviz.table.roles import Role, assign_roles, changes_for, feature_role, usual_role
 from metricviz.table.source import Source
 from metricviz.table.target import proposed_task
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 
-MAX_CHIPS = 70
 ROLE_LABELS = {role: "set aside" if role == Role.ASIDE else str(role) for role in Role}
 TASK_LABELS = {"classes": "Classes", "numeric": "Numbers"}
 # Options beside the columns. No column is called so: the reader trims names.
@@ -50,8 +42,8 @@ def _roles() -> dict[str, Role]:
     return dict(zip(_source().frame.columns, roles, strict=True))
 
 
-def _holding(*held: Role) -> list[str]:
-    return [name for name, role in _roles().items() if role in held]
+def _holding(held: Role) -> list[str]:
+    return [name for name, role in _roles().items() if role == held]
 
 
 def _unused(name: str) -> Role:
@@ -94,13 +86,6 @@ def _set_targets(picked: list[str]) -> None:
     give_roles(left | dict.fromkeys(chosen, Role.TARGET))
 
 
-def _set_features(chosen: list[str]) -> None:
-    before = _holding(*FEATURE_ROLES)
-    left = {name: Role.ASIDE for name in before if name not in chosen}
-    added = (p for p in _source().profiles if p.name in chosen and p.name not in before)
-    give_roles(left | {profile.name: feature_role(profile) for profile in added})
-
-
 def _set_holders(role: Role, chosen: list[str]) -> None:
     """A column that loses the role gets its usual one or, if that is the same, the next best."""
     before, named = _holding(role), {}
@@ -121,25 +106,15 @@ def _set_time(chosen: str) -> None:
         give_roles({chosen: Role.TIME})
 
 
-def _columns(
-    label: str, members: list[str], apply: Callable[[list[str]], None], **options: Any
-) -> None:
-    others = [name for name, role in _roles().items() if role != Role.TARGET]
-    options.setdefault("options", others)
-    controls.mirrored(
-        st.multiselect, label, members, apply, label=label, select_all=False, **options
-    )
-
-
 def target_choice(offers_pairs: bool = False) -> None:
     """`offers_pairs` is for the page that can take their file."""
     targets, has_pairs = _holding(Role.TARGET), _source().pairs is not None
     pairs = [PAIRS] if has_pairs or offers_pairs else []
-    _columns(
+    controls.columns_choice(
         "Target, which near rows should agree on",
         targets or (pairs if has_pairs or state.chosen().shelf.get(WANTS_PAIRS) else []),
         _set_targets,
-        options=[*([NONE] if targets and not has_pairs else []), *_roles(), *pairs],
+        [*([NONE] if targets and not has_pairs else []), *_roles(), *pairs],
         placeholder="None: choose a column to predict",
     )
 
@@ -153,11 +128,7 @@ def task_choice() -> None:
 
 
 def feature_form() -> None:
-    if len(_roles()) <= MAX_CHIPS:
-        features = _holding(*FEATURE_ROLES)
-        _columns("Features", features, _set_features, placeholder="Choose at least one")
-    else:
-        _holders("Columns to set aside", Role.ASIDE, None)
+    _holders("Columns to set aside", Role.ASIDE, None)
     group, time, scaling = st.columns(3, vertical_alignment="bottom")
     with group:
         meaning = (
@@ -174,7 +145,9 @@ def feature_form() -> None:
 
 
 def _holders(label: str, role: Role, meaning: str | None) -> None:
-    _columns(label, _holding(role), partial(_set_holders, role), placeholder="None", help=meaning)
+    offered = [name for name, held in _roles().items() if held != Role.TARGET]
+    apply = partial(_set_holders, role)
+    controls.columns_choice(label, _holding(role), apply, offered, placeholder="None", help=meaning)
 
 
 def _time_choice() -> None:

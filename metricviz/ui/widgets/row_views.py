@@ -19,7 +19,6 @@ MAX_LISTED_ROWS = 2_000  # a longer list is slow in the browser, and the search 
 SEARCH_WIDTH = 150
 IMAGE_ZOOM = 8
 IMAGE_MARGIN = 14
-ROW_HEIGHT = 28
 
 
 def row_picker(

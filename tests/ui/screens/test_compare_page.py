@@ -105,7 +105,9 @@ def test_a_users_own_settings_stand_under_the_headline(open_app):
 
 
 def test_other_models_are_compared_on_demand(open_app):
-    assert len(ticks(open_app("compare", data="iris", panel="models"), 2)) == 4
+    app = open_app("compare", data="iris", panel="models")
+    (table,) = (part.proto.body for part in app.get("html") if "<table" in part.proto.body)
+    assert table.count('data-heading="Model"') == 4 and "flatters both" in app.text
 
 
 def test_the_why_and_the_downloads_follow_the_distance_of_an_old_link(open_app):
@@ -137,4 +139,4 @@ def test_a_long_run_offers_the_setting_that_shortens_it(open_app, monkeypatch):
     monkeypatch.setattr("metricviz.compare.inquiry.Inquiry.comparison", interrupted)
     app = open_app("compare", data="digits")
     assert "may take a minute" in app.text
-    assert app.click("Score 1,000 rows").view.sample == 1000
+    assert app.set("number_input", "Most rows", 1000).view.sample == 1000

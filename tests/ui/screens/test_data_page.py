@@ -38,7 +38,7 @@ def test_a_target_with_one_value_is_named_and_another_asked_for(open_app, choice
 def test_a_proposed_time_is_shown_and_outlives_other_changes(open_app):
     app = open_app(panel="columns").upload("walks.csv", csv_bytes(walks()))
     assert app.widget("selectbox", "Time").value == "day" and "Time: “day”" in app.text
-    app.set("multiselect", "Features", ["a", "b"])
+    app.set("multiselect", "Columns to set aside", ["c"])
     assert app.view.roles == ((2, Role.ASIDE),) and roles(app)["day"] == Role.TIME
 
     app.set("selectbox", "Time", "a")

@@ -52,7 +52,8 @@ def test_the_target_its_kind_and_the_features_can_be_changed(open_app):
     app.set("multiselect", "Target", ["year"])
     assert "(3 classes)" in app.text
     app.set("button_group", "The target", "numeric")
-    app.set("multiselect", "Features", ["species", "body_mass_g"])
+    others = set(app.widget("multiselect", "Columns to set").options) - {"species", "body_mass_g"}
+    app.set("multiselect", "Columns to set", sorted(others))
     assert "2 features · target “year” (numeric)" in app.text
     assert open_app(**app.query_params).view == app.view
 
