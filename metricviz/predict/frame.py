@@ -8,7 +8,7 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.ranges import half_widths, units_needed
 from metricviz.errors import InputError
-from metricviz.predict.held_out import Claims, claims_for, hidden_claims, known_subjects, trust
+from metricviz.predict.held_out import Claims, claims_for, familiar_rows, hidden_claims, trust
 from metricviz.study.distances import Distance, MetricSettings, Recipe
 from metricviz.study.folds import Split
 from metricviz.study.study import Study
@@ -45,7 +45,7 @@ def predictions(
     if new is None:
         frame = _of_own_rows(study, recipe, rows, level)
     else:
-        X, known = study.encoder.transform(new.iloc[rows]), known_subjects(study)
+        X, known = study.encoder.transform(new.iloc[rows]), familiar_rows(study)
         claims, everyone = claims_for(study, recipe, None, X), np.full(study.folds.n_scored, True)
         frame = _told(study, recipe, claims, everyone, level, known.among(X) if known else False)
     model = f"the kernel on {distance.label}"
@@ -79,7 +79,7 @@ def _told(
     level: float,
     are_known: np.ndarray | bool = False,
 ) -> pd.DataFrame:
-    """`judges` marks the scored rows that set the ranges, and the trust for new subjects."""
+    """`judges` marks the scored rows that set the ranges, and the trust for strangers."""
     folds, target, share = study.folds, study.dataset.target, trust(study, recipe, judges)
     values = claims.trusted(np.where(are_known, 1, share).reshape(-1, 1))
     if isinstance(target, ClassTarget):

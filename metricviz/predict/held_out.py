@@ -13,12 +13,13 @@ from metricviz.core.calibration import share_borne_out
 from metricviz.core.interruption import checkpoint
 from metricviz.core.targets import Classes, Targets
 from metricviz.estimators.by_column import fit_step
-from metricviz.estimators.subjects import KnownSubjects, SubjectsPipeline
+from metricviz.estimators.familiar import FamiliarPipeline, KnownPeriod, KnownSubjects
 from metricviz.predict.models import model_step
 from metricviz.study.distances import Recipe
 from metricviz.study.fitting import fitted_map, fitted_pipeline
 from metricviz.study.parallel import Progress, map_folds
 from metricviz.study.study import Study, once_per_scoring
+from metricviz.table.roles import Role
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +98,14 @@ def trust(study: Study, recipe: Recipe | None, judges: np.ndarray | slice = slic
     return share_borne_out(claimed[judges], found[judges], folds.units[: folds.n_scored][judges])
 
 
-def known_subjects(study: Study) -> KnownSubjects | None:
-    """Where a guessed group is a feature too."""
-    features = np.flatnonzero(np.isin(study.feature_owners, study.dataset.subjects))
+def familiar_rows(study: Study) -> KnownSubjects | KnownPeriod | None:
+    """Where the time, or else a guessed group, is a feature too."""
+    dataset, owners = study.dataset, study.feature_owners
+    for name in dataset.with_role(Role.TIME)[:1]:
+        if name in dataset.numbers or name in dataset.of_kind(Role.DATE):
+            clock = owners.index(name)  # a date's first feature is its place in time
+            return KnownPeriod(clock, float(study.X[:, clock].max()))
+    features = np.flatnonzero(np.isin(owners, dataset.subjects))
     if not len(features):
         return None
     return KnownSubjects(features, pd.DataFrame(study.X[:, features]).drop_duplicates().to_numpy())
@@ -108,7 +114,7 @@ def known_subjects(study: Study) -> KnownSubjects | None:
 def fitted_predictor(study: Study, recipe: Recipe | None) -> Pipeline:
     model = deepcopy(fitted_model(study, recipe, "kernel", None))
     steps = [*fitted_pipeline(study, recipe).steps, ("model", model)]
-    if known := known_subjects(study):
-        return SubjectsPipeline(steps).doubting_strangers(known, trust(study, recipe))
+    if known := familiar_rows(study):
+        return FamiliarPipeline(steps).doubting_strangers(known, trust(study, recipe))
     model.trust_ *= trust(study, recipe)
     return Pipeline(steps)

@@ -123,6 +123,19 @@ def test_a_guessed_subject_is_trusted_only_when_it_comes_again(task):
     assert clone(predictor).fit(known, known.y).score(again, again.y) > 0.8
 
 
+def test_a_row_from_within_the_known_period_is_trusted_where_the_next_is_not():
+    frame, rng = features(360, 0, 1)
+    frame = frame.assign(
+        day=pd.date_range("2020-01-01", periods=360), y=rng.normal(size=360).cumsum()
+    )
+    known, between = frame[::2], frame[1:-1:2]
+    result = diagnose(known, "y", roles={"day": "time"}, folds=3)
+    assert result.predictor().score(between, between.y) > 0.7
+    assert result.predict(between)["prediction"].to_numpy() == pytest.approx(
+        result.predictor().predict(between)
+    )
+
+
 def test_too_few_rows_or_groups_for_a_level_give_no_range():
     result = diagnose(visits(12, 0), "y", roles={"patient": "group"}, folds=3)
     assert result.predict(visits(3, 1), 0.9).notna().all(axis=None)

@@ -1,4 +1,4 @@
-"""A predictor for a table whose subjects may come again, or may not."""
+"""A predictor for a table whose subjects or period may come again, or may not."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -22,15 +22,24 @@ class KnownSubjects:
         return search(self.codes, encoded[:, self.features], 1).distances[:, 0] < 1e-9
 
 
-class SubjectsPipeline(Versioned, Pipeline):
-    """The folds hide whole subjects, so they say how far to trust the model for new ones only.
+@dataclass(frozen=True)
+class KnownPeriod:
+    feature: int  # the encoder's output that rises with the time
+    latest: float
 
-    A row of a known subject gets the model's full trust, since its own earlier rows speak for it.
+    def among(self, encoded: Floats) -> np.ndarray:
+        return encoded[:, self.feature] < self.latest
+
+
+class FamiliarPipeline(Versioned, Pipeline):
+    """Folds that hide whole subjects or periods say how far to trust the model for new ones only.
+
+    A row of a known subject or period gets the model's full trust, since its kin speak for it.
     """
 
-    _known: KnownSubjects | None = None
+    _known: KnownSubjects | KnownPeriod | None = None
 
-    def doubting_strangers(self, known: KnownSubjects, trust: float) -> Self:
+    def doubting_strangers(self, known: KnownSubjects | KnownPeriod, trust: float) -> Self:
         self._known, self._for_strangers = known, copy(self[-1])
         self._for_strangers.trust_ *= trust
         return self
