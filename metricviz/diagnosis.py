@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Hashable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -25,7 +26,7 @@ from metricviz.finding import Finding
 from metricviz.neighbours.search import neighbour_frame
 from metricviz.opening import amended, check_numbers, open_inquiry, progress_bar, source_and_targets
 from metricviz.predict.frame import LEVEL
-from metricviz.predict.held_out import fitted_predictor
+from metricviz.predict.held_out import shared_predictor
 from metricviz.study.fitting import fitted_pipeline
 from metricviz.study.folds import Scoring
 from metricviz.study.naming import row_names
@@ -120,7 +121,9 @@ class Diagnosis:
         """Raw rows in, predictions out, by the kernel, as far as hidden rows bear it out."""
         if not self._inquiry.has_target:
             raise InputError("There is nothing to predict. Give diagnose() a target.")
-        return fitted_predictor(self._inquiry.study, self._inquiry.recipe(distance, parameters))
+        return deepcopy(
+            shared_predictor(self._inquiry.study, self._inquiry.recipe(distance, parameters))
+        )
 
     def predict(
         self, new: Any = None, level: float = LEVEL, distance: str | None = None

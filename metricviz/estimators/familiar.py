@@ -1,10 +1,10 @@
 """A predictor for a table whose subjects or period may come again, or may not."""
 
-from copy import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
@@ -32,20 +32,21 @@ class KnownPeriod:
 
 
 class FamiliarPipeline(Versioned, Pipeline):
-    """Folds that hide whole subjects or periods say how far to trust the model for new ones only.
+    """Its steps are tuned for new subjects or the next period, as the folds scored them.
 
-    A row of a known subject or period gets the model's full trust, since its kin speak for it.
+    That tuning learns to ignore what a subject or a date says, so a row of a known subject or
+    period is answered by the same steps, fitted once more without groups.
     """
 
     _known: KnownSubjects | KnownPeriod | None = None
 
-    def doubting_strangers(self, known: KnownSubjects | KnownPeriod, trust: float) -> Self:
-        self._known, self._for_strangers = known, copy(self[-1])
-        self._for_strangers.trust_ *= trust
+    def knowing(self, known: KnownSubjects | KnownPeriod, X: Any, y: Any) -> Self:
+        self._known = known
+        self._for_known = clone(Pipeline(self.steps[1:])).fit(self[0].transform(X), y)
         return self
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
-        self._known = self._for_strangers = None
+        self._known = self._for_known = None
         return super().fit(X, y, **params)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -63,11 +64,7 @@ class FamiliarPipeline(Versioned, Pipeline):
         if self._known is None:
             return getattr(super(), method)(X)
         encoded = self[0].transform(X)
-        points = encoded if self[1] == "passthrough" else self[1].transform(encoded)
-        answers, are_known = (
-            getattr(self._for_strangers, method)(points),
-            self._known.among(np.asarray(encoded)),
-        )
-        if are_known.any():
-            answers[are_known] = getattr(self[-1], method)(points[are_known])
+        answers = getattr(Pipeline(self.steps[1:]), method)(encoded)
+        if (are_known := self._known.among(np.asarray(encoded))).any():
+            answers[are_known] = getattr(self._for_known, method)(encoded[are_known])
         return answers

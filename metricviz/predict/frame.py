@@ -8,7 +8,7 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.ranges import half_widths, units_needed
 from metricviz.errors import InputError
-from metricviz.predict.held_out import Claims, claims_for, familiar_rows, hidden_claims, trust
+from metricviz.predict.held_out import Claims, claims_for, hidden_claims, shared_predictor, trust
 from metricviz.study.distances import Distance, MetricSettings, Recipe
 from metricviz.study.folds import Split
 from metricviz.study.study import Study
@@ -45,14 +45,25 @@ def predictions(
     if new is None:
         frame = _of_own_rows(study, recipe, rows, level)
     else:
-        X, known = study.encoder.transform(new.iloc[rows]), familiar_rows(study)
-        claims, everyone = claims_for(study, recipe, None, X), np.full(study.folds.n_scored, True)
-        frame = _told(study, recipe, claims, everyone, level, known.among(X) if known else False)
+        frame = _of_new_rows(study, recipe, new.iloc[rows], level)
     model = f"the kernel on {distance.label}"
     unseen = ", each by a fit that has not seen its row" if new is None else ""
     promise = _promise(study, level, lacks_ranges=frame.isna().to_numpy().any())
     frame.attrs = {"model": model, "note": f"The predictions are by {model}{unseen}. {promise}"}
     return frame
+
+
+def _of_new_rows(
+    study: Study, recipe: Recipe | None, new: pd.DataFrame, level: float
+) -> pd.DataFrame:
+    predictor, target = shared_predictor(study, recipe), study.dataset.target
+    everyone, shares = np.full(study.folds.n_scored, True), np.empty(0)
+    if isinstance(target, ClassTarget):
+        order, shares = pd.Index(predictor.classes_).get_indexer(target.labels), target.shares
+        values = predictor.predict_proba(new)[:, order]
+    else:
+        values = predictor.predict(new).reshape(len(new), -1)
+    return _told(study, recipe, shares, values, everyone, level)
 
 
 def _of_own_rows(study: Study, recipe: Recipe | None, rows: Indexes, level: float) -> pd.DataFrame:
@@ -67,26 +78,28 @@ def _of_own_rows(study: Study, recipe: Recipe | None, rows: Indexes, level: floa
             claims = claims_for(study, recipe, folds.spare, X)
         else:
             claims = Claims(hidden.base[places[lines]], hidden.departures[places[lines]])
-        parts.append(_told(study, recipe, claims, folds.fold_of != number, level).set_axis(lines))
+        judges = folds.fold_of != number
+        values = claims.trusted(trust(study, recipe, judges))
+        parts.append(_told(study, recipe, claims.base, values, judges, level).set_axis(lines))
     return pd.concat(parts).sort_index()
 
 
 def _told(
     study: Study,
     recipe: Recipe | None,
-    claims: Claims,
+    base: Floats,
+    values: Floats,
     judges: np.ndarray,
     level: float,
-    are_known: np.ndarray | bool = False,
 ) -> pd.DataFrame:
-    """`judges` marks the scored rows that set the ranges, and the trust for strangers."""
-    folds, target, share = study.folds, study.dataset.target, trust(study, recipe, judges)
-    values = claims.trusted(np.where(are_known, 1, share).reshape(-1, 1))
+    """`judges` marks the scored rows whose misses set the ranges."""
+    folds, target = study.folds, study.dataset.target
     if isinstance(target, ClassTarget):
         chances = pd.DataFrame(values, columns=target.class_names).add_prefix("probability of ")
-        chances.insert(0, "prediction", target.decoded(_decided(target, claims.base, values)))
+        chances.insert(0, "prediction", target.decoded(_decided(target, base, values)))
         return chances
-    hidden, truth = hidden_claims(study, recipe).trusted(share), folds.scored_targets.values
+    hidden = hidden_claims(study, recipe).trusted(trust(study, recipe, judges))
+    truth = folds.scored_targets.values
     n_units, columns = len(np.unique(folds.units[: folds.n_scored][judges])), {}
     for at, name in enumerate(target.names):
         known, centre = hidden[judges, at], values[:, at]

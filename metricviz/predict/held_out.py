@@ -1,6 +1,6 @@
 """The kernel's predictions for hidden rows, and the predictor that they vouch for."""
 
-from copy import deepcopy
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from metricviz.core.arrays import Floats
 from metricviz.core.calibration import share_borne_out
 from metricviz.core.interruption import checkpoint
 from metricviz.core.targets import Classes, Targets
+from metricviz.errors import quietly
 from metricviz.estimators.by_column import fit_step
 from metricviz.estimators.familiar import FamiliarPipeline, KnownPeriod, KnownSubjects
 from metricviz.predict.models import model_step
@@ -29,7 +30,7 @@ class Claims:
     base: Floats  # the training rows' shares or means
     departures: Floats  # of the kernel's predictions from those
 
-    def trusted(self, trust: float | Floats) -> Floats:
+    def trusted(self, trust: float) -> Floats:
         return self.base + trust * self.departures
 
 
@@ -51,8 +52,8 @@ def fitted_model(study: Study, recipe: Recipe | None, name: str, number: int | N
     return fit_step(model_step(name, target), mapped, y, fold.targets.kin)
 
 
-def claims_for(study: Study, recipe: Recipe | None, number: int | None, X: Floats) -> Claims:
-    """Of encoded rows, by the fit of one fold or else of the whole table."""
+def claims_for(study: Study, recipe: Recipe | None, number: int, X: Floats) -> Claims:
+    """Of encoded rows, by the fit of one fold."""
     fold = study.fold(number)
     assert fold.targets is not None
     base = np.tile(as_columns(fold.targets).mean(axis=0), (len(X), 1))
@@ -61,9 +62,7 @@ def claims_for(study: Study, recipe: Recipe | None, number: int | None, X: Float
         model = fitted_model(study, recipe, "kernel", number)
         mapped = fitted_map(study, recipe, number).apply(X)
         if isinstance(fold.targets, Classes):
-            codes = np.arange(fold.targets.n_classes)
-            labels = codes if number is not None else study.dataset.target.decoded(codes)
-            predicted[:, pd.Index(labels).get_indexer(model.classes_)] = model.predict_proba(mapped)
+            predicted[:, model.classes_] = model.predict_proba(mapped)
         else:
             predicted = model.predict(mapped).reshape(base.shape)
     return Claims(base, predicted - base)
@@ -98,7 +97,7 @@ def trust(study: Study, recipe: Recipe | None, judges: np.ndarray | slice = slic
     return share_borne_out(claimed[judges], found[judges], folds.units[: folds.n_scored][judges])
 
 
-def familiar_rows(study: Study) -> KnownSubjects | KnownPeriod | None:
+def _familiar_rows(study: Study) -> KnownSubjects | KnownPeriod | None:
     """Where the time, or else a guessed group, is a feature too."""
     dataset, owners = study.dataset, study.feature_owners
     for name in dataset.with_role(Role.TIME)[:1]:
@@ -111,10 +110,14 @@ def familiar_rows(study: Study) -> KnownSubjects | KnownPeriod | None:
     return KnownSubjects(features, pd.DataFrame(study.X[:, features]).drop_duplicates().to_numpy())
 
 
-def fitted_predictor(study: Study, recipe: Recipe | None) -> Pipeline:
-    model = deepcopy(fitted_model(study, recipe, "kernel", None))
-    steps = [*fitted_pipeline(study, recipe).steps, ("model", model)]
-    if known := familiar_rows(study):
-        return FamiliarPipeline(steps).doubting_strangers(known, trust(study, recipe))
+@once_per_scoring
+def shared_predictor(study: Study, recipe: Recipe | None) -> Pipeline:
+    """Hand a user only a copy of it."""
+    dataset, model = study.dataset, copy(fitted_model(study, recipe, "kernel", None))
     model.trust_ *= trust(study, recipe)
+    steps = [*fitted_pipeline(study, recipe).steps, ("model", model)]
+    if known := _familiar_rows(study):
+        y = dataset.target.decoded(dataset.targets.values)
+        with quietly():  # the findings say it
+            return FamiliarPipeline(steps).knowing(known, dataset.frame, y)
     return Pipeline(steps)

@@ -105,7 +105,7 @@ def test_with_groups_ranges_hold_for_new_subjects():
 
 
 @pytest.mark.parametrize("task", ["classes", "numeric"])
-def test_a_guessed_subject_is_trusted_only_when_it_comes_again(task):
+def test_a_guessed_subject_counts_only_when_it_comes_again(task):
     effects = np.random.default_rng(0).normal(size=200)
 
     def rows(codes, seed):
@@ -123,7 +123,7 @@ def test_a_guessed_subject_is_trusted_only_when_it_comes_again(task):
     assert clone(predictor).fit(known, known.y).score(again, again.y) > 0.8
 
 
-def test_a_row_from_within_the_known_period_is_trusted_where_the_next_is_not():
+def test_a_row_from_within_the_known_period_is_predicted_from_its_time():
     frame, rng = features(360, 0, 1)
     frame = frame.assign(
         day=pd.date_range("2020-01-01", periods=360), y=rng.normal(size=360).cumsum()
