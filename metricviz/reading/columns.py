@@ -131,8 +131,9 @@ def _plain_columns(columns: list[Typed], mark: str | None) -> dict[str, Floats]:
 
 
 def _are_sure(values: Floats) -> bool:
-    is_odd = not _are_small_fractions(values) and marks.has_odd_fractions(values)
-    return not (is_odd or np.isnan(values).all())
+    if _are_small_fractions(values):
+        return True
+    return not (marks.has_odd_fractions(values) or np.isnan(values).all())
 
 
 def _are_small_fractions(values: Floats) -> bool:

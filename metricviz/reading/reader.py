@@ -74,10 +74,10 @@ class Cells:
             options = replace(options, day_first=options.day_first in (None, True))
         # Numbers go in as one block, because pandas is slow to take thousands of columns.
         floats = {c.name: c.values for c in columns if isinstance(c.values, np.ndarray)}
-        block = np.array([*floats.values()]).reshape(-1, n_rows).T
+        block = (np.stack([*floats.values()]) if floats else np.empty((0, n_rows))).T
         frame = pd.DataFrame(block, columns=pd.Index([*floats], dtype=str), copy=False)
-        others = pd.DataFrame({c.name: c.values for c in columns if c.name not in floats})
-        frame = frame.join(others)[[*self.columns]]
+        others = [c.values.rename(c.name) for c in columns if isinstance(c.values, pd.Series)]
+        frame = pd.concat([frame, *others], axis=1).reindex(columns=[*self.columns])
         written = {column.name: column.cells for column in columns if column.is_rewritten}
         findings = (*self.findings, *notes)
         return Table(frame, options, findings, self.lines, readings, written)
