@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from metricviz.compare.comparison import Stage
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.verdict import Verdict
-from metricviz.compare.why import why_frame
+from metricviz.compare.words import why_of
 from metricviz.core.unusual import FALSE_ALARM_RATE
 from metricviz.errors import InputError, quietly, warn
 from metricviz.estimators.base import check_choice, check_count
@@ -94,12 +94,10 @@ class Diagnosis:
 
     def why(self, distance: str | None = None) -> pd.DataFrame:
         """For each column: its importance, and how closely neighbours match on it."""
-        return why_frame(
-            self._inquiry.study,
-            self._inquiry.offered(distance),
-            self._inquiry.settings,
-            self._inquiry.k,
-        )
+        why = why_of(self._inquiry, self._inquiry.offered(distance))
+        frame = why.columns.copy()
+        frame.attrs["note"] = why.note
+        return frame
 
     def pipeline(
         self,

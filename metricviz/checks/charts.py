@@ -2,8 +2,16 @@
 
 import numpy as np
 
-from metricviz.charts.chart import ACCENT, NEUTRAL, Chart, axis, figure, margin, plotly_text
-from metricviz.charts.matrices import feature_matrix
+from metricviz.charts.chart import (
+    ACCENT,
+    NEUTRAL,
+    Chart,
+    axis,
+    feature_matrix,
+    figure,
+    margin,
+    plotly_text,
+)
 from metricviz.checks.structure import Structure
 from metricviz.core.tails import least_skewed_bends, logged
 from metricviz.table.dataset import Dataset

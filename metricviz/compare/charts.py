@@ -14,17 +14,18 @@ from metricviz.charts.chart import (
     Spec,
     axis,
     colour_of,
+    curves_figure,
     dots,
     figure,
     label_width,
     line,
     margin,
     marker_of,
+    named_curve,
     plotly_text,
     symbol_of,
     translucent,
 )
-from metricviz.charts.curves import curves_figure, named_curve
 from metricviz.compare.contrasts import Curves
 from metricviz.compare.why import Why
 from metricviz.compare.words import IMPORTANCE, MATCH

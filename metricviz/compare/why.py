@@ -72,13 +72,6 @@ class Why:
         return self.columns.loc[[name for name in self.families if name in wanted]]
 
 
-def why_frame(study: Study, distance: Distance, settings: MetricSettings, k: int) -> pd.DataFrame:
-    why = explain(study, distance, settings, k)
-    frame = why.columns.copy()
-    frame.attrs["note"] = why.note
-    return frame
-
-
 @once_per_scoring
 def explain(study: Study, distance: Distance, settings: MetricSettings, k: int) -> Why:
     k, recipe, families = usable_k(study, k), distance.recipe(settings), _families(study)

@@ -74,7 +74,7 @@ class TunedNeighboursClassifier(Classifier, _TunedNeighbours):
         """Up to format 2 each training row held its class's weight."""
         if version < 3:
             self._weights = np.ones(len(self.classes_))
-            np.put(self._weights, self._targets.values, self.__dict__.pop("_row_weights"))
+            self._weights[self._targets.values.astype(int)] = self.__dict__.pop("_row_weights")
 
 
 class TunedNeighboursRegressor(Regressor, _TunedNeighbours):

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from metricviz.charts.chart import ALERT, NEUTRAL, Chart, Spec
+from metricviz.charts.chart import ALERT, NEUTRAL, Chart, Spec, feature_matrix
 from metricviz.charts.groups import group_dots, point_groups
-from metricviz.charts.matrices import feature_matrix
 from metricviz.charts.picture import (
     BLUE,
     INK,

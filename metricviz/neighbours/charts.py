@@ -1,8 +1,7 @@
 """A row among all others, and beside its neighbours as curves."""
 
 from metricviz.charts.appearance import Curve, curves
-from metricviz.charts.chart import ACCENT, ALERT, Chart, Spec
-from metricviz.charts.curves import curves_figure, named_curve
+from metricviz.charts.chart import ACCENT, ALERT, Chart, Spec, curves_figure, named_curve
 from metricviz.charts.funnel import funnel_stage
 from metricviz.neighbours.inspection import Neighbourhood
 from metricviz.study.naming import own_names

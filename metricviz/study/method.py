@@ -68,11 +68,11 @@ def method_heading(study: Study) -> str:
     return f"How this was measured, on {describe_rows(study)}"
 
 
-def role_sentences(study: Study, complete: bool = False) -> list[str]:
+def role_sentences(study: Study, complete: bool = False, but: tuple[Role, ...] = ()) -> list[str]:
     """Unless `complete`, a long list of columns ends with how many more there are."""
     dataset = study.dataset
     return [
         f"{heading}: {', '.join(map(quoted, names)) if complete else listed(names)}."
         for role, heading in ROLE_HEADINGS.items()
-        if (names := dataset.with_role(role))
+        if role not in but and (names := dataset.with_role(role))
     ]

@@ -10,9 +10,8 @@ import streamlit as st
 from metricviz.charts.chart import ACCENT
 from metricviz.core.interruption import Abandoned, abandoned_when
 from metricviz.errors import InputError, MetricWarning
-from metricviz.ui.pages import TITLES, script_of
 from metricviz.ui.session import costly_link, state
-from metricviz.ui.session.links import to_query
+from metricviz.ui.session.links import TITLES, script_of, to_query
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.views.view import View
 

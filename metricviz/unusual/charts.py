@@ -6,8 +6,18 @@ import numpy as np
 import pandas as pd
 
 from metricviz.charts.appearance import Curve
-from metricviz.charts.chart import ACCENT, ALERT, NEUTRAL, Chart, axis, dots, figure, plotly_text
-from metricviz.charts.curves import curves_figure, named_curve
+from metricviz.charts.chart import (
+    ACCENT,
+    ALERT,
+    NEUTRAL,
+    Chart,
+    axis,
+    curves_figure,
+    dots,
+    figure,
+    named_curve,
+    plotly_text,
+)
 from metricviz.core.arrays import Floats
 from metricviz.study.naming import Names
 from metricviz.unusual.oddness import Oddness

@@ -5,7 +5,9 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import metricviz
 from metricviz.compare import why
+from metricviz.compare.inquiry import Inquiry
 from metricviz.core.moved import nearest_when_moved
+from metricviz.diagnosis import Diagnosis
 from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.fitting import fitted_map
 from metricviz.table.roles import Role
@@ -16,7 +18,7 @@ SETTINGS = MetricSettings()
 
 
 def frame_of(study, name="local"):
-    return why.why_frame(study, DISTANCES[name], SETTINGS, 5)
+    return Diagnosis(Inquiry(study, SETTINGS, 5)).why(name)
 
 
 def three_of_twenty(seed, n_rows=500):
@@ -66,7 +68,7 @@ def test_importance_and_match_are_the_literal_formulas(name, insist, monkeypatch
             squares = np.sum((fold.X_test[:, None, own] - fold.X_train[:, own]) ** 2, axis=2)
             near[column] += np.take_along_axis(squares, found, axis=1).mean(axis=1).sum()
             far[column] += squares.mean(axis=1).sum()
-    found = why.why_frame(study, DISTANCES[name], settings, 5).loc[lost.index]
+    found = why.explain(study, DISTANCES[name], settings, 5).columns.loc[lost.index]
     assert found.importance.to_numpy() == pytest.approx(lost.to_numpy())
     assert found.match.to_numpy() == pytest.approx(1 - (near / far).to_numpy())
 

@@ -4,8 +4,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from metricviz.ui.pages import TITLES
-from metricviz.ui.session.links import from_query, to_query
+from metricviz.ui.session.links import TITLES, from_query, to_query
 
 LINK = (
     "v=1&data=synthetic&roles=1-aside_3-category&task=numeric&standardise=0&rows=50&features=4"

@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from metricviz.ui.pages import script_of
+from metricviz.ui.session.links import script_of
 from tests.making import ROOT
 
 

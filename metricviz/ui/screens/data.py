@@ -9,7 +9,7 @@ from metricviz.checks.structure import structure
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.finding import Severity
 from metricviz.reading.options import describe_reading
-from metricviz.study.method import ROLE_HEADINGS
+from metricviz.study.method import role_sentences
 from metricviz.table.roles import Role
 from metricviz.table.source import Source
 from metricviz.ui.screens import first_visit
@@ -19,7 +19,6 @@ from metricviz.ui.widgets import controls, display
 from metricviz.ui.widgets.remedies import doubtful_target, findings_list
 from metricviz.ui.widgets.roles_form import feature_form, target_choice, task_choice
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.wording import listed
 
 PREVIEW_ROWS = 30
 PREVIEW_COLUMNS = 100
@@ -53,12 +52,7 @@ def onward() -> None:
 def special_roles() -> None:
     """Those that the app may have proposed wrongly. The caption stays, so the focus below does."""
     dataset = state.study().dataset
-    sentences = [
-        f"{heading}: {listed(names)}."
-        for role, heading in ROLE_HEADINGS.items()
-        if role not in (Role.TARGET, Role.NUMBER, Role.CATEGORY)
-        and (names := dataset.with_role(role))
-    ]
+    sentences = role_sentences(state.study(), but=(Role.TARGET, Role.NUMBER, Role.CATEGORY))
     if state.view().row_order and not dataset.with_role(Role.TIME):
         sentences.append("Time: the order of the rows.")
     words = " ".join(sentences) or "Every other column is a number or a category."

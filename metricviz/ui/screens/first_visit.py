@@ -6,9 +6,9 @@ from metricviz.neighbours.charts import funnel
 from metricviz.neighbours.inspection import neighbourhood
 from metricviz.study.distances import DISTANCES, EUCLIDEAN
 from metricviz.study.scores import score, usable_k
-from metricviz.ui.pages import script_of
 from metricviz.ui.screens.data_reading import uploader
 from metricviz.ui.session import state
+from metricviz.ui.session.links import script_of
 from metricviz.ui.widgets import display
 from metricviz.ui.widgets.stage import show_stage
 from metricviz.views.view import View

@@ -1,9 +1,10 @@
-"""A view to and from the query of a URL."""
+"""The app's addresses: each page's path, and a view to and from the query."""
 
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -45,6 +46,19 @@ RANGES: dict[str, tuple[Any, Any]] = {
 }
 
 
+_flag = {"0": False, "1": True}.__getitem__
+
+TITLES = {
+    "data": "Data",
+    "closed-form": "Closed form",
+    "shrinkage": "Shrinkage",
+    "compare": "Compare",
+    "neighbours": "Neighbours",
+    "unusual": "Unusual rows",
+    "lessons": "Lessons",
+}
+
+
 @dataclass(frozen=True)
 class ReadLink:
     view: View
@@ -65,9 +79,7 @@ def from_query(query: Mapping[str, str]) -> ReadLink:
     values, ignored = {}, []
     if query.get("v", VERSION) != VERSION:
         return ReadLink(View(), tuple(query))
-    for key in filter(
-        _PARSERS.__contains__, query
-    ):  # mail programs and sites add keys of their own
+    for key in filter(_PARSERS.__contains__, query):  # mail programs add keys of their own
         try:
             values[_FIELDS.get(key, key)] = _PARSERS[key](query[key])
         except (KeyError, ValueError):
@@ -144,7 +156,6 @@ def _matching(pattern: str) -> Callable[[str], str]:
     return parse
 
 
-_flag = {"0": False, "1": True}.__getitem__
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **{name: number_parser(name) for name in RANGES},
     **dict.fromkeys(["standardise", "centre", "rivals", "row_order"], _flag),
@@ -167,3 +178,7 @@ _SPELLERS: dict[str, Callable[[Any], str]] = {
     "insist": _spell_by_column,
     "same": lambda columns: ",".join(quote(column, safe=" ") for column in columns),
 }
+
+
+def script_of(page: str) -> Path:
+    return Path(__file__).parents[1] / "screens" / f"{page.replace('-', '_')}.py"

@@ -17,9 +17,8 @@ import streamlit as st
 from metricviz.compare.inquiry import Inquiry
 from metricviz.errors import InputError
 from metricviz.study.study import Study
-from metricviz.ui.pages import script_of
 from metricviz.ui.session.choice import PROPOSED_ROLES, Choice, Upload, excess
-from metricviz.ui.session.links import from_query, to_query
+from metricviz.ui.session.links import from_query, script_of, to_query
 from metricviz.views.view import UPLOAD, View
 from metricviz.wording import listed
 

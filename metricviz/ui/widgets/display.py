@@ -93,9 +93,9 @@ def _data_picker() -> None:
     )
 
 
-def chart(draw: Callable[..., Chart], *results: Any, titled: bool = True, **options: Any) -> None:
+def chart(draw: Callable[..., Chart], *results: Any, titled: bool = True) -> None:
     """Draw a chart of these results, which must be hashable: the figure is built once for them."""
-    show(state.study().memo.get((draw, results), lambda: draw(*results)), titled, **options)
+    show(state.study().memo.get((draw, results), lambda: draw(*results)), titled)
 
 
 def show(drawn: Chart, titled: bool = True, **options: Any) -> None:

@@ -15,8 +15,8 @@ from metricviz.study.distances import DISTANCES
 from metricviz.study.scores import held_out, usable_k
 from metricviz.table.kinship import prefixes
 from metricviz.table.roles import Role, usual_role
-from metricviz.ui.pages import script_of
 from metricviz.ui.session import state
+from metricviz.ui.session.links import script_of
 from metricviz.ui.widgets import display
 from metricviz.ui.widgets.roles_form import give_roles
 from metricviz.ui.widgets.text import markdown_text

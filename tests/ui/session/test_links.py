@@ -6,8 +6,7 @@ import pytest
 
 from metricviz.lessons import LESSONS
 from metricviz.table.roles import Role
-from metricviz.ui.pages import TITLES
-from metricviz.ui.session.links import RANGES, ReadLink, from_query, to_query
+from metricviz.ui.session.links import RANGES, TITLES, ReadLink, from_query, to_query
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import UPLOAD, View
 from tests.making import ROOT
