@@ -227,7 +227,7 @@ def _readings(
     for name in _holding(roles, Role.TARGET):
         is_number = task == "numeric" or source.frame[name].dtype.kind == "f"
         read_as[name] = "number" if is_number else "text"
-    given = {name: source.profile_of[name].kind for name, _ in source.missing}
+    given = {p.name: p.kind for p in source.profiles if p.name in dict(source.missing)}
     readings = {name: source.reading_as(name, kind) for name, kind in (given | read_as).items()}
     subjects = [name for name in kinds if roles[name] == Role.GROUP]
     return readings | {name: replace(readings[name], optional=True) for name in subjects}
