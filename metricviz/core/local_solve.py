@@ -27,6 +27,7 @@ TOLERANCE = 0.03
 MAX_ITERATIONS = 4
 # Expanding vᵀΔv cancels digits. Up to this ratio of squared length to reach, four are left.
 MAX_CANCELLATION = 1e3
+FEW_ROWS = 500  # a product with all of them is quicker than gathering each anchor's own
 
 
 def diagonal_change(pairs: NearPairs) -> Floats:
@@ -101,9 +102,12 @@ def _expanded_full_change(pairs: NearPairs, n_columns: int) -> Floats:
 def _pair_values(pairs: NearPairs, Z: Singles, lengths: Singles, mapped: Singles) -> Singles:
     """vᵀΔv over the reach, from every row's zᵀΔz and every anchor's Δz."""
     values = lengths[pairs.neighbours] + lengths[pairs.anchors, None]
-    for block in row_blocks(len(values), values.shape[1] * Z.shape[1]):
-        near = Z.take(pairs.neighbours[block], axis=0)
-        values[block] -= 2 * (near @ mapped[block, :, None])[..., 0]
+    if len(Z) <= FEW_ROWS:
+        values -= 2 * np.take_along_axis(mapped @ Z.T, pairs.neighbours, axis=1)
+    else:
+        for block in row_blocks(len(values), values.shape[1] * Z.shape[1]):
+            near = Z.take(pairs.neighbours[block], axis=0)
+            values[block] -= 2 * (near @ mapped[block, :, None])[..., 0]
     return (values / pairs.reaches).ravel()
 
 
@@ -115,7 +119,8 @@ def _spread_over_rows(pairs: NearPairs, Z: Singles, amounts: Singles) -> tuple[S
     n_anchors, k = pairs.neighbours.shape
     scaled, rows = (amounts.reshape(-1, k) / pairs.reaches).ravel(), pairs.neighbours.ravel()
     links = sparse.csr_array((scaled, rows, np.arange(n_anchors + 1) * k), (n_anchors, len(Z)))
-    return np.bincount(rows, scaled, len(Z)).astype(np.float32), links @ Z
+    pulls = (links.toarray() if len(Z) <= FEW_ROWS else links) @ Z
+    return np.bincount(rows, scaled, len(Z)).astype(np.float32), pulls
 
 
 def _curvature(pairs: NearPairs, mean_squares: Singles) -> float:
