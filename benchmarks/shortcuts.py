@@ -35,14 +35,12 @@ def processor_seconds(work, switch):
 PATHS = [
     ("neighbours in single precision", "neighbours.MIN_SINGLE_COLUMNS", np.inf,
      fitting(PenalizedMahalanobis("auto"), 1_600, 384)),
-    ("a spectrum from the Gram matrix", "axes.checked_gram_axes", lambda rows: None,
+    ("a spectrum from the Gram matrix", "spectrum.checked_gram_axes", lambda rows: None,
      fitting(PenalizedMahalanobis(), 1_600, 384)),
     ("one unknown for each row", "least_squares.DUAL_MAX_ROWS", 0,
      fitting(ClosedFormMetric(), 1_600, 384)),
     ("the preconditioner", "least_squares.LEVERAGE_ROWS", 1,
      fitting(ClosedFormMetric(), 10_000, 60, long_tails=True)),
-    ("first steps in single precision", "least_squares.ROUGH_ITERATIONS", 0,
-     fitting(ClosedFormMetric(), 10_000, 200)),
     ("no differences of pairs", "local_solve.MAX_CANCELLATION", 0,
      fitting(LocalMetric(), 1_600, 384)),
 ]  # fmt: skip

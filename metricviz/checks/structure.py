@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, centred, row_dots
-from metricviz.core.axes import principal_axes
 from metricviz.core.pairs import count_pairs, count_unknowns, is_underdetermined
-from metricviz.core.spectrum import Spectrum
+from metricviz.core.spectrum import Spectrum, principal_axes
 from metricviz.errors import InputError
 from metricviz.estimators.parts import Indicators
 from metricviz.explore.closed_form import raw_fit
@@ -115,7 +114,7 @@ def structure_findings(study: Study, n_pairs: int | None, seed: int) -> Iterator
         )
     rank = min(n_features - (measured.n_features - measured.rank if measured else 0), n_rows - 1)
     if n_pairs and dataset.has_target:  # only then can the exact rank tip the balance
-        rank = raw_fit(study, MetricSettings(n_pairs, seed=seed)).fit.problem.rank
+        rank = raw_fit(study, MetricSettings(n_pairs, seed=seed)).problem.rank
     # By the very rule that makes `ClosedFormMetric` warn.
     if dataset.has_target and is_underdetermined(n_rows, dataset.n_features, rank, n_pairs):
         n_used = min(count_pairs(n_rows), n_pairs or count_pairs(n_rows))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from metricviz.checks.findings import check_scores
 from metricviz.compare.signal import Signal, signal_in
 from metricviz.compare.verdict import Verdict, figure, reach_verdict
-from metricviz.core.interval import Interval
 from metricviz.core.penalty import TUNING_ANCHORS
 from metricviz.estimators.closed_form import NOT_CONVERGED
 from metricviz.finding import Severity
@@ -23,6 +22,7 @@ from metricviz.study.distances import (
     RivalFailed,
 )
 from metricviz.study.folds import guessed_groups
+from metricviz.study.intervals import Interval
 from metricviz.study.method import describe_method
 from metricviz.study.scores import (
     HeldOut,

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from metricviz.compare.comparison import compare
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.why import hidden_neighbours
-from metricviz.core.interval import Interval
 from metricviz.study.distances import DISTANCES, MetricSettings, Recipe
-from metricviz.study.intervals import Estimate, score_interval
+from metricviz.study.intervals import Estimate, Interval, score_interval
 from metricviz.study.scores import baseline_scores, held_out, shared_neighbours, usable_k
 from metricviz.study.study import Study, once_per_scoring
 

@@ -6,10 +6,9 @@ from enum import StrEnum
 
 from metricviz.compare.signal import Signal
 from metricviz.core.arrays import Floats
-from metricviz.core.interval import Interval
 from metricviz.study.distances import DISTANCES, EUCLIDEAN, FAVOURITES
 from metricviz.study.folds import Folds, guessed_groups
-from metricviz.study.intervals import Estimate
+from metricviz.study.intervals import Estimate, Interval
 from metricviz.table.target import Measure
 from metricviz.wording import listed
 

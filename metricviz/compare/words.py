@@ -8,12 +8,11 @@ from metricviz.charts.appearance import Curve, curve_of
 from metricviz.compare.contrasts import against_cosine, cost_of_insisting
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.why import LOOSER, N_NAMED, Why, explain
-from metricviz.core.interval import Interval
 from metricviz.explore.shrinkage import overlap_in_use
 from metricviz.finding import Finding
 from metricviz.study.distances import BY_SCATTER, EUCLIDEAN, Distance
 from metricviz.study.fitting import fitted_map
-from metricviz.study.intervals import interval_cells
+from metricviz.study.intervals import Interval, interval_cells
 from metricviz.study.scores import usable_k
 from metricviz.table.target import Measure
 from metricviz.wording import Rows, abridged, counted, duration, joined, listed, quoted, rounded

@@ -6,17 +6,16 @@ import numpy as np
 from scipy.linalg import qr
 
 from metricviz.core.arrays import Floats, Indexes, centred, row_blocks, row_dots, with_fixed_signs
-from metricviz.core.axes import principal_axes, rank_cut
 from metricviz.core.interruption import checkpoint
-from metricviz.core.least_squares import solve_all_pairs, solve_chosen_pairs
-from metricviz.core.pairs import (
-    AllPairs,
-    ChosenPairs,
-    PairProblem,
-    count_unknowns,
-    is_underdetermined,
+from metricviz.core.least_squares import (
+    PSD_TOLERANCE,
+    best_psd_root,
+    psd_root,
+    solve_all_pairs,
+    solve_chosen_pairs,
 )
-from metricviz.core.psd import TOLERANCE, best_psd_root, psd_root
+from metricviz.core.pairs import AllPairs, ChosenPairs, count_unknowns, is_underdetermined
+from metricviz.core.spectrum import principal_axes, rank_cut
 from metricviz.core.targets import Targets
 from metricviz.errors import InputError
 
@@ -45,7 +44,7 @@ class Eigenform:
 class Projection:
     components: Floats  # A = √Δ Qᵀ
     eigenvalues: Floats  # one for each feature, descending
-    loss: float
+    loss: float  # over that of the zero metric, like `raw_loss`: 0 is perfect, 1 is nothing learned
     converged: bool
 
 
@@ -60,7 +59,8 @@ class ClosedFormFit:
     def __init__(self, X: Floats, targets: Targets, pairs: Indexes | None = None) -> None:
         Z, self.mean, self._whiten, self._unwhiten = _whitened(X)
         n_rows, n_features, rank = len(X), X.shape[1], Z.shape[1]
-        self.problem: PairProblem
+        self.pairs = pairs
+        self.problem: AllPairs | ChosenPairs
         self._exact_root: Floats | None = None
         if pairs is not None:
             self.problem = ChosenPairs(Z, pairs, targets.squared_distances(pairs))
@@ -76,7 +76,7 @@ class ClosedFormFit:
 
     def _take_solution(self, M: Floats, converged: bool) -> None:
         self._M, self._converged = (M + M.T) / 2, converged
-        self.raw_loss = self.problem.loss(self._M)
+        self.raw_loss = self._relative(self.problem.loss(self._M))
         checkpoint()
         # B and M have as many negative eigenvalues, but M's are free of the columns' units.
         inner = np.linalg.eigvalsh(self._M)
@@ -89,7 +89,7 @@ class ClosedFormFit:
         axes, singular, _ = np.linalg.svd(cross, full_matrices=False)
         kept = singular > singular[0] * rank_cut(cross.shape)
         self._exact_root, self._converged = axes[:, kept] * singular[kept], True
-        self.raw_loss = self.problem.loss_of_root(self._exact_root)
+        self.raw_loss = self._relative(self.problem.loss_of_root(self._exact_root))
         self.n_negative = 0
         self.n_positive = int(np.sum(singular**2 > ROUNDING * singular[0] ** 2))
         rows = self._principal_rows(self._exact_root)
@@ -99,7 +99,7 @@ class ClosedFormFit:
         self.raw = Eigenform(np.pad(eigenvalues, unused), directions)
 
     def project(
-        self, projection: str, n_components: int | None = None, tolerance: float = TOLERANCE
+        self, projection: str, n_components: int | None = None, tolerance: float = PSD_TOLERANCE
     ) -> Projection:
         """`tolerance` ends the search for the optimal projection."""
         converged = self._converged
@@ -127,9 +127,12 @@ class ClosedFormFit:
         return Projection(
             np.pad(components, [(0, n_kept - len(components)), (0, 0)]),
             np.pad(eigenvalues, (0, len(self.mean) - len(eigenvalues))),
-            self.problem.loss_of_root(root),
+            self._relative(self.problem.loss_of_root(root)),
             converged,
         )
+
+    def _relative(self, loss: float) -> float:
+        return loss / self.problem.zero_loss if self.problem.zero_loss else 0.0
 
     def _principal_rows(self, root: Floats) -> Floats:
         """√Δ Qᵀ, reached by a rotation alone so that no distance suffers from uneven units."""

@@ -11,8 +11,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from metricviz.core.agreement import pair_scores
 from metricviz.core.arrays import Floats, Indexes, row_dots
-from metricviz.core.axes import principal_axes
 from metricviz.core.interruption import checkpoint
+from metricviz.core.spectrum import principal_axes
 
 PENALTIES = (10.0, 0.3, 0.03)  # multiples of the near pairs' mean eigenvalue
 PULLS = (3_000.0, 300.0, 30.0, 3.0)  # counted in pairs. A tie goes to the first of each

@@ -1,7 +1,6 @@
-"""Solvers for the symmetric M of a pair problem. Each also says whether it converged."""
+"""Solvers for the M of a pair problem, free or positive semidefinite. Each says if it converged."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -11,16 +10,18 @@ from scipy.sparse.linalg import LinearOperator, cg, lsqr
 
 from metricviz.core.arrays import Floats, row_dots
 from metricviz.core.interruption import checkpoint
-from metricviz.core.pairs import AllPairs, ChosenPairs, weighted_scatter
+from metricviz.core.pairs import AllPairs, ChosenPairs, PairProblem, weighted_scatter
 
 TOLERANCE = 1e-12
-ROUGH_TOLERANCE = 5e-7
-ROUGH_ITERATIONS = 20
 MAX_ITERATIONS = 5_000
 LEVERAGE_ROWS = 256  # their kernel's Cholesky factor then costs about one step of the solver
 # With an unknown for each row, a step costs n² in place of 4nr², after n²r to form the kernel.
 DUAL_ROWS_PER_RANK = 16
 DUAL_MAX_ROWS = 4_096  # the n×n kernel then takes 134 MB
+
+PSD_TOLERANCE = 1e-8
+MAX_PSD_STEPS = 3_000
+BALANCING_ROUNDS = 4
 
 
 def solve_all_pairs(problem: AllPairs) -> tuple[Floats, bool]:
@@ -55,37 +56,16 @@ def _solve_for_rows(problem: AllPairs) -> tuple[Floats, bool]:
 
 
 def _solve_for_entries(problem: AllPairs) -> tuple[Floats, bool]:
-    """Preconditioned conjugate gradients on M itself.
-
-    Single precision halves the cost of a product. It corrects the double-precision residual for as
-    long as that goes quickly, and double precision does whatever is left.
-    """
-    rank, singles = problem.rank, problem.Z.astype(np.float32, order="F")
-    normal = _on_flat_matrices(problem.normal, rank)
-    rough_normal = _on_flat_matrices(partial(problem.normal, Z=singles), rank)
-    inverse = _leverage_preconditioner(problem.Z)
-    rough_inverse = _on_flat_matrices(inverse(np.float32), rank)
-    residual = problem.right_side.ravel()
-    M, allowed = np.zeros(rank * rank), TOLERANCE * np.linalg.norm(residual)
-    slow = False
-    while (size := np.linalg.norm(residual)) > allowed and not slow:
-        wanted = max(ROUGH_TOLERANCE, allowed / size / 2)
-        correction, _ = cg(
-            rough_normal, residual / size, M=rough_inverse, rtol=wanted, maxiter=ROUGH_ITERATIONS
-        )
-        left = residual - normal @ (size * correction)
-        if np.linalg.norm(left) < size:
-            M, residual = M + size * correction, left
-        slow = bool(np.linalg.norm(residual) > size * np.sqrt(ROUGH_TOLERANCE))
-    correction, unfinished = cg(
-        normal,
-        residual,
-        M=_on_flat_matrices(inverse(np.float64), rank),
-        rtol=0,
-        atol=allowed,
+    """Preconditioned conjugate gradients on M itself."""
+    rank = problem.rank
+    M, unfinished = cg(
+        _on_flat_matrices(problem.normal, rank),
+        problem.right_side.ravel(),
+        M=_on_flat_matrices(_leverage_preconditioner(problem.Z), rank),
+        rtol=TOLERANCE,
         maxiter=MAX_ITERATIONS,
     )
-    return (M + correction).reshape(rank, rank), not unfinished
+    return M.reshape(rank, rank), not unfinished
 
 
 def solve_chosen_pairs(problem: ChosenPairs) -> tuple[Floats, bool]:
@@ -111,12 +91,11 @@ def solve_chosen_pairs(problem: ChosenPairs) -> tuple[Floats, bool]:
     return solution.reshape(rank, rank) * size / gain, iterations < MAX_ITERATIONS
 
 
-def _leverage_preconditioner(Z: Floats) -> Callable[[type], Callable[[Floats], Floats]]:
+def _leverage_preconditioner(Z: Floats) -> Callable[[Floats], Floats]:
     """Invert a likeness of G: exact in the rows of highest leverage, isotropic in the rest.
 
     Those few rows cause G's large eigenvalues. The likeness is a multiple of the identity
     plus one rank-one term for each of them and one for the trace, so Woodbury's formula applies.
-    The result takes a precision, and gives the function.
     """
     n_rows, rank = Z.shape
     leverages = row_dots(Z, Z)
@@ -132,15 +111,11 @@ def _leverage_preconditioner(Z: Floats) -> Callable[[type], Callable[[Floats], F
     term_weights = np.append(np.full(n_exact, n_rows), 1 + isotropic)
     factor = cholesky(kernel + np.diag(multiple / term_weights), check_finite=False)
 
-    identity = np.eye(rank)
+    def inverse(M: Floats) -> Floats:
+        amounts = dpotrs(factor, np.append(row_dots(rows @ M, rows), np.trace(M)))[0]
+        return (M - weighted_scatter(rows, amounts[:-1]) - amounts[-1] * np.eye(rank)) / multiple
 
-    def apply(rounded: Floats, M: Floats) -> Floats:
-        overlaps = np.append(row_dots(rounded @ M.astype(rounded.dtype), rounded), np.trace(M))
-        amounts = dpotrs(factor, overlaps)[0]
-        scatter = weighted_scatter(rounded, amounts[:-1].astype(rounded.dtype))
-        return (M - scatter - amounts[-1] * identity) / multiple
-
-    return lambda precision: partial(apply, rows.astype(precision, order="F"))
+    return inverse
 
 
 def _on_flat_matrices(function: Callable[[Floats], Floats], rank: int) -> LinearOperator:
@@ -149,3 +124,69 @@ def _on_flat_matrices(function: Callable[[Floats], Floats], rank: int) -> Linear
         matvec=lambda flat: function(flat.reshape(rank, rank)).ravel(),
         dtype=np.float64,
     )
+
+
+def psd_root(M: Floats) -> Floats:
+    """L such that LLᵀ is M with its negative eigenvalues set to zero."""
+    eigenvalues, directions = np.linalg.eigh(M)
+    return directions * np.sqrt(np.maximum(eigenvalues, 0))
+
+
+def best_psd_root(
+    problem: PairProblem, unconstrained: Floats, tolerance: float = PSD_TOLERANCE
+) -> tuple[Floats, bool]:
+    """L such that LLᵀ minimises the loss over PSD matrices, and whether the search converged.
+
+    Accelerated projected gradient with restarts, from the clipped solution. It runs on N, where
+    M = TNTᵀ, and bounds the curvature by step·‖ΔN‖² + tr(ΔN)²/r. The trace is G's one stiff
+    direction: giving it a term of its own lets all the others take long steps.
+    """
+    rank = problem.rank
+    T = _balancing_map(problem)
+    right_side = T.T @ problem.right_side @ T
+
+    def normal(N: Floats) -> Floats:
+        return T.T @ problem.normal(T @ N @ T.T) @ T
+
+    root = psd_root(np.linalg.solve(T, np.linalg.solve(T, unconstrained).T))
+    current = ahead = root @ root.T
+    normal_current = normal_ahead = normal(current)
+    curvature, momentum = 1 / rank, 1.0
+    for _ in range(MAX_PSD_STEPS):
+        root = _projected_step(ahead, normal_ahead - right_side, curvature)
+        proposal = root @ root.T
+        move = proposal - ahead
+        bound = curvature * np.vdot(move, move) + np.trace(move) ** 2 / rank
+        if bound <= tolerance**2 * problem.zero_loss:
+            return T @ root, True
+        normal_proposal = normal(proposal)
+        if np.vdot(move, normal_proposal - normal_ahead) > bound * (1 + 1e-6):
+            curvature *= 1.5
+            continue
+        if np.vdot(move, proposal - current) < 0:
+            momentum = 1.0
+        previous, momentum = momentum, (1 + np.sqrt(1 + 4 * momentum**2)) / 2
+        push = (previous - 1) / momentum
+        ahead = proposal + push * (proposal - current)
+        normal_ahead = normal_proposal + push * (normal_proposal - normal_current)
+        current, normal_current = proposal, normal_proposal
+    return T @ psd_root(current), False
+
+
+def _balancing_map(problem: PairProblem) -> Floats:
+    """T with TᵀG(TTᵀ)T ≈ I. It keeps the PSD cone and evens out directions with outliers."""
+    T = np.eye(problem.rank)
+    for _ in range(BALANCING_ROUNDS):
+        eigenvalues, directions = np.linalg.eigh(T.T @ problem.normal(T @ T.T) @ T)
+        reached = eigenvalues > 1e-12 * eigenvalues[-1]  # few pairs may miss a direction
+        T = T @ directions * np.where(reached, eigenvalues, eigenvalues[-1]) ** -0.25
+    return T
+
+
+def _projected_step(start: Floats, gradient: Floats, curvature: float) -> Floats:
+    """The root of the PSD minimiser of the quadratic bound: eigenvalues shifted, then clipped."""
+    rank = len(start)
+    eigenvalues, directions = np.linalg.eigh(start - gradient / curvature)
+    top_sums = np.append(0, np.cumsum(eigenvalues[::-1]))
+    shift = np.max((top_sums - np.trace(start)) / (curvature * rank + np.arange(rank + 1)))
+    return directions * np.sqrt(np.maximum(eigenvalues - shift, 0))

@@ -1,15 +1,14 @@
 """Least squares over pairs of rows: minimise Σ (vᵀMv − t)², v = zᵢ−zⱼ, t = ‖yᵢ−yⱼ‖².
 
 The loss is ⟨M, G(M)⟩ − 2⟨M, R⟩ + Σt², so the best symmetric M solves G(M) = R. Each problem
-here applies G without forming the pair features.
+here applies G without forming the pair features: G is its `normal`, R its `right_side`, and Σt²
+its `zero_loss`.
 """
 
-from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from metricviz.core.arrays import Floats, Indexes, row_blocks, row_dots
@@ -19,34 +18,7 @@ from metricviz.core.targets import Targets
 MIN_BLOCK_ROWS = 512
 
 
-class PairProblem(ABC):
-    rank: int
-    n_pairs: int
-    right_side: Floats  # R
-    zero_loss: float  # Σt²
-
-    @abstractmethod
-    def normal(self, M: Floats) -> Floats:
-        """G(M)."""
-
-    @abstractmethod
-    def loss(self, M: Floats) -> float:
-        """Σ(residual²)."""
-
-    def loss_of_root(self, root: Floats) -> float:
-        """The loss of M = root·rootᵀ."""
-        return self.loss(root @ root.T)
-
-    @property
-    def n_unknowns(self) -> int:
-        return self.rank * (self.rank + 1) // 2
-
-    def relative(self, loss: float) -> float:
-        """A loss over that of the zero metric: 0 is perfect, 1 has learned nothing."""
-        return loss / self.zero_loss if self.zero_loss else 0.0
-
-
-class AllPairs(PairProblem):
+class AllPairs:
     """Every pair i<j, at O(nr²) a product. Z must be centred, with orthonormal columns."""
 
     def __init__(self, Z: Floats, targets: Targets) -> None:
@@ -54,26 +26,22 @@ class AllPairs(PairProblem):
         n_rows, self.rank = Z.shape
         self.n_pairs = count_pairs(n_rows)
         self._blocks = list(row_blocks(n_rows, self.rank, max(MIN_BLOCK_ROWS, 2 * self.rank)))
-        moments = targets.moments(Z)
-        self.norms, self.cross = moments.squared_norms, moments.cross
-        self.zero_loss = moments.zero_loss
+        self.norms, self.cross, self.zero_loss = targets.moments(Z)
 
     @cached_property
-    def right_side(self) -> Floats:  # type: ignore[override]
+    def right_side(self) -> Floats:
         total = self.norms.sum() * np.eye(self.rank) + 2 * self.cross @ self.cross.T
         for block in self._blocks:
             total += len(self.Z) * weighted_scatter(self.Z[block], self.norms[block])
         return total
 
-    def normal(self, M: Floats, Z: NDArray[Any] | None = None) -> Floats:
-        """`Z` may be a copy of the rows in lower precision."""
-        Z = self.Z if Z is None else Z
-        scatter, rounded = np.zeros_like(M), M.astype(Z.dtype)
+    def normal(self, M: Floats) -> Floats:
+        scatter = np.zeros_like(M)
         for block in self._blocks:
             checkpoint()
-            rows = Z[block]
-            scatter += weighted_scatter(rows, row_dots(rows @ rounded, rows))
-        return len(Z) * scatter + np.trace(M) * np.eye(self.rank) + 2 * M
+            rows = self.Z[block]
+            scatter += weighted_scatter(rows, row_dots(rows @ M, rows))
+        return len(self.Z) * scatter + np.trace(M) * np.eye(self.rank) + 2 * M
 
     def loss(self, M: Floats) -> float:
         lengths = np.concatenate(
@@ -82,6 +50,7 @@ class AllPairs(PairProblem):
         return self._loss(lengths, np.vdot(M, M), np.vdot(M @ self.cross, self.cross))
 
     def loss_of_root(self, root: Floats) -> float:
+        """The loss of M = root·rootᵀ."""
         lengths = np.concatenate(
             [np.sum((self.Z[rows] @ root) ** 2, axis=1) for rows in self._blocks]
         )
@@ -94,7 +63,7 @@ class AllPairs(PairProblem):
         return max(float(terms + 2 * squared_size - 4 * overlap) + self.zero_loss, 0.0)
 
 
-class ChosenPairs(PairProblem):
+class ChosenPairs:
     """m given pairs, at O(nr² + mr) a product."""
 
     def __init__(self, Z: Floats, pairs: Indexes, squared_distances: Floats) -> None:
@@ -124,6 +93,12 @@ class ChosenPairs(PairProblem):
 
     def loss(self, M: Floats) -> float:
         return float(np.sum((self.fitted(M) - self.squared_distances) ** 2))
+
+    def loss_of_root(self, root: Floats) -> float:
+        return self.loss(root @ root.T)
+
+
+PairProblem = AllPairs | ChosenPairs
 
 
 def weighted_scatter(rows: Floats, weights: Floats) -> Floats:

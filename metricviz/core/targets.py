@@ -1,7 +1,7 @@
 """What a metric is learned for: classes or numeric responses, behind one interface."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,7 @@ MIN_BELL_VALUES = 7  # fewer frequencies rise and fall smoothly by chance
 MAX_BELL_ROUGHNESS = 0.4  # the mean squared step, over that between any two values
 
 
-@dataclass(frozen=True)
-class TargetMoments:
+class TargetMoments(NamedTuple):
     """All that the all-pairs fit needs of the centred responses Y."""
 
     squared_norms: Floats  # ‖yᵢ‖²

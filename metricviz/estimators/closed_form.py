@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.closed_form import PROJECTIONS, ClosedFormFit, Eigenform
+from metricviz.core.least_squares import PSD_TOLERANCE
 from metricviz.core.pairs import count_pairs, sample_pairs
-from metricviz.core.psd import TOLERANCE
 from metricviz.core.threads import blas_threads_for
 from metricviz.errors import InputError, warn
 from metricviz.estimators.base import (
@@ -62,7 +62,7 @@ class ClosedFormMetric(SupervisedMetric):
 
     # An estimator that was pickled without these arguments finds them here.
     n_components: int | None = None
-    tol = TOLERANCE
+    tol = PSD_TOLERANCE
 
     _raw: Eigenform
 
@@ -73,7 +73,7 @@ class ClosedFormMetric(SupervisedMetric):
         target: str = "auto",
         random_state: Any = None,
         n_components: int | None = None,
-        tol: float = TOLERANCE,
+        tol: float = PSD_TOLERANCE,
     ) -> None:
         self.pairs = pairs
         self.projection = projection
@@ -93,10 +93,9 @@ class ClosedFormMetric(SupervisedMetric):
         with blas_threads_for(*rows.shape):
             fit = ClosedFormFit(rows, targets, pairs)
             projected = fit.project(self.projection, self.n_components, self.tol)
-        problem = fit.problem
         if fit.underdetermined:
             warn(
-                f"The fit is underdetermined: {problem.n_pairs:,} pairs for "
+                f"The fit is underdetermined: {fit.problem.n_pairs:,} pairs for "
                 f"{fit.n_unknowns:,} unknowns. This is the minimum-norm solution, one of many "
                 "that fit as well. Use more pairs or fewer features."
             )
@@ -108,9 +107,9 @@ class ClosedFormMetric(SupervisedMetric):
         self.components_ = projected.components
         self.raw_eigenvalues_ = fit.raw.all_eigenvalues()
         self.eigenvalues_ = projected.eigenvalues
-        self.raw_loss_ = problem.relative(fit.raw_loss)
-        self.loss_ = problem.relative(projected.loss)
-        self.n_pairs_ = problem.n_pairs
+        self.raw_loss_ = fit.raw_loss
+        self.loss_ = projected.loss
+        self.n_pairs_ = fit.problem.n_pairs
         return self
 
     @property

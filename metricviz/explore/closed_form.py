@@ -1,18 +1,18 @@
 """The closed form on all rows: its fit, its repair, and a sample of pairs to follow through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes, row_dots
-from metricviz.core.closed_form import ROUNDING, ClosedFormFit, Eigenform
+from metricviz.core.closed_form import ROUNDING, ClosedFormFit, Eigenform, Projection
 from metricviz.core.pairs import count_pairs, sample_pairs
 from metricviz.core.spectrum import total_spectrum
 from metricviz.core.threads import blas_threads_for
 from metricviz.estimators.closed_form import choose_pairs
-from metricviz.study.distances import BY_PROJECTION, DISTANCES, Distance, MetricSettings
+from metricviz.study.distances import DISTANCES, MetricSettings
 from metricviz.study.fitting import fitted_map
 from metricviz.study.study import Study, once_per_table
 from metricviz.table.pairs import PairList
@@ -28,55 +28,34 @@ MAX_FITTED_PAIRS = 50  # drawn beside those, where the fit has only a sample
 QUICK_WORK = 1.1e7  # about a second, for a fit and its folds
 
 
-@dataclass(frozen=True, eq=False)
-class RawFit:
-    fit: ClosedFormFit
-    pairs: Indexes | None
-    eigenvalues: Floats  # on the directions that the data spans, with rounding noise set to zero
-
-    @property
-    def relative_loss(self) -> float:
-        return self.fit.problem.relative(self.fit.raw_loss)
-
-
-@dataclass(frozen=True, eq=False)
-class Projected:
-    distance: Distance
-    components: Floats
-    eigenvalues: Floats
-    relative_loss: float
-    converged: bool
-
-
 @once_per_table
-def raw_fit(study: Study, choice: MetricSettings) -> RawFit:
-    X = study.X
-    pairs = choose_pairs(choice.n_pairs or "all", X.shape, choice.seed)
-    with blas_threads_for(*X.shape):
-        fit = ClosedFormFit(X, study.targets or study.dataset.targets, pairs)
+def raw_fit(study: Study, choice: MetricSettings) -> ClosedFormFit:
+    pairs = choose_pairs(choice.n_pairs or "all", study.X.shape, choice.seed)
+    with blas_threads_for(*study.X.shape):
+        return ClosedFormFit(study.X, study.targets or study.dataset.targets, pairs)
+
+
+def _without_rounding(fit: ClosedFormFit) -> Eigenform:
     eigenvalues = fit.raw.eigenvalues.copy()
     eigenvalues[fit.n_positive : len(eigenvalues) - fit.n_negative] = 0
-    return RawFit(fit, pairs, eigenvalues)
+    return Eigenform(eigenvalues, fit.raw.directions)
 
 
 @once_per_table
-def projected(study: Study, choice: MetricSettings, projection: str) -> Projected:
-    raw = raw_fit(study, choice)
+def projected(study: Study, choice: MetricSettings, projection: str) -> Projection:
+    """Its eigenvalues are those on the directions that the data spans, free of rounding noise."""
+    fit = raw_fit(study, choice)
     with blas_threads_for(*study.X.shape):
-        result = raw.fit.project(projection)
-    if projection == "clip" or not raw.fit.n_negative:
-        eigenvalues = np.maximum(raw.eigenvalues, 0)
-    else:
-        eigenvalues = result.eigenvalues[: len(raw.eigenvalues)].copy()
+        result = fit.project(projection)
+    eigenvalues = np.maximum(_without_rounding(fit).eigenvalues, 0)
+    if projection == "optimal" and fit.n_negative:
+        eigenvalues = result.eigenvalues[: len(eigenvalues)].copy()
         eigenvalues[eigenvalues < 1e-18 * eigenvalues[0]] = 0
-    relative = raw.fit.problem.relative(result.loss)
-    distance = BY_PROJECTION[projection]
-    return Projected(distance, result.components, eigenvalues, relative, result.converged)
+    return replace(result, eigenvalues=eigenvalues)
 
 
-def clipping_did_damage(clipped: Projected, optimal: Projected) -> bool:
-    best = optimal.relative_loss
-    return clipped.relative_loss > max(DAMAGE_RATIO * best, best + DAMAGE_MARGIN)
+def clipping_did_damage(clipped: Projection, optimal: Projection) -> bool:
+    return clipped.loss > max(DAMAGE_RATIO * optimal.loss, optimal.loss + DAMAGE_MARGIN)
 
 
 def map_and_truth(
@@ -108,7 +87,7 @@ class FollowedPairs:
     study: Study
     raw: Eigenform  # B
     loss: float
-    repaired: Projected
+    repaired: Projection
     pairs: Indexes
     in_fit: np.ndarray
     wanted: Floats
@@ -145,36 +124,31 @@ def follow_pairs(study: Study, choice: MetricSettings, projection: str) -> Follo
     """It draws the same pairs for every fit, so that they can be watched, and a few of its own."""
     if isinstance(study.dataset.target, PairList):
         return _follow_given_pairs(study, study.dataset.target, choice)
-    raw, rows = raw_fit(study, choice), study.folds.rows[:MAX_ROWS]
+    fit, rows = raw_fit(study, choice), study.folds.rows[:MAX_ROWS]
     pairs = rows[sample_pairs(len(rows), MAX_PAIRS, np.random.default_rng(0))]
     pairs = np.sort(pairs[_long_one_first(study, pairs)])[:, ::-1]  # the fit's order of two
     in_fit = np.ones(len(pairs), dtype=bool)
-    if raw.pairs is not None:
-        both = pd.DataFrame(np.vstack([pairs, raw.pairs[:MAX_FITTED_PAIRS]]))
+    if fit.pairs is not None:
+        both = pd.DataFrame(np.vstack([pairs, fit.pairs[:MAX_FITTED_PAIRS]]))
         pairs, code = both.drop_duplicates().to_numpy(), np.array([len(study.X), 1])
-        in_fit = np.isin(pairs @ code, raw.pairs @ code)
-    B = Eigenform(raw.eigenvalues, raw.fit.raw.directions)
-    repaired = projected(study, choice, projection)
+        in_fit = np.isin(pairs @ code, fit.pairs @ code)
+    B, repaired = _without_rounding(fit), projected(study, choice, projection)
     wanted = (study.targets or study.dataset.targets).squared_distances(pairs)
-    return FollowedPairs(study, B, raw.relative_loss, repaired, pairs, in_fit, wanted)
+    return FollowedPairs(study, B, fit.raw_loss, repaired, pairs, in_fit, wanted)
 
 
 def _follow_given_pairs(study: Study, given: PairList, choice: MetricSettings) -> FollowedPairs:
     """The pair metric keeps neither its constant nor its loss, so both are of the drawn pairs."""
-    distance = DISTANCES["pairs"]
-    metric = fitted_map(study, distance.recipe(MetricSettings(seed=choice.seed))).learned
+    metric = fitted_map(study, DISTANCES["pairs"].recipe(MetricSettings(seed=choice.seed))).learned
     drawn = np.random.default_rng(0).permutation(len(given.pairs))[:MAX_PAIRS]
     drawn = drawn[_long_one_first(study, given.pairs[drawn])]
     pairs, wanted = given.pairs[drawn], given.distances[drawn] ** 2
     V, B, A = study.X[pairs[:, 0]] - study.X[pairs[:, 1]], metric.raw_metric_, metric.components_
     misses = [wanted - row_dots(V @ form, V) for form in (B, A.T @ A)]
     raw_loss, loss = (float(miss.var() / (np.mean(wanted**2) or 1)) for miss in misses)
-    raw = _descending(B)
-    repaired = Projected(distance, A, _descending(A.T @ A).eigenvalues, loss, True)
-    everyone = np.ones(len(pairs), dtype=bool)
-    return FollowedPairs(
-        study, raw, raw_loss, repaired, pairs, everyone, wanted, float(misses[0].mean())
-    )
+    repaired = Projection(A, _descending(A.T @ A).eigenvalues, loss, True)
+    in_fit, constant = np.ones(len(pairs), dtype=bool), float(misses[0].mean())
+    return FollowedPairs(study, _descending(B), raw_loss, repaired, pairs, in_fit, wanted, constant)
 
 
 def _descending(B: Floats) -> Eigenform:

@@ -254,7 +254,7 @@ def eigenvalue_picture(found: FollowedPairs, title: str) -> Spec:
         words = (
             "Positive eigenvalues give them {0}. Negative ones, led by the ringed one, take {1}."
         )
-    loss = f"; loss after: {spelled_loss(found.repaired.relative_loss)}"
+    loss = f"; loss after: {spelled_loss(found.repaired.loss)}"
     return picture(
         title,
         scale("largest first", 0.3, 1.04 * len(values) + 0.7, whole=True),

@@ -7,22 +7,11 @@ from scipy.spatial.distance import pdist
 
 from metricviz.charts.groups import group_dots
 from metricviz.charts.picture import INK, dots, picture, scale
+from metricviz.core.pairs import count_pairs
 from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.examples.generated import MAX_IRRELEVANT, NOISE_LEVELS, noisy_response
-from metricviz.explore.closed_form import (
-    ALL_PAIRS,
-    follow_pairs,
-    projected,
-    raw_fit,
-    recovery_error,
-)
-from metricviz.explore.closed_form_pictures import (
-    eigenvalue_picture,
-    regression_picture,
-    rows_picture,
-    spelled_loss,
-    spelled_recovery,
-)
+from metricviz.explore import closed_form_pictures as drawn
+from metricviz.explore.closed_form import ALL_PAIRS, follow_pairs, projected, recovery_error
 from metricviz.lessons.lesson import Lesson, Outcome, accuracy, with_role
 from metricviz.study.distances import DISTANCES
 from metricviz.study.fitting import fitted_map
@@ -38,20 +27,19 @@ FITS = {"all": "closed_form_optimal", "near": "local"}
 def regress_on_pairs(size: int, draw: int) -> Outcome:
     view = View(data=SYNTHETIC, draw=draw, features=size, responses=size, standardise=False)
     study = built_in_study(view)
-    found, error = (
-        follow_pairs(study, ALL_PAIRS, "clip"),
-        recovery_error(study, ALL_PAIRS, "clip") or 0.0,
-    )
-    problem, A = raw_fit(study, ALL_PAIRS).fit.problem, found.repaired.components
+    found = follow_pairs(study, ALL_PAIRS, "clip")
+    A, error = found.repaired.components, recovery_error(study, ALL_PAIRS, "clip") or 0.0
     pictures = [
-        rows_picture(found, "Each pair of rows …", f"{problem.n_pairs:,} pairs"),
-        regression_picture(found, "… is one dot of a regression", with_euclidean=True),
+        drawn.rows_picture(found, "Each pair of rows …", f"{count_pairs(view.rows):,} pairs"),
+        drawn.regression_picture(found, "… is one dot of a regression", with_euclidean=True),
     ]
     caption = (
         f"Point at a dot to find its two rows. {len(found.wanted)} of the pairs are drawn, on "
         "square-root scales. A dot on the dashed line has just the distance that it should."
     )
-    weights = f"With {size} features, each pair gives **{problem.n_unknowns} numbers** like these"
+    weights = (
+        f"With {size} features, each pair gives **{count_pairs(size + 1)} numbers** like these"
+    )
     if size == 2:
         spelled = joined([rounded(weight) for weight in (A.T @ A)[np.triu_indices(2)]])
         weights = f"Each pair gives the three numbers below. Their weights are **{spelled}**"
@@ -60,7 +48,7 @@ def regress_on_pairs(size: int, draw: int) -> Outcome:
         f"the grey dots show.\n\n{weights}, and ordinary least squares finds the weights, as in "
         "any regression.\n\n"
         "A hidden matrix made these targets, so the true weights are known. Their recovery is "
-        f"**{spelled_recovery(error)}**."
+        f"**{drawn.spelled_recovery(error)}**."
     )
     return Outcome(pictures, caption, text, view, {"error": error})
 
@@ -88,12 +76,12 @@ def clip(noise: float, draw: int) -> Outcome:
     facts = {
         "negative": found.n_negative,
         "before clipping": found.loss,
-        "optimal": projected(study, ALL_PAIRS, "optimal").relative_loss,
-        "clipped": found.repaired.relative_loss,
+        "optimal": projected(study, ALL_PAIRS, "optimal").loss,
+        "clipped": found.repaired.loss,
     }
     pictures = [
-        regression_picture(found, "The fitted distance of each pair"),
-        eigenvalue_picture(found, "The eigenvalues of B"),
+        drawn.regression_picture(found, "The fitted distance of each pair"),
+        drawn.eigenvalue_picture(found, "The eigenvalues of B"),
     ]
     if not noise:
         lead = "Point at a dot to read its distance."
@@ -121,7 +109,7 @@ def clip(noise: float, draw: int) -> Outcome:
     else:
         text += (
             "With no noise the fit finds the true B. It has **no negative eigenvalue**, and its "
-            f"loss is **{spelled_loss(facts['before clipping'])}**. Add noise."
+            f"loss is **{drawn.spelled_loss(facts['before clipping'])}**. Add noise."
         )
     return Outcome(pictures, caption, text, view, facts)
 

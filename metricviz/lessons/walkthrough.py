@@ -1,31 +1,21 @@
-"""The closed form in four steps, at each position of one control: for its page and the file."""
+"""The closed form in four steps, at each number of pairs: for its page and the file."""
 
-from dataclasses import replace
 from typing import Any
 
 from metricviz.charts.chart import Spec
 from metricviz.core.pairs import count_pairs
-from metricviz.examples.catalogue import SYNTHETIC
 from metricviz.explore import closed_form_pictures as closed_form
-from metricviz.explore.closed_form import (
-    ALL_PAIRS,
-    MAX_ROWS,
-    follow_pairs,
-    is_quick,
-    raw_fit,
-    recovery_error,
-)
-from metricviz.study.distances import EUCLIDEAN, MetricSettings
+from metricviz.explore.closed_form import MAX_ROWS, follow_pairs, is_quick, raw_fit, recovery_error
+from metricviz.study.distances import BY_PROJECTION, DISTANCES, EUCLIDEAN, MetricSettings
 from metricviz.study.method import describe_method
 from metricviz.study.parallel import Progress
 from metricviz.study.scores import score, usable_k
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairList
-from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
+from metricviz.wording import counted
 
 PAIR_COUNTS = (10, 20, 50, 100, 200, 500, 1_000)
-NOISE_LEVELS = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 UNPREPARED = {"text": "This fit takes a while, so it is made when you let go."}
 
 
@@ -38,29 +28,24 @@ def pair_counts(study: Study, view: View) -> dict[Any, str]:
     return {**{count: f"{count:,}" for count in counts}, None: "all"}
 
 
-def choice_of(view: View) -> MetricSettings:
-    return MetricSettings(n_pairs=view.pairs, seed=view.seed) if view.pairs else ALL_PAIRS
+def choice_of(n_pairs: int | None, seed: int) -> MetricSettings:
+    return MetricSettings(n_pairs=n_pairs, seed=seed if n_pairs else 0)
 
 
 def walkthrough(study: Study, view: View, progress: Progress | None = None) -> Spec:
-    control, setting, labels = "Pairs to fit", "pairs", pair_counts(study, view)
-    if view.data == SYNTHETIC:
-        control, setting = "Noise", "noise"
-        labels = {level: f"{level:g}" for level in sorted({*NOISE_LEVELS, view.noise})}
-    steps = []
-    for number, (value, label) in enumerate(labels.items()):
+    counts, k, steps = pair_counts(study, view), usable_k(study, view.k), []
+    for number, (count, label) in enumerate(counts.items()):
         if progress:
-            progress(number / len(labels))
-        at, step = replace(view, **{setting: value}), UNPREPARED
-        if at == view or is_quick(study, at.pairs, at.projection):
-            table = study if at.noise == view.noise else built_in_study(at)
-            step = _step(table, choice_of(at), at.projection, usable_k(table, at.k))
-        steps.append({"label": label, "value": value} | step)
+            progress(number / len(counts))
+        step = UNPREPARED
+        if count == view.pairs or is_quick(study, count, view.projection):
+            step = _step(study, choice_of(count, view.seed), view.projection, k)
+        steps.append({"label": label, "value": count} | step)
     return {
         "stage": "sequence",
         "table": study.dataset.source.name,
-        "control": control,
-        "setting": setting,
+        "control": "Pairs to fit",
+        "setting": "pairs",
         "opening": len(steps) - 1,
         "formulas": closed_form.formulas(study.dataset.target, view.projection),
         "steps": steps,
@@ -69,12 +54,12 @@ def walkthrough(study: Study, view: View, progress: Progress | None = None) -> S
 
 @once_per_scoring
 def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec:
-    found = follow_pairs(study, choice, projection)
+    found, target = follow_pairs(study, choice, projection), study.dataset.target
+    learned = DISTANCES["pairs"] if isinstance(target, PairList) else BY_PROJECTION[projection]
     own, plain = (
         f"{score(study, distance, choice, k).interval.mean:z.3f}".replace("-", "−")
-        for distance in (found.repaired.distance, EUCLIDEAN)
+        for distance in (learned, EUCLIDEAN)
     )
-    target = study.dataset.target
     total = len(target.pairs) if isinstance(target, PairList) else count_pairs(len(study.X))
     taken = (
         f"{choice.n_pairs:,} of the {total:,} pairs" if choice.n_pairs else f"all {total:,} pairs"
@@ -98,7 +83,7 @@ def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec
     if isinstance(target, PairList):
         text = (
             "Your pairs say which rows should be near. A regression on them finds a distance that "
-            "makes them so. Point at any pair."
+            "makes them so."
         )
         caption += (
             " The constant and the losses are those of the drawn pairs. The pair metric fits by "
@@ -106,29 +91,25 @@ def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec
         )
     else:
         text = _lead(study, choice, projection)
-    return {"text": text, "pictures": pictures, "caption": caption}
+    return {"text": f"{text} Point at any pair.", "pictures": pictures, "caption": caption}
 
 
 def _lead(study: Study, choice: MetricSettings, projection: str) -> str:
-    fit, error = raw_fit(study, choice).fit, recovery_error(study, choice, projection)
-    weights = f"{fit.n_unknowns:,} weight{'s' * (fit.n_unknowns > 1)}"
+    fit, error = raw_fit(study, choice), recovery_error(study, choice, projection)
+    weights = counted(fit.n_unknowns, "weight")
     if error is not None:
+        doubt = " There are too few pairs to settle B." if fit.underdetermined else ""
         return (
             "A hidden matrix Ā made the targets, as Y = XĀ + noise, so the true B is ĀĀ^{T}. Its "
-            f"recovery is **{closed_form.spelled_recovery(error)}**. "
-            + (
-                "There are too few pairs to settle B."
-                if fit.underdetermined
-                else "Point at any pair."
-            )
+            f"recovery is **{closed_form.spelled_recovery(error)}**.{doubt}"
         )
     if fit.underdetermined:
         return (
             f"B has {weights}, which is **more than there are pairs**. So many fits are as good, "
-            "and a low loss proves nothing. Point at any pair."
+            "and a low loss proves nothing."
         )
     return (
         f"Rows {'with like targets' if study.dataset.has_target else 'that are alike'} should be "
         f"near. So a regression on their pairs finds the {weights} "
-        "of a distance that makes them so. Point at any pair."
+        "of a distance that makes them so."
     )

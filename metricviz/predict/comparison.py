@@ -6,12 +6,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from metricviz.core.arrays import Floats
-from metricviz.core.interval import Interval
 from metricviz.predict.held_out import fitted_model
 from metricviz.predict.models import MODELS, OTHERS, OURS, USUAL_ROUNDS, boosting_rounds
 from metricviz.study.distances import Distance, MetricSettings, Recipe
 from metricviz.study.fitting import fitted_map
-from metricviz.study.intervals import Estimate, interval_cells, score_interval
+from metricviz.study.intervals import Estimate, Interval, interval_cells, score_interval
 from metricviz.study.parallel import Progress, map_folds
 from metricviz.study.scores import baseline_scores
 from metricviz.study.study import Study, once_per_scoring

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.ranges import half_widths, units_needed
+from metricviz.core.calibration import half_widths, units_needed
 from metricviz.errors import InputError
 from metricviz.predict.held_out import Claims, claims_for, hidden_claims, shared_predictor, trust
 from metricviz.study.distances import Distance, MetricSettings, Recipe

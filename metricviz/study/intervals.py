@@ -1,10 +1,11 @@
 """Intervals for cross-validated means."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import stdtrit
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.interval import Interval
 from metricviz.core.targets import Classes
 from metricviz.study.folds import Folds
 from metricviz.table.target import Measure
@@ -12,6 +13,13 @@ from metricviz.table.target import Measure
 # Rows are scored by fits that share most of their training rows, so they are not independent.
 # With this factor, the interval of a gain holds about 95% of the time.
 WIDENING = 1.3
+
+
+@dataclass(frozen=True)
+class Interval:
+    mean: float
+    low: float
+    high: float
 
 
 def row_weights(folds: Folds, measure: Measure | None) -> Floats:

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.interval import Interval
 from metricviz.core.neighbours import NOBODY, nearest
 from metricviz.core.targets import Classes, Targets
 from metricviz.study.distances import DISTANCES, Distance, MetricSettings, Recipe, RivalFailed
 from metricviz.study.fitting import fitted_map
 from metricviz.study.folds import Folds
-from metricviz.study.intervals import score_interval
+from metricviz.study.intervals import Interval, score_interval
 from metricviz.study.parallel import Progress, map_folds
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.table.pairs import PairTarget

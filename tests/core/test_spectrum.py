@@ -5,8 +5,7 @@ import pytest
 from scipy.linalg import subspace_angles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from metricviz.core.axes import checked_gram_axes
-from metricviz.core.spectrum import total_spectrum, within_spectrum
+from metricviz.core.spectrum import checked_gram_axes, total_spectrum, within_spectrum
 from tests.oracles import relative_error
 
 rng = np.random.default_rng(0)

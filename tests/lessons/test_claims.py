@@ -92,7 +92,7 @@ def test_noise_makes_negative_eigenvalues_and_clipping_has_a_price(draw):
 def test_the_clipping_lesson_links_to_the_fit_that_it_draws():
     for outcome in outcomes(6):
         opened = raw_fit(built_in_study(outcome.view), ALL_PAIRS)
-        assert opened.relative_loss == outcome.facts["before clipping"]
+        assert opened.raw_loss == outcome.facts["before clipping"]
 
 
 @draws

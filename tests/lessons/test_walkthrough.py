@@ -45,9 +45,9 @@ def test_every_picture_speaks_of_the_same_pair(n_pairs):
     assert moved[0] == pytest.approx(np.sum((v @ metric.components_.T) ** 2, axis=1), **close)
 
 
-def test_noise_ends_exact_recovery_and_makes_negative_eigenvalues(monkeypatch):
-    monkeypatch.undo()
-    clean, *noisy = steps_of(View(data="synthetic", responses=2)).values()
+def test_noise_ends_exact_recovery_and_makes_negative_eigenvalues():
+    levels = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+    clean, *noisy = (steps_of(View("synthetic", responses=2, noise=n))[None] for n in levels)
     assert "**exact**" in clean["text"] and clean["pictures"][2]["note"].startswith("0 of 10")
     for step in noisy:
         assert "% off" in step["text"] and int(step["pictures"][2]["note"].split()[0]) > 0
@@ -79,6 +79,6 @@ def test_a_slow_fit_waits_until_it_is_asked_for():
 @pytest.mark.parametrize("projection", ["clip", "optimal"])
 def test_the_smallest_table_and_a_single_pair_are_drawn(projection):
     view = View(data="synthetic", rows=10, features=1, responses=1, k=25, projection=projection)
-    assert len(steps_of(view)[0]["pictures"]) == len(
-        steps_of(replace(view, pairs=1))[0]["pictures"]
+    assert len(steps_of(view)[None]["pictures"]) == len(
+        steps_of(replace(view, pairs=1))[1]["pictures"]
     )

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.metrics import balanced_accuracy_score
 
 from metricviz import InputError, MetricWarning, diagnose
-from metricviz.core.ranges import half_widths
+from metricviz.core.calibration import half_widths
 
 
 def features(n_rows, seed, n_columns=3):

@@ -19,18 +19,8 @@ from metricviz.views.view import View
 REPAIRS = {"clip": "Clipping", "optimal": "Optimal"}
 
 
-def setup(view: View) -> None:
-    responses, pairs = st.columns(2)
-    with responses:
-        controls.setup_control("responses")
-    with pairs:
-        counts = pair_counts(state.study(), view)
-        options = {"options": list(counts), "format_func": counts.__getitem__}
-        controls.setting(st.select_slider, "Pairs to fit", "pairs", view.pairs, **options)
-
-
 def repair_costs(view: View) -> None:
-    study, choice = state.study(), choice_of(view)
+    study, choice = state.study(), choice_of(view.pairs, view.seed)
     raw = closed_form.raw_fit(study, choice)
     controls.choice("Repair of negative eigenvalues", "projection", REPAIRS)
     n_rows, n_features = study.X.shape
@@ -39,10 +29,10 @@ def repair_costs(view: View) -> None:
         fits = {
             name: closed_form.projected(study, choice, name)
             for name in REPAIRS
-            if name in ("clip", view.projection) or not (too_slow or raw.fit.underdetermined)
+            if name in ("clip", view.projection) or not (too_slow or raw.underdetermined)
         }
-    losses = {"Loss before repair": spelled_loss(raw.relative_loss)}
-    losses |= {REPAIRS[name]: spelled_loss(fit.relative_loss) for name, fit in fits.items()}
+    losses = {"Loss before repair": spelled_loss(raw.raw_loss)}
+    losses |= {REPAIRS[name]: spelled_loss(fit.loss) for name, fit in fits.items()}
     display.table([losses])
     if not all(fit.converged for fit in fits.values()):
         st.warning(NOT_CONVERGED, icon=":material/warning:")
@@ -54,7 +44,7 @@ def repair_costs(view: View) -> None:
             f"that fits the pairs best. Choose the optimal repair{remedy}.",
             icon=":material/warning:",
         )
-    if not raw.fit.n_negative:
+    if not raw.n_negative:
         st.info("No eigenvalue is negative, so there is nothing to repair.")
         if view.data == SYNTHETIC and view.responses >= view.features:
             st.caption(
@@ -64,7 +54,7 @@ def repair_costs(view: View) -> None:
 
 
 def matrices(view: View) -> None:
-    charts = matrix_charts(state.study(), choice_of(view), view.projection)
+    charts = matrix_charts(state.study(), choice_of(view.pairs, view.seed), view.projection)
     if not charts:
         st.info("B is drawn for numbers and small categories, and the table has none.")
     for chart, column in zip(charts, st.columns(len(charts) or 1), strict=False):
@@ -86,12 +76,14 @@ def page() -> None:
     with st.container(), display.progress_bar("Fitting the pairs…") as progress:
         stage = walkthrough(study, view, progress)
     with live:
-        show_stage(stage, "sequence", pairs=view.pairs, noise=view.noise)
+        show_stage(stage, "sequence", pairs=view.pairs)
         note_on_insisting()
     if is_list:
         return
     if view.data == SYNTHETIC:
-        setup(view)
+        for column, name in zip(st.columns(2), ("responses", "noise"), strict=True):
+            with column:
+                controls.setup_control(name)
     panel, container = controls.panels({"repair": "What clipping costs", "matrix": "The matrix B"})
     with container:
         (repair_costs if panel == "repair" else matrices)(view)
