@@ -1,13 +1,11 @@
 """The kernel on the local metric against other models: python -m benchmarks.models [FOLDER]
 
-FOLDER holds mixed.csv, the list of the tables that shaped the design. CatBoost joins in where it
-is installed.
+FOLDER holds mixed.csv, the list of the tables that shaped the design.
 """
 
 import argparse
 import time
 import tracemalloc
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +38,7 @@ def models() -> dict[str, tuple]:
     def after_metric(*steps):
         return tuple(make_pipeline(LocalMetric(), step) for step in steps)
 
-    found = {
+    return {
         "Linear": (LogisticRegression(max_iter=1_000), Ridge()),
         "Forest": (
             ensemble.RandomForestClassifier(random_state=0),
@@ -54,12 +52,6 @@ def models() -> dict[str, tuple]:
         "Tuned kNN": after_metric(TunedNeighboursClassifier(), TunedNeighboursRegressor()),
         OURS: after_metric(KernelClassifier(), KernelRegressor()),
     }
-    if find_spec("catboost"):
-        from catboost import CatBoostClassifier, CatBoostRegressor
-
-        quiet = {"thread_count": 1, "verbose": False, "allow_writing_files": False}
-        found["CatBoost"] = (CatBoostClassifier(**quiet), CatBoostRegressor(**quiet))
-    return found
 
 
 def score_and_seconds(table: MixedTable, classifier, regressor) -> tuple[float, float]:
@@ -110,7 +102,7 @@ def report(title: str, results: pd.DataFrame) -> None:
     seconds = results.groupby("model", sort=False)["seconds"].sum()
     print_row("time to fit", "all", *(seconds / seconds["Forest"]).map("{:.2f}".format))
     print()
-    for rival in scores.columns.intersection(["Linear", "Forest", "Boosting", "CatBoost"]):
+    for rival in scores.columns.intersection(["Linear", "Forest", "Boosting"]):
         gains = (scores[OURS] - scores[rival]).droplevel("task")
         print(
             f"- {OURS} less {rival}: mean {gains.mean():+.3f}, median {gains.median():+.3f}, "

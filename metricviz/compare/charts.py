@@ -63,7 +63,10 @@ def ranked_chart(
         xaxis=axis(f"held-out {voters}{measure.label}", showgrid=True, range=span),
         yaxis=_listing(labels),
     )
-    caption = "Further right is better. Each bar is a 95% interval; the dashed line is Euclidean."
+    caption = (
+        "Further right is better, and the dashed line is Euclidean. Each bar is a 95% interval. A "
+        "difference is surer than that, since all are scored on the same rows."
+    )
     return Chart("Distances ranked by their score", drawn, caption)
 
 

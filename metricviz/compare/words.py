@@ -18,7 +18,7 @@ from metricviz.table.target import Measure
 from metricviz.wording import Rows, abridged, counted, duration, joined, listed, quoted, rounded
 
 MAX_ERROR_COLUMNS = 3
-CLOSE_MATCH, LOOSE_MATCH = 0.7, 0.35
+LOOSE_MATCH = 0.35
 IMPORTANCE = "Importance is the {} that is lost when the column is shuffled."
 MATCH = "Match is 1 if neighbours are equal in it, and 0 if they are no closer than any two rows."
 WHY_HEADINGS = {"importance": "Importance", "match": "Match", "euclidean_match": "Euclidean match"}
@@ -125,8 +125,7 @@ def _matches(why: Why, named: Callable[[list[str]], str]) -> str:
     if (leading.match < leading.euclidean_match - LOOSER).all():
         opening = f"It relies on a blend of columns, led by {names}"
     else:
-        close = leading.match.min() >= CLOSE_MATCH
-        opening = f"It {'matches closely' if close else 'relies most'} on {names}"
+        opening = f"It relies most on {names}"
     for name in why.given_up[:1]:
         stops = why.columns.match[name] < LOOSE_MATCH
         verb = "stops matching on" if stops else "cares less than Euclidean about"

@@ -215,7 +215,7 @@ DISTANCES = {
         Distance(
             "penalized_within",
             "Penalized within-class",
-            "It shrinks the differences that are usual between rows with the same target.",
+            "It shrinks the differences that are usual between rows with like targets.",
             lambda settings: _penalized(settings, "within"),
             cost=3,
         ),

@@ -99,6 +99,8 @@ def advice(result: Inquiry) -> None:
 def method(result: Inquiry) -> None:
     with st.expander(method_heading(result.study), type="compact"):
         st.caption(markdown_text(" ".join(result.notes)))
+    with st.expander("What each distance is", type="compact"):
+        st.caption("\n\n".join(map(words.definition, contenders(result.study, result.rivals))))
 
 
 def downloads(result: Inquiry, distance: Distance) -> None:

@@ -56,7 +56,7 @@ def _before_and_after() -> None:
             found = neighbourhood(study, distance.recipe(settings), (view.row or 1) - 1, k)
             show_stage(funnel(found, PICTURE_PIXELS), role, row=view.row)
     st.caption(
-        "Under a good distance, near rows have like fat, so the dots form a funnel. The local "
+        "Under a good distance, near rows have similar fat, so the dots form a funnel. The local "
         "metric learns which differences between spectra change the fat. R² says how well a hidden "
         f"row's {k} nearest rows predict it: 1 is perfect, and 0 is no better than the mean."
     )

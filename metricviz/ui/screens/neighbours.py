@@ -23,7 +23,11 @@ from metricviz.ui.widgets.text import markdown_text
 
 PICTURE_PIXELS = 400
 COLUMNS = "The distance relies most on these columns, and a marked cell is close to this row's."
-FIT = "The distance is fitted on the whole table, and 1 is its median from this row."
+PREDICTION = (
+    "The prediction comes from a second fit, which has not seen this row. It is by the kernel, in "
+    "which every row votes with a say that fades with distance."
+)
+FIT = "The list comes from a fit on the whole table, and 1 is the median distance from this row."
 
 
 def pick(name: str, row: int | None) -> None:
@@ -105,7 +109,7 @@ def answer(result: Inquiry, distance: Distance, found: Neighbourhood, k: int) ->
             sentences = f"{certainty} {sentences} {vote}"
         st.subheader(markdown_text(title), anchor=False)
         st.markdown(markdown_text(sentences))
-    return "" if told is None else told.attrs["note"]
+    return "" if told is None else PREDICTION
 
 
 def page() -> None:
