@@ -43,6 +43,7 @@ def funnel_stage(
         rows["heights"] = [relative(np.linalg.norm(study.X[places] - study.X[own], axis=1))]
     return {
         "stage": "funnel",
+        "table": dataset.source.name,
         "title": title or f"Every row, by its distance from {own_names(study)[row]}",
         "rows": rows,
         "picked": 0 if len(own) else None,
@@ -74,10 +75,8 @@ def funnel_rows(study: Study, places: Indexes, n_origins: int) -> Spec:
         labels, codes = class_groups(target)
         axis = scale(target.names[0], len(labels) - 0.5, -0.5, ticks=[*enumerate(labels)])
         heights = (codes[places] + jitter)[None].round(3)
-        rows |= {
-            "kind": "classes",
-            "labels": np.take(target.class_names, target.classes.values[places]),
-        }
+        rows["kind"] = "classes"
+        rows["labels"] = np.take(target.class_names, target.classes.values[places])
     elif isinstance(target, NumericTarget):
         heights = target.responses.values[places, :1].T
         axis = spanning(target.names[0], heights)

@@ -176,6 +176,8 @@ def _caveats(study: Study, settings: MetricSettings, k: int, rivals: bool) -> tu
     if settings.penalty is not None:
         label = BY_SCATTER[settings.scatter].label
         caveats.append(f"If you chose λ from the kNN curve, the score of {label} is optimistic.")
+    if settings.n_pairs is not None:
+        caveats.append(f"The closed form is fitted on at most {settings.n_pairs:,} sampled pairs.")
     optimal = BY_PROJECTION["optimal"]
     if study.dataset.n_features > MANY_FEATURES and not _obstacle(study, optimal):
         caveats.append(f"{optimal.label} stops at a tolerance of {SCORING_TOLERANCE:g}.")

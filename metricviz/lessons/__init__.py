@@ -3,9 +3,9 @@
 from metricviz.charts.stage import stage_values
 from metricviz.explore.shrinkage_stage import shrinkage_stage
 from metricviz.export.html import render
-from metricviz.lessons import odd_direction, shuffled_folds
 from metricviz.lessons.on_pairs import CLIPPING, NEAR_PAIRS, REGRESSION
 from metricviz.lessons.on_penalty import CENTRING, COUNTED_TWICE, NOISE_BLOWN_UP, RIDGE, TWO_ENDS
+from metricviz.lessons.on_rows import ODD_ROWS, SHUFFLED_FOLDS
 from metricviz.lessons.walkthrough import walkthrough
 from metricviz.views.built_in import built_in_study
 from metricviz.views.view import View
@@ -14,7 +14,7 @@ from metricviz.views.view import View
 LESSONS = (
     *(COUNTED_TWICE, NOISE_BLOWN_UP, TWO_ENDS, CENTRING),
     *(REGRESSION, CLIPPING, NEAR_PAIRS),
-    *(shuffled_folds.LESSON, odd_direction.LESSON, RIDGE),
+    *(SHUFFLED_FOLDS, ODD_ROWS, RIDGE),
 )
 
 

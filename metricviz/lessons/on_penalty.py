@@ -286,10 +286,8 @@ def fit_ridge(penalty: float, draw: int) -> Outcome:
     view = View(data="wave", draw=draw, standardise=False, penalty=penalty)
     study, along = built_in_study(view), np.linspace(0, 1, 120)
     frame, spectrum = study.dataset.source.frame, whole_spectrum(study, view.metric_settings)
-    y, move = (
-        frame["height"].to_numpy(),
-        fitted_map(study, PENALIZED.recipe(view.metric_settings)).apply,
-    )
+    y = frame["height"].to_numpy()
+    move = fitted_map(study, PENALIZED.recipe(view.metric_settings)).apply
     fit = y.mean() + move(bumps(along)) @ move(study.X).T @ y
     kept, dimension = spectrum.weights(penalty) ** 2, spectrum.effective_dimension(penalty)
     facts = {"dimension": dimension, "miss": float(np.abs(fit - true_wave(along)).mean())}

@@ -105,14 +105,10 @@ def _as_a_whole(study: Study, frame: pd.DataFrame, new: Oddness, departures: pd.
         kin.append(np.unique(X, axis=0, return_inverse=True)[1])
     ours, theirs = _one_each(folds.units[fitted.sample]), _one_each(linked(kin, len(X)))
     kept = ~np.isin(study.feature_owners, groups)
-    found = compare_batch(
-        np.pad(
-            study.X[folds.rows[fitted.sample[ours]]][:, kept], [(0, 0), (0, departures.shape[1])]
-        ),
-        np.hstack([X[:, kept], departures])[theirs],
-        fitted.features.known_scores[ours],
-        new.scores[theirs],
-    )
+    known = study.X[folds.rows[fitted.sample[ours]]][:, kept]
+    known = np.pad(known, [(0, 0), (0, departures.shape[1])])
+    batch = np.hstack([X[:, kept], departures])[theirs]
+    found = compare_batch(known, batch, fitted.features.known_scores[ours], new.scores[theirs])
     owners = [*compress(study.feature_owners, kept), *departures]
     changes: dict[str, str] = {}
     for column in found.moved:

@@ -23,11 +23,10 @@ K = 5
 
 def odd_row_findings(study: Study) -> Iterator[Finding]:
     dataset, folds = study.dataset, study.folds
-    if (
-        not dataset.has_target
-        or not (odd := (oddness := summarised_oddness(study)).flagged()).any()
-    ):
+    if not dataset.has_target:
         return
+    oddness = summarised_oddness(study)
+    odd = oddness.flagged()
     ordinary = ~np.isin(dataset.rows[folds.rows], oddness.rows[odd])
     if not ordinary.all() and (effect := _effect(study, ordinary)):
         columns = dict.fromkeys(n for row in np.flatnonzero(odd) for n in oddness.culprits[row][:1])

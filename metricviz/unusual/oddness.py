@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes, Mask, centred
+from metricviz.core.robust import Units
 from metricviz.core.threads import blas_threads_for
 from metricviz.core.unusual import (
     FALSE_ALARM_RATE,
@@ -37,6 +38,9 @@ class Oddness:
     scores: Floats  # higher is more unusual
     p_values: Floats
     culprits: list[tuple[str, ...]]  # the table's columns that make up most of the distance
+    # For a table's own rows: of the features, then of any numeric targets. They are far smaller
+    # than their detectors, so a sentence needs no second fit once those are forgotten.
+    units: tuple[Units, ...] = ()
 
     @cached_property
     def ranking(self) -> Indexes:
@@ -163,11 +167,8 @@ def _is_measure(study: Study) -> Mask:
 
 def _label_steps(study: Study, X: Floats) -> Floats:
     """No change of label or text moves a row further than across its column's block."""
-    owners, labels, steps = (
-        np.array(study.feature_owners),
-        ~_is_measure(study),
-        np.zeros(X.shape[1]),
-    )
+    owners, labels = np.array(study.feature_owners), ~_is_measure(study)
+    steps = np.zeros(X.shape[1])
     for name in set(owners[labels]):
         block = np.nan_to_num(X[:, labels & (owners == name)])
         across = np.sqrt(2) * np.linalg.norm(centred(block)[0], axis=1).max()
@@ -187,7 +188,8 @@ def _own(study: Study, rows: Indexes) -> Oddness:
         blamed = _culprits(found, list(study.dataset.target.names))
         for place in np.flatnonzero(found.scores > np.maximum(scores, USUAL)):
             scores[place], culprits[place] = found.scores[place], blamed[place]
-    return Oddness(rows, scores, fitted.features.chance_of_any(scores, len(frame)), culprits)
+    units = tuple(each.units for each in (fitted.features, fitted.targets) if each)
+    return Oddness(rows, scores, fitted.features.chance_of_any(scores, len(frame)), culprits, units)
 
 
 def _culprits(found: Examination, owners: list[str]) -> list[tuple[str, ...]]:

@@ -1,10 +1,12 @@
 """Unusual rows in a sentence, a small table and a DataFrame."""
 
+from operator import call
+
 import numpy as np
 import pandas as pd
 
-from metricviz.core.arrays import Floats, Indexes
-from metricviz.core.unusual import FALSE_ALARM_RATE
+from metricviz.core.arrays import Floats
+from metricviz.core.unusual import FALSE_ALARM_RATE, MAX_SAMPLES
 from metricviz.errors import warn
 from metricviz.study.naming import row_names
 from metricviz.study.study import Study
@@ -12,7 +14,6 @@ from metricviz.table.source import Source
 from metricviz.unusual.batch import Batch, examine_batch
 from metricviz.unusual.oddness import (
     Oddness,
-    judges,
     own_oddness,
     own_values,
     summarised_oddness,
@@ -36,10 +37,10 @@ def headline(study: Study, oddness: Oddness | None = None, rate: float = FALSE_A
     among = f" among a sample of {n_rows:,}" if n_rows < len(study.dataset.source.frame) else ""
     if not len(odd):
         return f"No row stands apart{among}."
-    start = (
-        f"1 row stands apart{among}" if len(odd) == 1 else f"{len(odd):,} rows stand apart{among}"
-    )
-    offsets = _offsets(study, oddness.rows[odd])
+    start = f"{counted(len(odd), 'row')} {'stands' if len(odd) == 1 else 'stand'} apart{among}"
+    values = own_values(study, oddness.rows[odd]), target_values(study, oddness.rows[odd])
+    # From the middle, in robust standard deviations: the features, then any numeric targets.
+    offsets = np.nan_to_num(np.hstack([*map(call, oddness.units, values)]))
     ways = offsets / (np.linalg.norm(offsets, axis=1, keepdims=True) + 1e-12)
     alike = ways[:: len(odd) // MAX_LEADERS + 1] @ ways.T > SAME_WAY
     group = alike[alike.sum(axis=1).argmax()]
@@ -52,7 +53,7 @@ def headline(study: Study, oddness: Oddness | None = None, rate: float = FALSE_A
 
 
 def sample_note(study: Study) -> str:
-    n_known = len(judges(study).sample)
+    n_known = min(len(study.folds.rows), MAX_SAMPLES)
     note = f" Each row is compared with a sample of {counted(n_known, 'known row')}."
     return note if n_known < len(study.dataset) else ""
 
@@ -93,18 +94,9 @@ def unusual_frame(study: Study, source: Source | None, rate: float) -> pd.DataFr
     return frame.set_axis(source.given.index) if source.given else frame
 
 
-def _offsets(study: Study, rows: Indexes) -> Floats:
-    """From the middle, in robust standard deviations: the features, then any numeric targets."""
-    fitted = judges(study)
-    parts = [fitted.features.units(own_values(study, rows))]
-    if fitted.targets:
-        parts.append(fitted.targets.units(target_values(study, rows)))
-    return np.nan_to_num(np.hstack(parts))
-
-
 def _lying(study: Study, offsets: Floats) -> str:
     """For example ", low in “a” and high in “b” and “c”". Only numbers lie low or high."""
-    names = [*study.dataset.numbers, *(study.dataset.target.names if judges(study).targets else ())]
+    names = [*study.dataset.numbers, *study.dataset.target.names]
     own = np.delete(offsets, np.s_[len(study.dataset.numbers) : len(study.feature_owners)])
     far = np.flatnonzero(np.abs(own) >= max(MIN_OFFSET, np.abs(offsets).max() / 4))
     named = np.sort(far[np.argsort(-np.abs(own[far]))][:N_NAMED])

@@ -210,7 +210,7 @@ def test_years_keep_their_digits_and_take_no_comma(open_stage):
     page = open_stage(pd.DataFrame({"wear": np.sqrt(years - 1900), "year": years}), "year")
     page.get_by_role("combobox", name="Picked row").select_option(label="Row 24")
     said = page.locator(".plot.funnel text").all_text_contents()
-    assert {"Its 5 nearest have 2002 to 2007, and it has 2004", "1990"} <= set(said)
+    assert {"Its 5 nearest: year 2002 to 2007; its own is 2004", "1990"} <= set(said)
 
 
 def test_a_drag_goes_on_while_the_answer_to_the_last_one_arrives(page, url):

@@ -35,5 +35,5 @@ def test_samples_are_stated_beside_the_result():
     comparison = result_of(study_of(clean_frame(1_500), sample=1_400), n_pairs=50).comparison()
     assert "sample of 1,400 of the 1,500 rows" in comparison.method
     assert "50 sampled pairs" in comparison.caveats[0]
-    assert "1,000 sampled training rows" in comparison.caveats[1]
+    assert "400 sampled training rows" in comparison.caveats[1]
     assert "5,000 of the 6,000" in DISTANCES["local"].fitted_on(6_000)

@@ -15,8 +15,8 @@ from metricviz.table.batch import batch_from_file, batch_from_frame
 from metricviz.table.roles import Role
 from metricviz.unusual.batch import examine_batch
 from metricviz.unusual.disputes import disputes, disputes_csv
-from metricviz.unusual.oddness import odd_rows_csv
-from metricviz.unusual.words import headline, odd_rows
+from metricviz.unusual.oddness import odd_rows_csv, own_oddness
+from metricviz.unusual.words import headline, odd_rows, sample_note
 from tests.making import csv_bytes, diagnosis_of, result_of, study_of
 from tests.rows import mixed_rows, read_csv, spectra
 
@@ -381,3 +381,14 @@ def test_rows_in_time_get_no_claim_and_are_not_odd_for_coming_later():
     batch = examined(study, frame[200:])
     assert batch.whole.p_value is None and "not tested" in batch.summary()
     assert batch.oddness.flagged().mean() < 0.1
+
+
+def test_the_sentence_needs_no_second_fit_once_the_detectors_are_forgotten(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    X[:10] = X[:10] / 2 + [0, 0, 20, 0]
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    oddness = own_oddness(study_of(frame, None))
+    monkeypatch.delattr("metricviz.unusual.oddness.Detector")
+    study = study_of(frame, None)
+    assert headline(study, oddness) == "10 rows stand apart; they form one group, high in “c”."
+    assert not sample_note(study)

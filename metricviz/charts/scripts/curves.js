@@ -22,6 +22,7 @@ function penaltyLine(axis, penalty, y) {
 
 export function weightsPicture({ eigenvalues }, { axis }) {
   const count = Math.min(eigenvalues.length, MAX_CURVES);
+  const isAll = count === eigenvalues.length;
   const drawn = Array.from(
     { length: count },
     (_, i) => eigenvalues[Math.round((i * (eigenvalues.length - 1)) / (count - 1 || 1))],
@@ -41,18 +42,10 @@ export function weightsPicture({ eigenvalues }, { axis }) {
   };
   return (penalty) => {
     const x = drawn.map(() => alongAxis(axis, penalty));
-    const dots = {
-      kind: "dots",
-      x,
-      y: drawn.map((d) => weightAt(d, penalty)),
-      colour: ACCENT,
-      size: 6,
-    };
+    const y = drawn.map((d) => weightAt(d, penalty));
+    const dots = { kind: "dots", x, y, colour: ACCENT, size: 6 };
     return {
-      title:
-        count < eigenvalues.length
-          ? `Weights of ${count} of the directions`
-          : "Each direction's weight",
+      title: isAll ? "Each direction's weight" : `Weights of ${count} of the directions`,
       x: { ...axis, label: "λ" },
       y: { label: "√(d / (d + λ))", range: SHARES },
       marks: [curves, penaltyLine(axis, penalty, SHARES), dots],

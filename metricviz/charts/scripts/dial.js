@@ -15,11 +15,7 @@ export class Dial {
       this.set(this.stops[position]);
     };
     this.slider = new Slider(move, () => onRelease(this.chosen));
-    this.field = element("input", {
-      type: "text",
-      "aria-label": "Type a value",
-      autocomplete: "off",
-    });
+    this.field = element("input", { "aria-label": "Type a value", autocomplete: "off" });
     this.field.addEventListener("change", () => this.readField());
     this.field.addEventListener("focus", () => {
       this.slider.release();
@@ -28,10 +24,8 @@ export class Dial {
     this.field.addEventListener("input", () => {
       this.typing = true;
     });
-    [this.remark, this.problem] = [
-      div("remark"),
-      element("p", { class: "problem", role: "alert" }),
-    ];
+    this.remark = div("remark");
+    this.problem = element("p", { class: "problem", role: "alert" });
     const value = element("label", { class: "value" }, "λ =", this.field);
     this.node = div("dial", value, this.remark, this.slider.node, this.slider.player, this.problem);
   }

@@ -7,6 +7,7 @@ import { cheapest, clamp, div, element, rounded, setText } from "./text.js";
 
 const REACH = 2.5; // in median distances: fixed, so that the rows are seen to move and not the axis
 const ROWS = "#6B93B8";
+const FAINT_RING = { hollow: true, width: 1, opacity: 0.25 };
 const TICKS = ["0", "0.5", "1", "1.5", "2", "2.5+"].map((words, i) => [i / 2, words]);
 
 /** Where rows are drawn. One that is off the picture stays at its edge. */
@@ -28,8 +29,8 @@ function noteOf({ rows: { kind, labels, names, axis }, heights, distances, picke
   };
   if (kind === "numbers" && names) {
     const spell = (value) => spelledOn(axis, value);
-    const own = picked === null ? "" : `, and it has ${spell(heights[picked])}`;
-    return `${subject} ${nearest.length > 1 ? "have" : "has"} ${span(heights, spell)}${own}`;
+    const own = picked === null ? "" : `; its own is ${spell(heights[picked])}`;
+    return `${subject}: ${axis.label} ${span(heights, spell)}${own}`;
   }
   if (labels && picked !== null) {
     return `${subject}: ${nearest.filter((row) => labels[row] === labels[picked]).length} of its class`;
@@ -45,8 +46,9 @@ export function funnelPicture(scene) {
   const others = [...distances.keys()].filter((row) => !apart.has(row));
   const reach = Math.min(Math.max(0, ...nearest.map((row) => distances[row])), REACH);
   const hasOwn = picked !== null && ["numbers", "classes"].includes(rows.kind);
-  const own = rowPlaces(scene, hasOwn ? [picked] : []);
-  const level = rows.kind === "classes" ? own.y.map(Math.round) : own.y;
+  const own = hasOwn ? [picked] : [];
+  const level = rowPlaces(scene, own).y.map(rows.kind === "classes" ? Math.round : Number);
+  const across = { x: hasOwn ? [0, REACH] : [], y: [...level, ...level] };
   const dots = (chosen, style) => ({ kind: "dots", ...rowPlaces(scene, chosen), ...style });
   const size = distances.length > 400 ? 4.5 : 6.5;
   return {
@@ -56,31 +58,11 @@ export function funnelPicture(scene) {
     y: rows.axis,
     marks: [
       { kind: "boxes", x: [0], x2: [reach], y: [bottom], y2: [top], colour: ACCENT, opacity: 0.1 },
-      dots(barred, {
-        size,
-        hollow: true,
-        width: 1,
-        opacity: 0.25,
-        name: barred.length ? "barred" : undefined,
-      }),
+      dots(barred, { size, ...FAINT_RING, name: barred.length && "barred" }),
       dots(others, { colour: ROWS, size, opacity: 0.7 }),
-      {
-        kind: "line",
-        x: hasOwn ? [0, REACH] : [],
-        y: [...level, ...level],
-        width: 1.2,
-        dash: true,
-        opacity: 0.7,
-      },
+      { kind: "line", ...across, width: 1.2, dash: true, opacity: 0.7 },
       dots(nearest, { colour: ACCENT, size: 10, name: "nearest" }),
-      {
-        kind: "dots",
-        x: own.x,
-        y: level,
-        symbol: "diamond",
-        size: 11,
-        name: hasOwn ? "picked row" : undefined,
-      },
+      dots(own, { y: level, symbol: "diamond", size: 11, name: hasOwn && "picked row" }),
     ],
   };
 }

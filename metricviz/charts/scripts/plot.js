@@ -3,7 +3,6 @@
 import { ACCENT, FONT, footnote, INK, inFont, layOut, layOutSmall, PAPER } from "./shapes.js";
 import { button, div, element, setText } from "./text.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 const GLIDE_MILLISECONDS = 180;
 // The page's own font is not embedded in a saved picture, so it names one that everyone has.
 const SAVED = { font: "Arial, Helvetica, sans-serif", size: [616, 380], margin: 12, zoom: 1.5 };
@@ -11,14 +10,14 @@ const PNG_SCALE = 2;
 const THUMBNAIL = [112, 70];
 export const POINTING_PIXELS = 12;
 
+const svgNode = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+
 /** An empty picture, with a part for what lies around the frame and one that the frame cuts off. */
 function sheet(font) {
-  const [svg, around, inside] = ["svg", "g", "svg"].map((tag) =>
-    document.createElementNS(SVG, tag),
-  );
+  const svg = svgNode("svg");
   svg.setAttribute("role", "img");
   svg.setAttribute("font-family", font);
-  svg.append(around, inside);
+  svg.append(svgNode("g"), svgNode("svg"));
   return svg;
 }
 
@@ -66,10 +65,8 @@ export class Plot {
   }
 
   draw(picture) {
-    if (picture.title !== this.picture?.title) {
-      for (const saver of this.savers)
-        saver.title = `Save “${picture.title}” as ${saver.textContent}`;
-    }
+    for (const saver of this.savers)
+      saver.title = `Save “${picture.title}” as ${saver.textContent}`;
     this.picture = picture;
     if (!this.size?.[0]) return;
     this.layout = layOut(picture, ...this.size);
@@ -90,11 +87,8 @@ export class Plot {
 
   /** The picture as a file of its own, in the colours of the theme on show. */
   asSvg() {
-    const [copy, style, { size, margin, zoom }] = [
-      sheet(SAVED.font),
-      getComputedStyle(this.node),
-      SAVED,
-    ];
+    const [copy, style] = [sheet(SAVED.font), getComputedStyle(this.node)];
+    const { size, margin, zoom } = SAVED;
     const [layout, foot] = inFont(SAVED.font, () => [
       layOut(this.picture, ...size),
       footnote(this.about().filter(Boolean).join(" "), size[1], size[0]),
@@ -106,7 +100,7 @@ export class Plot {
       [PAPER, style.getPropertyValue("--paper")],
       [ACCENT, style.getPropertyValue("--accent")],
     ]);
-    const paper = document.createElementNS(SVG, "rect");
+    const paper = svgNode("rect");
     setAttributes(paper, { x: -margin, y: -margin, width, height, fill: PAPER });
     setAttributes(copy, {
       width: zoom * width,
@@ -125,13 +119,10 @@ export class Plot {
 
   async save(format) {
     const file = format === "PNG" ? await asPng(this.asSvg()) : this.asSvg();
-    const name = this.picture.title
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      .join("-");
+    const words = this.picture.title.toLowerCase().match(/[\p{L}\p{N}]+/gu);
     const link = element("a", {
       href: URL.createObjectURL(file),
-      download: `${name}.${format.toLowerCase()}`,
+      download: `${words.join("-")}.${format.toLowerCase()}`,
     });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
@@ -163,7 +154,7 @@ function setAttributes(node, attributes) {
 function reconcile(parent, shapes) {
   const nodes = [...parent.children];
   for (const [i, { tag, attributes, words }] of shapes.entries()) {
-    const node = nodes[i]?.tagName === tag ? nodes[i] : document.createElementNS(SVG, tag);
+    const node = nodes[i]?.tagName === tag ? nodes[i] : svgNode(tag);
     if (!nodes[i]) parent.append(node);
     else if (node !== nodes[i]) nodes[i].replaceWith(node);
     setAttributes(node, attributes);

@@ -17,7 +17,7 @@ let measuredFont = FONT;
 const widths = new Map();
 document.fonts.addEventListener("loadingdone", () => widths.clear());
 
-export function widthOf(words, size = SIZE, weight = 400) {
+function widthOf(words, size = SIZE, weight = 400) {
   const key = `${measuredFont} ${weight} ${size} ${words}`;
   if (!widths.has(key)) {
     ruler.font = `${weight} ${size}px ${measuredFont}`;
@@ -105,7 +105,6 @@ const DRAW = {
   labels(mark, toX, toY) {
     const style = {
       fill: mark.colour ?? INK,
-      "fill-opacity": mark.opacity ?? 1,
       "font-size": mark.size ?? SIZE,
       "font-weight": mark.bold ? 600 : 400,
       "text-anchor": mark.anchor ?? "middle",
@@ -143,16 +142,14 @@ export function footnote(words, top, width) {
 
 /** The title, the note and the legend, and how much height they take. */
 function heading({ title, note, marks }, width) {
-  const [titleStyle, noteStyle] = [
-    { "font-size": 16, "font-weight": 600 },
-    { "font-size": 15, "font-weight": 600, fill: ACCENT },
-  ];
+  const titleStyle = { "font-size": 16, "font-weight": 600 };
+  const noteStyle = { "font-size": 15, "font-weight": 600, fill: ACCENT };
   const lines = [
     ...wrapped(title, 16, width).map((words) => [words, titleStyle]),
     ...(note ? wrapped(note, 15, width) : []).map((words) => [words, noteStyle]),
   ];
   const shapes = lines.map(([words, style], i) => text(words, 0, 15 + i * LINE, style));
-  const named = marks.filter(({ name }) => name !== undefined);
+  const named = marks.filter(({ name }) => name);
   const keyOf = (mark) => (mark.kind === "line" ? 22 : 11);
   const legend = named.reduce((sum, mark) => sum + keyOf(mark) + widthOf(mark.name) + 18, 0);
   // The legend ends the last line if there is room, and else starts a line of its own.
@@ -202,39 +199,27 @@ export function layOut(picture, width, height) {
   const toX = (value) => tenth(start + scaleX(value) * across);
   const toY = (value) => tenth(bottom - scaleY(value) * up);
 
-  const [xTicks, yTicks] = [
-    ticksOf(x, Math.max(across / (x.whole ? 42 : 62), 2)),
-    ticksOf(y, rows),
-  ];
-  const quiet = (anchor, size = 13) => ({
-    "text-anchor": anchor,
-    "font-size": size,
-    "fill-opacity": 0.78,
-  });
+  const xTicks = ticksOf(x, Math.max(across / (x.whole ? 42 : 62), 2));
+  const yTicks = ticksOf(y, rows);
+  const quiet = { "text-anchor": "middle", "fill-opacity": 0.78 };
+  const small = { ...quiet, "font-size": 13 };
   const grid = [
     ...xTicks.map(([value]) => `M${toX(value)} ${bottom}v4`),
     ...(y.ticks ? [] : yTicks).map(([value]) => `M${left} ${toY(value)}H${right}`),
     x.bare ? `M${left} ${top}H${right}V${bottom}H${left}z` : `M${left} ${bottom}H${right}`,
   ];
   const inPage = (at, words) => clamp(at, widthOf(words, 13) / 2, width - widthOf(words, 13) / 2);
+  const [xLabel, yLabel] = [x.label ?? "", cutTo(y.label ?? "", up + 10)];
   const around = [
     ...head.shapes,
     path(grid.join(""), stroked({ width: 1, opacity: 0.16 })),
-    ...xTicks.map(([value, words]) =>
-      text(words, inPage(toX(value), words), bottom + 17, quiet("middle")),
+    ...xTicks.map(([at, words]) => text(words, inPage(toX(at), words), bottom + 17, small)),
+    ...yTicks.map(([at, words]) =>
+      text(words, left - 6, toY(at) + 4, { ...small, "text-anchor": "end" }),
     ),
-    ...yTicks.map(([value, words]) => text(words, left - 6, toY(value) + 4, quiet("end"))),
     // The corner at the bottom right is kept for the buttons that save the picture.
-    text(
-      x.label ?? "",
-      Math.min((left + right) / 2, width - 76 - widthOf(x.label ?? "") / 2),
-      height - 6,
-      quiet("middle", SIZE),
-    ),
-    text(cutTo(y.label ?? "", up + 10), -(top + bottom) / 2, 13, {
-      ...quiet("middle", SIZE),
-      transform: "rotate(-90)",
-    }),
+    text(xLabel, Math.min((left + right) / 2, width - 76 - widthOf(xLabel) / 2), height - 6, quiet),
+    text(yLabel, -(top + bottom) / 2, 13, { ...quiet, transform: "rotate(-90)" }),
   ];
   const placing = String([start, across, bottom, up, x.range, y.range]);
   const inside = picture.marks.flatMap((mark) => {

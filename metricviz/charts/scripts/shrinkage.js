@@ -9,8 +9,9 @@ import { nearestPenalty } from "./scale.js";
 import { button, div, element, marked, rounded, setText } from "./text.js";
 
 const INTRODUCTION =
-  "The squared distance divides each principal direction by **d + λ**, where d is its eigenvalue " +
-  "of XᵀX: n − 1 times its variance. Directions above λ are whitened, and fainter ones fade.";
+  "The squared distance divides each principal direction by **d + λ**, where d = (n − 1) × its " +
+  "variance. Directions with d above λ are whitened, or rescaled to equal variance, and fainter " +
+  "ones fade. The effective dimension is the sum of the squared weights.";
 
 export class ShrinkageStage {
   constructor(report) {

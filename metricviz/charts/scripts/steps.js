@@ -39,12 +39,8 @@ export class SteppedStage {
     const move = (at) => (!this.slider.playing || this.data.steps[at].pictures) && this.show(at);
     this.slider = new Slider(move, () => report({ [this.data.setting]: this.step.value }));
     [this.name, this.value] = [element("span"), element("b")];
-    [this.words, this.formula, this.gallery, this.caption] = [
-      "words",
-      "",
-      "gallery",
-      "caption",
-    ].map((name) => div(name));
+    [this.words, this.formula] = [div("words"), div("")];
+    [this.gallery, this.caption] = [div("gallery"), div("caption")];
     this.another = button("Another pair", () => this.pick(this.pair + 1));
     this.pair = 0;
     const label = div("label", this.name, this.value);

@@ -1,10 +1,8 @@
 """What does λ do?"""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricviz.charts.chart import Spec
 from metricviz.core.spectrum import Spectrum
 from metricviz.explore.shrinkage import whole_spectrum
 from metricviz.explore.shrinkage_stage import shrinkage_stage
@@ -14,12 +12,11 @@ from metricviz.ui.widgets.stage import note_on_insisting, show_stage
 from metricviz.wording import rounded
 
 SCATTERS = {"total": "All rows", "within": "Rows of one class"}
-ROUTES = {"auto": "Automatic", "svd": "SVD of X", "gram": "XᵀX (Gram)"}
 
 
 def shape_form(rank: int) -> None:
     view, has_target = state.view(), state.study().dataset.has_target
-    scatter, top, neighbours, route = st.columns(4, gap="medium")
+    scatter, top, neighbours = st.columns(3, gap="medium")
     with scatter:
         options = {"options": list(SCATTERS), "format_func": SCATTERS.get}
         controls.setting(
@@ -37,14 +34,8 @@ def shape_form(rank: int) -> None:
         )
     with neighbours:
         controls.neighbours_slider()
-    with route:
-        hint = "XᵀX is faster on tall tables, but loses the very faintest directions."
-        options = {"options": list(ROUTES), "format_func": ROUTES.get}
-        controls.setting(st.selectbox, "Decomposition", "solver", help=hint, **options)
     is_moot = view.standardise or view.scatter == "within"
-    label = (
-        "Centre: always on with standardised columns, or within classes" if is_moot else "Centre"
-    )
+    label = "Centre: always on when standardised, or within classes" if is_moot else "Centre"
     controls.setting(st.toggle, label, "center", view.center or is_moot, disabled=is_moot)
 
 
@@ -62,27 +53,12 @@ def penalty_note(spectrum: Spectrum) -> str:
     )
 
 
-def tables(spectrum: Spectrum, penalty: float, score: Spec) -> None:
-    panel, container = controls.panels({"weights": "Every weight", "score": "Every score"})
-    if panel == "weights":
-        columns = {
-            "Direction": np.arange(1, len(spectrum.eigenvalues) + 1),
-            "Eigenvalue d": spectrum.eigenvalues,
-            f"Weight at λ = {rounded(penalty, 6)}": spectrum.weights(penalty),
-        }
-    else:
-        columns = {
-            "λ": score["penalties"],
-            "Effective dimension": np.array(
-                [*map(spectrum.effective_dimension, score["penalties"])]
-            ),
-        }
-        for curve in score["curves"]:
-            columns[f"Shared with {curve['name']}" if "name" in curve else score["title"]] = curve[
-                "y"
-            ]
-    formats = dict.fromkeys(columns, st.column_config.NumberColumn(format="%.4g"))
-    container.dataframe(pd.DataFrame(columns), hide_index=True, column_config=formats)
+def every_weight(spectrum: Spectrum, penalty: float) -> None:
+    heading = f"Weight at λ = {rounded(penalty, 6)}"
+    table = pd.DataFrame({"Eigenvalue d": spectrum.eigenvalues, heading: spectrum.weights(penalty)})
+    formats = dict.fromkeys(table, st.column_config.NumberColumn(format="%.4g"))
+    table.insert(0, "Direction", table.index + 1)
+    st.expander("Every weight").dataframe(table, hide_index=True, column_config=formats)
 
 
 def page() -> None:
@@ -101,9 +77,7 @@ def page() -> None:
         show_stage(stage, "shrinkage", penalty=view.penalty, row=view.row)
         st.caption(penalty_note(kept))
         note_on_insisting()
-    tables(
-        kept, stage["dial"]["suggested"] if view.penalty is None else view.penalty, stage["score"]
-    )
+    every_weight(kept, stage["dial"]["suggested"] if view.penalty is None else view.penalty)
 
 
 page()

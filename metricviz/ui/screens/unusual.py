@@ -9,10 +9,9 @@ from metricviz.charts.tables import blamed_cells
 from metricviz.study.naming import own_names
 from metricviz.table.target import ClassTarget
 from metricviz.ui.screens.unusual_batch import second_batch
-from metricviz.ui.screens.unusual_list import MAX_LISTED, answer, cut_note, rate_control, row_list
 from metricviz.ui.session import state
-from metricviz.ui.widgets import controls, display
-from metricviz.ui.widgets.row_views import row_picker, row_pictures
+from metricviz.ui.widgets import controls, display, row_views
+from metricviz.ui.widgets.row_views import MAX_LISTED, answer, cut_note, row_list
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.unusual.charts import residual_chart, scores_chart
 from metricviz.unusual.contrast import contrast, lookalikes
@@ -58,14 +57,15 @@ def standing_apart() -> None:
         picked = partial(pick_point, key)
         display.show(chart, False, key=key, on_select=picked, selection_mode="points")
         st.caption(
-            "An odd row, or outlier, lies far from the table's core. It need not be wrong. "
-            f"About {100 * view.rate:g}% of clean tables of this size have a row above the line."
-            f"{cut_note(len(odd))}{sample_note(study)}"
+            "An odd row, or outlier, need not be wrong. The score says how much farther a row is "
+            "from the others than is usual, in standard deviations, and the axis squeezes high "
+            f"ones. The line is at {line_at:.1f}: about {100 * view.rate:g}% of clean tables of "
+            f"this size have a row above it.{cut_note(len(odd))}{sample_note(study)}"
         )
-        rate_control()
+        controls.rate_control()
     with right:
         oddest = oddness.ranking[:MAX_LISTED].tolist()
-        row_picker("Look at", names, row, pick, oddest, label_visibility="collapsed")
+        row_views.row_picker("Look at", names, row, pick, oddest, label_visibility="collapsed")
         look_at(row, oddness.culprits[row] if row in odd else ())
 
 
@@ -75,7 +75,7 @@ def look_at(row: int, culprits: tuple[str, ...]) -> None:
     rows = study.dataset.source.frame.iloc[[row, *alike]]
     if curve := curve_of(study):
         display.show(residual_chart(curve, curves(study, curve, rows), names[row], culprits), False)
-    row_pictures(rows, ["This row", *names.take(alike)])
+    row_views.row_pictures(rows, ["This row", *names.take(alike)])
     if (columns := contrast(study, row, alike, culprits))[0][1]:
         row_list(columns, 290)
     verdict = "odd in the columns marked ●, or in how they go together" if culprits else "not odd"
@@ -96,7 +96,9 @@ def doubtful_labels() -> None:
     if not len(rows := found.rows[:MAX_LISTED]):
         return
     said = zip(found.labels[:MAX_PICTURES], found.neighbours_say, strict=False)
-    row_pictures(source.frame.iloc[rows[:MAX_PICTURES]], [f"{a} or {b}?" for a, b in said])
+    row_views.row_pictures(
+        source.frame.iloc[rows[:MAX_PICTURES]], [f"{a} or {b}?" for a, b in said]
+    )
     firmness = [
         f"{f * found.k:.0f} of {found.k}" if classes else f"{f:.1f}" for f in found.firmness
     ]

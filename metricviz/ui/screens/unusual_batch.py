@@ -19,10 +19,10 @@ from metricviz.study.study import Study
 from metricviz.table.batch import batch_from_file
 from metricviz.table.source import Source
 from metricviz.ui.screens.data_reading import file_box
-from metricviz.ui.screens.unusual_list import MAX_LISTED, answer, cut_note, rate_control, row_list
 from metricviz.ui.session import state
 from metricviz.ui.session.choice import NamedFile
-from metricviz.ui.widgets import display
+from metricviz.ui.widgets import controls, display
+from metricviz.ui.widgets.row_views import MAX_LISTED, answer, cut_note, row_list
 from metricviz.ui.widgets.text import markdown_text
 from metricviz.unusual.batch import Batch, examine_batch
 from metricviz.unusual.words import sample_note
@@ -79,7 +79,7 @@ def second_batch() -> None:
         file_box("A corrected batch", _keep)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if usable:
-            rate_control()
+            controls.rate_control()
         with st.popover("Change the batch"):
             file_box("Another batch", _keep)
             st.button("Remove the batch", on_click=lambda: state.shelf().pop("batches", None))

@@ -22,6 +22,8 @@ SETUP_CONTROLS: dict[str, tuple[Callable[..., Any], str, float]] = {
 _UNSET = object()
 _mount_numbers = count()
 
+RATES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+
 
 def mirrored(
     widget: Callable[..., Any],
@@ -129,3 +131,14 @@ def panels(labels: Mapping[str, str], formerly: Mapping[str, str] = {}) -> tuple
         tabs=list(names),
     )
     return current, tabs[list(labels).index(current)]
+
+
+def rate_control() -> None:
+    setting(
+        st.selectbox,
+        "False alarms allowed",
+        "rate",
+        options=sorted({*RATES, state.view().rate}),
+        format_func=lambda rate: f"{100 * rate:g}%",
+        width=170,
+    )

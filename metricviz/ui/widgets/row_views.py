@@ -1,6 +1,7 @@
 """Choosing a row, and showing rows as tables and pictures."""
 
 from collections.abc import Callable, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from metricviz.charts.appearance import pictures
+from metricviz.charts.tables import Columns, html_table
 from metricviz.reading.cells import as_labels
 from metricviz.study.naming import Names
+from metricviz.table.source import Source
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls
 from metricviz.ui.widgets.text import markdown_text
@@ -19,6 +22,8 @@ MAX_LISTED_ROWS = 2_000  # a longer list is slow in the browser, and the search 
 SEARCH_WIDTH = 150
 IMAGE_ZOOM = 8
 IMAGE_MARGIN = 14
+MAX_LISTED = 200
+MAX_UNSCROLLED = 5
 
 
 def row_picker(
@@ -84,3 +89,20 @@ def row_pictures(rows: pd.DataFrame, captions: Sequence[str]) -> None:
         labels = as_labels(rows[targets[0]]).fillna("?")
         captions = [f"{name}: {label}" for name, label in zip(captions, labels, strict=True)]
     st.image(list(shown), [markdown_text(caption) for caption in captions], output_format="PNG")
+
+
+def answer(sentence: str, source: Source, suffix: str, make: Callable[[], bytes]) -> None:
+    said, button = st.columns([7, 1], vertical_alignment="center")
+    said.markdown(f"#### {markdown_text(sentence)}", anchors=False)
+    name, icon = f"{PurePath(source.file_name).stem}-{suffix}.csv", ":material/download:"
+    button.download_button("Download", make, name, on_click="ignore", icon=icon, type="primary")
+
+
+def row_list(columns: Columns, height: int) -> None:
+    n_lines = len(columns[0][1])
+    with st.container(height=height if n_lines > MAX_UNSCROLLED else "content", border=False):
+        st.html(html_table(columns, "list"))
+
+
+def cut_note(n_rows: int) -> str:
+    return f" Listed: the first {MAX_LISTED}. The download has all." if n_rows > MAX_LISTED else ""

@@ -35,7 +35,6 @@ def show_stage(data: Spec, key: str, **settings: Any) -> None:
     mount = st.components.v2.component(
         "metricviz_stage", html=_HOLDER, css=stage_style(), js=stage_script()
     )
-    data = {"table": state.study().dataset.source.name} | data
     mount(
         key=key,
         data={"json": as_json(data), "settings": settings, "seen": last_release().get("stamp")},
