@@ -191,7 +191,7 @@ def _stops(study: Study, drawn: DrawnRows, scatter: str, score: Spec) -> list[Sp
     dimension = drawn.spectrum.effective_dimension(suggested)
     texts = [
         zero,
-        f"{middle} Effective dimension {rounded(dimension)}.",
+        f"{middle} Effective dimension (sum of squared weights): {rounded(dimension)}.",
         f"Each direction counts by its variance. The widest is {shares.max():.0%} of the "
         "squared distance"
         + (", and drowns out the others." if shares.max() > 1 - FAINT_SHARE else "."),

@@ -10,8 +10,7 @@ import { button, div, element, marked, rounded, setText } from "./text.js";
 
 const INTRODUCTION =
   "The squared distance divides each principal direction by **d + λ**, where d = (n − 1) × its " +
-  "variance. Directions with d above λ are whitened, or rescaled to equal variance, and fainter " +
-  "ones fade. The effective dimension is the sum of the squared weights.";
+  "variance. Those above λ are whitened (rescaled to equal variance), and fainter ones fade.";
 
 export class ShrinkageStage {
   constructor(report) {
