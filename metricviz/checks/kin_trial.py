@@ -12,7 +12,6 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import adjusted_rand_score
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import NOBODY, kin_barred, nearest
@@ -132,9 +131,12 @@ class _Trial:
             kind = Role.CATEGORY
         kin, new = Kin((name,), Role.GROUP, kind=kind), [self._by_distance(1.0 * marks, 0)]
         found = self._judge(kin, has_subject[self.judged], seen, new)
+        if not (found and isinstance(self.targets, Classes)):
+            return found
+        from sklearn.metrics import adjusted_rand_score  # slow to load, and seldom needed
+
         # Codes that are the classes under other names are a leak, and no subject.
-        is_class = found and isinstance(self.targets, Classes)
-        return None if is_class and adjusted_rand_score(self.targets.values, codes) > 0.5 else found
+        return None if adjusted_rand_score(self.targets.values, codes) > 0.5 else found
 
     def _judge(self, kin: Kin, marked: Mask, seen: list[Indexes], new: list[Indexes]) -> Kin | None:
         """With its two errors on the marked rows, if the loss is large and far past chance."""

@@ -68,7 +68,8 @@ class DateReading(ColumnReading):
         elif (text := arrow_text(cells)) is not None:  # the fast path, for 2021-04-03 and its time
             for zone in (None, "UTC") if self.zone == "UTC" else (None,):
                 with suppress(pa.ArrowInvalid):
-                    return pd.Series(text.cast(pa.timestamp("us", zone)).to_numpy())
+                    days = pd.Series(text.cast(pa.timestamp("us", zone)).to_numpy())
+                    return days.where(days >= datetime.min)  # only Arrow has a year 0
         if isinstance(cells.dtype, pd.DatetimeTZDtype) and self.zone[:1].isalpha():
             cells = cells.dt.tz_convert(self.zone).dt.tz_localize(None)
         if pd.api.types.is_datetime64_dtype(cells):
@@ -178,7 +179,7 @@ def _time(clock: str) -> tuple[timedelta, timedelta | None]:
     hour, half = int(found["hour"]), found["half"].lower()
     hour = hour % 12 + 12 * (half == "p") if half and hour <= 12 else hour
     seconds = float(found["seconds"].replace(",", ".") or 0)
-    return timedelta(0, 3600 * hour + 60 * int(found["minute"]) + seconds), _offset(found)
+    return timedelta(0, 3600 * hour + 60 * int(found["minute"] or 0) + seconds), _offset(found)
 
 
 def _offset(found: _Fields) -> timedelta | None:

@@ -1,9 +1,9 @@
 """The reading of a column of labels, and the one way in which a label is found among others."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from metricviz.reading.spelling import Kind, kind_of
 EMPTY_LEVEL = "(empty)"
 _SAME = dict.fromkeys(["na", "n/a", "nan", "null", "none"], EMPTY_LEVEL)  # which pandas empties
 _SAME |= {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_IDLE_ZEROS = re.compile(r"^0+(?=\d+$)|(?<=\d)\.0(?=\||$)")
 
 
 @dataclass(frozen=True)
@@ -62,35 +63,36 @@ def places_among(spellings: Sequence[str], levels: Sequence[str]) -> Indexes:
     """
     exact = {level: place for place, level in enumerate(levels)}
     places = np.array([exact.get(spelling or EMPTY_LEVEL, -1) for spelling in spellings], np.intp)
-    ways: list[Callable[[list[str], list[str]], Any]] = [_loosely, _by_value]
-    for keys_of in ways:
-        if len(unknown := np.flatnonzero(places < 0)):
-            keys = pd.Series(keys_of([*levels], [spellings[place] for place in unknown.tolist()]))
+    for keys_of, kind in (_loosely, None), (_as_dates, Kind.DATE), (_as_numbers, Kind.NUMBER):
+        unknown = np.flatnonzero(places < 0).tolist()
+        if asked := [
+            place for place in unknown if kind is None or kind_of(spellings[place]) is kind
+        ]:
+            labels = pd.Series([*levels, *(spellings[place] for place in asked)], dtype=object)
+            keys = keys_of(labels[: len(levels)], labels)
             known = keys[: len(levels)].dropna().drop_duplicates(keep=False)
-            places[unknown] = (
-                keys[len(levels) :].map(dict(zip(known, known.index, strict=True))).fillna(-1)
-            )
+            place_of = dict(zip(known, known.index, strict=True))
+            places[asked] = keys[len(levels) :].map(place_of).fillna(-1)
     return places
 
 
-def _loosely(levels: list[str], others: list[str]) -> list[str]:
+def _loosely(known: pd.Series, labels: pd.Series) -> pd.Series:
     """pandas reads the code 007 as 7, and the reader makes a list of [1, 2]."""
-    keys = (label_key(joined_tags(label) or EMPTY_LEVEL) for label in [*levels, *others])
+    keys = (label_key(joined_tags(label) or EMPTY_LEVEL) for label in labels)
     keys = ("|".join(re.findall(r"[^\[\],|'\"\s]+", k)) if k[:1] == "[" else k for k in keys)
-    return [_SAME.get(key) or re.sub(r"^0+(?=\d+$)|(?<=\d)\.0(?=\||$)", "", key) for key in keys]
+    return pd.Series([_SAME.get(key) or _IDLE_ZEROS.sub("", key) for key in keys])
 
 
-def _by_value(levels: list[str], others: list[str]) -> pd.Series:
-    """The label 2020Q1 may arrive as a date, and 340-349 as the number that it is read as."""
-    known, cells = (pd.Series(labels, dtype=object) for labels in (levels, [*levels, *others]))
-    kinds = set(map(kind_of, others))
-    if Kind.DATE in kinds:
-        return DateReading.of(known).parsed(cells)
-    if Kind.NUMBER not in kinds:
-        return pd.Series(np.nan, cells.index)
+def _as_dates(known: pd.Series, labels: pd.Series) -> pd.Series:
+    """The label 2020Q1 may arrive as a date."""
+    return DateReading.of(known).parsed(labels)
+
+
+def _as_numbers(known: pd.Series, labels: pd.Series) -> pd.Series:
+    """The label 340-349 may arrive as the number that it is read as."""
     reading = NumberReading.of(known)
     is_quantity = not len(reading.read(known[known != EMPTY_LEVEL]).strays)
-    values = (reading if is_quantity else NumberReading()).parsed(cells)
+    values = (reading if is_quantity else NumberReading()).parsed(labels)
     # Keys that are too long would be equal as floats, and fractions may have had single precision.
     values = values.where(values.abs() < LARGEST_EXACT)
     return values.where(values % 1 == 0, values.astype(np.float32))

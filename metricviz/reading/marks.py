@@ -62,5 +62,5 @@ def are_choices(cells: Iterable[str]) -> bool:
     lists = [answer.split(",") for answer in answers if "," in answer]
     choices = {part for parts in lists for part in parts}
     are_whole = all(map(str.isdecimal, choices)) and not any("." in cell for cell in answers)
-    are_ascending = are_whole and all(parts == sorted(set(parts), key=int) for parts in lists)
+    are_ascending = are_whole and all(parts == sorted(set(parts), key=float) for parts in lists)
     return are_ascending and 2 * len(choices & answers) > len(choices)

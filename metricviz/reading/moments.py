@@ -26,10 +26,11 @@ _DAYS = [
         rf"Q(?P<quarter>[1-4])\W?{_YEAR}",
     )
 ]
-_CLOCK_START = re.compile(r"(?:^|[, ]+)(?=\d\d?:)|(?<=\d)[Tt](?=\d)")
+_CLOCK_START = re.compile(r"(?:^|[, ]+)(?=\d\d?:)|(?<=\d)[Tt](?=\d)|(?<=^\d{4}-\d\d-\d\d) ")
 _CLOCK = re.compile(
-    r"(?i)(?P<hour>[0-2]?\d):?(?P<minute>[0-5]\d)(?::?(?P<seconds>\d\d(?:[.,]\d+)?))? ?"
-    r"(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>Z|UTC|[A-Z]{1,3}T)? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?"
+    r"(?i)(?P<hour>[0-2]?\d)(?::?(?P<minute>[0-5]\d)(?::?(?P<seconds>\d\d(?:[.,]\d+)?))?)? ?"
+    r"(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>Z|UTC|[A-Z]{1,3}T)? ?"
+    r"(?P<offset>[-+](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?"
 )
 
 

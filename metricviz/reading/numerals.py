@@ -77,7 +77,8 @@ class NumberReading(ColumnReading):
         for _, number, count in numerals:
             signs[number.suffix, number.currency] += count
         scaled = any(split_scale(*sign, False)[0] > 1 for sign in signs)
-        scaled |= {"k", "m"} <= {suffix.strip().lower() for suffix, _ in signs}
+        letters = {suffix.strip().lower() for suffix, _ in signs}
+        scaled |= {"k", "m"} <= letters or {"b", "t"} <= letters
         units = Counter[str]()
         for sign, count in signs.items():
             units[split_scale(*sign, scaled)[1]] += count

@@ -16,9 +16,10 @@ MAX_STRAY_SHARE = 0.1
 MAX_STRAY_SPELLINGS = 3
 MAX_LEVELS = 12  # up to this many values may well be the names of classes
 JUDGED_IDS = 50_000
+SHORTEST_TELEPHONE = 1e8
 
 _TAG, _WORD = re.compile(r"[a-zA-Z]|st|nd|rd|th"), re.compile(r" ?[a-zA-Z]+")  # as in 4G and 1st
-_LETTERED = re.compile(r"\d+[a-zA-Z]")
+_LETTERED, _PADDED = re.compile(r"\d+[a-zA-Z]"), re.compile(r"0\d\d+[a-zA-Z]|[A-Z]+0\d\d+")
 _MIXED_CODE, _EXPONENT_CODE = re.compile(r"(?=.*\d)[a-zA-Z\d]+"), re.compile(r"\d+[eE]\d+")
 
 
@@ -31,6 +32,8 @@ def are_labels(numerals: Numerals, reading: NumberReading, values: Floats) -> bo
     has_exponents = (_EXPONENT_CODE.fullmatch(str(cell)) for cell in numerals.cells)
     if any(map(_MIXED_CODE.fullmatch, strays)) and any(has_exponents):
         return True  # beside 7f2a, 12e1 is an ID and not 120
+    if any(number.sign and _PADDED.fullmatch(str(cell)) for cell, number, _ in numerals):
+        return True  # no amount is written 0014A or CAD0210
     if _are_pairs(numerals, reading) or _are_times_of_day(numerals, len(levels)):
         return True
     if n_strays > len(strays) > 0 and all(map(_LETTERED.fullmatch, strays)):
@@ -60,11 +63,14 @@ def mixed_units(numerals: Numerals) -> list[str]:
 
 
 def are_codes(text: pa.ChunkedArray, values: Floats) -> bool:
-    """007 would lose its zeros as a number, and a 19-digit key its last digits."""
+    """As numbers, 007 would lose its zeros, +44 7218 its plus and a long key its last digits."""
     if is_fraction(values).any():
         return False
-    # Spaces and "0" sort before "1", which finds the few candidates faster than a pattern does.
-    if _count(pc.unique(text.filter(pc.less(text, "1"))), r"^\s*0\d+\s*$"):
+    # These sort before "1", which finds the few candidates faster than a pattern does.
+    early = pc.unique(text.filter(pc.less(text, "1")))
+    if _count(early, r"^\s*0\d+\s*$"):
+        return True
+    if _count(early, r"^\s*\+[\d ]+$") and np.fmin.reduce(values) >= SHORTEST_TELEPHONE:
         return True
     is_huge = np.isfinite(values) & (np.abs(values) >= 2**53)
     if not is_huge.any():

@@ -44,7 +44,7 @@ _UNITS = [
 _SCALES = {"k": 1e3, "thousand": 1e3, "lakh": 1e5, "lac": 1e5, "cr": 1e7, "crore": 1e7}
 _SCALES |= dict.fromkeys(["m", "mn", "mio", "million"], 1e6) | {"t": 1e12, "trillion": 1e12}
 _SCALES |= dict.fromkeys(["b", "bn", "billion"], 1e9)
-_SCALE = re.compile(rf"(?i) ?({'|'.join(_SCALES)})(?:(?<=\w\w)s)?(?![\w/])\.?")
+_SCALE = re.compile(rf" ?(?ai:({'|'.join(_SCALES)})(?:(?<=\w\w)s)?)(?![\w/])\.?")
 
 
 def split_scale(suffix: str, currency: str, scaled: bool) -> tuple[float, str]:

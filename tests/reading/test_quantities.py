@@ -52,6 +52,7 @@ QUANTITIES = {
     "two scales": (either(spelt("€{}.5M", N), spelt("€{}K", N)), either(1e6 * N + 5e5, 1e3 * N)),
     "spaced scales": (either(spelt("{} M", N), spelt("{} K", N)), either(1e6 * N, 1e3 * N)),
     "billions": (either(spelt("{}B", N), spelt("{}M", N)), either(1e9 * N, 1e6 * N)),
+    "trillions": (either(spelt("{}.5B", N), spelt("{}T", N)), either(1e9 * N + 5e8, 1e12 * N)),
     "scales in words": (either(spelt("{} million", N), spelt("{}bn", N)), either(1e6 * N, 1e9 * N)),
     "scale and unit": (spelt("{}k miles", N), 1000 * N),
     "kelvin": (spelt("{} K", N), N),
@@ -95,6 +96,10 @@ LABELS = {
     "long postcodes": spelt("{}-{}", 10_000 + 317 * N, 1000 + 91 * M),
     "telephones": spelt("555-{}", 1000 + 91 * N),
     "full telephones": spelt("+44 20 7946 {:04}", 91 * N),
+    "bare telephones": spelt("+4479460{:05}", 91 * N),
+    "grouped telephones": spelt("+34 625 {} {}", 100 + N, 500 + M),
+    "padded parts": spelt("{:04}A", 7 * N),
+    "drawings": spelt("CAD{:04}", 7 * N),
     "addresses": spelt("{} {} Street", N, RNG.choice(["High", "Mill", "Oak", "Elm", "New"], 80)),
     "seasons": spelt("{}-{}", 1950 + N % 40, 51 + N % 40),
     "families": [*map(str, N), "36A", "36A"],
@@ -201,3 +206,13 @@ def test_written_numbers_score_as_their_clean_twin():
     twin, found = (diagnose(t, "price", folds=2) for t in (clean, pd.DataFrame(written)[[*clean]]))
     assert found.scores["mean"].to_dict() == pytest.approx(twin.scores["mean"].to_dict())
     assert found.scores["mean"].max() > 0.8
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["2021-01-05 10:00+25:00"], ["5 thouſand"], ["1" * 5_000 + ",2", "1", "2"]],
+    ids=["an offset past a day", "a long s", "a huge choice"],
+)
+def test_freak_cells_are_read_without_a_traceback(cells):
+    frame = pd.DataFrame({"n": np.arange(12) / 8, "x": cells * (12 // len(cells))})
+    assert frame_source(frame).frame["x"].notna().all()
