@@ -1,10 +1,9 @@
 """What is wrong with a table, worst first."""
 
+from metricviz.checks.cells import code_findings, gap_findings, outlier_findings, slip_findings
 from metricviz.checks.columns import scale_findings, unused_findings
-from metricviz.checks.gaps import gap_findings
 from metricviz.checks.leaks import leak_findings
 from metricviz.checks.long_tails import long_tail_findings
-from metricviz.checks.odd_cells import code_findings, outlier_findings, slip_findings
 from metricviz.checks.rows import class_findings, duplicate_findings, kin_findings
 from metricviz.checks.structure import (
     structure_findings,

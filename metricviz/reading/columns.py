@@ -17,17 +17,16 @@ import pyarrow as pa
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
-from metricviz.reading import dates, marks, numerals, quantities
+from metricviz.reading import dates, numerals, quantities
 from metricviz.reading.cells import as_labels, coded_labels, from_lists, is_vector, spread, text_of
 from metricviz.reading.column import ColumnReading, VectorReading
 from metricviz.reading.dates import DateReading
 from metricviz.reading.grid import Column, as_series
 from metricviz.reading.labels import LabelReading
-from metricviz.reading.moments import date_fields
 from metricviz.reading.numerals import NumberReading, Numerals, marks_from
 from metricviz.reading.options import Reading
 from metricviz.reading.profiles import IDENTIFIER_NAME
-from metricviz.reading.spelling import MISSING_MARKERS, parse_number
+from metricviz.reading.spelling import MISSING_MARKERS, date_fields, parse_number
 from metricviz.wording import listed, quoted
 
 SAMPLED_CELLS, FIRST_CELLS = 200, 20
@@ -101,7 +100,7 @@ def typed_columns(
     first = next(iter(columns))
     typed = [Typed(name, given, options, lines, name == first) for name, given in columns.items()]
     unknown = [column for column in typed if column.name not in known]
-    mark = options.decimal or marks.table_mark([c.given for c in unknown], options.separator)
+    mark = options.decimal or numerals.table_mark([c.given for c in unknown], options.separator)
     plain = _plain_columns(unknown, mark)
     usual = NumberReading(marks=options.decimal or marks_from(mark))
     for column in typed:
@@ -133,7 +132,7 @@ def _plain_columns(columns: list[Typed], mark: str | None) -> dict[str, Floats]:
 def _are_sure(values: Floats) -> bool:
     if _are_small_fractions(values):
         return True
-    return not (marks.has_odd_fractions(values) or np.isnan(values).all())
+    return not (numerals.has_odd_fractions(values) or np.isnan(values).all())
 
 
 def _are_small_fractions(values: Floats) -> bool:
@@ -164,10 +163,10 @@ def _as_quantity(column: Typed, mark: str | None) -> bool:
         return False
     cells, given = Numerals(column.cells), column.options.decimal
     own_mark = numerals.shown_mark(number for _, number, _ in cells)
-    if mark != "," == own_mark and marks.are_choices(map(str, cells.cells)):
+    if mark != "," == own_mark and numerals.are_choices(map(str, cells.cells)):
         column.remark("other_decimal", cells.rows("," in str(c) for c in cells.cells)[:1])
         return False
-    mark = mark or own_mark or marks.likely_mark(cells, column.options.separator)
+    mark = mark or own_mark or numerals.likely_mark(cells, column.options.separator)
     reading = NumberReading.fitting(cells, given or marks_from(own_mark or mark))
     values = reading.values(cells)
     by_row, strays = (
@@ -191,7 +190,7 @@ def _as_quantity(column: Typed, mark: str | None) -> bool:
 
     if not given:
         column.remark("mixed_decimals", other_mark)
-        if not marks.is_settled(cells, by_row, mark):
+        if not numerals.is_settled(cells, by_row, mark):
             _refuse(column, cells.rows(n and n.is_doubtful for n in cells.numbers))
     column.remark("stray_text", strays)
     if has_signs:

@@ -16,7 +16,7 @@ import pyarrow as pa
 from metricviz.labels import label_text
 from metricviz.reading.cells import arrow_text, distinct, spread
 from metricviz.reading.column import ColumnReading
-from metricviz.reading.moments import MONTHS, clock_fields, date_fields, day_and_clock, day_fields
+from metricviz.reading.spelling import MONTHS, clock_fields, date_fields, day_and_clock, day_fields
 
 JUDGED_CELLS = 5_000
 FIRST_YEAR = 1940  # that two digits stand for, unless the column shows otherwise

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metricviz.core.arrays import Floats
-from metricviz.reading.moments import date_fields
 from metricviz.reading.numerals import NumberReading, Numerals
 from metricviz.reading.profiles import IDENTIFIER_NAME, MIN_IDENTIFIERS
+from metricviz.reading.spelling import date_fields
 
 MAX_STRAY_SHARE = 0.1
 MAX_STRAY_SPELLINGS = 3

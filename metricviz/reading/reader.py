@@ -11,7 +11,6 @@ import pandas as pd
 
 from metricviz.errors import InputError
 from metricviz.finding import Finding
-from metricviz.reading.arff import is_arff, read_arff
 from metricviz.reading.column import ColumnReading
 from metricviz.reading.columns import typed_columns
 from metricviz.reading.files import File, decode, format_of, load
@@ -22,7 +21,7 @@ from metricviz.reading.names import column_names, name_columns
 from metricviz.reading.notes import note
 from metricviz.reading.options import WHITESPACE, Format, Reading, asked_for, reading_arguments
 from metricviz.reading.rows import Rows
-from metricviz.reading.stored import read_npy, read_parquet
+from metricviz.reading.stored import is_arff, read_arff, read_npy, read_parquet
 from metricviz.reading.text import read_text
 from metricviz.wording import joined, quoted
 

@@ -6,12 +6,16 @@ from statistics import mode
 
 from metricviz.errors import InputError
 from metricviz.finding import Finding
-from metricviz.reading.aligned import holds_several_values, split_aligned
-from metricviz.reading.delimited import split, well_quoted_length
 from metricviz.reading.files import not_a_table
 from metricviz.reading.grid import Grid
 from metricviz.reading.options import WHITESPACE, Reading
 from metricviz.reading.spelling import Kind, kind_of
+from metricviz.reading.splitting import (
+    holds_several_values,
+    split,
+    split_aligned,
+    well_quoted_length,
+)
 from metricviz.wording import quoted
 
 SEARCHED_BYTES = 500_000

@@ -14,9 +14,8 @@ from metricviz.reading.column import ColumnReading
 from metricviz.reading.frames import as_rows
 from metricviz.reading.labels import places_among
 from metricviz.reading.limits import MAX_CELLS
-from metricviz.reading.marks import table_mark
 from metricviz.reading.names import column_names
-from metricviz.reading.numerals import NumberReading, marks_from
+from metricviz.reading.numerals import NumberReading, marks_from, table_mark
 from metricviz.reading.options import Reading
 from metricviz.reading.reader import Cells, read_cells
 from metricviz.table.columns import positions_of, require_columns

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from metricviz import diagnose
-from metricviz.checks.odd_cells import code_findings
+from metricviz.checks.cells import code_findings
 from metricviz.cli import main
 from metricviz.opening import file_source
 from metricviz.table.dataset import build_dataset
