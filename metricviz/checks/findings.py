@@ -5,9 +5,7 @@ from metricviz.checks.columns import scale_findings, unused_findings
 from metricviz.checks.leaks import leak_findings
 from metricviz.checks.long_tails import long_tail_findings
 from metricviz.checks.rows import class_findings, duplicate_findings, kin_findings
-from metricviz.checks.structure import (
-    structure_findings,
-)
+from metricviz.checks.structure import structure_findings
 from metricviz.finding import Finding, Severity
 from metricviz.study.study import Study, once_per_scoring
 from metricviz.unusual.finding import odd_row_findings

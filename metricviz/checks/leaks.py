@@ -147,9 +147,8 @@ class _Search:
             sizes = np.bincount(self.y).clip(min=1)[:, None]
             shared = np.sum(group_sums(X, self.y) ** 2 / sizes, axis=0)
         else:
-            shared = np.max((_standardised(pd.DataFrame(self.y).rank()).T @ X) ** 2, axis=0) / len(
-                X
-            )
+            targets = _standardised(pd.DataFrame(self.y).rank())
+            shared = np.max((targets.T @ X) ** 2, axis=0) / len(X)
         best = np.argsort(-shared, kind="stable")[:N_SUSPECTS]
         names = ranks.columns[best[shared[best] > self.evidence]]
         return [name for name in self.dataset.features if name in names]

@@ -12,6 +12,7 @@ from metricviz.core.tails import MAX_ROWS, long_tailed
 from metricviz.core.targets import Classes
 from metricviz.finding import Finding, Severity
 from metricviz.study.folds import Folds, Scoring, make_folds, plain_encoder
+from metricviz.study.scores import mean_vote
 from metricviz.table.dataset import Dataset
 from metricviz.table.roles import Changes, Role
 from metricviz.wording import listed
@@ -56,9 +57,7 @@ def _errors(dataset: Dataset, folds: Folds) -> Floats:
     misses, guesses = [], []
     for train, test in map(folds.parts, range(len(folds))):
         voters = train[nearest(X[train], X[test], min(VOTERS, len(train)))]
-        misses.append(
-            np.sum((sum(Y[each] for each in voters.T) / voters.shape[1] - Y[test]) ** 2, 1)
-        )
+        misses.append(np.sum((mean_vote(Y, voters) - Y[test]) ** 2, axis=1))
         guesses.append(np.sum((Y[train].mean(axis=0) - Y[test]) ** 2, axis=1))
     return np.concatenate(misses) / (np.concatenate(guesses).mean() + 1e-12)
 

@@ -121,7 +121,7 @@ class TableEncoder(TransformerMixin, Versioned):
             scales = [np.where(spreads > 4 * np.spacing(np.abs(mean)), spreads, 1)]
         self.scale_ = np.concatenate([*scales, *self._fit_parts(frame, y)])
         self.mean_ = np.pad(mean, (0, len(self.scale_) - len(mean)))
-        places = positions_of(column_names(as_frame(X).columns), names := self._names())
+        places = positions_of(column_names(as_frame(X).columns), names := [*self._kinds()])
         self.feature_names_in_ = np.array(names, dtype=object)[places.argsort()]
         self.n_features_in_ = len(names)
         if not self.standardise:
@@ -170,7 +170,7 @@ class TableEncoder(TransformerMixin, Versioned):
     @property
     def owners_(self) -> list[str]:
         blocks = (name for name, part in self.parts_.items() for _ in part.names_)
-        return [*self._names()[: len(self.numbers)], *blocks]
+        return [*column_names(self.numbers), *blocks]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
@@ -185,11 +185,11 @@ class TableEncoder(TransformerMixin, Versioned):
 
     def numbers_of(self, X: Any) -> Floats:
         """The numeric columns in their own units, with NaN where a median would go."""
-        frame = self._select(X, getattr(self, "readings_", {}))
-        return (self if hasattr(self, "readings_") else self.fit(frame))._numbers(frame)
+        check_is_fitted(self)
+        return self._numbers(self._select(X, self.readings_))
 
     def _bends(self, numbers: Floats) -> Floats:
-        names, logs = self._names()[: len(self.numbers)], column_names(self.logs)
+        names, logs = column_names(self.numbers), column_names(self.logs)
         if strays := [name for name in logs if name not in names]:
             raise InputError(f"logs names {listed(strays)}, and numbers does not. Name it in both.")
         bends, bent = np.zeros(len(names)), np.isin(names, logs)
@@ -200,9 +200,6 @@ class TableEncoder(TransformerMixin, Versioned):
     def _kinds(self) -> dict[str, Role]:
         named = [(name, kind) for key, kind in _KINDS.items() for name in getattr(self, key)]
         return dict(zip(column_names(n for n, _ in named), (k for _, k in named), strict=True))
-
-    def _names(self) -> list[str]:
-        return list(self._kinds())
 
     def _select(self, X: Any, readings: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
         kinds = self._kinds()
@@ -268,10 +265,8 @@ class TableEncoder(TransformerMixin, Versioned):
             if kind == Role.DATE:
                 if self.by_batch_:
                     own = DateReading.of(cells, name in column_names(self.day_first))
-                    stored = {
-                        "orders": (*own.orders, "month", "day"),
-                        "yearless": own.yearless,
-                    } | stored
+                    shown = {"orders": (*own.orders, "month", "day"), "yearless": own.yearless}
+                    stored = shown | stored
                 yield name, parts.Calendar(), _read(DateReading(**stored), cells)
             elif kind == Role.TAGS:
                 yield name, parts.Tagged(), TagReading(**stored).coded(cells)

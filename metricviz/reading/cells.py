@@ -89,10 +89,9 @@ def distinct(column: pd.Series) -> tuple[Indexes, list[Any]]:
     if holds_lists(column) or (column.dtype == object and infer_dtype(column).startswith("mixed")):
         cells = (joined_tags(cell) if isinstance(cell, _LISTS) else cell for cell in column)
         column = pd.Series(np.fromiter(cells, object, len(column)), dtype=object, name=column.name)
+    column = column.astype(float) if column.dtype.kind == "f" else column
     try:
-        codes, found = (
-            column.astype(float) if column.dtype.kind == "f" else column
-        ).array.factorize()
+        codes, found = column.array.factorize()
         return codes, [_tidied(c) if isinstance(c, str | bytes) else c for c in found.tolist()]
     except (TypeError, NotImplementedError, UnicodeError) as error:
         raise InputError(

@@ -23,7 +23,7 @@ from metricviz.reading.column import ColumnReading, VectorReading
 from metricviz.reading.dates import DateReading
 from metricviz.reading.grid import Column, as_series
 from metricviz.reading.labels import LabelReading
-from metricviz.reading.numerals import NumberReading, Numerals, marks_from
+from metricviz.reading.numerals import NumberReading, Numerals, has_odd_fractions, marks_from
 from metricviz.reading.options import Reading
 from metricviz.reading.profiles import IDENTIFIER_NAME
 from metricviz.reading.spelling import MISSING_MARKERS, date_fields, parse_number
@@ -71,12 +71,6 @@ class Typed:
         self.reading, self.values = reading, values
         return True
 
-    def read(self, reading: ColumnReading) -> None:
-        values, strays = reading.read(self.cells)
-        self.settle(reading, values)
-        self.remark("unreadable", strays)
-        self.is_rewritten = values.dtype.kind == "M"
-
     def cell(self, row: int) -> str:
         return str(self.cells.iloc[row]).strip()
 
@@ -105,7 +99,10 @@ def typed_columns(
     usual = NumberReading(marks=options.decimal or marks_from(mark))
     for column in typed:
         if column.name in known:
-            column.read(known[column.name])
+            values, strays = known[column.name].read(column.cells)
+            column.settle(known[column.name], values)
+            column.remark("unreadable", strays)
+            column.is_rewritten = values.dtype.kind == "M"
         elif isinstance(column.given, np.ndarray):
             _as_numbers(column, usual, column.given)
         elif not (
@@ -130,9 +127,7 @@ def _plain_columns(columns: list[Typed], mark: str | None) -> dict[str, Floats]:
 
 
 def _are_sure(values: Floats) -> bool:
-    if _are_small_fractions(values):
-        return True
-    return not (numerals.has_odd_fractions(values) or np.isnan(values).all())
+    return _are_small_fractions(values) or not (has_odd_fractions(values) or np.isnan(values).all())
 
 
 def _are_small_fractions(values: Floats) -> bool:
@@ -169,10 +164,8 @@ def _as_quantity(column: Typed, mark: str | None) -> bool:
     mark = mark or own_mark or numerals.likely_mark(cells, column.options.separator)
     reading = NumberReading.fitting(cells, given or marks_from(own_mark or mark))
     values = reading.values(cells)
-    by_row, strays = (
-        np.append(values, np.nan)[cells.codes],
-        cells.rows(np.isnan(values) & cells.filled),
-    )
+    by_row = np.append(values, np.nan)[cells.codes]
+    strays = cells.rows(np.isnan(values) & cells.filled)
     other_mark = cells.rows(n and n.needs not in ("", mark) for n in cells.numbers)
     has_signs = any(isinstance(cell, str) and (n.sign or n.form) for cell, n, _ in cells)
 

@@ -51,15 +51,13 @@ class DateReading(ColumnReading):
             clocks = len(judged) and (judged.dt.normalize() == pd.Timestamp(0)).all()
             return cls(clocks=bool(clocks))
         found = _fields_of(judged)
-        zones = (str(getattr(cell, "tzinfo", "")) for cell in judged[:1])
+        zone = str(getattr(next(iter(judged), None), "tzinfo", ""))
         return cls(
             orders=_orders(found, day_first),
             first_year=_first_year(found, str(cells.name)),
             yearless=_are_days(found),
             clocks=2 * sum("hour" in f and "year" not in f for f in found) > len(found),
-            zone=next(
-                (name for name in zones if re.fullmatch(r"\w+/[-+\w/]+", name)), _zone(found)
-            ),
+            zone=zone if re.fullmatch(r"\w+/[-+\w/]+", zone) else _zone(found),
         )
 
     def parsed(self, cells: pd.Series) -> pd.Series:

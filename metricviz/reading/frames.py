@@ -19,13 +19,7 @@ _AWKWARD = {pd.ArrowDtype(pa.string_view()), pd.ArrowDtype(pa.float16())}  # few
 def as_frame(table: Any) -> pd.DataFrame:
     """An array's columns are called 0, 1, 2, …, as pandas calls them."""
     if isinstance(table, pd.DataFrame):
-        if _AWKWARD.isdisjoint(table.dtypes.tolist()):
-            return table
-        return table.apply(
-            lambda own: (
-                pd.Series(pa.array(own).to_pylist(), own.index) if own.dtype in _AWKWARD else own
-            )
-        )
+        return table if _AWKWARD.isdisjoint(table.dtypes.tolist()) else table.apply(_handier)
     if hasattr(table, "__arrow_c_stream__") and len(getattr(table, "shape", ())) == 2:  # or polars
         return from_arrow(pa.table(table))
     if hasattr(table, "toarray") and table.ndim == 2:  # a sparse matrix
@@ -82,6 +76,11 @@ def untyped(cells: np.ndarray | pd.Series) -> Column:
     return cells if is_partly_typed or (text := arrow_text(plain)) is None else text
 
 
+def _handier(column: pd.Series) -> pd.Series:
+    is_awkward = column.dtype in _AWKWARD
+    return pd.Series(pa.array(column).to_pylist(), column.index) if is_awkward else column
+
+
 def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """pandas would round long keys beside a gap, show UUIDs as bytes, and refuse some types."""
     kind = column.type
@@ -89,9 +88,9 @@ def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pa.chunked_array([[key and str(key) for key in column.to_pylist()]], pa.string())
     if pa.types.is_string_view(kind) or pa.types.is_time(kind):
         return column.cast(pa.string())
+    if not (pa.types.is_integer(kind) and column.null_count):
+        return column
     try:
-        return (
-            column.cast(pa.float64()) if pa.types.is_integer(kind) and column.null_count else column
-        )
+        return column.cast(pa.float64())
     except pa.ArrowInvalid:
         return column.cast(pa.string())

@@ -29,22 +29,18 @@ def name_columns(
     # Nameless empty columns on either side are the table's margins, not columns.
     used = [i for i, name in enumerate(given) if name or not are_empty[i]] or [0]
 
-    names: dict[int, str] = {}
-    empty, renamed, taken, reserved = [], {}, set(), set(given)
-    for i in range(used[0], used[-1] + 1):
+    wanted = {i: given[i] or f"column {i - used[0] + 1}" for i in range(used[0], used[-1] + 1)}
+    for i in wanted:
         is_corner = header is not None and i == used[0] and not given[i]
-        is_index = _PANDAS_INDEX.fullmatch(given[i]) or (is_corner and _could_be_index(columns[i]))
-        wanted = INDEX_NAME if is_index else given[i] or f"column {i - used[0] + 1}"
-        if are_empty[i]:
-            empty.append(wanted)
-            continue
-        name, copy = wanted, 1
-        while name in taken or (name != given[i] and name in reserved):
-            copy += 1
-            name = f"{wanted} ({copy})"
-        taken.add(name)
-        names[i] = name
-        if header is not None and name != given[i] and not is_index:
+        if _PANDAS_INDEX.fullmatch(given[i]) or (is_corner and _could_be_index(columns[i])):
+            wanted[i] = INDEX_NAME
+    # A name that the file gives comes before one that was made up.
+    kept = sorted((i for i in wanted if not are_empty[i]), key=lambda i: wanted[i] != given[i])
+    names = dict(sorted(zip(kept, column_names(wanted[i] for i in kept), strict=True)))
+
+    empty, renamed = [wanted[i] for i in wanted if are_empty[i]], {}
+    for i, name in names.items():
+        if header is not None and name != given[i] and wanted[i] != INDEX_NAME:
             old = f"a repeated {quoted(given[i])}" if given[i] else "a nameless column"
             renamed[name] = f"{old} is now {quoted(name)}"
     findings = [note("empty", empty, what=listed(empty))] if empty else []
@@ -67,17 +63,15 @@ def _could_be_index(column: Column) -> bool:
 
 
 def column_names(labels: Iterable[Hashable]) -> list[str]:
-    """Unique text for any column labels. A repeat is numbered, as in a file: size, size (2)."""
+    """Unique text for any column labels. A repeat is numbered: size, size (2)."""
     texts = [" ".join(map(str, own)) if isinstance(own, tuple) else str(own) for own in labels]
     stems = [text.strip().encode(errors="replace").decode() for text in texts]
-    if len({*stems}) == len(stems):
+    if len(taken := {*stems}) == len(stems):
         return stems
-    names, seen = [], Counter[str]()
+    names, copies = [], Counter[str]()
     for stem in stems:
-        name = stem
-        while seen[name]:
-            seen[stem] += 1
-            name = f"{stem} ({seen[stem]})"
-        seen[name] = 1
-        names.append(name)
+        copies[stem] += 1
+        while copies[stem] > 1 and f"{stem} ({copies[stem]})" in taken:
+            copies[stem] += 1
+        names.append(f"{stem} ({copies[stem]})" if copies[stem] > 1 else stem)
     return names

@@ -62,13 +62,10 @@ def _profile(name: str, cells: Floats | pd.Series, first: bool, is_date: bool) -
     n_distinct = (vector_codes(column) if is_vector(column) else column).nunique()
     if is_date or not is_text(column):
         kind: Literal["date", "vector"] = "vector" if is_vector(column) else "date"
-        return Profile(name, kind, n_distinct, n_missing, _named_obstacle("", n_distinct, 0))
-    obstacle, form = _named_obstacle(name, n_distinct, n_present), _form(column, n_distinct)
-    mostly_distinct = n_distinct >= MIN_IDENTIFIERS and n_distinct > n_present / 2
-    if obstacle is None and mostly_distinct and form in ("code", "name"):
-        obstacle = "identifier"
-    if obstacle == "identifier" and _has_small_groups(column, n_distinct, n_present):
-        obstacle = "repeated_identifier"
+        return Profile(name, kind, n_distinct, n_missing, "constant" if n_distinct < 2 else None)
+    form = _form(column, n_distinct)
+    are_codes = form in ("code", "name") and n_distinct > n_present / 2
+    obstacle = _obstacle(name, column, n_distinct, n_present, are_codes)
     return Profile(name, "text", n_distinct, n_missing, obstacle, form)
 
 
@@ -128,34 +125,28 @@ def _like_tags(cells: pd.Series) -> bool:
 def _number_profile(name: str, cells: Floats, first: bool) -> Profile:
     values = cells[np.isfinite(cells)]
     distinct = np.unique(values)
-    whole = bool(np.all(distinct == np.rint(distinct)))
     obstacle: Obstacle | None = None
-    if whole or len(distinct) < 2:
-        obstacle = _named_obstacle(name, len(distinct), len(values))
-        if obstacle == "identifier" and _has_small_groups(values, len(distinct), len(values)):
-            obstacle = "repeated_identifier"
-        if obstacle is None and _counts_rows(values, distinct, first):
+    if len(distinct) < 2 or np.all(distinct == np.rint(distinct)):
+        are_codes = _like_long_codes(values, distinct, first)
+        obstacle = _obstacle(name, values, len(distinct), len(values), are_codes)
+        if not IDENTIFIER_NAME.search(name) and _counts_rows(values, distinct, first):
             obstacle = "identifier"
-        elif obstacle is None and _like_long_codes(values, distinct, first):
-            repeats = _has_small_groups(values, len(distinct), len(values))
-            obstacle = "repeated_identifier" if repeats else "identifier"
     n_missing, ends = len(cells) - len(values), (*distinct[:1].tolist(), *distinct[-1:].tolist())
     return Profile(name, "number", len(distinct), n_missing, obstacle, ends=ends)
 
 
-def _named_obstacle(name: str, n_distinct: int, n_present: int) -> Obstacle | None:
-    if n_distinct < 2:
-        return "constant"
-    if n_distinct < MIN_IDENTIFIERS or not IDENTIFIER_NAME.search(name):
-        return None
-    return "identifier" if n_distinct > 0.75 * n_present else "repeated_identifier"
-
-
-def _has_small_groups(cells: pd.Series | Floats, n_distinct: int, n_present: int) -> bool:
-    """Some IDs repeat, and none as often as a placeholder such as "unknown" would."""
+def _obstacle(
+    name: str, cells: pd.Series | Floats, n_distinct: int, n_present: int, are_codes: bool
+) -> Obstacle | None:
+    is_named = bool(IDENTIFIER_NAME.search(name))
+    if n_distinct < MIN_IDENTIFIERS or not (is_named or are_codes):
+        return "constant" if n_distinct < 2 else None
     if n_distinct > 0.98 * n_present:
-        return False
-    return bool(pd.Series(cells).value_counts().max() <= max(5, n_present / 20))
+        return "identifier"
+    # Some IDs repeat. Is it a few times each, or as often as a placeholder such as "unknown" does?
+    are_small = pd.Series(cells).value_counts().max() <= max(5, n_present / 20)
+    are_groups = are_small or (is_named and n_distinct <= 0.75 * n_present)
+    return "repeated_identifier" if are_groups else "identifier"
 
 
 def _counts_rows(values: Floats, distinct: Floats, first: bool) -> bool:

@@ -57,9 +57,8 @@ def mixed_units(numerals: Numerals) -> list[str]:
     signs = sorted({n.sign for _, n, _ in numerals if n.currency or len(n.suffix) > 1})
     is_all = sum(count for *_, count in numerals) >= 0.9 * numerals.counts[numerals.filled].sum()
     is_varied = len(numerals.cells) > MAX_LEVELS or any(n.currency for _, n, _ in numerals)
-    return (
-        signs if is_all and is_varied and 1 < len(signs) <= 6 and " " not in "".join(signs) else []
-    )
+    are_units = 1 < len(signs) <= 6 and " " not in "".join(signs)
+    return signs if is_all and is_varied and are_units else []
 
 
 def are_codes(text: pa.ChunkedArray, values: Floats) -> bool:

@@ -63,7 +63,7 @@ class Rows:
 
     def _take_header(self) -> None:
         grid, body, wanted = self.grid, self._body, self._reading.header_row
-        start, is_header = find_start(body) if wanted is None else (body.first_row(), False)
+        start, is_header = _find_start(body) if wanted is None else (body.first_row(), False)
         if wanted:
             start, is_header = body.head[0], True
         if wanted and start.line != wanted:
@@ -76,8 +76,8 @@ class Rows:
         self._report("title_rows", grid.lines[:n_above])
         if is_header:
             self.header, self.header_row = grid.whole_row(n_above), start.line
-            self._report("numeric_header", [start.line] * is_doubtful(start, body))
-            units = [] if "units" in self._reading.keep else units_rows(start, body)
+            self._report("numeric_header", [start.line] * _is_doubtful(start, body))
+            units = [] if "units" in self._reading.keep else _units_rows(start, body)
             self._report("units_row", [row.line for row in units])
             n_above += 1 + len(units)
         else:
@@ -95,11 +95,11 @@ class Rows:
                 "or set the header row if the wrong one was taken."
             )
         if "footer" not in self._reading.keep:
-            footer = footer_rows(self.grid, self._body)
+            footer = _footer_rows(self.grid, self._body)
             self._report("footer", [row.line for row in footer])
             self.grid = self.grid.without(slice(len(self.grid) - len(footer), None))
             last = self.grid.rows(len(self.grid) - 1)
-            self._report("kept_total", [row.line for row in last if np.sum in statistics(row)])
+            self._report("kept_total", [row.line for row in last if np.sum in _statistics(row)])
         blank, lines = self.grid.blank_lines, self.grid.lines
         self._report("empty", blank[(blank > lines[0]) & (blank < lines[-1])])
 
@@ -223,7 +223,7 @@ class Body:
         return np.diff(values[np.isfinite(values)])
 
 
-def find_start(body: Body) -> tuple[Row, bool]:
+def _find_start(body: Body) -> tuple[Row, bool]:
     """Return the table's first row, and whether it is a header.
 
     The header is the fullest row of words above the first full row of data.
@@ -248,7 +248,7 @@ def find_start(body: Body) -> tuple[Row, bool]:
     return (best, True) if best else (body.first_row(), False)
 
 
-def is_doubtful(header: Row, body: Body) -> bool:
+def _is_doubtful(header: Row, body: Body) -> bool:
     """Whether the names are numbers that could as well be data."""
     n_fit, n_misfit = body.count_fits(header)
     if n_fit <= max(1, n_misfit) or not body.below(header):
@@ -256,7 +256,7 @@ def is_doubtful(header: Row, body: Body) -> bool:
     return not (_is_ordered(body.steps(header)) and body.stands_out(header))
 
 
-def units_rows(header: Row, body: Body) -> list[Row]:
+def _units_rows(header: Row, body: Body) -> list[Row]:
     """The rows under the header that have words, and no number, where the data has numbers."""
     units: list[Row] = []
     for row in body.below(header)[:MAX_UNITS_ROWS]:
@@ -307,13 +307,13 @@ def _is_even(steps: np.ndarray) -> bool:
     return len(steps) > 1 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
 
 
-def footer_rows(grid: Grid, body: Body) -> list[Row]:
+def _footer_rows(grid: Grid, body: Body) -> list[Row]:
     """A row named like a statistic counts only if it holds that statistic of the rows above."""
     last_rows = grid.rows(max(1, len(grid) - MAX_FOOTER_ROWS), MAX_FOOTER_ROWS)
     footer: list[Row] = []
     for i, row in reversed(list(enumerate(last_rows))):
         after_gap = sum(other.follows_gap for other in last_rows[: i + 1][-5:]) == 1
-        if not (statistics(row) or _is_note(row, body, after_gap)):
+        if not (_statistics(row) or _is_note(row, body, after_gap)):
             break
         column = grid.cells[grid.sampled[row.cells.index(row.filled[0])]]
         if 0 <= column.index(row.filled[0]).as_py() < grid.index_of(row.line):
@@ -330,10 +330,10 @@ def footer_rows(grid: Grid, body: Body) -> list[Row]:
         above = above[np.isfinite(above)]
         n_decimals = len(f"{value:.10f}".rstrip("0").partition(".")[2])
         margin = 0.5 * 10.0**-n_decimals + TOLERANCE * abs(value)
-        return len(above) > 1 and any(abs(of(above) - value) <= margin for of in statistics(row))
+        return len(above) > 1 and any(abs(of(above) - value) <= margin for of in _statistics(row))
 
     def is_footer(row: Row) -> bool:
-        if not statistics(row) or row.cells.index(row.filled[0]) in body.kinds:
+        if not _statistics(row) or row.cells.index(row.filled[0]) in body.kinds:
             return True  # a note, or a word in a column of numbers, which is nobody's name
         checked = [i for i in body.kinds if kind_of(row.cells[i]) is Kind.NUMBER][:CHECKED_NUMBERS]
         return median_low(holds(row, i) for i in checked) if checked else bool(body.kinds)
@@ -343,7 +343,7 @@ def footer_rows(grid: Grid, body: Body) -> list[Row]:
     return footer if len(footer) < MAX_FOOTER_ROWS else []
 
 
-def statistics(row: Row) -> list[Callable[[np.ndarray], float]]:
+def _statistics(row: Row) -> list[Callable[[np.ndarray], float]]:
     """Those that the row's first cell may name."""
     name = "".join(row.filled[:1]).lower().removesuffix(":")
     return next((found for words, found in _STATISTICS.items() if re.fullmatch(words, name)), [])

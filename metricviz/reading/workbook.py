@@ -139,9 +139,8 @@ def _as_duration(cell: Any) -> Any:
     if not isinstance(cell, date | time):
         return cell
     moment = datetime.fromisoformat(f"1899-12-31 {cell}" if isinstance(cell, time) else str(cell))
-    return moment - datetime(
-        1899, 12, 31 - (moment.month > 2 and moment.year == 1900)
-    )  # 29 February
+    is_late = moment.year == 1900 and moment.month > 2  # Excel counts a 29 February
+    return moment - datetime(1899, 12, 31 - is_late)
 
 
 def _fill_merged_cells(sheet: calamine.CalamineSheet, rows: list[list[Any]]) -> int:

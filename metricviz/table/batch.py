@@ -68,11 +68,13 @@ def _known_readings(dataset: Dataset, cells: Cells) -> dict[str, ColumnReading]:
     labels = [profile.name for profile in source.profiles if profile.kind == "text"]
     names = [name for name in (*labels, *dataset.readings) if name in cells.columns]
     known = {name: dataset.reading_of(name) for name in names}
-    # A file may have its own decimal mark, as it has its own encoding. A slip does not show one.
+    numbers = {name: r for name, r in known.items() if isinstance(r, NumberReading)}
+    # A file may have its own decimal mark, as it has its own encoding. Neither a slip nor a code
+    # shows one.
     is_other = source.reading is not None and own.separator != source.reading.separator
-    mark = table_mark([*cells.columns.values()], own.separator, 1 if is_other else MIN_PROOFS)
+    least = 1 if is_other else MIN_PROOFS
+    mark = table_mark([cells.columns[name] for name in numbers], own.separator, least)
     if mark or (is_other and own.separator == ","):
-        numbers = {name: r for name, r in known.items() if isinstance(r, NumberReading)}
         known |= {name: replace(r, marks=marks_from(mark)) for name, r in numbers.items()}
     return known
 
@@ -90,9 +92,8 @@ def _under_known_names(dataset: Dataset, cells: Cells) -> Cells:
     elif not all(nameless):
         message = "One table has no header, so the columns are matched by their order."
         findings = (*findings, Finding("by_position", (), message, Severity.WARNING))
-    return replace(
-        cells, columns=dict(zip(layout, columns.values(), strict=True)), findings=findings
-    )
+    columns = dict(zip(layout, columns.values(), strict=True))
+    return replace(cells, columns=columns, findings=findings)
 
 
 def _known_names(dataset: Dataset, names: list[str]) -> list[str]:
@@ -131,10 +132,8 @@ def _checked(dataset: Dataset, batch: Source) -> Source:
 
 def batch_ids(dataset: Dataset, batch: Source) -> list[str]:
     """What results are joined on: the first table's IDs, then those that only the batch has."""
-    return [
-        *(name for name in id_columns(dataset) if name in batch.frame),
-        *own_ids(dataset, batch),
-    ]
+    shared = [name for name in id_columns(dataset) if name in batch.frame]
+    return shared + own_ids(dataset, batch)
 
 
 def own_ids(dataset: Dataset, batch: Source) -> list[str]:

@@ -284,11 +284,8 @@ def check_magnitudes(values: Floats, names: Iterable[str]) -> None:
 
 def _comparable(frame: pd.DataFrame, features: dict[str, Role]) -> pd.DataFrame:
     codes = {n: vector_codes(frame[n]) for n, kind in features.items() if kind == Role.VECTOR}
-    return (
-        pd.DataFrame(dict(frame[list(features)].items()) | codes)
-        if codes
-        else frame[list(features)]
-    )
+    columns = frame[list(features)]
+    return pd.DataFrame(dict(columns.items()) | codes) if codes else columns
 
 
 def _finite(frame: pd.DataFrame, names: Sequence[str]) -> Floats:

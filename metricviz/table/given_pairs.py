@@ -99,7 +99,7 @@ def _rows_of_matrix(source: Source, frame: pd.DataFrame) -> tuple[str, Indexes]:
         naming, best = _best_naming(source, keys)
         if len(set(best.tolist()) - {-1}) == len(best):
             return naming, best
-        if _n_found(best) > len(best) / 2 and not keys.str.isdecimal().all():
+        if np.mean(best >= 0) > 0.5 and not keys.str.isdecimal().all():
             raise _unknown(labels[(best < 0) | keys.duplicated()])
     named = [keys for keys in _namings(source).values() if not keys.str.isdecimal().all()]
     if named and not _keys(frame.index).str.isdecimal().all():
@@ -135,7 +135,7 @@ def _list(source: Source, frame: pd.DataFrame) -> PairList:
 
 def _best_naming(source: Source, keys: pd.Index) -> tuple[str, Indexes]:
     found = {naming: names.get_indexer(keys) for naming, names in _namings(source).items()}
-    return max(found.items(), key=lambda item: _n_found(item[1]))
+    return max(found.items(), key=lambda item: np.sum(item[1] >= 0))
 
 
 def _namings(source: Source) -> dict[str, pd.Index]:
@@ -155,10 +155,6 @@ def _namings(source: Source) -> dict[str, pd.Index]:
 def _keys(labels: pd.Index | pd.Series) -> pd.Index:
     codes, found = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
     return pd.Index([label_key(label_text(label)) for label in found], dtype=object)[codes]
-
-
-def _n_found(rows: Indexes) -> int:
-    return int(np.sum(rows >= 0))
 
 
 def _unknown(labels: pd.Index) -> InputError:

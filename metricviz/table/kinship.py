@@ -13,14 +13,14 @@ import pandas as pd
 
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.reading.cells import is_text
+from metricviz.reading.spelling import MONTHS
 from metricviz.table.roles import Role
 
 MIN_VALUES = 10  # of a subject or a time
 YEARS = (1000, 2200)
 MAX_STEPS_BACK = 0.05  # a share of the steps down a column, as where the next series starts
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTHS)}
+_MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS)}
 # The parts of a time, longest first: how their columns are named, and their greatest value.
 _PARTS = {"year|yr|yyyy": 2200, "quarter|qtr": 4, "month|mon|mnth|mo": 12, "week|wk": 53}
 _PARTS |= {"day|doy": 366, "hour|hr": 24, "minute": 59, "second": 60}

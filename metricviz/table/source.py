@@ -121,9 +121,8 @@ class Source:
         cells = self._cells(name, reading.kind)
         found = reading.read(cells)
         if len(found.strays) and not found.values.count():
-            remedy = (
-                "write them as 2024-01-31" if reading.kind == "date" else "check the decimal mark"
-            )
+            is_date = reading.kind == "date"
+            remedy = "write them as 2024-01-31" if is_date else "check the decimal mark"
             held = "dates" if self.profile_of[name].kind == "date" else "cells"
             example = quoted(label_text(cells.iloc[found.strays[0]]))
             raise InputError(
@@ -150,9 +149,8 @@ def frame_source(table: pd.DataFrame, **options: Any) -> Source:
         return Source("the table", "table.csv", frame, given=given)
     asked = Reading("parquet", decimal=options.get("decimal"), day_first=options.get("day_first"))
     columns = {name: untyped(cells) for name, cells in columns_of(frame).items()}
-    source = Source.from_file(
-        "table.csv", Cells(columns, asked_for(asked, options.get("keep"))).typed()
-    )
+    cells = Cells(columns, asked_for(asked, options.get("keep")))
+    source = Source.from_file("table.csv", cells.typed())
     is_dated = isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex)
     aside = () if is_dated else tuple(levels)  # no features, but they are tried for kin
     given = replace(given, options=source.options)

@@ -269,3 +269,17 @@ def test_an_encoder_of_format_2_reads_a_batch_as_it_did():
     with pytest.warns(MetricWarning, match="“1K”"):
         found = old.transform(pd.DataFrame(new).assign(at=times.strftime("%Y-%m-%dT00:00+10:00")))
     assert found == pytest.approx(encoder.transform(meant))
+
+
+@pytest.mark.parametrize("n_rows", [2, 30])
+def test_codes_in_a_second_file_show_no_decimal_mark(n_rows):
+    lines = ["code;dose", *(f"{401 + n % 7}.1;3,{601 + n}" for n in range(30))]
+    dataset = dataset_of(Source.from_file("t", read_table("\n".join(lines).encode(), decimal=",")))
+    batch = batch_from_file(dataset, "new", "\n".join(lines[: 1 + n_rows]).encode())
+    assert batch.frame["dose"][0] == 3.601
+
+
+def test_repeated_names_are_numbered_alike_in_a_file_and_a_frame():
+    frame = clean_frame().iloc[:, :3].set_axis(["a", "a", "a (2)"], axis=1)
+    read = read_table(frame.to_csv(index=False).encode()).frame
+    assert [*frame_source(frame).frame] == [*read] == ["a", "a (3)", "a (2)"]
