@@ -42,7 +42,7 @@ def funnel_stage(
     if "heights" not in rows:  # with no target, every row of the source is in the data set
         rows["heights"] = [relative(np.linalg.norm(study.X[places] - study.X[own], axis=1))]
     return {
-        "stage": "funnel",
+        "stage": "rows",
         "table": dataset.source.name,
         "title": title or f"Every row, by its distance from {own_names(study)[row]}",
         "rows": rows,

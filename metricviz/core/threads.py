@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
@@ -72,10 +72,7 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def blas_threads_for(n_rows: int, n_columns: int) -> Iterator[None]:
+def blas_threads_for(n_rows: int, n_columns: int) -> AbstractContextManager[None]:
     """One thread for a small table; the caller's setting for a large one."""
-    with ExitStack() as stack:
-        if n_rows * n_columns * min(n_rows, n_columns) < SMALL_WORK:
-            stack.enter_context(one_blas_thread())
-        yield
+    is_small = n_rows * n_columns * min(n_rows, n_columns) < SMALL_WORK
+    return one_blas_thread() if is_small else nullcontext()

@@ -4,7 +4,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
 from sklearn.utils import Tags
@@ -24,6 +23,7 @@ from metricviz.core.unusual_fit import saved_rows
 from metricviz.errors import InputError, warn
 from metricviz.estimators.base import check_count, generator_of
 from metricviz.estimators.saving import Versioned
+from metricviz.estimators.targets import kin_codes
 
 
 class UnusualRows(OutlierMixin, Versioned):
@@ -73,8 +73,7 @@ class UnusualRows(OutlierMixin, Versioned):
         """Rows of one group share a fold, so that they do not vouch for each other."""
         self._check_parameters()
         rows = self._rows(X, ensure_min_samples=2)
-        codes = None if groups is None else _group_codes(groups, len(rows))
-        rng = generator_of(self.random_state)
+        codes, rng = kin_codes(groups, len(rows)), generator_of(self.random_state)
         sample, self._fold_of = sample_and_folds(len(rows), codes, self.max_samples, rng)
         self._fit_on(rows[sample], self._fold_of[sample])
         if np.isinf(self.offset_):
@@ -156,14 +155,3 @@ class UnusualRows(OutlierMixin, Versioned):
             )
         check_count("n_neighbors", self.n_neighbors)
         check_count("max_samples", self.max_samples, least=2, none_for_all=True)
-
-
-def _group_codes(groups: ArrayLike, n_rows: int) -> Indexes:
-    labels = np.asarray(groups, dtype=object)
-    if labels.shape != (n_rows,):
-        raise InputError(
-            f"groups has shape {labels.shape}, but X has {n_rows:,} rows. Give one label a row."
-        )
-    codes = pd.factorize(labels)[0]
-    # A row with no label is related to no other.
-    return np.where(codes < 0, n_rows + np.arange(n_rows), codes)

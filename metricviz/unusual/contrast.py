@@ -3,15 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from metricviz.charts.appearance import undrawn_columns
+from metricviz.charts.appearance import Curve, undrawn_columns
+from metricviz.charts.chart import ACCENT, ALERT, Chart, curves_figure, dots, named_curve
 from metricviz.charts.tables import Columns, spelt
-from metricviz.core.arrays import Indexes
+from metricviz.core.arrays import Floats, Indexes
 from metricviz.core.neighbours import nearest
 from metricviz.study.study import Study
 from metricviz.unusual.oddness import judges, own_values, summarised_oddness
 
 N_LOOKALIKES = 5
 MAX_COLUMNS = 100
+RING = {"color": ACCENT, "symbol": "circle-open", "size": 13, "line": {"width": 2}}
 
 
 def lookalikes(study: Study, row: int) -> Indexes:
@@ -36,6 +38,20 @@ def contrast(study: Study, row: int, alike: Indexes, culprits: tuple[str, ...]) 
         lines.append((f"● {name}" if name in culprits else name, spelt(own)[0], common, theirs))
     headings = ["Column", "This row", "Usual", "Rows like it"]
     return [(heading, [line[at] for line in lines]) for at, heading in enumerate(headings)]
+
+
+def residual_chart(curve: Curve, values: Floats, name: str, blamed: tuple[str, ...]) -> Chart:
+    """A spike too small to see on the first curve is plain once the like ones are taken away."""
+    residual = values[0] - pd.DataFrame(values[1:]).mean().to_numpy()
+    marked = np.isin(curve.names, blamed)
+    traces = [
+        named_curve(curve, residual, name, ALERT, 2),
+        dots(curve.positions[marked], residual[marked], RING, hoverinfo="skip"),
+    ]
+    caption = "Its curve, minus the mean of the rows like it. A ring marks a column to blame."
+    return Chart(
+        f"{name}, less the rows like it", curves_figure(curve, traces, "difference"), caption
+    )
 
 
 def _ordinary(study: Study) -> Indexes:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from metricviz.examples.catalogue import example_source
@@ -12,17 +13,11 @@ def downloaded(page, label):
     return read_csv(Path(download.value.path()).read_bytes())
 
 
-def click(page, box, x, y):
-    page.mouse.move(box["x"] + x, box["y"] + y)
-    page.wait_for_timeout(300)  # a chart finds what is under the pointer a frame later
-    page.mouse.click(box["x"] + x, box["y"] + y, delay=100)
-
-
 def test_a_point_picks_its_row_and_a_batch_is_written(page, url):
     visit(page, f"{url}/unusual?v=1&data=cafes&row=1")
-    points = page.locator(".js-plotly-plot .scatterlayer .trace").nth(1)
-    box = points.locator(".point").first.bounding_box()
-    click(page, box, box["width"] / 2, box["height"] / 2)
+    plot = page.locator(".plot > svg")
+    x, y = map(float, re.findall(r"[\d.]+", plot.locator("svg path").nth(2).get_attribute("d"))[:2])
+    plot.click(position={"x": x, "y": y})
     page.get_by_text("Harbour East is odd").wait_for()
     odd = downloaded(page, "Download")
     assert set(odd["café"][odd["flagged"]]) == {"Harbour East", "Mill West"}

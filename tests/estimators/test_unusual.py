@@ -176,7 +176,7 @@ def test_a_table_too_small_for_the_rate_warns_and_flags_nothing():
         ({"penalty": "auto"}, None, "None for a blend"),
         ({"n_neighbors": 0}, None, "from 1 up"),
         ({"max_samples": 1}, None, "from 2 up"),
-        ({}, [1, 2], "one label a row"),
+        ({}, [1, 2], "one label for each row"),
         ({}, np.zeros(60), "one group"),
     ],
 )

@@ -104,8 +104,8 @@ export class RowsPlot extends Plot {
   }
 }
 
-/** The picture alone, under one distance. */
-export class FunnelStage {
+/** One plot of rows: a ready `picture` with their `places`, or else the funnel of one distance. */
+export class RowsStage {
   constructor(report) {
     this.plot = new RowsPlot(
       () => [`${this.data.table}.`, this.data.caption],
@@ -118,7 +118,8 @@ export class FunnelStage {
   load(data) {
     this.data = data;
     this.node.style.setProperty("--height", `${data.height ?? 320}px`);
-    this.plot.showFunnel({ ...data, heights: data.rows.heights[0] });
+    if (data.picture) this.plot.showRows(data.rows, data.picture, data.places);
+    else this.plot.showFunnel({ ...data, heights: data.rows.heights[0] });
     setText(this.caption, `Click a row to pick it. ${data.caption}`);
   }
 

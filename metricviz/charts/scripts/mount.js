@@ -1,12 +1,12 @@
 // The way in, for the app and for files. A stage has a `node`, `load(data)` and `set(settings)`.
 
-import { FunnelStage } from "./funnel.js";
+import { RowsStage } from "./funnel.js";
 import { ShrinkageStage } from "./shrinkage.js";
 import { SteppedStage } from "./steps.js";
 
 const STAGES = {
   shrinkage: ShrinkageStage,
-  funnel: FunnelStage,
+  rows: RowsStage,
   lesson: SteppedStage,
   sequence: SteppedStage,
 };

@@ -1,7 +1,5 @@
 """Which rows stand apart, whose labels are in doubt, and does a second batch belong?"""
 
-from functools import partial
-
 import streamlit as st
 
 from metricviz.charts.appearance import curve_of, curves
@@ -12,11 +10,12 @@ from metricviz.ui.screens.unusual_batch import second_batch
 from metricviz.ui.session import state
 from metricviz.ui.widgets import controls, display, row_views
 from metricviz.ui.widgets.row_views import MAX_LISTED, answer, cut_note, row_list
+from metricviz.ui.widgets.stage import show_stage
 from metricviz.ui.widgets.text import markdown_text
-from metricviz.unusual.charts import residual_chart, scores_chart
-from metricviz.unusual.contrast import contrast, lookalikes
+from metricviz.unusual.charts import scores_stage
+from metricviz.unusual.contrast import contrast, lookalikes, residual_chart
 from metricviz.unusual.disputes import disputes, disputes_csv
-from metricviz.unusual.oddness import judges, odd_rows_csv, own_oddness
+from metricviz.unusual.oddness import odd_rows_csv, own_oddness
 from metricviz.unusual.words import headline, sample_note
 from metricviz.wording import joined
 
@@ -30,11 +29,6 @@ MAX_PICTURES = 12
 
 def pick(row: int) -> None:
     state.change(row=row + 1)
-
-
-def pick_point(key: str) -> None:
-    for point in st.session_state[key].selection.points[:1]:
-        pick(int(point["customdata"]))
 
 
 def standing_apart() -> None:
@@ -52,15 +46,12 @@ def standing_apart() -> None:
             blame = blamed_cells(source.frame, rows, [oddness.culprits[each] for each in rows])
             scores = [f"{score:,.1f}" for score in oddness.scores[rows]]
             row_list([("Odd row", names.take(rows)), ("Odd in", blame), ("Score", scores)], 215)
-        line_at = judges(study).features.own_line(len(names), view.rate)
-        chart, key = scores_chart(oddness, names, line_at, view.rate, row), f"odd {view.data} {row}"
-        picked = partial(pick_point, key)
-        display.show(chart, False, key=key, on_select=picked, selection_mode="points")
+        show_stage(scores_stage(study, view.rate, row), "scores", row=view.row)
         st.caption(
             "An odd row, or outlier, need not be wrong. The score says how much farther a row is "
             "from the others than is usual, in standard deviations, and the axis squeezes high "
-            f"ones. The line is at {line_at:.1f}: about {100 * view.rate:g}% of clean tables of "
-            f"this size have a row above it.{cut_note(len(odd))}{sample_note(study)}"
+            f"ones. About {100 * view.rate:g}% of clean tables of this size have a row above the "
+            f"line.{cut_note(len(odd))}{sample_note(study)}"
         )
         controls.rate_control()
     with right:

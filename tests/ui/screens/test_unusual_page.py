@@ -26,8 +26,18 @@ def traces(app):
     return [json.loads(chart.proto.spec)["data"] for chart in app.get("plotly_chart")]
 
 
-def line_of(app):
-    return json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]["shapes"][0]["y0"]
+def stage_of(app):
+    """The text that the browser's script is sent."""
+    (stage,) = (c.proto for c in app.get("bidi_component") if "stage" in c.proto.component_name)
+    return json.loads(stage.json or stage.mixed.json)["json"]
+
+
+def pictured(app):
+    """The line's height, and the names of the rows that are drawn as odd and as chosen."""
+    stage = json.loads(stage_of(app))
+    names = dict(zip(stage["rows"]["numbers"], stage["rows"]["names"], strict=True))
+    line, _, *marked = stage["picture"]["marks"]
+    return line["y"][0], *([names[number] for number in mark["x"]] for mark in marked)
 
 
 def listed(app, number=0):
@@ -41,11 +51,10 @@ def test_the_sentence_the_list_and_the_picture_name_the_same_rows(open_app):
     app = open_app("unusual", data="cafes", penalty="8000", panel="direction")
     assert "2 rows stand apart" in words(app)
     app.set("selectbox", "Look at", "Mill West")
-    ((_, odd, chosen),) = traces(app)
-    assert set(odd["text"]) == {line[0] for line in listed(app)} == {"Harbour East", "Mill West"}
-    assert chosen["text"] == ["Mill West"] and listed(app, 1)[0][0] == "● rent"
-    before = line_of(app)
-    assert line_of(app.set("selectbox", "False alarms", 0.001)) > before
+    before, odd, chosen = pictured(app)
+    assert set(odd) == {line[0] for line in listed(app)} == {"Harbour East", "Mill West"}
+    assert chosen == ["Mill West"] and listed(app, 1)[0][0] == "● rent"
+    assert pictured(app.set("selectbox", "False alarms", 0.001))[0] > before
 
 
 def test_no_column_is_blamed_for_an_ordinary_row(open_app):
@@ -100,7 +109,7 @@ def test_users_text_stays_text(open_app):
     assert "&lt;b&gt;x" in str(listed(app, -1)) and "<b>" not in str(listed(app, -1))
     marked_up = [element.value for element in [*app.markdown, *app.caption, *app.subheader]]
     assert not any("<b>" in text or "![" in text for text in marked_up)
-    assert "<b>" not in str(traces(app))
+    assert "<b>" not in stage_of(app) and "<b>" in json.loads(stage_of(app))["rows"]["names"][0]
 
 
 def test_a_logarithm_is_pictured_and_undone_by_one_click(open_app):
