@@ -25,11 +25,10 @@ from metricviz.reading.reader import read_table
 from metricviz.study.distances import MetricSettings
 from metricviz.study.folds import RANGES, Scoring
 from metricviz.study.study import Study
-from metricviz.table.columns import find_column
 from metricviz.table.dataset import Dataset
 from metricviz.table.given_pairs import looks_like_pairs, with_pairs
 from metricviz.table.roles import Role, changes_for
-from metricviz.table.source import Source, frame_source
+from metricviz.table.source import Source, find_column, frame_source
 from metricviz.table.target import TASKS
 from metricviz.wording import quoted
 

@@ -21,7 +21,7 @@ from metricviz.study.method import describe_method
 from metricviz.study.parallel import Progress
 from metricviz.study.scores import usable_k
 from metricviz.study.study import Study
-from metricviz.table.columns import find_column
+from metricviz.table.source import find_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -20,9 +20,8 @@ from metricviz.reading.column import ColumnReading
 from metricviz.reading.dates import DateReading
 from metricviz.reading.frames import as_frame, as_rows
 from metricviz.reading.labels import LabelReading, TagReading, places_among
-from metricviz.reading.names import column_names
+from metricviz.reading.names import column_names, positions_of, require_columns
 from metricviz.reading.numerals import NumberReading
-from metricviz.table.columns import positions_of, require_columns
 from metricviz.table.dataset import Dataset, check_magnitudes
 from metricviz.table.roles import Role
 from metricviz.table.widths import cut_widths, spared

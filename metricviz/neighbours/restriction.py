@@ -8,8 +8,7 @@ import pandas as pd
 from metricviz.errors import InputError
 from metricviz.reading.cells import coded_labels
 from metricviz.reading.labels import places_among
-from metricviz.table.columns import find_column
-from metricviz.table.source import Source
+from metricviz.table.source import Source, find_column
 from metricviz.wording import listed, quoted
 
 

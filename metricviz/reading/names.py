@@ -1,15 +1,19 @@
-"""Give every column a name of its own, and leave out those that hold nothing."""
+"""Column names: a unique one for each column that holds something, and their match in new rows."""
 
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metricviz.core.arrays import Indexes
+from metricviz.errors import InputError
 from metricviz.finding import Finding
+from metricviz.labels import name_key
 from metricviz.reading.grid import Column, is_empty, sample
 from metricviz.reading.notes import note
 from metricviz.reading.spelling import Kind, kind_of
@@ -75,3 +79,24 @@ def column_names(labels: Iterable[Hashable]) -> list[str]:
             copies[stem] += 1
         names.append(f"{stem} ({copies[stem]})" if copies[stem] > 1 else stem)
     return names
+
+
+def require_columns(missing: Sequence[str], where: str, hint: str = "") -> None:
+    if missing:
+        lack, them = ("is no column", "it") if len(missing) == 1 else ("are no columns", "them")
+        raise InputError(
+            f"There {lack} {listed(missing)} in {where}, and the first table uses {them} among its "
+            f"features. Add {them}, with empty cells where the value is unknown, or set {them} "
+            f"aside in the first table.{hint}"
+        )
+
+
+def positions_of(present: Sequence[str], wanted: Sequence[str]) -> Indexes:
+    """By name, or else by a name that differs only in case or spacing. −1 where there is none."""
+    positions = pd.Index(present).get_indexer(wanted)
+    if (positions < 0).any():
+        taken = set(positions)
+        loose = {name_key(name): i for i, name in enumerate(present) if i not in taken}
+        for absent in np.flatnonzero(positions < 0).tolist():
+            positions[absent] = loose.pop(name_key(wanted[absent]), -1)
+    return positions

@@ -62,9 +62,8 @@ def split_scale(suffix: str, currency: str, scaled: bool) -> tuple[float, str]:
 @lru_cache(1_000)
 def ratio(unit: str, other: str) -> float:
     """How many of the `other` make one `unit`. NaN if they measure different things."""
-    for units in _UNITS:
-        if (first := _find(unit, units)) and (second := _find(other, units)):
-            return first[1] / second[1]
+    if found := _of_one_quantity([unit, other]):
+        return found[0][1] / found[1][1]
     return 1.0 if _keys(unit)[-1] == _keys(other)[-1] else math.nan
 
 

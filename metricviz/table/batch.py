@@ -14,11 +14,10 @@ from metricviz.reading.column import ColumnReading
 from metricviz.reading.frames import as_rows
 from metricviz.reading.labels import places_among
 from metricviz.reading.limits import MAX_CELLS
-from metricviz.reading.names import column_names
+from metricviz.reading.names import column_names, positions_of, require_columns
 from metricviz.reading.numerals import NumberReading, marks_from, table_mark
 from metricviz.reading.options import Reading
 from metricviz.reading.reader import Cells, read_cells
-from metricviz.table.columns import positions_of, require_columns
 from metricviz.table.dataset import Dataset
 from metricviz.table.source import Given, Source
 from metricviz.table.spreadsheet import id_columns

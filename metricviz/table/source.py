@@ -1,5 +1,6 @@
 """A table with its origin, before any column has a role."""
 
+import difflib
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ import pandas as pd
 from metricviz.core.arrays import Floats, Indexes
 from metricviz.errors import InputError
 from metricviz.finding import Finding
-from metricviz.labels import label_text
+from metricviz.labels import label_text, name_key
 from metricviz.reading.cells import columns_of
 from metricviz.reading.column import ColumnReading, Read, VectorReading
 from metricviz.reading.dates import DateReading
@@ -25,7 +26,7 @@ from metricviz.reading.options import Reading, asked_for
 from metricviz.reading.profiles import Profile, profile_columns
 from metricviz.reading.reader import Cells, Table
 from metricviz.table.isolated import CODES, Code, Missing, codes_in, plain_codes, with_given
-from metricviz.wording import quoted
+from metricviz.wording import listed, quoted
 
 NO_OPTIONS = Reading("parquet")
 _USUAL = {r.kind: r for r in (NumberReading(), DateReading(), LabelReading(), VectorReading())}
@@ -155,3 +156,32 @@ def frame_source(table: pd.DataFrame, **options: Any) -> Source:
     aside = () if is_dated else tuple(levels)  # no features, but they are tried for kin
     given = replace(given, options=source.options)
     return replace(source, name="the table", reading=None, aside=aside, given=given)
+
+
+def find_column(source: Source, label: Hashable) -> str:
+    """By its name. In a file, a number from 1 will do where no column has that name."""
+    for name, original in source.given.columns.items() if source.given else ():
+        if original == label:
+            return name
+    given, names = str(label).strip(), list(source.frame.columns)
+    numbered = source.given is None
+    if given in names:
+        return given
+    if name_key(given) in map(name_key, source.empty_columns):
+        unsaved = (found.message for found in source.findings if found.code == "unsaved_formulas")
+        remedy = next(unsaved, "Fill it in, or choose another column.")
+        raise InputError(f"The column {quoted(given)} is empty. {remedy}")
+    if numbered and given.isdecimal() and 1 <= int(given) <= len(names):
+        return names[int(given) - 1]
+    alike = [name for name in names if name_key(name) == name_key(given)]
+    if len(alike) == 1:
+        return alike[0]
+    if names and source.frame[names[0]].eq(given).sum() == 1:
+        raise InputError(
+            f"{quoted(given)} is a row, not a column, so the table needs turning. Transpose it, "
+            "so that each measurement is a column and each case a row."
+        )
+    close = difflib.get_close_matches(given, names, n=1)
+    hint = f"Did you mean {quoted(close[0])}?" if close else f"The columns are {listed(names)}."
+    remedy = f" Give a name, or a number from 1 to {len(names):,}." if numbered else ""
+    raise InputError(f"There is no column {quoted(given)}. {hint}{remedy}{source.sheet_hint}")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.metrics import accuracy_score, r2_score, recall_score
 
 from metricviz.core.arrays import Indexes, Mask
 from metricviz.core.neighbours import nearest
@@ -60,6 +59,8 @@ def _effect(study: Study, ordinary: Mask) -> str:
 
 def _score_without(study: Study, ordinary: Mask, distance: Distance, k: int) -> float:
     """Of the ordinary hidden rows, by the ordinary training rows and in their spreads."""
+    from sklearn.metrics import accuracy_score, r2_score, recall_score  # slow to load
+
     hidden: list[Indexes] = []
     neighbours: list[Indexes] = []
     for fold in map(study.fold, range(len(study.folds))):
