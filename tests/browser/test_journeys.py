@@ -43,7 +43,7 @@ def test_awkward_names_stay_text_in_pages_and_in_the_offline_report(page, url, t
     download.value.save_as(tmp_path / "report.html")
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
-    page.locator("figure").last.locator(".hm").wait_for()
+    page.locator("figure").last.locator(".main-svg").first.wait_for()
     assert_names_are_drawn()
     assert page.locator("figure").count() == page.locator(".js-plotly-plot").count()
 

@@ -63,7 +63,7 @@ def test_a_clone_that_is_refitted_on_each_fold_gets_the_reported_score(split, in
             refit = clone(pipeline).fit(known, known["y"], metric__groups=groups)
             knn = KNeighborsRegressor(5).fit(refit.transform(known), known["y"])
             misses += list(knn.predict(refit.transform(hidden)) - hidden["y"])
-        score = 1 - np.mean(np.square(misses)) / frame["y"].var(ddof=0)
+        score = 1 - np.mean(np.square(misses)) / frame["y"].iloc[folds.scored].var(ddof=0)
         assert score == pytest.approx(result.scores.loc[name, "mean"], abs=1e-9), name
 
 

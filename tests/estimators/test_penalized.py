@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 from sklearn.covariance import LedoitWolf
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import KFold, LeaveOneOut, cross_val_score
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -87,8 +87,8 @@ def test_auto_with_a_target_has_the_best_leave_one_out_score():
 
     def score(penalty):
         rows = PenalizedMahalanobis(penalty).fit_transform(X)
-        voters = [KNeighborsClassifier(k) for k in (1, 3, 5, 7)]
-        return np.mean([cross_val_score(knn, rows, y, cv=LeaveOneOut()) for knn in voters])
+        voters = [KNeighborsClassifier(k).fit(rows, y) for k in (1, 3, 5, 7)]
+        return np.mean([knn.predict(None) == y for knn in voters])  # each row without itself
 
     scores = {p: score(p) for p in penalty_grid(total_spectrum(X), TUNING_CANDIDATES, 10.0)}
     chosen = PenalizedMahalanobis("auto").fit(X, y).penalty_
