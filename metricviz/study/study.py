@@ -17,6 +17,7 @@ OfStudy = TypeVar("OfStudy", bound=Callable[..., Any])  # a function whose first
 
 MIN_MEMO_BYTES = 64 * 2**20
 MEMO_BYTES_PER_CELL = 16 * 8  # room for the encoded table, its folds and a few fits
+FITS_BYTES_PER_ENTRY, MAX_FITS_BYTES = 30 * 8, 256 * 2**20  # on a wide table, fits outweigh it
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,9 @@ class Study:
 
     @classmethod
     def of(cls, dataset: Dataset, scoring: Scoring | None = None) -> "Study":
-        budget = MIN_MEMO_BYTES + MEMO_BYTES_PER_CELL * len(dataset) * dataset.n_features
+        n_rows, width = len(dataset), dataset.n_features
+        fits = min(FITS_BYTES_PER_ENTRY * min(n_rows, width) * width, MAX_FITS_BYTES)
+        budget = MIN_MEMO_BYTES + MEMO_BYTES_PER_CELL * n_rows * width + fits
         return cls(dataset, scoring or Scoring(), Memo(budget, (Source, Dataset, Memo)))
 
     def under(self, scoring: Scoring) -> "Study":
