@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cholesky
+from scipy.linalg import cholesky, lstsq
 from scipy.linalg.lapack import dpotrs
 from scipy.sparse.linalg import LinearOperator, cg, lsqr
 
@@ -14,6 +14,7 @@ from metricviz.core.pairs import AllPairs, ChosenPairs, PairProblem, weighted_sc
 
 TOLERANCE = 1e-12
 MAX_ITERATIONS = 5_000
+MAX_DIRECT_CELLS = 1_000_000  # chosen pairs × entries of M
 LEVERAGE_ROWS = 256  # their kernel's Cholesky factor then costs about one step of the solver
 # With an unknown for each row, a step costs n² in place of 4nr², after n²r to form the kernel.
 DUAL_ROWS_PER_RANK = 16
@@ -69,8 +70,10 @@ def _solve_for_entries(problem: AllPairs) -> tuple[Floats, bool]:
 
 
 def solve_chosen_pairs(problem: ChosenPairs) -> tuple[Floats, bool]:
-    """LSQR from zero, which gives the minimum-norm M when the pairs leave it open."""
+    """The minimum-norm M where the pairs leave it open: directly, or else by LSQR from zero."""
     rank = problem.rank
+    if problem.n_pairs * rank * rank <= MAX_DIRECT_CELLS:
+        return _solve_directly(problem), True
     operator = LinearOperator(
         (problem.n_pairs, rank * rank),
         matvec=lambda flat: problem.fitted(flat.reshape(rank, rank)),
@@ -89,6 +92,17 @@ def solve_chosen_pairs(problem: ChosenPairs) -> tuple[Floats, bool]:
         iter_lim=MAX_ITERATIONS,
     )
     return solution.reshape(rank, rank) * size / gain, iterations < MAX_ITERATIONS
+
+
+def _solve_directly(problem: ChosenPairs) -> Floats:
+    """LSQR takes thousands of steps where there are about as many pairs as unknowns."""
+    first, second = np.triu_indices(problem.rank)
+    roots = np.where(first == second, 1, np.sqrt(2))  # so that the unknowns have M's own norm
+    features = problem.vectors[:, first] * problem.vectors[:, second] * roots
+    unknowns = lstsq(features, problem.squared_distances, TOLERANCE, lapack_driver="gelsy")[0]
+    M = np.empty((problem.rank, problem.rank))
+    M[first, second] = M[second, first] = unknowns / roots
+    return M
 
 
 def _leverage_preconditioner(Z: Floats) -> Callable[[Floats], Floats]:

@@ -73,7 +73,7 @@ class ChosenPairs:
         self._difference = sparse.csr_array(
             (np.tile([1.0, -1.0], len(pairs)), ends, np.arange(0, pairs.size + 1, 2))
         )
-        self._vectors = self._difference @ self._rows
+        self.vectors = self._difference @ self._rows
         self.squared_distances = squared_distances
         self.zero_loss = float(squared_distances @ squared_distances)
         self.right_side = self.adjoint(squared_distances)
@@ -81,11 +81,11 @@ class ChosenPairs:
     def fitted(self, M: Floats) -> Floats:
         """vᵀMv for each pair."""
         checkpoint()
-        return row_dots(self._difference @ (self._rows @ M), self._vectors)
+        return row_dots(self._difference @ (self._rows @ M), self.vectors)
 
     def adjoint(self, weights: Floats) -> Floats:
         """Σ w·vvᵀ."""
-        scatter = self._rows.T @ (self._difference.T @ (weights[:, None] * self._vectors))
+        scatter = self._rows.T @ (self._difference.T @ (weights[:, None] * self.vectors))
         return (scatter + scatter.T) / 2
 
     def normal(self, M: Floats) -> Floats:

@@ -16,10 +16,10 @@ def warm_up(for_a_class: bool) -> None:
     """The default example's scores; for a class, every page of every example, and the lessons."""
     _inquiry(View()).comparison()
     if for_a_class:
-        for name in EXAMPLES:
-            _open_pages(View(data=name))
         for lesson in LESSONS:
             _ = lesson.stage
+        for name in EXAMPLES:
+            _open_pages(View(data=name))
 
 
 def _inquiry(view: View) -> Inquiry:

@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
@@ -40,6 +41,16 @@ def test_all_pairs_match_explicit_least_squares(n_rows, n_features, classes, see
     assert relative_error(metric.get_mahalanobis_matrix(), oracles.clipped(B)) < 1e-6
     assert metric.raw_loss_ == pytest.approx(oracles.relative_loss(B, X, Y))
     assert metric.loss_ == pytest.approx(oracles.relative_loss(oracles.clipped(B), X, Y), rel=1e-5)
+
+
+@pytest.mark.parametrize("n_pairs", [6, 15, 200])
+def test_the_direct_route_and_lsqr_give_one_fit(n_pairs, monkeypatch):
+    X, y = correlated()
+    with warnings.catch_warnings(action="ignore", category=MetricWarning):
+        direct = ClosedFormMetric(n_pairs, random_state=0).fit(X, y).raw_metric_
+        monkeypatch.setattr("metricviz.core.least_squares.MAX_DIRECT_CELLS", 0)
+        iterated = ClosedFormMetric(n_pairs, random_state=0).fit(X, y).raw_metric_
+    assert direct == pytest.approx(iterated, rel=1e-6, abs=1e-8)
 
 
 def test_given_pairs_match_explicit_least_squares():

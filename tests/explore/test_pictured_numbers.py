@@ -27,6 +27,7 @@ def test_damage_by_clipping_is_noticed(data, damaged):
 
 def test_an_unfinished_fit_is_stated_beside_the_result(monkeypatch):
     monkeypatch.setattr("metricviz.core.least_squares.MAX_ITERATIONS", 2)
+    monkeypatch.setattr("metricviz.core.least_squares.MAX_DIRECT_CELLS", 0)
     comparison = result_of(study_of(clean_frame()), n_pairs=50).comparison()
     assert "approximate" in comparison.caveats[-1]
 
