@@ -141,7 +141,7 @@ def _reasons(found: FollowedPairs) -> list[str]:
     ]
 
 
-def mapped_picture(found: FollowedPairs, title: str, note: str) -> Spec:
+def mapped_picture(found: FollowedPairs, title: str, note: str = "") -> Spec:
     A = found.repaired.components
     cloud, ends = _cloud(found, lambda X: X @ A.T, title, note)
     final = np.sum((found.differences @ A.T) ** 2, axis=1)

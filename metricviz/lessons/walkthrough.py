@@ -54,31 +54,40 @@ def walkthrough(study: Study, view: View, progress: Progress | None = None) -> S
 
 @once_per_scoring
 def _step(study: Study, choice: MetricSettings, projection: str, k: int) -> Spec:
-    found, target = follow_pairs(study, choice, projection), study.dataset.target
+    """Only the score depends on k, so the pictures are drawn once for all."""
+    step, target = _pictured(study, choice, projection), study.dataset.target
     learned = DISTANCES["pairs"] if isinstance(target, PairList) else BY_PROJECTION[projection]
     own, plain = (
         f"{score(study, distance, choice, k).interval.mean:z.3f}".replace("-", "−")
         for distance in (learned, EUCLIDEAN)
     )
+    scored = f"{f'{k}-NN ' if target.names else ''}{target.measure.label} {own}; Euclidean {plain}"
+    *first, last = step["pictures"]
+    method = describe_method(study, k).removeprefix("The ")
+    caption = f"{step['caption']} The score is the {method}"
+    return step | {"pictures": [*first, last | {"note": scored}], "caption": caption}
+
+
+@once_per_scoring
+def _pictured(study: Study, choice: MetricSettings, projection: str) -> Spec:
+    found, target = follow_pairs(study, choice, projection), study.dataset.target
     total = len(target.pairs) if isinstance(target, PairList) else count_pairs(len(study.X))
     taken = (
         f"{choice.n_pairs:,} of the {total:,} pairs" if choice.n_pairs else f"all {total:,} pairs"
     )
-    scored = f"{f'{k}-NN ' if target.names else ''}{target.measure.label} {own}; Euclidean {plain}"
     repair = "3. Clip B's eigenvalues" if projection == "clip" else "3. Repair B's eigenvalues"
     pictures = [
         closed_form.rows_picture(found, "1. Take pairs of rows", taken),
         closed_form.regression_picture(found, "2. Fit their distances"),
         closed_form.eigenvalue_picture(found, repair),
-        closed_form.mapped_picture(found, "4. Move the rows by A", scored),
+        closed_form.mapped_picture(found, "4. Move the rows by A"),
     ]
     caption = (
         f"Drawn: {len(study.folds.rows[:MAX_ROWS]):,} of the {len(study.X):,} rows, and "
         f"{len(found.wanted):,} of the pairs. The rows are in "
         "their two widest directions, each stretched to the frame and labelled with its share of "
         "the variance. Distances are on a square-root scale, with wild ones at its edge, and "
-        "eigenvalues on a logarithmic one. The score is the "
-        + describe_method(study, k).removeprefix("The ")
+        "eigenvalues on a logarithmic one."
     )
     if isinstance(target, PairList):
         text = (

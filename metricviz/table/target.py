@@ -97,7 +97,7 @@ class ClassTarget(Target):
     def shares(self) -> NDArray[np.float64]:
         return np.bincount(self.classes.values) / len(self.classes.values)
 
-    @property
+    @cached_property
     def measure(self) -> Measure:
         return Measure.BALANCED_ACCURACY if self.classes.is_imbalanced() else Measure.ACCURACY
 
