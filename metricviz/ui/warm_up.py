@@ -1,5 +1,7 @@
 """Work that a new server does before anybody asks. The pages then find its results remembered."""
 
+import inspect
+
 from metricviz.compare.inquiry import Inquiry
 from metricviz.compare.words import why_of
 from metricviz.examples.catalogue import EXAMPLES
@@ -16,6 +18,9 @@ def warm_up(for_a_class: bool) -> None:
     """The default example's scores; for a class, every page of every example, and the lessons."""
     _inquiry(View()).comparison()
     if for_a_class:
+        # Streamlit calls this once, for its first visitor. The first call reads the path of every
+        # module, which takes many seconds while thirty others want the interpreter.
+        inspect.stack()
         for lesson in LESSONS:
             _ = lesson.stage
         for name in EXAMPLES:
