@@ -65,7 +65,7 @@ def ranked_chart(
     )
     caption = (
         "Further right is better, and the dashed line is Euclidean. Each bar is a 95% interval. A "
-        "difference is surer than that, since all are scored on the same rows."
+        "difference is often surer than that, since all are scored on the same rows."
     )
     return Chart("Distances ranked by their score", drawn, caption)
 
